@@ -1,0 +1,89 @@
+//! What reach says about a file: findings under a rule, and errors that stop a command.
+
+mod location;
+mod rules;
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+pub use location::{Location, Position, SourceFile};
+pub use rules::{Class, Rule};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Severity::Error => "error",
+            Severity::Warning => "warning",
+        }
+    }
+}
+
+/// One finding. It cannot be built without a place and a fix.
+#[derive(Clone, Debug)]
+pub struct Diagnostic {
+    pub rule: Rule,
+    pub severity: Severity,
+    pub message: String,
+    pub help: String,
+    pub location: Location,
+}
+
+impl Diagnostic {
+    pub fn new(rule: Rule, location: Location, message: impl Into<String>, help: impl Into<String>) -> Diagnostic {
+        Diagnostic { rule, severity: rule.class().severity(), message: message.into(), help: help.into(), location }
+    }
+
+    /// Whether this finding keeps its operation from becoming a tool.
+    pub fn hides(&self) -> bool {
+        self.severity == Severity::Error && self.rule.class() == Class::Hides
+    }
+}
+
+/// Why a command could not run.
+#[derive(Clone, Debug)]
+pub struct Failure {
+    pub message: String,
+    pub help: String,
+    pub location: Option<Location>,
+}
+
+pub type Result<T, E = Failure> = std::result::Result<T, E>;
+
+impl Failure {
+    pub fn new(message: impl Into<String>, help: impl Into<String>) -> Failure {
+        Failure { message: message.into(), help: help.into(), location: None }
+    }
+
+    pub fn at(location: Location, message: impl Into<String>, help: impl Into<String>) -> Failure {
+        Failure { location: Some(location), ..Failure::new(message, help) }
+    }
+
+    /// The same fault as a finding, placed at `fallback` if it has no place of its own.
+    pub fn into_diagnostic(self, rule: Rule, fallback: impl FnOnce() -> Location) -> Diagnostic {
+        Diagnostic::new(rule, self.location.unwrap_or_else(fallback), self.message, self.help)
+    }
+}
+
+impl From<Diagnostic> for Failure {
+    fn from(finding: Diagnostic) -> Failure {
+        Failure::at(finding.location, finding.message, finding.help)
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(location) = &self.location {
+            write!(f, "{location}: ")?;
+        }
+        write!(f, "{} ({})", self.message, self.help)
+    }
+}

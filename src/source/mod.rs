@@ -1,0 +1,16 @@
+//! Bytes from disk, standard input or a git revision, read into one tree with byte spans.
+
+mod builder;
+mod git;
+mod json;
+mod node;
+mod reference;
+mod store;
+mod tree;
+mod yaml;
+
+pub use git::{Repository, Revision};
+pub use node::{Kind, Member, Node};
+pub use reference::{Layers, RefFault};
+pub use store::{Disk, STDIN, Store, absolute, expand_glob, read_text, relative, work_tree};
+pub use tree::{MAX_DEPTH, NodeId, Syntax, Tree};

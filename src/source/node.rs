@@ -1,0 +1,218 @@
+//! A read-only handle on one node of a tree.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::tree::{LINEAR_SEARCH, NO_PARENT, NodeId, Slot, Tree};
+use crate::diagnostic::{Location, SourceFile};
+use crate::{text, value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Null,
+    Bool,
+    Number,
+    String,
+    Array,
+    Object,
+    /// A YAML value with no JSON meaning: one under a custom tag, infinity or NaN.
+    Foreign,
+}
+
+#[derive(Clone, Copy)]
+pub struct Node<'a> {
+    pub(super) tree: &'a Tree,
+    pub id: NodeId,
+}
+
+#[derive(Clone, Copy)]
+pub struct Member<'a> {
+    pub name: &'a str,
+    pub key: Node<'a>,
+    pub value: Node<'a>,
+}
+
+impl<'a> Node<'a> {
+    pub(super) fn slot(self) -> &'a Slot {
+        self.tree.slot(self.id)
+    }
+
+    fn link(self, offset: usize) -> Node<'a> {
+        self.tree.node(NodeId(self.tree.links[self.slot().start as usize + offset]))
+    }
+
+    fn len_if(self, kind: Kind) -> usize {
+        if self.kind() == kind { self.slot().len as usize } else { 0 }
+    }
+
+    pub fn kind(self) -> Kind {
+        self.slot().kind
+    }
+
+    pub fn is_object(self) -> bool {
+        self.kind() == Kind::Object
+    }
+
+    pub fn is_array(self) -> bool {
+        self.kind() == Kind::Array
+    }
+
+    pub fn is_null(self) -> bool {
+        self.kind() == Kind::Null
+    }
+
+    pub fn as_str(self) -> Option<&'a str> {
+        (self.kind() == Kind::String).then(|| self.tree.text(self.id))
+    }
+
+    pub fn as_bool(self) -> Option<bool> {
+        (self.kind() == Kind::Bool).then(|| self.tree.text(self.id).starts_with(['t', 'T']))
+    }
+
+    /// A whole number, however it is written: `5`, `5.0` or `5e0`.
+    pub fn as_integer(self) -> Option<bigdecimal::BigDecimal> {
+        (self.kind() == Kind::Number).then(|| value::decimal(&self.to_json()))?.filter(|number| number.is_integer())
+    }
+
+    /// A string, or a number or boolean where only text makes sense, as in `summary: 2024`.
+    pub fn as_text(self) -> Option<&'a str> {
+        matches!(self.kind(), Kind::String | Kind::Number | Kind::Bool).then(|| self.tree.text(self.id))
+    }
+
+    /// The items of an array; none for any other node.
+    pub fn items(self) -> impl ExactSizeIterator<Item = Node<'a>> + Clone {
+        (0..self.len_if(Kind::Array)).map(move |index| self.link(index))
+    }
+
+    /// The members of a mapping; none for any other node.
+    pub fn members(self) -> impl ExactSizeIterator<Item = Member<'a>> + Clone {
+        (0..self.len_if(Kind::Object)).map(move |index| self.member_at(index))
+    }
+
+    fn member_at(self, index: usize) -> Member<'a> {
+        let key = self.link(2 * index);
+        Member { name: self.tree.text(key.id), key, value: self.link(2 * index + 1) }
+    }
+
+    /// The item, or member's value, at a position.
+    pub fn child(self, index: usize) -> Option<Node<'a>> {
+        let in_array = (index < self.len_if(Kind::Array)).then(|| self.link(index));
+        in_array.or_else(|| (index < self.len_if(Kind::Object)).then(|| self.link(2 * index + 1)))
+    }
+
+    /// The position of a member among the others.
+    pub fn position(self, name: &str) -> Option<usize> {
+        let len = self.len_if(Kind::Object);
+        if len <= LINEAR_SEARCH {
+            return (0..len).find(|index| self.tree.text_is(self.link(2 * index).id, name));
+        }
+        let order = &self.tree.links[self.slot().start as usize + 2 * len..][..len];
+        let found = order.binary_search_by(|&index| self.member_at(index as usize).name.cmp(name)).ok()?;
+        Some(order[found] as usize)
+    }
+
+    pub fn member(self, name: &str) -> Option<Member<'a>> {
+        self.position(name).map(|index| self.member_at(index))
+    }
+
+    pub fn get(self, name: &str) -> Option<Node<'a>> {
+        self.position(name).map(|index| self.link(2 * index + 1))
+    }
+
+    pub fn text_at(self, name: &str) -> Option<&'a str> {
+        self.get(name)?.as_text()
+    }
+
+    pub fn is_true_at(self, name: &str) -> bool {
+        self.get(name).and_then(Node::as_bool) == Some(true)
+    }
+
+    /// The container that this node was written in.
+    pub fn parent(self) -> Option<Node<'a>> {
+        let parent = self.slot().parent;
+        (parent != NO_PARENT).then(|| self.tree.node(parent))
+    }
+
+    /// The key that this value was written under, or else the node itself.
+    pub fn key_or_self(self) -> Node<'a> {
+        if self.parent().is_some_and(Node::is_object) { self.tree.node(NodeId(self.slot().step)) } else { self }
+    }
+
+    /// The earlier member that this key replaced, if it was written twice.
+    pub fn shadowed(self) -> Option<Member<'a>> {
+        let first = self.tree.duplicates.get(&self.id)?;
+        Some(Member { name: self.tree.text(first.key), key: self.tree.node(first.key), value: self.tree.node(first.value) })
+    }
+
+    pub fn file(self) -> &'a Arc<SourceFile> {
+        &self.tree.files[usize::from(self.slot().file)].source
+    }
+
+    /// The node's own bytes in its file.
+    pub fn written(self) -> &'a str {
+        let (start, end) = self.slot().span;
+        self.file().text.get(start as usize..end as usize).unwrap_or_default()
+    }
+
+    /// The JSON Pointer to where the node was written.
+    pub fn pointer(self) -> String {
+        let mut steps: Vec<String> = Vec::new();
+        let mut node = self;
+        while let Some(parent) = node.parent() {
+            let step = node.slot().step;
+            steps.push(if parent.is_object() { self.tree.text(NodeId(step)).to_owned() } else { step.to_string() });
+            node = parent;
+        }
+        value::pointer(steps.iter().rev())
+    }
+
+    pub fn location(self) -> Location {
+        let (start, end) = self.slot().span;
+        Location { file: self.file().clone(), span: start as usize..end as usize, pointer: self.pointer() }
+    }
+
+    /// What the node is, for "expected …, found …".
+    pub fn describe(self) -> String {
+        let text = || text::clip(self.tree.text(self.id), 60);
+        match self.kind() {
+            Kind::Null => "empty".to_owned(),
+            Kind::Bool | Kind::Number => format!("`{}`", text()),
+            Kind::String => format!("the text {:?}", text()),
+            Kind::Array => "a list".to_owned(),
+            Kind::Object => "a mapping".to_owned(),
+            Kind::Foreign => format!("the YAML-only `{}`", text()),
+        }
+    }
+
+    pub fn to_json(self) -> Value {
+        match self.kind() {
+            Kind::Null => Value::Null,
+            Kind::Bool => Value::Bool(self.as_bool() == Some(true)),
+            Kind::Number => self.tree.text(self.id).parse().map_or(Value::Null, Value::Number),
+            Kind::String | Kind::Foreign => Value::from(self.tree.text(self.id)),
+            Kind::Array => self.items().map(Node::to_json).collect(),
+            Kind::Object => self.members().map(|member| (member.name, member.value.to_json())).collect(),
+        }
+    }
+
+    /// As JSON with sorted keys, so that the order they were written in reaches no output.
+    pub fn to_sorted_json(self) -> Value {
+        let mut json = self.to_json();
+        json.sort_all_objects();
+        json
+    }
+}
+
+impl Member<'_> {
+    /// Starts at the key, and takes in the value if that is a scalar just beside it.
+    pub fn location(self) -> Location {
+        let mut location = self.key.location();
+        let (key, value) = (self.key.slot(), self.value.slot());
+        let is_beside = value.file == key.file && value.step == self.key.id.0 && value.span.1 > key.span.1;
+        if is_beside && !self.value.is_object() && !self.value.is_array() {
+            location.span.end = value.span.1 as usize;
+        }
+        location
+    }
+}

@@ -1,0 +1,192 @@
+//! YAML 1.2 events into the tree builder. An alias becomes a link, never a copy.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::{Arc, LazyLock};
+
+use foldhash::HashMap;
+use granit_parser::{Event, Parser, ScalarStyle, ScanError, Tag};
+use regex::Regex;
+
+use super::builder::Builder;
+use super::node::Kind;
+use super::tree::{MAX_DEPTH, NodeId};
+use crate::diagnostic::{Failure, Location, Result, SourceFile};
+use crate::value;
+
+/// How many nodes aliases may add to one file. Every 64 bytes of a scalar count as one more node.
+const MAX_ALIAS_EXPANSION: usize = 2_000_000;
+
+/// What a node would come to with its aliases written out.
+#[derive(Clone, Copy)]
+struct Extent {
+    id: NodeId,
+    weight: usize,
+    height: usize,
+}
+
+struct Reader<'a, 'b> {
+    text: &'a str,
+    builder: &'a mut Builder<'b>,
+    anchors: HashMap<usize, Extent>,
+    /// Each open container and its anchor.
+    open: Vec<(Extent, usize)>,
+    expansion: usize,
+    has_content: bool,
+}
+
+pub(super) fn read(source: &Arc<SourceFile>, builder: &mut Builder<'_>) -> Result<()> {
+    let text = source.text.as_str();
+    let mut reader = Reader { text, builder, anchors: HashMap::default(), open: Vec::new(), expansion: 0, has_content: false };
+    for event in Parser::new_from_str(text) {
+        let (event, span) = event.map_err(|error| syntax_error(source, &error))?;
+        let span = span.byte_range().unwrap_or_default();
+        match event {
+            Event::Scalar { value, style, anchor_id, tag, .. } => {
+                reader.scalar(&value, matches!(style, ScalarStyle::Plain { .. }), tag.as_deref(), anchor_id, span)?;
+            }
+            Event::MappingStart { anchor_id, .. } => reader.open(Kind::Object, anchor_id, span.start)?,
+            Event::SequenceStart { anchor_id, .. } => reader.open(Kind::Array, anchor_id, span.start)?,
+            Event::MappingEnd { .. } | Event::SequenceEnd { .. } => reader.close(span.end)?,
+            Event::Alias { anchor_id, .. } => reader.alias(anchor_id, span)?,
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+impl Reader<'_, '_> {
+    fn refuse_second_document(&mut self, offset: usize) -> Result<()> {
+        if self.open.is_empty() && std::mem::replace(&mut self.has_content, true) {
+            return Err(self.builder.fail(offset, "the file holds more than one YAML document", "put each document in a file of its own"));
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, extent: Extent, anchor: usize) {
+        if anchor != 0 {
+            self.anchors.insert(anchor, extent);
+        }
+        if let Some((parent, _)) = self.open.last_mut() {
+            parent.weight += extent.weight;
+            parent.height = parent.height.max(extent.height + 1);
+        }
+    }
+
+    fn scalar(&mut self, text: &str, is_plain: bool, tag: Option<&Tag>, anchor: usize, span: Range<usize>) -> Result<()> {
+        if self.open.is_empty() && is_plain && matches!(text, "" | "~") {
+            return Ok(());
+        }
+        self.refuse_second_document(span.start)?;
+        let verbatim = |text: &str| {
+            let start = span.start + usize::from(!is_plain);
+            (self.text.get(start..start + text.len()) == Some(text)).then_some(start)
+        };
+        let id = if self.builder.expects_key() {
+            self.builder.key(span.clone(), text, verbatim(text), is_plain && text == "<<")
+        } else {
+            let (kind, text) = match tag.map(|tag| (tag, tag.core_suffix())) {
+                Some((_, Some("int" | "float" | "bool" | "null"))) => resolve(text),
+                Some((tag, None)) if tag.is_custom() && tag.original() != "!" && !tag.original().starts_with("!!") => {
+                    (Kind::Foreign, format!("{} {text}", tag.original()).trim().to_owned().into())
+                }
+                None if is_plain => resolve(text),
+                _ => (Kind::String, text.into()),
+            };
+            self.builder.scalar(kind, span.clone(), &text, verbatim(&text))
+        };
+        self.finish(Extent { id, weight: 1 + text.len() / 64, height: 0 }, anchor);
+        Ok(())
+    }
+
+    fn compound_key(&self, offset: usize) -> Failure {
+        self.builder.fail(offset, "a key is a mapping or a list", "quote it: unquoted text that starts with `{` or `[` is not text")
+    }
+
+    fn open(&mut self, kind: Kind, anchor: usize, offset: usize) -> Result<()> {
+        self.refuse_second_document(offset)?;
+        if self.builder.expects_key() {
+            return Err(self.compound_key(offset));
+        }
+        let id = self.builder.open(kind, offset)?;
+        self.open.push((Extent { id, weight: 1, height: 1 }, anchor));
+        Ok(())
+    }
+
+    fn close(&mut self, offset: usize) -> Result<()> {
+        self.builder.close(offset)?;
+        if let Some((extent, anchor)) = self.open.pop() {
+            self.finish(extent, anchor);
+        }
+        Ok(())
+    }
+
+    fn alias(&mut self, anchor: usize, span: Range<usize>) -> Result<()> {
+        let Some(&extent) = self.anchors.get(&anchor) else {
+            return Err(self.builder.fail(span.start, "an alias is inside its own anchor", "use `$ref` for recursion"));
+        };
+        self.expansion += extent.weight;
+        if self.expansion > MAX_ALIAS_EXPANSION {
+            let message = format!("aliases expand past the limit of {MAX_ALIAS_EXPANSION} nodes");
+            return Err(self.builder.fail(span.start, message, "share large parts with `$ref` instead"));
+        }
+        if self.builder.depth() + extent.height > MAX_DEPTH {
+            return Err(self.builder.too_deep(span.start));
+        }
+        if self.builder.expects_key() {
+            let text = self.builder.text_of(extent.id).ok_or_else(|| self.compound_key(span.start))?;
+            self.builder.key(span, &text, None, false);
+        } else {
+            self.builder.link(extent.id);
+        }
+        self.finish(extent, 0);
+        Ok(())
+    }
+}
+
+/// The core schema's reading of a plain scalar, with numbers respelt as JSON.
+fn resolve(text: &str) -> (Kind, Cow<'_, str>) {
+    let kind = match text {
+        "" | "~" | "null" | "Null" | "NULL" => Kind::Null,
+        "true" | "True" | "TRUE" | "false" | "False" | "FALSE" => Kind::Bool,
+        _ if !text.starts_with(|c: char| c.is_ascii_digit() || matches!(c, '-' | '+' | '.')) => Kind::String,
+        _ if matches!(text.trim_start_matches(['-', '+']), ".inf" | ".Inf" | ".INF" | ".nan" | ".NaN" | ".NAN") => Kind::Foreign,
+        _ => return json_number(text).map_or((Kind::String, text.into()), |number| (Kind::Number, number.into())),
+    };
+    (kind, text.into())
+}
+
+fn json_number(text: &str) -> Option<String> {
+    for (prefix, radix) in [("0x", 16), ("0o", 8)] {
+        if let Some(digits) = text.strip_prefix(prefix).filter(|digits| !digits.starts_with('+')) {
+            return u128::from_str_radix(digits, radix).ok().map(|number| number.to_string());
+        }
+    }
+    let sign = if text.starts_with('-') { "-" } else { "" };
+    let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
+    let (mantissa, exponent) = unsigned.split_at(unsigned.find(['e', 'E']).unwrap_or(unsigned.len()));
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let is_decimal = whole.len() + fraction.len() > 0 && whole.bytes().chain(fraction.bytes()).all(|byte| byte.is_ascii_digit());
+    // An unquoted hash such as 123e45678 is no usable number, and stays text.
+    if !is_decimal || !value::is_tractable(unsigned) {
+        return None;
+    }
+    let whole = Some(whole.trim_start_matches('0')).filter(|digits| !digits.is_empty()).unwrap_or("0");
+    Some(format!("{sign}{whole}{}{fraction}{exponent}", if fraction.is_empty() { "" } else { "." }))
+}
+
+fn syntax_error(source: &Arc<SourceFile>, error: &ScanError) -> Failure {
+    static HINTS: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
+        let hints = [
+            (r"\bop:\s*(>|!=)", "quote the operator, as in `op: \">=\"`: `>` and `!` are YAML syntax"),
+            (r"(^\s*-|[\[,:])\s*\*[.\]\s,]|\s\*$", "quote the pattern, as in `\"*.read\"`: `*` starts a YAML alias"),
+            (r"^ *\t", "indent with spaces: YAML forbids tabs there"),
+            (r"^(<<<<<<<|=======|>>>>>>>)", "resolve the merge conflict"),
+        ];
+        hints.into_iter().filter_map(|(pattern, hint)| Some((Regex::new(pattern).ok()?, hint))).collect()
+    });
+    let location = Location::offset(source, error.marker().byte_offset().unwrap_or(0));
+    let line = &source.text[source.line_around(location.span.start)];
+    let hint = HINTS.iter().find(|(pattern, _)| pattern.is_match(line)).map(|(_, hint)| *hint);
+    Failure::at(location, format!("invalid YAML: {}", error.info()), hint.unwrap_or("check the indentation and quoting here"))
+}

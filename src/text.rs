@@ -1,0 +1,125 @@
+//! Wording helpers, and the escapes that keep users' text inert wherever it is written.
+
+use std::borrow::Cow;
+use std::fmt::{Display, Write};
+
+/// The candidate that `word` is most likely a slip for.
+pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let folded = fold(word);
+    candidates
+        .into_iter()
+        .filter(|candidate| candidate.len().abs_diff(word.len()) <= 8)
+        .map(|candidate| (strsim::osa_distance(&folded, &fold(candidate)), candidate))
+        .filter(|(distance, candidate)| *distance <= (candidate.chars().count() / 3).min(3))
+        .min()
+        .map(|(_, candidate)| candidate)
+}
+
+/// "did you mean …?" if a candidate is near, or else `otherwise`.
+pub fn suggest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>, otherwise: impl Into<String>) -> String {
+    nearest(word, candidates).map_or_else(|| otherwise.into(), |near| format!("did you mean `{near}`?"))
+}
+
+/// A name without case or punctuation, so that `tenant_id` and `Tenant-Id` compare equal.
+pub fn fold(name: &str) -> String {
+    fold_case(name).chars().filter(|c| c.is_alphanumeric()).collect()
+}
+
+/// A name without case. Upper case comes first because servers also read `ſ` as `s`.
+pub fn fold_case(name: &str) -> String {
+    name.to_uppercase().to_lowercase()
+}
+
+/// "1 tool", "2 tools".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// The first few items in backticks, with a count of the rest.
+pub fn list(items: impl IntoIterator<Item = impl Display>) -> String {
+    const SHOWN: usize = 12;
+    let mut items = items.into_iter();
+    let shown: Vec<String> = items.by_ref().take(SHOWN).map(|item| format!("`{item}`")).collect();
+    match items.count() {
+        0 => shown.join(", "),
+        rest => format!("{} and {rest} more", shown.join(", ")),
+    }
+}
+
+/// At most `limit` characters, with an ellipsis where text was cut.
+pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
+    match text.char_indices().nth(limit) {
+        Some((end, _)) => format!("{}…", &text[..end]).into(),
+        None => text.into(),
+    }
+}
+
+/// Whether a reader cannot see `c`, or `c` changes how its neighbours are shown.
+pub fn is_invisible(c: char) -> bool {
+    (c.is_control() && !matches!(c, '\n' | '\r' | '\t'))
+        || matches!(c, '\u{200B}' | '\u{202A}'..='\u{202E}' | '\u{2060}'..='\u{2064}' | '\u{2066}'..='\u{206F}'
+            | '\u{FEFF}' | '\u{FFF9}'..='\u{FFFB}' | '\u{E0000}'..='\u{E007F}')
+}
+
+/// One line that no terminal or CI runner can take for a command.
+pub fn inert(text: &str) -> String {
+    let mut line = String::with_capacity(text.len());
+    for c in text.chars() {
+        match c {
+            '\n' | '\r' | '\t' | '\u{2028}' | '\u{2029}' => line.push(' '),
+            c if is_invisible(c) => line.extend(c.escape_unicode()),
+            c => line.push(c),
+        }
+    }
+    // Runners obey `##[command]` anywhere in a line, and `::command` at its start.
+    let line = line.replace("##[", "##\\[").replace("##vso[", "##vso\\[");
+    if line.trim_start().starts_with("::") { line.replacen("::", "\\::", 1) } else { line }
+}
+
+/// Text for a Markdown paragraph or table cell, with no markup, link or mention left in it.
+pub fn markdown(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    let line = inert(text);
+    for (index, c) in line.char_indices() {
+        let rest = &line[index..];
+        let starts_link = rest.starts_with("://") || (c == '.' && line[..index].to_lowercase().ends_with("www"));
+        match c {
+            '<' => escaped.push_str("&lt;"),
+            '>' => escaped.push_str("&gt;"),
+            '&' => escaped.push_str("&amp;"),
+            // A backslash does not stop a mention or an autolink; an empty comment does.
+            '@' | '#' => _ = write!(escaped, "\\{c}<!---->"),
+            _ if starts_link => _ = write!(escaped, "<!---->{c}"),
+            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' => _ = write!(escaped, "\\{c}"),
+            _ => escaped.push(c),
+        }
+    }
+    escaped
+}
+
+/// A Markdown code span that `text` cannot close, or escaped text where a span would not hold it.
+pub fn markdown_code(text: &str) -> String {
+    if text.trim().is_empty() || text.contains(['`', '|']) || text.contains("</") || text.contains("<!") {
+        markdown(text)
+    } else {
+        format!("`{}`", inert(text))
+    }
+}
+
+/// One of our own messages as Markdown: backticked parts become code, and the rest is escaped.
+pub fn markdown_message(message: &str) -> String {
+    let parts = message.split('`').enumerate();
+    parts.map(|(index, part)| if index % 2 == 1 { markdown_code(part) } else { markdown(part) }).collect()
+}
+
+/// Text for an HTML element or a quoted attribute.
+pub fn html(text: &str) -> String {
+    let line = inert(text).replace('&', "&amp;");
+    line.replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;").replace('\'', "&#39;")
+}
+
+/// A CSV field that no spreadsheet takes for a formula.
+pub fn spreadsheet(text: &str) -> String {
+    let line = inert(text);
+    if line.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{line}") } else { line }
+}
