@@ -20,14 +20,27 @@ pub fn suggest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>, ot
     nearest(word, candidates).map_or_else(|| otherwise.into(), |near| format!("did you mean `{near}`?"))
 }
 
-/// A name without case or punctuation, so that `tenant_id` and `Tenant-Id` compare equal.
-pub fn fold(name: &str) -> String {
-    fold_case(name).chars().filter(|c| c.is_alphanumeric()).collect()
+/// Upper case comes first because servers also read `ſ` as `s`.
+fn caseless(name: &str) -> impl Iterator<Item = char> {
+    name.chars().flat_map(char::to_uppercase).flat_map(char::to_lowercase)
 }
 
-/// A name without case. Upper case comes first because servers also read `ſ` as `s`.
+fn folded(name: &str) -> impl Iterator<Item = char> {
+    caseless(name).filter(|c| c.is_alphanumeric())
+}
+
+/// A name without case or punctuation, so that `tenant_id` and `Tenant-Id` are the same.
+pub fn fold(name: &str) -> String {
+    folded(name).collect()
+}
+
+pub fn is_same_folded(a: &str, b: &str) -> bool {
+    folded(a).eq(folded(b))
+}
+
+/// A name without case.
 pub fn fold_case(name: &str) -> String {
-    name.to_uppercase().to_lowercase()
+    caseless(name).collect()
 }
 
 /// "1 tool", "2 tools".
@@ -122,4 +135,11 @@ pub fn html(text: &str) -> String {
 pub fn spreadsheet(text: &str) -> String {
     let line = inert(text);
     if line.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{line}") } else { line }
+}
+
+/// Whether every provider takes `name` for a tool or an argument.
+pub fn is_tool_name(name: &str) -> bool {
+    name.len() <= 64
+        && name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'))
 }

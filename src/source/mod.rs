@@ -10,7 +10,7 @@ mod tree;
 mod yaml;
 
 pub use git::{Repository, Revision};
-pub use node::{Kind, Member, Node};
+pub use node::{Kind, Member, Node, Spot};
 pub use reference::{Layers, RefFault};
-pub use store::{Disk, STDIN, Store, absolute, expand_glob, read_text, relative, work_tree};
+pub use store::{Disk, STDIN, Store, absolute, expand_glob, read_text, relative, repository_path, work_tree};
 pub use tree::{MAX_DEPTH, NodeId, Syntax, Tree};

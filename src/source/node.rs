@@ -33,7 +33,22 @@ pub struct Member<'a> {
     pub value: Node<'a>,
 }
 
+/// A member, or a node with no key, remembered without borrowing its tree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Spot {
+    key: NodeId,
+    value: NodeId,
+}
+
 impl<'a> Node<'a> {
+    pub fn tree(self) -> &'a Tree {
+        self.tree
+    }
+
+    pub fn spot(self) -> Spot {
+        Spot { key: self.key_or_self().id, value: self.id }
+    }
+
     pub(super) fn slot(self) -> &'a Slot {
         self.tree.slot(self.id)
     }
@@ -205,12 +220,26 @@ impl<'a> Node<'a> {
 }
 
 impl Member<'_> {
-    /// Starts at the key, and takes in the value if that is a scalar just beside it.
+    pub fn spot(self) -> Spot {
+        Spot { key: self.key.id, value: self.value.id }
+    }
+
     pub fn location(self) -> Location {
-        let mut location = self.key.location();
-        let (key, value) = (self.key.slot(), self.value.slot());
-        let is_beside = value.file == key.file && value.step == self.key.id.0 && value.span.1 > key.span.1;
-        if is_beside && !self.value.is_object() && !self.value.is_array() {
+        self.key.tree.locate(self.spot())
+    }
+}
+
+impl Tree {
+    pub fn value_at(&self, spot: Spot) -> Node<'_> {
+        self.node(spot.value)
+    }
+
+    /// Starts at the key, and takes in the value if that is a scalar just beside it.
+    pub fn locate(&self, spot: Spot) -> Location {
+        let mut location = self.node(spot.key).location();
+        let (key, value) = (self.slot(spot.key), self.slot(spot.value));
+        let is_beside = value.file == key.file && value.step == spot.key.0 && value.span.1 > key.span.1;
+        if is_beside && !matches!(value.kind, Kind::Object | Kind::Array) {
             location.span.end = value.span.1 as usize;
         }
         location

@@ -125,3 +125,12 @@ pub fn expand_glob(store: &dyn Store, folder: &Path, pattern: &str) -> Result<Ve
     files.sort();
     if files.is_empty() { Err(fail("matches no file".to_owned())) } else { Ok(files) }
 }
+
+/// A file's path from the top of its repository, which is how CI systems name files.
+pub fn repository_path(file: &SourceFile) -> String {
+    let working = absolute(Path::new("."));
+    match work_tree(&file.path) {
+        _ if file.path == Path::new(STDIN) => "stdin".to_owned(),
+        top => relative(&file.path, top.unwrap_or(&working)),
+    }
+}

@@ -1,0 +1,164 @@
+//! Swagger 2.0 and OpenAPI 3.0 to 3.2, lowered to one model of operations and their inputs.
+
+mod body;
+mod convert;
+mod inputs;
+mod normalise;
+mod style;
+mod template;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::diagnostic::{Diagnostic, Failure, Location, Result, Rule};
+use crate::source::{Layers, Member, Node};
+pub use body::{Body, Encoding};
+pub use convert::Converter;
+pub use inputs::{Inputs, Parameter, Place};
+pub use style::{Style, scalar};
+pub use normalise::Converted;
+pub use template::{Piece, Template};
+
+pub const METHODS: [&str; 9] = ["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"];
+
+#[derive(Clone, Copy)]
+pub struct Document<'a> {
+    pub root: Node<'a>,
+}
+
+pub struct Operation<'a> {
+    /// As it is sent: `GET`, or the key under `additionalOperations`.
+    pub method: String,
+    pub path: Member<'a>,
+    pub item: Layers<'a>,
+    /// The operation under its method's key.
+    pub member: Member<'a>,
+    pub fields: Layers<'a>,
+}
+
+/// Alternatives, each of which maps the security schemes it needs to their scopes.
+pub type Security = Vec<BTreeMap<String, BTreeSet<String>>>;
+
+fn unreadable(member: Member<'_>, what: &str) -> Diagnostic {
+    let message = format!("{what} must be a mapping, but `{}` is {}", member.name, member.value.describe());
+    Diagnostic::new(Rule::UnreadableDocument, member.location(), message, "check the indentation, and use `$ref` to include a file")
+}
+
+/// A mapping with its references followed. An empty value counts as an empty mapping.
+fn mapping<'a>(member: Member<'a>, what: &str, faults: &mut Vec<Diagnostic>) -> Option<Layers<'a>> {
+    match member.value.layers() {
+        Ok(layers) if layers.last().is_object() || layers.last().is_null() => return Some(layers),
+        Ok(layers) => faults.push(unreadable(Member { value: layers.last(), ..member }, what)),
+        Err(fault) => faults.push(*fault),
+    }
+    None
+}
+
+/// The operations of a path item, by the method that each is sent with.
+pub fn item_operations<'a>(item: &Layers<'a>) -> Vec<(String, Member<'a>)> {
+    let fixed = METHODS.iter().filter_map(|method| Some((method.to_uppercase(), item.member(method)?)));
+    let additional = item.get("additionalOperations").into_iter().flat_map(Node::members);
+    fixed.chain(additional.map(|member| (member.name.to_owned(), member))).collect()
+}
+
+impl<'a> Document<'a> {
+    pub fn open(root: Node<'a>) -> Result<Document<'a>> {
+        let Some(version) = root.member("openapi").or_else(|| root.member("swagger")) else {
+            let help = match root.get("overlay") {
+                Some(_) => "this is an overlay: name it under a spec's `overlays` in `reach.yaml`",
+                None => "name only a spec's top file; the files it refers to are read through it",
+            };
+            let message = "this is not an OpenAPI document: it has no `openapi` or `swagger` key";
+            return Err(Failure::at(Location::offset(root.file(), 0), message, help));
+        };
+        let numbers: Vec<&str> = version.value.as_text().unwrap_or_default().split('.').take(2).collect();
+        match (version.name, numbers.as_slice()) {
+            ("openapi", ["3"] | ["3", "0" | "1" | "2"]) | ("swagger", ["2"] | ["2", "0"]) => Ok(Document { root }),
+            _ => {
+                let message = format!("`{}` is {}, a version that reach does not read", version.name, version.value.describe());
+                Err(Failure::at(version.location(), message, "use Swagger 2.0, or OpenAPI 3.0, 3.1 or 3.2"))
+            }
+        }
+    }
+
+    /// The path items under `paths`. One that cannot be read is a fault, since it may hold declarations.
+    pub fn path_items(self, faults: &mut Vec<Diagnostic>) -> Vec<(Member<'a>, Layers<'a>)> {
+        let paths = self.root.member("paths").and_then(|paths| mapping(paths, "the list of paths", faults));
+        let paths = paths.map(|paths| paths.members()).unwrap_or_default().into_iter().filter(|path| !path.name.starts_with("x-"));
+        paths.filter_map(|path| Some((path, mapping(path, "a path item", faults)?))).collect()
+    }
+
+    pub fn operations(self, faults: &mut Vec<Diagnostic>) -> Vec<Operation<'a>> {
+        let mut operations: Vec<Operation<'a>> = Vec::new();
+        for (path, item) in self.path_items(faults) {
+            for (method, member) in item_operations(&item) {
+                let fields = mapping(member, "an operation", faults);
+                operations.extend(fields.map(|fields| Operation { method, path, item: item.clone(), member, fields }));
+            }
+        }
+        operations
+    }
+
+    /// The member that holds the security schemes, in either dialect.
+    pub fn security_schemes_member(self) -> Option<Member<'a>> {
+        let components = self.root.get("components").and_then(|components| components.layers().ok());
+        components.and_then(|components| components.member("securitySchemes")).or_else(|| self.root.member("securityDefinitions"))
+    }
+
+    /// The security schemes by name. One that cannot be read might be an API key that must be withheld.
+    pub fn security_schemes(self) -> Result<Vec<(&'a str, Layers<'a>)>, crate::source::RefFault> {
+        let Some(schemes) = self.security_schemes_member() else { return Ok(Vec::new()) };
+        schemes.value.layers()?.members().into_iter().map(|scheme| Ok((scheme.name, scheme.value.layers()?))).collect()
+    }
+
+    /// The base URLs that an operation is served from, with the values of their variables.
+    pub fn servers(self, operation: &Operation<'a>) -> BTreeSet<String> {
+        let lists = [operation.fields.get("servers"), operation.item.get("servers"), self.root.get("servers")];
+        if let Some(servers) = lists.into_iter().flatten().find(|servers| servers.items().len() > 0) {
+            return servers.items().flat_map(server_urls).collect();
+        }
+        let [host, base] = ["host", "basePath"].map(|key| self.root.text_at(key).unwrap_or_default().trim_end_matches('/'));
+        let schemes = operation.fields.get("schemes").or_else(|| self.root.get("schemes"));
+        let schemes: Vec<&str> = schemes.into_iter().flat_map(Node::items).filter_map(Node::as_str).collect();
+        match (host, schemes.as_slice()) {
+            ("", _) => BTreeSet::from([base.to_owned()]),
+            (_, []) => BTreeSet::from([format!("https://{host}{base}")]),
+            _ => schemes.iter().map(|scheme| format!("{scheme}://{host}{base}")).collect(),
+        }
+    }
+
+    /// Schemes are keyed by what they are, so that renaming one changes nothing and weakening one does.
+    pub fn security(self, operation: &Operation<'a>, schemes: &[(&str, Layers<'a>)]) -> Security {
+        let describe = |name: &str| match schemes.iter().find(|(known, _)| *known == name) {
+            Some((_, scheme)) => {
+                let own = ["type", "scheme", "in", "name", "openIdConnectUrl", "tokenUrl"].into_iter().filter_map(|key| scheme.text_at(key));
+                let flows = scheme.get("flows").into_iter().flat_map(Node::members);
+                let issuers: BTreeSet<&str> = flows.filter_map(|flow| flow.value.text_at("tokenUrl")).collect();
+                own.chain(issuers).collect::<Vec<&str>>().join(" ")
+            }
+            None => name.to_owned(),
+        };
+        let requirements = operation.fields.get("security").or_else(|| self.root.get("security"));
+        let alternative = |requirement: Node<'a>| {
+            let scopes = |member: Member<'a>| member.value.items().filter_map(Node::as_text).map(str::to_owned).collect();
+            requirement.members().map(|member| (describe(member.name), scopes(member))).collect()
+        };
+        let alternatives: Security = requirements.into_iter().flat_map(Node::items).map(alternative).collect();
+        if alternatives.is_empty() { vec![BTreeMap::new()] } else { alternatives }
+    }
+}
+
+fn server_urls(server: Node<'_>) -> Vec<String> {
+    const MAX_URLS: usize = 64;
+    let mut urls = vec![server.text_at("url").unwrap_or_default().trim_end_matches('/').to_owned()];
+    let mut variables: Vec<Member<'_>> = server.get("variables").into_iter().flat_map(Node::members).collect();
+    variables.sort_by_key(|variable| variable.name);
+    for variable in variables.into_iter().take(8) {
+        let others = variable.value.get("enum").into_iter().flat_map(Node::items).filter_map(Node::as_text);
+        let values: BTreeSet<&str> = others.chain(variable.value.text_at("default")).collect();
+        let placeholder = format!("{{{}}}", variable.name);
+        if !values.is_empty() && urls.len() * values.len() <= MAX_URLS {
+            urls = urls.iter().flat_map(|url| values.iter().map(|value| url.replacen(&placeholder, value, 1))).collect();
+        }
+    }
+    urls
+}

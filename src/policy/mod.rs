@@ -1,0 +1,161 @@
+//! The project file, validated: specs, routes, lint settings and the gateway.
+
+mod fields;
+mod gateway;
+mod parse;
+mod pattern;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::acc::{Rate, Risk};
+use crate::diagnostic::{Failure, Location, Result, Rule, Severity};
+use crate::text;
+pub use gateway::{GatewaySettings, HeaderSource, check_url};
+pub use parse::parse;
+pub use pattern::{Matching, Pattern};
+
+/// A setting and where it was written.
+#[derive(Clone, Debug)]
+pub struct Setting<T> {
+    pub value: T,
+    pub location: Location,
+}
+
+#[derive(Clone, Default)]
+pub struct SpecEntry {
+    /// A path or glob.
+    pub path: String,
+    pub overlays: Vec<Setting<String>>,
+    pub prefix: String,
+    pub scopes: Option<Vec<Pattern>>,
+    pub upstream: Option<String>,
+    pub location: Option<Location>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum SubjectMode {
+    Required,
+    #[default]
+    Optional,
+    None,
+}
+
+/// The trusted context that a bound input is filled from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Trusted {
+    Subject,
+    Tenant,
+}
+
+impl Trusted {
+    pub fn name(self) -> &'static str {
+        match self {
+            Trusted::Subject => "subject",
+            Trusted::Tenant => "tenant",
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Bind {
+    pub key: String,
+    pub from: Trusted,
+    pub location: Location,
+}
+
+#[derive(Clone, Default)]
+pub struct Route {
+    pub name: String,
+    pub description: Option<String>,
+    pub subject: SubjectMode,
+    pub allow: Vec<Pattern>,
+    pub deny: Vec<Pattern>,
+    pub max_risk: Option<Setting<Risk>>,
+    /// Where `readonly: true` is, if the route has it.
+    pub readonly: Option<Location>,
+    pub hold_at_risk: Option<Risk>,
+    pub binds: Vec<Bind>,
+    pub budget: Option<Rate>,
+    /// None for a route that the command line made.
+    pub location: Option<Location>,
+}
+
+impl Route {
+    /// A route for `--allow`, or for comparing specs that have no project file.
+    pub fn ad_hoc(name: &str, patterns: &[String], matching: Matching) -> Result<Route> {
+        let allow: Result<Vec<Pattern>> = patterns.iter().map(|pattern| Pattern::parse(pattern, matching, None)).collect();
+        Ok(Route { name: name.to_owned(), allow: allow?, ..Route::default() })
+    }
+
+    /// Whether a caller has a subject, given whether the command line says so.
+    pub fn has_subject(&self, is_given: bool) -> Result<bool> {
+        if is_given && self.subject == SubjectMode::None {
+            let message = format!("route `{}` is anonymous (`subject: none`), but a subject was given", self.name);
+            return Err(Failure { location: self.location.clone(), ..Failure::new(message, "leave the subject out, or use another route") });
+        }
+        Ok(is_given || self.subject == SubjectMode::Required)
+    }
+
+    /// Whether the caller who sees the most on this route has a subject.
+    pub fn may_have_subject(&self) -> bool {
+        self.subject != SubjectMode::None
+    }
+}
+
+pub struct Ignore {
+    pub rule: Rule,
+    /// An operation id or tool name.
+    pub operation: Option<String>,
+    pub route: Option<String>,
+}
+
+pub struct LintSettings {
+    /// None turns a rule off.
+    pub severities: BTreeMap<Rule, Option<Severity>>,
+    pub ignores: Vec<Ignore>,
+    pub max_tools: usize,
+}
+
+impl Default for LintSettings {
+    fn default() -> LintSettings {
+        LintSettings { severities: BTreeMap::new(), ignores: Vec::new(), max_tools: 128 }
+    }
+}
+
+#[derive(Default)]
+pub struct Policy {
+    /// The project file; none if the command runs without one.
+    pub file: Option<PathBuf>,
+    pub specs: Vec<SpecEntry>,
+    pub matching: Matching,
+    /// Sorted by name.
+    pub routes: Vec<Route>,
+    pub lint: LintSettings,
+    pub gateway: GatewaySettings,
+}
+
+impl Policy {
+    pub fn find_route(&self, name: &str) -> Option<&Route> {
+        self.routes.iter().find(|route| route.name == name)
+    }
+
+    pub fn route(&self, name: &str) -> Result<&Route> {
+        self.find_route(name).ok_or_else(|| {
+            let names = || self.routes.iter().map(|route| route.name.as_str());
+            let otherwise = match (&self.file, self.routes.is_empty()) {
+                (None, _) => "no `reach.yaml` is in this folder or above; name one with `--config`".to_owned(),
+                (_, true) => "add it under `routes` in the project file".to_owned(),
+                (_, false) => format!("the routes are {}", text::list(names())),
+            };
+            let near = text::nearest(name, names()).and_then(|near| self.find_route(near)).or(self.routes.first());
+            let failure = Failure::new(format!("there is no route `{name}`"), text::suggest(name, names(), otherwise));
+            Failure { location: near.and_then(|route| route.location.clone()), ..failure }
+        })
+    }
+}

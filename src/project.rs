@@ -1,0 +1,141 @@
+//! A project file and the specs it names, loaded together from one store.
+
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use crate::catalog::{self, Catalog, SpecSource};
+use crate::diagnostic::{Failure, Result};
+use crate::policy::{self, Policy, Setting, SpecEntry};
+use crate::source::{STDIN, Store, absolute, expand_glob, read_text, relative, work_tree};
+
+pub const FILE_NAMES: [&str; 2] = ["reach.yaml", "reach.yml"];
+
+#[derive(Default)]
+pub struct Project {
+    pub policy: Policy,
+    pub catalog: Catalog,
+    /// Whether specs named on the command line left out some of the project's own.
+    pub is_partial: bool,
+}
+
+/// The project file in `folder` itself.
+pub fn file_in(store: &dyn Store, folder: &Path) -> Result<Option<PathBuf>> {
+    let is_present = |path: &PathBuf| store.real_file(path).err().is_none_or(|error| error.kind() == std::io::ErrorKind::PermissionDenied);
+    let mut present = FILE_NAMES.into_iter().map(|name| folder.join(name)).filter(is_present);
+    match (present.next(), present.next()) {
+        (Some(first), Some(second)) => {
+            Err(Failure::new(format!("both {} and {} exist", store.name(&first), store.name(&second)), "delete one of them"))
+        }
+        (first, _) => Ok(first),
+    }
+}
+
+/// The project file in `folder` or the nearest folder above it.
+pub fn discover(store: &dyn Store, folder: &Path) -> Result<Option<PathBuf>> {
+    folder.ancestors().find_map(|folder| file_in(store, folder).transpose()).transpose()
+}
+
+pub fn read_policy(store: &dyn Store, file: Option<&Path>) -> Result<Policy> {
+    file.map_or_else(|| Ok(Policy::default()), |file| policy::parse(&read_text(store, file)?))
+}
+
+fn working_folder() -> PathBuf {
+    absolute(Path::new("."))
+}
+
+impl Policy {
+    /// What the project file's paths are relative to.
+    pub fn folder(&self) -> PathBuf {
+        self.file.as_deref().and_then(Path::parent).map_or_else(working_folder, Path::to_owned)
+    }
+}
+
+/// The folder that references from `spec` may not leave, unless the user names another.
+fn default_root(spec: &Path) -> PathBuf {
+    let working = working_folder();
+    let spec = if spec == Path::new(STDIN) { &working.join(spec) } else { spec };
+    let holding = || Some(working.as_path()).filter(|working| spec.starts_with(working));
+    work_tree(spec).or_else(holding).or(spec.parent()).unwrap_or(spec).to_owned()
+}
+
+/// The files that the project's entries name. A file that is named twice keeps the entries that have settings.
+fn listed(store: &dyn Store, policy: &Policy, is_lenient: bool) -> Result<Vec<(PathBuf, SpecEntry)>> {
+    let folder = policy.folder();
+    let overlays = policy.specs.iter().flat_map(|entry| &entry.overlays).map(|overlay| absolute(&folder.join(&overlay.value)));
+    let not_specs: Vec<PathBuf> = overlays.chain(policy.file.clone()).collect();
+    let mut files: Vec<(PathBuf, SpecEntry)> = Vec::new();
+    for entry in &policy.specs {
+        let paths = match expand_glob(store, &folder, &entry.path) {
+            Err(_) if is_lenient => continue,
+            paths => paths.map_err(|failure| Failure { location: entry.location.clone(), ..failure })?,
+        };
+        let is_one = paths.len() == 1;
+        files.extend(paths.into_iter().filter(|path| is_one || !not_specs.contains(path)).map(|path| (path, entry.clone())));
+    }
+    let has_settings = |entry: &SpecEntry| !entry.overlays.is_empty() || !entry.prefix.is_empty() || entry.scopes.is_some() || entry.upstream.is_some();
+    let mut seen: foldhash::HashSet<PathBuf> = files.iter().filter(|(_, entry)| has_settings(entry)).map(|(path, _)| identity(store, path)).collect();
+    files.retain(|(path, entry)| has_settings(entry) || seen.insert(identity(store, path)));
+    Ok(files)
+}
+
+fn identity(store: &dyn Store, path: &Path) -> PathBuf {
+    store.real_file(path).unwrap_or_else(|_| path.to_owned())
+}
+
+/// The files that arguments name. One that the project lists keeps its overlays, prefix and scopes.
+fn chosen(store: &dyn Store, arguments: &[String], listed: &[(PathBuf, SpecEntry)]) -> Result<Vec<(PathBuf, SpecEntry)>> {
+    let mut files: Vec<(PathBuf, SpecEntry)> = Vec::new();
+    let mut seen: foldhash::HashSet<PathBuf> = foldhash::HashSet::default();
+    for argument in arguments {
+        for path in expand_glob(store, &working_folder(), argument)? {
+            let real = identity(store, &path);
+            let known: Vec<(PathBuf, SpecEntry)> = listed.iter().filter(|(own, _)| identity(store, own) == real).cloned().collect();
+            if seen.insert(real) {
+                files.extend(if known.is_empty() { vec![(path, SpecEntry::default())] } else { known });
+            }
+        }
+    }
+    Ok(files)
+}
+
+impl Project {
+    /// Loads `specs`, or the policy's own if there are none. A spec that cannot be read becomes a finding.
+    pub fn load(store: &dyn Store, policy: Policy, specs: &[String], root: Option<&Path>) -> Result<Project> {
+        let listed = listed(store, &policy, !specs.is_empty())?;
+        let files = if specs.is_empty() { listed.clone() } else { chosen(store, specs, &listed)? };
+        if files.is_empty() {
+            let help = match &policy.file {
+                Some(file) => format!("name one on the command line, or under `specs` in {}", store.name(file)),
+                None => "name one on the command line, or run `reach init` to write a project file".to_owned(),
+            };
+            return Err(Failure::new("there is no spec to read", help));
+        }
+        let is_partial = listed.iter().any(|(path, _)| !files.iter().any(|(chosen, _)| chosen == path));
+        let folder = policy.folder();
+        let source = |(path, entry): (PathBuf, SpecEntry)| {
+            let overlay = |overlay: &Setting<String>| Setting { value: absolute(&folder.join(&overlay.value)), location: overlay.location.clone() };
+            SpecSource {
+                name: if path == Path::new(STDIN) { STDIN.to_owned() } else { relative(&path, &folder) },
+                root: root.map_or_else(|| default_root(&path), absolute),
+                overlays: entry.overlays.iter().map(overlay).collect(),
+                path,
+                entry,
+            }
+        };
+        let sources: Vec<SpecSource> = files.into_iter().map(source).collect();
+        let loaded = match sources.as_slice() {
+            [only] => vec![catalog::load(store, only)],
+            many => many.par_iter().map(|source| catalog::load(store, source)).collect(),
+        };
+        Ok(Project { catalog: Catalog::new(loaded), policy, is_partial })
+    }
+
+    /// The project, unless some file in it could not be read.
+    pub fn whole(self) -> Result<Project> {
+        match self.catalog.unreadable() {
+            Some(finding) => Err(finding.clone().into()),
+            None => Ok(self),
+        }
+    }
+}

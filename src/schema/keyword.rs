@@ -1,0 +1,130 @@
+//! The JSON Schema keywords that reach keeps, and how to walk a schema by them.
+
+use serde_json::Value;
+
+/// The shape of a keyword's value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    Text,
+    Flag,
+    Data,
+    DataList,
+    Number,
+    Count,
+    Types,
+    Names,
+    NamesByName,
+    Schema,
+    SchemaList,
+    SchemaByName,
+}
+
+/// What a keyword does.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// Informs a reader, and accepts every value.
+    Annotates,
+    Asserts,
+    /// Its subschemas describe the same value.
+    Describes,
+    /// Its subschema tests the same value, and may well fail.
+    Tests,
+    /// Its subschemas apply to the value's parts.
+    Descends,
+}
+
+/// In the order that they are written out.
+pub const KEYWORDS: &[(&str, Form, Role)] = &[
+    ("type", Form::Types, Role::Asserts),
+    ("description", Form::Text, Role::Annotates),
+    ("title", Form::Text, Role::Annotates),
+    ("format", Form::Text, Role::Annotates),
+    ("enum", Form::DataList, Role::Asserts),
+    ("const", Form::Data, Role::Asserts),
+    ("default", Form::Data, Role::Annotates),
+    ("properties", Form::SchemaByName, Role::Descends),
+    ("required", Form::Names, Role::Asserts),
+    ("additionalProperties", Form::Schema, Role::Descends),
+    ("items", Form::Schema, Role::Descends),
+    ("allOf", Form::SchemaList, Role::Describes),
+    ("anyOf", Form::SchemaList, Role::Describes),
+    ("oneOf", Form::SchemaList, Role::Describes),
+    ("minimum", Form::Number, Role::Asserts),
+    ("exclusiveMinimum", Form::Number, Role::Asserts),
+    ("maximum", Form::Number, Role::Asserts),
+    ("exclusiveMaximum", Form::Number, Role::Asserts),
+    ("multipleOf", Form::Number, Role::Asserts),
+    ("minLength", Form::Count, Role::Asserts),
+    ("maxLength", Form::Count, Role::Asserts),
+    ("pattern", Form::Text, Role::Asserts),
+    ("minItems", Form::Count, Role::Asserts),
+    ("maxItems", Form::Count, Role::Asserts),
+    ("uniqueItems", Form::Flag, Role::Asserts),
+    ("prefixItems", Form::SchemaList, Role::Descends),
+    ("contains", Form::Schema, Role::Descends),
+    ("minContains", Form::Count, Role::Asserts),
+    ("maxContains", Form::Count, Role::Asserts),
+    ("unevaluatedItems", Form::Schema, Role::Descends),
+    ("minProperties", Form::Count, Role::Asserts),
+    ("maxProperties", Form::Count, Role::Asserts),
+    ("patternProperties", Form::SchemaByName, Role::Descends),
+    ("propertyNames", Form::Schema, Role::Descends),
+    ("unevaluatedProperties", Form::Schema, Role::Descends),
+    ("dependentRequired", Form::NamesByName, Role::Asserts),
+    ("dependentSchemas", Form::SchemaByName, Role::Describes),
+    ("not", Form::Schema, Role::Tests),
+    ("if", Form::Schema, Role::Tests),
+    ("then", Form::Schema, Role::Describes),
+    ("else", Form::Schema, Role::Describes),
+    ("contentEncoding", Form::Text, Role::Annotates),
+    ("contentMediaType", Form::Text, Role::Annotates),
+    ("readOnly", Form::Flag, Role::Annotates),
+    ("deprecated", Form::Flag, Role::Annotates),
+    ("examples", Form::DataList, Role::Annotates),
+];
+
+pub fn keyword(name: &str) -> Option<(Form, Role)> {
+    KEYWORDS.iter().find(|(known, ..)| *known == name).map(|(_, form, role)| (*form, *role))
+}
+
+/// The items of a list-valued keyword.
+pub fn list<'a>(schema: &'a Value, name: &str) -> &'a [Value] {
+    schema.get(name).and_then(Value::as_array).map_or(&[], Vec::as_slice)
+}
+
+pub fn names<'a>(schema: &'a Value, name: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+    list(schema, name).iter().filter_map(Value::as_str)
+}
+
+/// Each direct subschema, with the keyword that holds it. Data, and the names of properties, are never entered.
+pub fn children(schema: &Value) -> impl Iterator<Item = (&str, Role, &Value)> {
+    schema.as_object().into_iter().flatten().filter(|(_, value)| !value.is_string()).flat_map(|(name, value)| {
+        let (form, role) = keyword(name).unwrap_or((Form::Data, Role::Annotates));
+        let one = (form == Form::Schema).then_some(value);
+        let listed = value.as_array().filter(|_| form == Form::SchemaList).into_iter().flatten();
+        let named = value.as_object().filter(|_| form == Form::SchemaByName).into_iter().flat_map(|map| map.values());
+        one.into_iter().chain(listed).chain(named).map(move |child| (name.as_str(), role, child))
+    })
+}
+
+pub fn children_mut(schema: &mut Value) -> impl Iterator<Item = (&str, Role, &mut Value)> {
+    schema.as_object_mut().into_iter().flatten().filter(|(_, value)| !value.is_string()).flat_map(|(name, value)| {
+        let (form, role) = keyword(name).unwrap_or((Form::Data, Role::Annotates));
+        let children: Vec<&mut Value> = match (form, value) {
+            (Form::Schema, child) => vec![child],
+            (Form::SchemaList, Value::Array(items)) => items.iter_mut().collect(),
+            (Form::SchemaByName, Value::Object(members)) => members.values_mut().collect(),
+            _ => Vec::new(),
+        };
+        children.into_iter().map(move |child| (name.as_str(), role, child))
+    })
+}
+
+/// Calls `edit` on every schema written inside `schema`, `$defs` included, innermost first.
+pub fn visit_mut(schema: &mut Value, edit: &mut impl FnMut(&mut Value)) {
+    children_mut(schema).for_each(|(.., child)| visit_mut(child, edit));
+    if let Some(Value::Object(definitions)) = schema.get_mut("$defs") {
+        definitions.values_mut().for_each(|definition| visit_mut(definition, edit));
+    }
+    edit(schema);
+}
