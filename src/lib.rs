@@ -1,15 +1,78 @@
-pub mod diagnostic;
-pub mod source;
-pub mod text;
-pub mod value;
-pub mod acc;
-pub mod openapi;
-pub mod overlay;
-pub mod policy;
-pub mod schema;
-pub mod catalog;
-pub mod decision;
-pub mod exposure;
-pub mod lint;
-pub mod project;
-pub mod sarif;
+//! Which API operations an AI agent may touch, from OpenAPI specs with ACC v1 declarations.
+//!
+//! Load a [`Project`], list a route's [`Tool`]s, [decide](Project::decide) a call, or [diff](Project::diff) two
+//! releases. An allowed call still needs the business system's own authorization.
+//!
+//! ```
+//! use acc_reach::{Caller, Project, Verdict};
+//!
+//! let project = Project::load("fixtures/shop/reach.yaml")?;
+//! let caller = Caller::anonymous().with_subject("agent-17").with_tenant("north");
+//! assert!(project.tools("customer-service", &caller)?.iter().any(|tool| tool.name == "createRefundRequest"));
+//!
+//! let call = r#"{"order_id": "SO-1001", "amount": 2500, "reason": "damaged"}"#;
+//! let decision = project.decide("customer-service", &caller, "createRefundRequest", call)?;
+//! assert_eq!(decision.verdict, Verdict::Hold);
+//! # Ok::<(), acc_reach::Error>(())
+//! ```
+
+// Each group imports only from the groups above it.
+mod table;
+mod text;
+mod value;
+
+mod diagnostic;
+mod source;
+
+mod overlay;
+mod sarif;
+mod schema;
+
+mod acc;
+mod openapi;
+mod policy;
+
+mod catalog;
+
+mod exposure;
+mod project;
+
+mod decision;
+
+mod diff;
+mod init;
+mod lint;
+mod manifest;
+mod report;
+
+#[cfg(feature = "gateway")]
+mod gateway;
+
+mod api;
+
+pub use api::{Caller, Change, Decision, Diff, Effect, Error, Project, Reason, Tool, Verdict};
+
+/// The stack that reach's threads get. The schema validator recurses along chains of references.
+const STACK_BYTES: usize = 256 << 20;
+
+/// What the `reach` binary is built from. It is no part of the library's interface, and may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::decision::{Caller, CheckJson, Proposal, Verdict, decide};
+    pub use crate::diagnostic::{Diagnostic, Failure, Location, Result, Rule, Severity, SourceFile};
+    pub use crate::diff::{DiffJson, Effect, compare, load as load_releases};
+    #[cfg(feature = "gateway")]
+    pub use crate::gateway::{ApprovalsJson, EventJson, Ledger, Options as ServeOptions, Reviewer, audit, serve};
+    pub use crate::init::plan as plan_init;
+    pub use crate::lint::{LintJson, Report, github, gitlab, json as lint_json, lint, sarif as lint_sarif, tidy};
+    pub use crate::manifest::{Format, Manifest, ManifestJson, build as build_manifest};
+    pub use crate::policy::{Policy, Route, SubjectMode};
+    pub use crate::project::{Project, locate_policy};
+    pub use crate::report::{ExplainJson, MatrixJson, explain, matrix};
+    pub use crate::source::{Disk, absolute, read_text};
+    pub use crate::table::{row, table};
+    pub use crate::text::{count, fold_case, inert, list, suggest};
+    pub use crate::value::pretty;
+
+    pub const STACK_BYTES: usize = crate::STACK_BYTES;
+}

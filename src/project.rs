@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use crate::catalog::{self, Catalog, SpecSource};
 use crate::diagnostic::{Failure, Result};
 use crate::policy::{self, Policy, Setting, SpecEntry};
-use crate::source::{STDIN, Store, absolute, expand_glob, read_text, relative, work_tree};
+use crate::source::{Disk, STDIN, Store, absolute, expand_glob, read_text, relative, work_tree};
 
 pub const FILE_NAMES: [&str; 2] = ["reach.yaml", "reach.yml"];
 
@@ -21,12 +21,15 @@ pub struct Project {
 
 /// The project file in `folder` itself.
 pub fn file_in(store: &dyn Store, folder: &Path) -> Result<Option<PathBuf>> {
-    let is_present = |path: &PathBuf| store.real_file(path).err().is_none_or(|error| error.kind() == std::io::ErrorKind::PermissionDenied);
+    let is_present = |path: &PathBuf| {
+        store.real_file(path).err().is_none_or(|error| error.kind() == std::io::ErrorKind::PermissionDenied)
+    };
     let mut present = FILE_NAMES.into_iter().map(|name| folder.join(name)).filter(is_present);
     match (present.next(), present.next()) {
-        (Some(first), Some(second)) => {
-            Err(Failure::new(format!("both {} and {} exist", store.name(&first), store.name(&second)), "delete one of them"))
-        }
+        (Some(first), Some(second)) => Err(Failure::new(
+            format!("both {} and {} exist", store.name(&first), store.name(&second)),
+            "delete one of them",
+        )),
         (first, _) => Ok(first),
     }
 }
@@ -36,8 +39,25 @@ pub fn discover(store: &dyn Store, folder: &Path) -> Result<Option<PathBuf>> {
     folder.ancestors().find_map(|folder| file_in(store, folder).transpose()).transpose()
 }
 
+/// The project file that `config` names, or else the one that serves the working directory, if any.
+pub fn locate(config: Option<&Path>) -> Result<Option<PathBuf>> {
+    config.map_or_else(|| discover(&Disk, &working_folder()), |config| Ok(Some(absolute(config))))
+}
+
+pub fn locate_policy(config: Option<&Path>) -> Result<Policy> {
+    read_policy(&Disk, locate(config)?.as_deref())
+}
+
 pub fn read_policy(store: &dyn Store, file: Option<&Path>) -> Result<Policy> {
-    file.map_or_else(|| Ok(Policy::default()), |file| policy::parse(&read_text(store, file)?))
+    let Some(file) = file else { return Ok(Policy::default()) };
+    let mut policy = policy::parse(&read_text(store, file)?)?;
+    let folder = policy.folder();
+    for approver in policy.gateway.approvers.values_mut() {
+        if let Ok(pem) = read_text(store, &absolute(&folder.join(&approver.key_file))) {
+            approver.identity = crate::value::sha256(pem.text.split_whitespace().collect::<String>());
+        }
+    }
+    Ok(policy)
 }
 
 fn working_folder() -> PathBuf {
@@ -62,7 +82,8 @@ fn default_root(spec: &Path) -> PathBuf {
 /// The files that the project's entries name. A file that is named twice keeps the entries that have settings.
 fn listed(store: &dyn Store, policy: &Policy, is_lenient: bool) -> Result<Vec<(PathBuf, SpecEntry)>> {
     let folder = policy.folder();
-    let overlays = policy.specs.iter().flat_map(|entry| &entry.overlays).map(|overlay| absolute(&folder.join(&overlay.value)));
+    let overlays =
+        policy.specs.iter().flat_map(|entry| &entry.overlays).map(|overlay| absolute(&folder.join(&overlay.value)));
     let not_specs: Vec<PathBuf> = overlays.chain(policy.file.clone()).collect();
     let mut files: Vec<(PathBuf, SpecEntry)> = Vec::new();
     for entry in &policy.specs {
@@ -71,10 +92,15 @@ fn listed(store: &dyn Store, policy: &Policy, is_lenient: bool) -> Result<Vec<(P
             paths => paths.map_err(|failure| Failure { location: entry.location.clone(), ..failure })?,
         };
         let is_one = paths.len() == 1;
-        files.extend(paths.into_iter().filter(|path| is_one || !not_specs.contains(path)).map(|path| (path, entry.clone())));
+        files.extend(
+            paths.into_iter().filter(|path| is_one || !not_specs.contains(path)).map(|path| (path, entry.clone())),
+        );
     }
-    let has_settings = |entry: &SpecEntry| !entry.overlays.is_empty() || !entry.prefix.is_empty() || entry.scopes.is_some() || entry.upstream.is_some();
-    let mut seen: foldhash::HashSet<PathBuf> = files.iter().filter(|(_, entry)| has_settings(entry)).map(|(path, _)| identity(store, path)).collect();
+    let has_settings = |entry: &SpecEntry| {
+        !entry.overlays.is_empty() || !entry.prefix.is_empty() || entry.scopes.is_some() || entry.upstream.is_some()
+    };
+    let mut seen: foldhash::HashSet<PathBuf> =
+        files.iter().filter(|(_, entry)| has_settings(entry)).map(|(path, _)| identity(store, path)).collect();
     files.retain(|(path, entry)| has_settings(entry) || seen.insert(identity(store, path)));
     Ok(files)
 }
@@ -84,13 +110,18 @@ fn identity(store: &dyn Store, path: &Path) -> PathBuf {
 }
 
 /// The files that arguments name. One that the project lists keeps its overlays, prefix and scopes.
-fn chosen(store: &dyn Store, arguments: &[String], listed: &[(PathBuf, SpecEntry)]) -> Result<Vec<(PathBuf, SpecEntry)>> {
+fn chosen(
+    store: &dyn Store,
+    arguments: &[String],
+    listed: &[(PathBuf, SpecEntry)],
+) -> Result<Vec<(PathBuf, SpecEntry)>> {
     let mut files: Vec<(PathBuf, SpecEntry)> = Vec::new();
     let mut seen: foldhash::HashSet<PathBuf> = foldhash::HashSet::default();
     for argument in arguments {
         for path in expand_glob(store, &working_folder(), argument)? {
             let real = identity(store, &path);
-            let known: Vec<(PathBuf, SpecEntry)> = listed.iter().filter(|(own, _)| identity(store, own) == real).cloned().collect();
+            let known: Vec<(PathBuf, SpecEntry)> =
+                listed.iter().filter(|(own, _)| identity(store, own) == real).cloned().collect();
             if seen.insert(real) {
                 files.extend(if known.is_empty() { vec![(path, SpecEntry::default())] } else { known });
             }
@@ -114,7 +145,10 @@ impl Project {
         let is_partial = listed.iter().any(|(path, _)| !files.iter().any(|(chosen, _)| chosen == path));
         let folder = policy.folder();
         let source = |(path, entry): (PathBuf, SpecEntry)| {
-            let overlay = |overlay: &Setting<String>| Setting { value: absolute(&folder.join(&overlay.value)), location: overlay.location.clone() };
+            let overlay = |overlay: &Setting<String>| Setting {
+                value: absolute(&folder.join(&overlay.value)),
+                location: overlay.location.clone(),
+            };
             SpecSource {
                 name: if path == Path::new(STDIN) { STDIN.to_owned() } else { relative(&path, &folder) },
                 root: root.map_or_else(|| default_root(&path), absolute),

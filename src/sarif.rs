@@ -27,7 +27,12 @@ pub struct SarifResult<'a> {
 fn result(result: &SarifResult<'_>) -> Value {
     let (start, end) = (result.location.start(), result.location.end());
     // Braces are placeholders in a message, and brackets start a link.
-    let message = text::inert(&result.message).replace('{', "{{").replace('}', "}}").replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]");
+    let message = text::inert(&result.message)
+        .replace('{', "{{")
+        .replace('}', "}}")
+        .replace('\\', "\\\\")
+        .replace('[', "\\[")
+        .replace(']', "\\]");
     json!({
         "ruleId": result.rule,
         "level": result.level,

@@ -125,12 +125,6 @@ pub fn markdown_message(message: &str) -> String {
     parts.map(|(index, part)| if index % 2 == 1 { markdown_code(part) } else { markdown(part) }).collect()
 }
 
-/// Text for an HTML element or a quoted attribute.
-pub fn html(text: &str) -> String {
-    let line = inert(text).replace('&', "&amp;");
-    line.replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;").replace('\'', "&#39;")
-}
-
 /// A CSV field that no spreadsheet takes for a formula.
 pub fn spreadsheet(text: &str) -> String {
     let line = inert(text);

@@ -92,7 +92,11 @@ fn write_canonical(value: &Value, out: &mut Vec<u8>) {
 
 /// SHA-256 in hexadecimal.
 pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
-    Sha256::digest(bytes).iter().fold(String::with_capacity(64), |mut hex, byte| {
+    hex(&Sha256::digest(bytes))
+}
+
+pub fn hex(bytes: &[u8]) -> String {
+    bytes.iter().fold(String::with_capacity(64), |mut hex, byte| {
         _ = write!(hex, "{byte:02x}");
         hex
     })
@@ -133,7 +137,15 @@ pub fn put(target: &mut Value, path: &[String], new: Value) {
     }
 }
 
+pub fn remove(target: &mut Value, path: &[String]) {
+    let Some((name, above)) = path.split_last() else { return };
+    if let Some(Value::Object(members)) = above.iter().try_fold(target, |value, key| value.get_mut(key)) {
+        members.shift_remove(name);
+    }
+}
+
 /// The JSON Pointer for a path of keys.
 pub fn pointer(path: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    path.into_iter().fold(String::new(), |pointer, key| pointer + "/" + &key.as_ref().replace('~', "~0").replace('/', "~1"))
+    path.into_iter()
+        .fold(String::new(), |pointer, key| pointer + "/" + &key.as_ref().replace('~', "~0").replace('/', "~1"))
 }

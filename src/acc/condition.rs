@@ -62,7 +62,8 @@ pub struct Condition {
 impl Condition {
     /// Whether an argument that was given matches; none if the operator cannot judge a value of that type.
     pub fn matches(&self, argument: &Value) -> Option<bool> {
-        let order = || -> Option<Ordering> { Some(value::decimal(argument)?.cmp(&value::decimal(self.value.as_ref()?)?)) };
+        let order =
+            || -> Option<Ordering> { Some(value::decimal(argument)?.cmp(&value::decimal(self.value.as_ref()?)?)) };
         Some(match self.operator {
             Operator::Above => order()?.is_gt(),
             Operator::AtLeast => order()?.is_ge(),
@@ -84,6 +85,9 @@ impl Condition {
 impl fmt::Display for Condition {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}", self.param, self.operator.name())?;
-        self.value.iter().filter(|_| self.operator != Operator::Exists).try_for_each(|value| write!(f, " {}", value::brief(value)))
+        self.value
+            .iter()
+            .filter(|_| self.operator != Operator::Exists)
+            .try_for_each(|value| write!(f, " {}", value::brief(value)))
     }
 }

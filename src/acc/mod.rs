@@ -50,9 +50,11 @@ impl Window {
 
     pub fn parse(text: &str) -> Option<Window> {
         let (digits, unit) = text.split_at_checked(text.len().checked_sub(1)?)?;
-        let unit: u64 = [("s", 1), ("m", 60), ("h", 3600), ("d", 86_400)].into_iter().find(|(name, _)| *name == unit)?.1;
+        let unit: u64 =
+            [("s", 1), ("m", 60), ("h", 3600), ("d", 86_400)].into_iter().find(|(name, _)| *name == unit)?.1;
         let is_number = digits.starts_with(|c: char| c != '0') && digits.bytes().all(|byte| byte.is_ascii_digit());
-        is_number.then(|| Window { seconds: digits.parse().unwrap_or(u64::MAX).saturating_mul(unit), text: text.to_owned() })
+        is_number
+            .then(|| Window { seconds: digits.parse().unwrap_or(u64::MAX).saturating_mul(unit), text: text.to_owned() })
     }
 }
 
@@ -97,6 +99,11 @@ pub struct Declaration {
 impl Declaration {
     pub fn spot(&self, field: &str) -> Option<Spot> {
         self.spots.iter().find(|(name, _)| *name == field).map(|(_, spot)| *spot)
+    }
+
+    /// In milliseconds.
+    pub fn timeout(&self) -> u64 {
+        self.timeout_ms.unwrap_or(30_000)
     }
 
     /// `is_safe_method` says that the binding's own semantics make the operation a read, as HTTP's GET does.

@@ -12,11 +12,35 @@ use crate::{text, value};
 
 /// Every field of a block, by its dotted name.
 pub const FIELDS: [&str; 29] = [
-    "version", "enabled", "scope", "risk", "risk.level", "subject", "subject.required", "approval", "approval.required",
-    "approval.prompt", "approval.when", "approval.when.param", "approval.when.op", "approval.when.value",
-    "approval.when.label", "audit", "audit.sensitive", "execution", "execution.readonly", "execution.idempotent",
-    "execution.timeout_ms", "execution.rate_limit", "execution.rate_limit.count", "execution.rate_limit.window",
-    "guidance", "guidance.when_to_use", "guidance.returns", "guidance.examples", "guidance.context",
+    "version",
+    "enabled",
+    "scope",
+    "risk",
+    "risk.level",
+    "subject",
+    "subject.required",
+    "approval",
+    "approval.required",
+    "approval.prompt",
+    "approval.when",
+    "approval.when.param",
+    "approval.when.op",
+    "approval.when.value",
+    "approval.when.label",
+    "audit",
+    "audit.sensitive",
+    "execution",
+    "execution.readonly",
+    "execution.idempotent",
+    "execution.timeout_ms",
+    "execution.rate_limit",
+    "execution.rate_limit.count",
+    "execution.rate_limit.window",
+    "guidance",
+    "guidance.when_to_use",
+    "guidance.returns",
+    "guidance.examples",
+    "guidance.context",
 ];
 
 fn split(field: &str) -> (&str, &str) {
@@ -79,7 +103,11 @@ impl Reader {
                     group.at.get_or_insert(member.key);
                 }
                 Ok(_) => {
-                    let inner = FIELDS.iter().map(|known| split(known)).filter(|(parent, _)| *parent == field).map(|(_, name)| name);
+                    let inner = FIELDS
+                        .iter()
+                        .map(|known| split(known))
+                        .filter(|(parent, _)| *parent == field)
+                        .map(|(_, name)| name);
                     let hint = format!("indent its fields under it: {}", text::list(inner));
                     self.mistyped(if field.is_empty() { KEY } else { field }, member, "a mapping", Some(hint));
                 }
@@ -93,25 +121,42 @@ impl Reader {
         let siblings = || FIELDS.into_iter().map(split).filter(|(parent, _)| *parent == field).map(|(_, name)| name);
         for member in group.layers.iter().flat_map(|layer| layer.members()) {
             let name = member.name;
-            if name == "$ref" || name.starts_with("x-") || name.starts_with("x_") || siblings().any(|known| known == name) {
+            if name == "$ref"
+                || name.starts_with("x-")
+                || name.starts_with("x_")
+                || siblings().any(|known| known == name)
+            {
                 continue;
             }
             let folded = text::fold(name);
             let misplaced = || {
-                let elsewhere = FIELDS.into_iter().filter(|known| !known.starts_with("guidance.") && !known.ends_with(".label"));
+                let elsewhere =
+                    FIELDS.into_iter().filter(|known| !known.starts_with("guidance.") && !known.ends_with(".label"));
                 let named_so = |known: &&str| folded == text::fold(split(known).1) || folded == text::fold(known);
                 let unique = Some(elsewhere.filter(named_so).collect::<Vec<&str>>()).filter(|found| !found.is_empty());
-                unique.map(|found| found.join("` or `")).or_else(|| (field.is_empty() && folded.ends_with("approval")).then(|| "approval".to_owned()))
+                unique
+                    .map(|found| found.join("` or `"))
+                    .or_else(|| (field.is_empty() && folded.ends_with("approval")).then(|| "approval".to_owned()))
             };
             let meant = text::nearest(name, siblings()).map(str::to_owned).or_else(misplaced);
             self.findings.push(match meant {
                 Some(meant) => {
                     let message = format!("`{name}` is ignored, so {}", consequence(&format!("{field}.{meant}")));
-                    Diagnostic::new(Rule::MisspeltField, member.key.location(), message, format!("did you mean `{meant}`?"))
+                    Diagnostic::new(
+                        Rule::MisspeltField,
+                        member.key.location(),
+                        message,
+                        format!("did you mean `{meant}`?"),
+                    )
                 }
                 None => {
                     let message = format!("`{name}` is not an ACC v1 field, and has no effect");
-                    Diagnostic::new(Rule::UnknownField, member.key.location(), message, format!("delete it, or rename it `x-{name}`"))
+                    Diagnostic::new(
+                        Rule::UnknownField,
+                        member.key.location(),
+                        message,
+                        format!("delete it, or rename it `x-{name}`"),
+                    )
                 }
             });
         }
@@ -139,7 +184,11 @@ impl Reader {
     fn require(&mut self, group: &Group<'_>, fields: &[(&'static str, &str)]) {
         for (field, example) in fields.iter().filter(|(field, _)| group.members(field).next().is_none()) {
             if let Some(at) = group.at {
-                self.invalid(at.location(), format!("`{field}` is missing"), format!("add it, as in `{}: {example}`", split(field).1));
+                self.invalid(
+                    at.location(),
+                    format!("`{field}` is missing"),
+                    format!("add it, as in `{}: {example}`", split(field).1),
+                );
             }
         }
     }
@@ -150,10 +199,18 @@ impl Reader {
 
     fn text(&mut self, group: &Group<'_>, field: &'static str, limit: usize) -> Option<String> {
         let fits = |text: &&str| text.chars().count() <= limit;
-        self.field(group, field, &format!("text of at most {limit} characters"), |node| node.as_str().filter(fits).map(str::to_owned).ok_or(None))
+        self.field(group, field, &format!("text of at most {limit} characters"), |node| {
+            node.as_str().filter(fits).map(str::to_owned).ok_or(None)
+        })
     }
 
-    fn integer(&mut self, group: &Group<'_>, field: &'static str, range: RangeInclusive<u64>, expected: &str) -> Option<u64> {
+    fn integer(
+        &mut self,
+        group: &Group<'_>,
+        field: &'static str,
+        range: RangeInclusive<u64>,
+        expected: &str,
+    ) -> Option<u64> {
         self.field(group, field, expected, |node| {
             let number = node.as_integer().and_then(|number| number.min(BigDecimal::from(u64::MAX)).to_u64());
             number.filter(|number| range.contains(number)).ok_or_else(|| typing_hint(node))
@@ -177,14 +234,21 @@ impl Reader {
         let version = top.members("version").next();
         if let Some(version) = version.filter(|version| version.value.as_integer().is_some_and(|number| number != 1)) {
             let message = format!("ACC version {} is not supported", version.value.describe());
-            self.findings.push(Diagnostic::new(Rule::UnsupportedVersion, version.location(), message, "write the block for `version: 1`"));
+            self.findings.push(Diagnostic::new(
+                Rule::UnsupportedVersion,
+                version.location(),
+                message,
+                "write the block for `version: 1`",
+            ));
             return None;
         }
         self.report_unknown("", &top);
         self.require(&top, &[("version", "1"), ("enabled", "true"), ("scope", "order.read")]);
         self.integer(&top, "version", 1..=1, "the integer 1");
         let scope_form = "1 to 160 letters, digits, `.`, `_`, `:` or `-`, starting with a letter or digit";
-        let scope = self.field(&top, "scope", "a scope", |node| node.as_str().filter(|scope| is_scope(scope)).ok_or(Some(format!("use {scope_form}"))));
+        let scope = self.field(&top, "scope", "a scope", |node| {
+            node.as_str().filter(|scope| is_scope(scope)).ok_or(Some(format!("use {scope_form}")))
+        });
         let [risk, subject, approval, audit, execution, guidance] =
             ["risk", "subject", "approval", "audit", "execution", "guidance"].map(|field| self.group(&top, field));
         self.context(&guidance);
@@ -195,7 +259,11 @@ impl Reader {
             needs_subject: self.flag(&subject, "subject.required").unwrap_or(false),
             needs_approval: self.flag(&approval, "approval.required").unwrap_or(false),
             prompt: self.text(&approval, "approval.prompt", 500),
-            conditions: self.items(&approval, "approval.when").into_iter().filter_map(|item| self.condition(item)).collect(),
+            conditions: self
+                .items(&approval, "approval.when")
+                .into_iter()
+                .filter_map(|item| self.condition(item))
+                .collect(),
             is_sensitive: self.flag(&audit, "audit.sensitive").unwrap_or(false),
             readonly: self.flag(&execution, "execution.readonly"),
             is_idempotent: self.flag(&execution, "execution.idempotent").unwrap_or(false),
@@ -214,14 +282,20 @@ impl Reader {
         let limit = self.group(execution, "execution.rate_limit");
         self.require(&limit, &[("execution.rate_limit.count", "60"), ("execution.rate_limit.window", "1m")]);
         let count = self.integer(&limit, "execution.rate_limit.count", 1..=u64::MAX, "an integer of at least 1");
-        let window = self.field(&limit, "execution.rate_limit.window", Window::FORM, |node| node.as_str().and_then(Window::parse).ok_or(None));
+        let window = self.field(&limit, "execution.rate_limit.window", Window::FORM, |node| {
+            node.as_str().and_then(Window::parse).ok_or(None)
+        });
         Some(Rate { count: count?, window: window? })
     }
 
     fn examples(&mut self, guidance: &Group<'_>) -> Vec<(Value, Spot)> {
         let items = self.items(guidance, "guidance.examples");
         for item in items.iter().filter(|item| !item.is_object()) {
-            self.invalid(item.location(), format!("an example must be a mapping, but this is {}", item.describe()), "map argument names to values");
+            self.invalid(
+                item.location(),
+                format!("an example must be a mapping, but this is {}", item.describe()),
+                "map argument names to values",
+            );
         }
         items.into_iter().map(|item| (item.to_sorted_json(), item.spot())).collect()
     }
@@ -229,7 +303,11 @@ impl Reader {
     fn context(&mut self, guidance: &Group<'_>) {
         for item in self.items(guidance, "guidance.context") {
             if !item.as_str().is_some_and(|text| (1..=120).contains(&text.chars().count())) {
-                self.invalid(item.location(), format!("a `guidance.context` entry is {}", item.describe()), "make it text of 1 to 120 characters");
+                self.invalid(
+                    item.location(),
+                    format!("a `guidance.context` entry is {}", item.describe()),
+                    "make it text of 1 to 120 characters",
+                );
             }
         }
     }
@@ -238,16 +316,28 @@ impl Reader {
         let entry = self.open("approval.when", std::iter::once(Member { name: "when", key: item, value: item }));
         self.report_unknown("approval.when", &entry);
         self.require(&entry, &[("approval.when.param", "amount"), ("approval.when.op", "\">\"")]);
-        let param = self.field(&entry, "approval.when.param", "an input's name", |node| node.as_str().filter(|name| !name.is_empty()).ok_or(None));
-        let operator = self.field(&entry, "approval.when.op", "one of >, >=, <, <=, ==, !=, in, contains and exists", |node| {
-            let is_yaml_syntax = node.kind() == Kind::Foreign || node.as_text().is_none_or(|text| text.trim().is_empty() || text.ends_with('\n'));
-            let quote = if node.kind() == Kind::Foreign { "`op: \"!=\"`; a bare `!` starts a YAML tag" } else { "`op: \">\"`; a bare `>` starts a YAML text block" };
-            named(&Operator::NAMED, node).map_err(|hint| if is_yaml_syntax { Some(format!("quote the operator, as in {quote}")) } else { hint })
+        let param = self.field(&entry, "approval.when.param", "an input's name", |node| {
+            node.as_str().filter(|name| !name.is_empty()).ok_or(None)
         });
+        let operator =
+            self.field(&entry, "approval.when.op", "one of >, >=, <, <=, ==, !=, in, contains and exists", |node| {
+                let is_yaml_syntax = node.kind() == Kind::Foreign
+                    || node.as_text().is_none_or(|text| text.trim().is_empty() || text.ends_with('\n'));
+                let quote = if node.kind() == Kind::Foreign {
+                    "`op: \"!=\"`; a bare `!` starts a YAML tag"
+                } else {
+                    "`op: \">\"`; a bare `>` starts a YAML text block"
+                };
+                named(&Operator::NAMED, node).map_err(|hint| {
+                    if is_yaml_syntax { Some(format!("quote the operator, as in {quote}")) } else { hint }
+                })
+            });
         let label = self.text(&entry, "approval.when.label", 300);
-        let [param_at, operator_at, value] = ["approval.when.param", "approval.when.op", "approval.when.value"].map(|field| entry.members(field).next());
+        let [param_at, operator_at, value] =
+            ["approval.when.param", "approval.when.op", "approval.when.value"].map(|field| entry.members(field).next());
         // Infinity, a tagged value or a vast number is no usable value, which the catalog reports as `condition-type`.
-        let usable = value.filter(|value| value.value.kind() != Kind::Foreign).map(|value| value.value.to_sorted_json());
+        let usable =
+            value.filter(|value| value.value.kind() != Kind::Foreign).map(|value| value.value.to_sorted_json());
         Some(Condition {
             param: param?.to_owned(),
             operator: operator?,
@@ -262,7 +352,11 @@ impl Reader {
 fn named<T: Copy>(names: &[(&str, T)], node: Node<'_>) -> Result<T, Option<String>> {
     let text = node.as_str().ok_or(None)?;
     let near = || text::nearest(text, names.iter().map(|(name, _)| *name).filter(|name| name.len() > 2));
-    names.iter().find(|(name, _)| *name == text).map(|(_, value)| *value).ok_or_else(|| near().map(|name| format!("did you mean `{name}`?")))
+    names
+        .iter()
+        .find(|(name, _)| *name == text)
+        .map(|(_, value)| *value)
+        .ok_or_else(|| near().map(|name| format!("did you mean `{name}`?")))
 }
 
 fn consequence(meant: &str) -> &'static str {
@@ -286,12 +380,15 @@ fn written(field: &str, layers: &[Node<'_>]) -> Value {
             continue;
         }
         let all = || layers.iter().filter_map(|layer| layer.get(member.name));
-        let followed = |node| Node::layers(node).into_iter().flat_map(|layers| layers.nodes().collect::<Vec<Node<'_>>>());
+        let followed =
+            |node| Node::layers(node).into_iter().flat_map(|layers| layers.nodes().collect::<Vec<Node<'_>>>());
         let value = match (field, member.name) {
-            ("", "risk" | "subject" | "approval" | "audit" | "execution" | "guidance") | ("execution", "rate_limit") => {
-                written(member.name, &all().flat_map(followed).collect::<Vec<Node<'_>>>())
-            }
-            ("approval", "when") => all().flat_map(Node::items).map(|item| written("when", &followed(item).collect::<Vec<Node<'_>>>())).collect(),
+            ("", "risk" | "subject" | "approval" | "audit" | "execution" | "guidance")
+            | ("execution", "rate_limit") => written(member.name, &all().flat_map(followed).collect::<Vec<Node<'_>>>()),
+            ("approval", "when") => all()
+                .flat_map(Node::items)
+                .map(|item| written("when", &followed(item).collect::<Vec<Node<'_>>>()))
+                .collect(),
             _ => member.value.to_sorted_json(),
         };
         merged.insert(member.name.to_owned(), value);

@@ -80,7 +80,9 @@ impl Argument {
 
     /// The input at `path` as the spec names it, such as `query.filter.status` or `body.amount`.
     pub fn describe(&self, path: &[String]) -> String {
-        let names = std::iter::once(self.place.name()).chain(self.input.as_deref()).chain(path.iter().skip(1).map(String::as_str));
+        let names = std::iter::once(self.place.name())
+            .chain(self.input.as_deref())
+            .chain(path.iter().skip(1).map(String::as_str));
         names.collect::<Vec<&str>>().join(".")
     }
 }
@@ -104,14 +106,18 @@ fn flat_parts<'a>(body: &'a Body, definitions: &'a Definitions) -> Option<Vec<&'
         let keyword_fits = |(name, value): (&String, &Value)| match name.as_str() {
             "type" => Types::declared(part).without(Types::NULL) == Types::OBJECT,
             "anyOf" => schema::nullable_branch(part).is_some(),
-            "additionalProperties" | "unevaluatedProperties" => value.is_boolean() || value.as_object().is_some_and(Map::is_empty),
+            "additionalProperties" | "unevaluatedProperties" => {
+                value.is_boolean() || value.as_object().is_some_and(Map::is_empty)
+            }
             "properties" | "required" | "allOf" => true,
             other => schema::keyword(other).is_none_or(|(_, role)| role == Role::Annotates),
         };
         part.as_object().map_or(**part == Value::Bool(true), |keywords| keywords.iter().all(keyword_fits))
     };
     let is_described = |part: &&Value| {
-        schema::properties(part).next().is_some() || part.get(schema::FORBIDDEN).is_some() || part.get("additionalProperties") == Some(&Value::Bool(false))
+        schema::properties(part).next().is_some()
+            || part.get(schema::FORBIDDEN).is_some()
+            || part.get("additionalProperties") == Some(&Value::Bool(false))
     };
     (parts.iter().all(is_flat) && parts.iter().any(is_described)).then_some(parts)
 }
@@ -119,16 +125,31 @@ fn flat_parts<'a>(body: &'a Body, definitions: &'a Definitions) -> Option<Vec<&'
 fn body_drafts(body: &Body, definitions: &Definitions) -> Vec<Draft> {
     let draft = |input: Option<&str>, schema: Value, is_required: bool| {
         let style = input.and_then(|name| body.styles.get(name).copied());
-        Draft { argument: Argument { name: String::new(), place: Place::Body, input: input.map(str::to_owned), style, at: body.at }, schema, is_required }
+        Draft {
+            argument: Argument {
+                name: String::new(),
+                place: Place::Body,
+                input: input.map(str::to_owned),
+                style,
+                at: body.at,
+            },
+            schema,
+            is_required,
+        }
     };
-    let Some(parts) = flat_parts(body, definitions) else { return vec![draft(None, body.schema.clone(), body.is_required)] };
+    let Some(parts) = flat_parts(body, definitions) else {
+        return vec![draft(None, body.schema.clone(), body.is_required)];
+    };
     let mut properties: BTreeMap<&str, (Vec<Value>, bool)> = BTreeMap::new();
     for part in &parts {
         schema::properties(part).for_each(|(name, schema)| properties.entry(name).or_default().0.push(schema.clone()));
         names(part, "required").for_each(|name| properties.entry(name).or_default().1 = true);
     }
     parts.iter().flat_map(|part| names(part, schema::FORBIDDEN)).for_each(|name| _ = properties.remove(name));
-    properties.into_iter().map(|(name, (schemas, is_required))| draft(Some(name), schema::all_of(schemas), is_required)).collect()
+    properties
+        .into_iter()
+        .map(|(name, (schemas, is_required))| draft(Some(name), schema::all_of(schemas), is_required))
+        .collect()
 }
 
 /// First come those that want a name as it is, or as it is cleaned; then those that lost it to an earlier place.
@@ -161,27 +182,43 @@ fn assign_names(drafts: &mut [Draft]) {
 impl Arguments {
     pub(super) fn new(inputs: Inputs, definitions: &Definitions) -> Arguments {
         let parameters = inputs.parameters.into_iter().map(|parameter| Draft {
-            argument: Argument { name: String::new(), place: parameter.place, input: Some(parameter.name), style: Some(parameter.style), at: parameter.at },
+            argument: Argument {
+                name: String::new(),
+                place: parameter.place,
+                input: Some(parameter.name),
+                style: Some(parameter.style),
+                at: parameter.at,
+            },
             schema: parameter.schema,
             is_required: parameter.is_required,
         });
-        let mut drafts: Vec<Draft> = parameters.chain(inputs.body.iter().flat_map(|body| body_drafts(body, definitions))).collect();
+        let mut drafts: Vec<Draft> =
+            parameters.chain(inputs.body.iter().flat_map(|body| body_drafts(body, definitions))).collect();
         fn rank(argument: &Argument) -> (Place, bool, Option<&str>) {
             (argument.place, !argument.input.as_deref().is_none_or(text::is_tool_name), argument.input.as_deref())
         }
         drafts.sort_by(|a, b| rank(&a.argument).cmp(&rank(&b.argument)));
         assign_names(&mut drafts);
 
-        let required: Vec<Value> = drafts.iter().filter(|draft| draft.is_required).map(|draft| draft.argument.name.as_str().into()).collect();
-        let properties: Map<String, Value> = drafts.iter_mut().map(|draft| (draft.argument.name.clone(), draft.schema.take())).collect();
+        let required: Vec<Value> =
+            drafts.iter().filter(|draft| draft.is_required).map(|draft| draft.argument.name.as_str().into()).collect();
+        let properties: Map<String, Value> =
+            drafts.iter_mut().map(|draft| (draft.argument.name.clone(), draft.schema.take())).collect();
         let mut schema = json!({"type": "object"});
         schema["properties"] = Value::Object(properties);
         if !required.is_empty() {
             schema["required"] = required.into();
         }
         schema["additionalProperties"] = false.into();
-        let body = inputs.body.map(|Body { media_type, encoding, is_required, styles, opaque_fields, .. }| BodyFormat { media_type, encoding, is_required, styles, opaque_fields });
-        Arguments { list: drafts.into_iter().map(|draft| draft.argument).collect(), schema, body, query_credentials: inputs.query_credentials }
+        let body = inputs.body.map(|Body { media_type, encoding, is_required, styles, opaque_fields, .. }| {
+            BodyFormat { media_type, encoding, is_required, styles, opaque_fields }
+        });
+        Arguments {
+            list: drafts.into_iter().map(|draft| draft.argument).collect(),
+            schema,
+            body,
+            query_credentials: inputs.query_credentials,
+        }
     }
 
     pub fn get(&self, name: &str) -> Option<&Argument> {
@@ -201,12 +238,16 @@ impl Arguments {
     pub fn find(&self, dotted: &str, naming: Naming, definitions: &Definitions) -> Vec<Found> {
         let mut search = Search { definitions, naming, found: Vec::new() };
         for argument in self.list.iter().filter(|_| dotted.split('.').count() <= MAX_SEGMENTS) {
-            let (schemas, start) = ([self.schema_of(argument)], || Found { path: vec![argument.name.clone()], is_inside_array: false });
+            let (schemas, start) =
+                ([self.schema_of(argument)], || Found { path: vec![argument.name.clone()], is_inside_array: false });
             if argument.input.is_none() || (naming == Naming::Loose && argument.is_spread()) {
                 search.descend(&schemas, Some(dotted), start());
             }
-            let is_named = |first: &str| argument.input.as_ref().is_some_and(|input| naming.matches(argument.place, input, first));
-            Naming::splits(dotted).filter(|(first, _)| is_named(first)).for_each(|(_, rest)| search.descend(&schemas, rest, start()));
+            let is_named =
+                |first: &str| argument.input.as_ref().is_some_and(|input| naming.matches(argument.place, input, first));
+            Naming::splits(dotted)
+                .filter(|(first, _)| is_named(first))
+                .for_each(|(_, rest)| search.descend(&schemas, rest, start()));
         }
         search.found
     }
@@ -216,7 +257,8 @@ impl Arguments {
         let mut arguments = json!({});
         let whole_body = self.list.iter().find(|argument| argument.input.is_none());
         for (key, value) in example.as_object().into_iter().flatten() {
-            let named = self.get(key).or_else(|| self.list.iter().find(|argument| argument.input.as_ref() == Some(key)));
+            let named =
+                self.get(key).or_else(|| self.list.iter().find(|argument| argument.input.as_ref() == Some(key)));
             let path = match (named, whole_body) {
                 (Some(argument), _) => vec![argument.name.clone()],
                 (None, Some(body)) => vec![body.name.clone(), key.clone()],
@@ -239,14 +281,22 @@ impl<'a> Search<'a> {
         let Some(dotted) = dotted else { return self.found.push(so_far) };
         let direct = self.definitions.alternatives(schemas);
         let items = Definitions::parts(&direct, None);
-        let in_items = self.definitions.closure(&items, |name, role| role == Role::Describes || matches!(name, "items" | "prefixItems"));
+        let in_items = self
+            .definitions
+            .closure(&items, |name, role| role == Role::Describes || matches!(name, "items" | "prefixItems"));
         for (applicable, is_inside_array) in [(direct, so_far.is_inside_array), (in_items, true)] {
             for (first, rest) in Naming::splits(dotted) {
                 let mut named: BTreeMap<&String, Vec<&'a Value>> = BTreeMap::new();
                 let declared = applicable.iter().flat_map(|schema| schema::properties(schema));
-                declared.filter(|(name, _)| self.naming.matches(Place::Body, name, first)).for_each(|(name, schema)| named.entry(name).or_default().push(schema));
+                declared
+                    .filter(|(name, _)| self.naming.matches(Place::Body, name, first))
+                    .for_each(|(name, schema)| named.entry(name).or_default().push(schema));
                 for (name, schemas) in named {
-                    self.descend(&schemas, rest, Found { path: [so_far.path.as_slice(), std::slice::from_ref(name)].concat(), is_inside_array });
+                    self.descend(
+                        &schemas,
+                        rest,
+                        Found { path: [so_far.path.as_slice(), std::slice::from_ref(name)].concat(), is_inside_array },
+                    );
                 }
             }
         }

@@ -33,8 +33,10 @@ struct Draft {
 
 pub fn load(store: &dyn Store, source: &SpecSource) -> Loaded {
     read(store, source).and_then(|(tree, findings)| lower(tree, findings, source)).unwrap_or_else(|failure| {
-        let nowhere = || Location::offset(&SourceFile::new(store.name(&source.path), source.path.clone(), String::new()), 0);
-        let finding = failure.into_diagnostic(Rule::UnreadableDocument, || source.entry.location.clone().unwrap_or_else(nowhere));
+        let nowhere =
+            || Location::offset(&SourceFile::new(store.name(&source.path), source.path.clone(), String::new()), 0);
+        let finding =
+            failure.into_diagnostic(Rule::UnreadableDocument, || source.entry.location.clone().unwrap_or_else(nowhere));
         Loaded { findings: vec![finding], ..Loaded::default() }
     })
 }
@@ -46,7 +48,10 @@ fn read(store: &dyn Store, source: &SpecSource) -> Result<(Tree, Vec<Diagnostic>
     tree.load_references(store, &source.root);
     let mut findings: Vec<Diagnostic> = Vec::new();
     for overlay in &source.overlays {
-        let placed = |failure: Failure| Failure { location: failure.location.or_else(|| Some(overlay.location.clone())), ..failure };
+        let placed = |failure: Failure| Failure {
+            location: failure.location.or_else(|| Some(overlay.location.clone())),
+            ..failure
+        };
         let mut editor = Editor::new(&mut tree);
         editor.inline_operations();
         findings.extend(editor.apply(&read_text(store, &overlay.value).map_err(placed)?)?);
@@ -64,15 +69,20 @@ fn lower(tree: Tree, mut findings: Vec<Diagnostic>, source: &SpecSource) -> Resu
     let mut drafts: Vec<Draft> = Vec::with_capacity(written.len());
     for operation in &written {
         let mut draft = declare(operation, &source.entry);
-        if let Some(declaration) = draft.declaration.as_ref().filter(|block| block.is_enabled || !block.conditions.is_empty()) {
-            draft.findings.extend(schemes.as_ref().err().filter(|_| declaration.is_enabled).map(|fault| (**fault).clone()));
+        if let Some(declaration) =
+            draft.declaration.as_ref().filter(|block| block.is_enabled || !block.conditions.is_empty())
+        {
+            draft
+                .findings
+                .extend(schemes.as_ref().err().filter(|_| declaration.is_enabled).map(|fault| (**fault).clone()));
             draft.inputs = Some(document.inputs(operation, known_schemes, &mut converter));
         }
         drafts.push(draft);
     }
-    let converted = converter.finish(drafts.iter_mut().flat_map(|draft| &mut draft.inputs).flat_map(Inputs::schemas_mut).collect());
+    let converted =
+        converter.finish(drafts.iter_mut().flat_map(|draft| &mut draft.inputs).flat_map(Inputs::schemas_mut).collect());
 
-    let overlays: Vec<&Path> = source.overlays.iter().map(|overlay| overlay.value.as_path()).collect();
+    let overlays: Vec<PathBuf> = source.overlays.iter().map(|overlay| overlay.value.clone()).collect();
     let repeats = repeated::Repeats::find(&tree, &written, &overlays);
     findings.extend(repeats.general());
     findings.extend(misplaced::in_document(document));
@@ -84,26 +94,57 @@ fn lower(tree: Tree, mut findings: Vec<Diagnostic>, source: &SpecSource) -> Resu
         let interface = interface(document, operation, known_schemes, &converted, &mut draft);
         let Draft { findings, declaration, .. } = draft;
         let id = operation.fields.text_at("operationId").filter(|id| !id.trim().is_empty()).map(str::to_owned);
-        let (method, path, servers) = (operation.method.clone(), operation.path.name.to_owned(), document.servers(operation));
+        let (method, path, servers) =
+            (operation.method.clone(), operation.path.name.to_owned(), document.servers(operation));
         let (at, block) = (operation.member.spot(), operation.fields.member(acc::KEY).map(|block| block.spot()));
         let (name, prefix) = (String::new(), source.entry.prefix.clone());
-        pending.push(Box::new(move |spec| Operation { spec, name, id, method, path, servers, at, block, declaration, findings, interface, prefix }));
+        pending.push(Box::new(move |spec| Operation {
+            spec,
+            name,
+            id,
+            method,
+            path,
+            servers,
+            at,
+            block,
+            declaration,
+            findings,
+            interface,
+            prefix,
+        }));
     }
     drop((repeats, schemes, written));
     let Converted { definitions, texts, .. } = converted;
-    let spec = Arc::new(Spec { tree, name: source.name.clone(), upstream: source.entry.upstream.clone(), definitions, texts });
-    Ok(Loaded { operations: pending.into_iter().map(|operation| operation(spec.clone())).collect(), spec: Some(spec), findings })
+    let spec = Arc::new(Spec {
+        tree,
+        name: source.name.clone(),
+        upstream: source.entry.upstream.clone(),
+        overlays,
+        definitions,
+        texts,
+    });
+    Ok(Loaded {
+        operations: pending.into_iter().map(|operation| operation(spec.clone())).collect(),
+        spec: Some(spec),
+        findings,
+    })
 }
 
 fn declare(operation: &openapi::Operation<'_>, entry: &SpecEntry) -> Draft {
-    let Some(block) = operation.fields.member(acc::KEY) else { return Draft { findings: Vec::new(), declaration: None, inputs: None } };
+    let Some(block) = operation.fields.member(acc::KEY) else {
+        return Draft { findings: Vec::new(), declaration: None, inputs: None };
+    };
     let (declaration, mut findings) = acc::parse(block);
-    if let Some((declaration, scopes)) = declaration.as_ref().filter(|block| block.is_enabled).zip(entry.scopes.as_ref())
+    if let Some((declaration, scopes)) =
+        declaration.as_ref().filter(|block| block.is_enabled).zip(entry.scopes.as_ref())
         && !scopes.iter().any(|pattern| pattern.matches(&declaration.scope))
     {
         let location = block.key.tree().locate(declaration.spot("scope").unwrap_or(block.spot()));
         let message = format!("this spec may not declare the scope `{}`", declaration.scope);
-        let help = format!("its `scopes` in the project file are [{}]", text::list(scopes.iter().map(|pattern| &pattern.text)));
+        let help = format!(
+            "its `scopes` in the project file are [{}]",
+            text::list(scopes.iter().map(|pattern| &pattern.text))
+        );
         findings.push(Diagnostic::new(Rule::ForeignScope, location, message, help));
     }
     Draft { findings, declaration, inputs: None }
@@ -122,8 +163,14 @@ fn interface<'a>(
     for schema in inputs.schemas_mut() {
         faults.extend(converted.faults_under(schema));
         if definitions.all.len() > MAX_DEFINITIONS && definitions.count_reachable(schema) > MAX_DEFINITIONS {
-            let message = format!("an input of this operation reaches more than the limit of {MAX_DEFINITIONS} schemas");
-            faults.push(Diagnostic::new(Rule::InsufficientSchema, operation.member.location(), message, "describe only what a caller sends"));
+            let message =
+                format!("an input of this operation reaches more than the limit of {MAX_DEFINITIONS} schemas");
+            faults.push(Diagnostic::new(
+                Rule::InsufficientSchema,
+                operation.member.location(),
+                message,
+                "describe only what a caller sends",
+            ));
         }
     }
     if !faults.is_empty() {
@@ -131,12 +178,17 @@ fn interface<'a>(
         return None;
     }
     let arguments = Arguments::new(inputs, definitions);
-    let rules = declaration.conditions.iter().map(|condition| ApprovalRule::new(condition, &arguments, definitions, document.root.tree()));
-    let rules: Vec<ApprovalRule> = rules.filter_map(|rule| rule.map_err(|fault| draft.findings.push(*fault)).ok()).collect();
+    let rules = declaration
+        .conditions
+        .iter()
+        .map(|condition| ApprovalRule::new(condition, &arguments, definitions, document.root.tree()));
+    let rules: Vec<ApprovalRule> =
+        rules.filter_map(|rule| rule.map_err(|fault| draft.findings.push(*fault)).ok()).collect();
     let field = |name: &str| operation.fields.text_at(name).map(str::trim).filter(|text| !text.is_empty());
     let deprecated = operation.fields.member("deprecated").filter(|member| member.value.as_bool() == Some(true));
     let is_get = operation.method == "GET";
-    let summary = field("summary").or_else(|| operation.item.text_at("summary").filter(|_| field("description").is_none()));
+    let summary =
+        field("summary").or_else(|| operation.item.text_at("summary").filter(|_| field("description").is_none()));
     Some(Interface {
         description: describe(deprecated.is_some(), summary, field("description"), declaration),
         summary: summary.map(str::to_owned),
@@ -149,11 +201,20 @@ fn interface<'a>(
     })
 }
 
-fn describe(is_deprecated: bool, summary: Option<&str>, description: Option<&str>, declaration: &Declaration) -> String {
-    let labelled = |label: &str, text: &Option<String>| text.as_deref().map(str::trim).filter(|text| !text.is_empty()).map(|text| format!("{label}: {text}"));
+fn describe(
+    is_deprecated: bool,
+    summary: Option<&str>,
+    description: Option<&str>,
+    declaration: &Declaration,
+) -> String {
+    let labelled = |label: &str, text: &Option<String>| {
+        text.as_deref().map(str::trim).filter(|text| !text.is_empty()).map(|text| format!("{label}: {text}"))
+    };
     let paragraphs = [
         is_deprecated.then(|| "Deprecated.".to_owned()),
-        summary.filter(|summary| description.is_none_or(|description| !description.starts_with(summary))).map(str::to_owned),
+        summary
+            .filter(|summary| description.is_none_or(|description| !description.starts_with(summary)))
+            .map(str::to_owned),
         description.map(str::to_owned),
         labelled("When to use", &declaration.when_to_use),
         labelled("Returns", &declaration.returns),

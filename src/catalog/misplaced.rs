@@ -8,7 +8,12 @@ use crate::text;
 
 fn misplaced(block: Member<'_>, holder: &str) -> Diagnostic {
     let message = format!("`{KEY}` on {holder} declares nothing");
-    Diagnostic::new(Rule::MisplacedDeclaration, block.key.location(), message, "move it under the method of an operation in `paths`")
+    Diagnostic::new(
+        Rule::MisplacedDeclaration,
+        block.key.location(),
+        message,
+        "move it under the method of an operation in `paths`",
+    )
 }
 
 fn on(node: Node<'_>, holder: &str) -> Option<Diagnostic> {
@@ -16,7 +21,11 @@ fn on(node: Node<'_>, holder: &str) -> Option<Diagnostic> {
 }
 
 fn values(node: Option<Node<'_>>) -> impl Iterator<Item = Node<'_>> {
-    node.and_then(|node| node.layers().ok()).map(|layers| layers.members()).unwrap_or_default().into_iter().map(|member| member.value)
+    node.and_then(|node| node.layers().ok())
+        .map(|layers| layers.members())
+        .unwrap_or_default()
+        .into_iter()
+        .map(|member| member.value)
 }
 
 /// Blocks on the path items under `holder`, and on their operations, which the API calls and an agent does not.
@@ -28,9 +37,17 @@ fn in_outgoing(holder: Option<Node<'_>>, what: &str) -> Vec<Diagnostic> {
 
 pub(super) fn in_document(document: Document<'_>) -> Vec<Diagnostic> {
     let root = document.root;
-    let mut findings: Vec<Diagnostic> = root.member(KEY).map(|block| misplaced(block, "the document")).into_iter().collect();
-    findings.extend(["info", "paths", "components"].into_iter().filter_map(|key| on(root.get(key)?, &format!("`{key}`"))));
-    findings.extend(document.path_items(&mut Vec::new()).iter().filter_map(|(_, item)| item.member(KEY)).map(|block| misplaced(block, "a path item")));
+    let mut findings: Vec<Diagnostic> =
+        root.member(KEY).map(|block| misplaced(block, "the document")).into_iter().collect();
+    findings
+        .extend(["info", "paths", "components"].into_iter().filter_map(|key| on(root.get(key)?, &format!("`{key}`"))));
+    findings.extend(
+        document
+            .path_items(&mut Vec::new())
+            .iter()
+            .filter_map(|(_, item)| item.member(KEY))
+            .map(|block| misplaced(block, "a path item")),
+    );
     findings.extend(["webhooks", "x-webhooks"].into_iter().flat_map(|key| in_outgoing(root.get(key), "a webhook")));
     let callbacks = root.get("components").and_then(|components| components.get("callbacks"));
     findings.extend(values(callbacks).flat_map(|callback| in_outgoing(Some(callback), "a callback")));
@@ -41,8 +58,12 @@ pub(super) fn in_document(document: Document<'_>) -> Vec<Diagnostic> {
 pub(super) fn inside(operation: &Operation<'_>) -> Vec<Diagnostic> {
     let field = |name: &str| operation.fields.get(name);
     let parameters = field("parameters").into_iter().flat_map(Node::items).map(|parameter| (parameter, "a parameter"));
-    let responses = field("responses").into_iter().flat_map(|all| std::iter::once(all).chain(all.members().map(|response| response.value)));
-    let holders = parameters.chain(responses.map(|response| (response, "a response"))).chain(field("requestBody").map(|body| (body, "a request body")));
+    let responses = field("responses")
+        .into_iter()
+        .flat_map(|all| std::iter::once(all).chain(all.members().map(|response| response.value)));
+    let holders = parameters
+        .chain(responses.map(|response| (response, "a response")))
+        .chain(field("requestBody").map(|body| (body, "a request body")));
     let direct = holders.filter_map(|(holder, what)| holder.member(KEY).map(|block| misplaced(block, what)));
     direct.chain(values(field("callbacks")).flat_map(|callback| in_outgoing(Some(callback), "a callback"))).collect()
 }
@@ -55,7 +76,10 @@ pub(super) fn beside_block(operation: &Operation<'_>) -> Vec<Diagnostic> {
         let (message, help) = if is_near {
             (format!("`{}` is ignored, so nothing in it applies", member.name), format!("did you mean `{KEY}`?"))
         } else if is_declared && FIELDS.contains(&member.name) {
-            (format!("`{}` is ignored, because it is outside the block", member.name), format!("indent it under `{KEY}`"))
+            (
+                format!("`{}` is ignored, because it is outside the block", member.name),
+                format!("indent it under `{KEY}`"),
+            )
         } else {
             return None;
         };

@@ -18,7 +18,7 @@ use crate::diagnostic::{Diagnostic, Location, Rule};
 use crate::openapi::{Place, Security, Template};
 use crate::schema::Definitions;
 use crate::source::{NodeId, Spot, Tree};
-pub use arguments::{Argument, Arguments, BodyFormat, Found, Naming};
+pub use arguments::{Argument, Arguments, BodyFormat, Naming};
 pub use lower::{SpecSource, load};
 pub use names::clean;
 pub use probe::probes;
@@ -29,6 +29,7 @@ pub struct Spec {
     /// The path from the project's folder.
     pub name: String,
     pub upstream: Option<String>,
+    pub overlays: Vec<std::path::PathBuf>,
     pub definitions: Definitions,
     /// The texts and values in schemas that a model may read.
     pub texts: Vec<NodeId>,
@@ -72,7 +73,8 @@ pub struct Tool<'a> {
 impl Operation {
     /// The only way to a tool, so that no fault can be overlooked.
     pub fn tool(&self) -> Option<Tool<'_>> {
-        let declaration = self.declaration.as_ref().filter(|declaration| declaration.is_enabled && self.faults().next().is_none())?;
+        let declaration =
+            self.declaration.as_ref().filter(|declaration| declaration.is_enabled && self.faults().next().is_none())?;
         Some(Tool { operation: self, declaration, interface: self.interface.as_ref()? })
     }
 
@@ -128,8 +130,14 @@ impl<'a> Tool<'a> {
     /// All or part of the tool's path, with the values of a call in it.
     pub fn fill_path(self, template: Template<'_>, inputs: &Value, encode: &dyn Fn(&str) -> String) -> String {
         template.fill(|name| {
-            let argument = self.arguments().list.iter().find(|argument| argument.place == Place::Path && argument.input.as_deref() == Some(name));
-            argument.and_then(|argument| Some(argument.style?.text(name, inputs.get(&argument.name)?, encode))).unwrap_or_default()
+            let argument = self
+                .arguments()
+                .list
+                .iter()
+                .find(|argument| argument.place == Place::Path && argument.input.as_deref() == Some(name));
+            argument
+                .and_then(|argument| Some(argument.style?.text(name, inputs.get(&argument.name)?, encode)))
+                .unwrap_or_default()
         })
     }
 }
@@ -161,7 +169,9 @@ impl Catalog {
             catalog.findings.extend(part.findings);
         }
         names::assign(&mut catalog.operations);
-        catalog.operations.sort_by_cached_key(|operation| (operation.name.clone(), !operation.is_enabled(), operation.path.clone(), operation.method.clone()));
+        catalog.operations.sort_by_cached_key(|operation| {
+            (operation.name.clone(), !operation.is_enabled(), operation.path.clone(), operation.method.clone())
+        });
         catalog
     }
 

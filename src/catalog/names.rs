@@ -12,7 +12,8 @@ const HASH_LENGTH: usize = 8;
 
 /// `name` with each run of illegal characters as one `_`. It may be empty, or too long.
 pub fn clean(name: &str) -> String {
-    let words = name.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '-').filter(|word| !word.is_empty());
+    let words =
+        name.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '-').filter(|word| !word.is_empty());
     let joined = words.collect::<Vec<&str>>().join("_");
     if joined.starts_with(|c: char| c.is_ascii_digit() || c == '-') { format!("_{joined}") } else { joined }
 }
@@ -48,7 +49,8 @@ fn wanted(operation: &Operation, source: &str) -> String {
 
 pub(super) fn assign(operations: &mut [Operation]) {
     let sources: Vec<String> = operations.iter().map(source_of).collect();
-    let wanted: Vec<String> = operations.iter().zip(&sources).map(|(operation, source)| wanted(operation, source)).collect();
+    let wanted: Vec<String> =
+        operations.iter().zip(&sources).map(|(operation, source)| wanted(operation, source)).collect();
     let is_enabled: Vec<bool> = operations.iter().map(Operation::is_enabled).collect();
     let mut claims: HashMap<&str, Vec<usize>> = HashMap::default();
     wanted.iter().enumerate().for_each(|(index, name)| claims.entry(name).or_default().push(index));
@@ -70,9 +72,20 @@ fn refuse_duplicates(operations: &mut [Operation]) {
     for (name, group) in by_name.into_iter().filter(|(_, group)| group.len() > 1) {
         for (position, &index) in group.iter().enumerate() {
             let (operation, other) = (&operations[index], &operations[group[usize::from(position == 0)]]);
-            let id = operation.spec.tree.value_at(operation.at).layers().ok().and_then(|fields| fields.member("operationId"));
+            let id = operation
+                .spec
+                .tree
+                .value_at(operation.at)
+                .layers()
+                .ok()
+                .and_then(|fields| fields.member("operationId"));
             let location = id.map_or_else(|| operation.location(), |id| id.location());
-            let message = format!("`{name}` also names {} {} ({}), so both are hidden", other.method, other.path, other.location());
+            let message = format!(
+                "`{name}` also names {} {} ({}), so both are hidden",
+                other.method,
+                other.path,
+                other.location()
+            );
             let help = "give each its own `operationId`, or give one spec a `prefix`";
             operations[index].findings.push(Diagnostic::new(Rule::DuplicateToolName, location, message, help));
         }

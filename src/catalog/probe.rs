@@ -30,18 +30,36 @@ fn unlisted(conditions: &[&Condition], domains: &[&Domain]) -> Vec<Value> {
             None => mentioned.push(given.clone()),
         }
     }
-    let bounds = domains.iter().flat_map(|domain| [&domain.minimum, &domain.maximum]).flatten().map(|bound| bound.limit.clone());
+    let bounds =
+        domains.iter().flat_map(|domain| [&domain.minimum, &domain.maximum]).flatten().map(|bound| bound.limit.clone());
     let mut probes = numbers(mentioned.iter().filter_map(value::decimal).chain(bounds).collect());
 
     let all_text = Value::from(mentioned.as_slice()).to_string();
-    let fresh = ('a'..='z').rev().chain('\u{4E00}'..=char::MAX).find(|c| !all_text.contains(*c)).unwrap_or_default().to_string();
-    let parts = conditions.iter().filter(|condition| condition.operator == Operator::Contains).filter_map(|condition| condition.value.as_ref());
+    let fresh = ('a'..='z')
+        .rev()
+        .chain('\u{4E00}'..=char::MAX)
+        .find(|c| !all_text.contains(*c))
+        .unwrap_or_default()
+        .to_string();
+    let parts = conditions
+        .iter()
+        .filter(|condition| condition.operator == Operator::Contains)
+        .filter_map(|condition| condition.value.as_ref());
     probes.extend(mentioned.iter().cloned());
     for part in parts {
         probes.extend(part.as_str().map(|text| Value::from(format!("{text}{fresh}"))));
         probes.extend([json!([part]), json!([part, fresh])]);
     }
-    probes.extend([json!(fresh), json!(true), json!(false), json!([]), json!([fresh]), json!({}), json!({fresh.as_str(): 0}), Value::Null]);
+    probes.extend([
+        json!(fresh),
+        json!(true),
+        json!(false),
+        json!([]),
+        json!([fresh]),
+        json!({}),
+        json!({fresh.as_str(): 0}),
+        Value::Null,
+    ]);
     probes
 }
 

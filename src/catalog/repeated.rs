@@ -1,7 +1,7 @@
 //! Which repeated keys could change a tool. Those hide it; the others are warnings.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::PathBuf;
 
 use foldhash::HashSet;
 
@@ -57,7 +57,11 @@ impl<'a> Walk<'a> {
 }
 
 fn holds_declaration(node: Node<'_>) -> bool {
-    let in_member = |member: Member<'_>| member.name == KEY || holds_declaration(member.value) || member.key.shadowed().is_some_and(|first| holds_declaration(first.value));
+    let in_member = |member: Member<'_>| {
+        member.name == KEY
+            || holds_declaration(member.value)
+            || member.key.shadowed().is_some_and(|first| holds_declaration(first.value))
+    };
     node.members().any(in_member) || node.items().any(holds_declaration)
 }
 
@@ -69,7 +73,7 @@ fn replaced_declaration(key: Node<'_>) -> bool {
 }
 
 impl<'a> Repeats<'a> {
-    pub fn find(tree: &'a Tree, operations: &[Operation<'a>], overlays: &[&Path]) -> Repeats<'a> {
+    pub fn find(tree: &'a Tree, operations: &[Operation<'a>], overlays: &[PathBuf]) -> Repeats<'a> {
         let keys = tree.repeated_keys();
         if keys.is_empty() {
             return Repeats { tree, by_operation: Vec::new() };
@@ -82,16 +86,23 @@ impl<'a> Repeats<'a> {
         root.member("components").into_iter().for_each(|components| shared.touch(components.key));
         Document { root }.security_schemes_member().into_iter().for_each(|schemes| shared.enter(schemes));
         // In an overlay, any repeat may have lost an update that was meant for any operation.
-        keys.iter().filter(|key| overlays.contains(&key.file().path.as_path())).for_each(|key| shared.touch(*key));
+        keys.iter().filter(|key| overlays.contains(&key.file().path)).for_each(|key| shared.touch(*key));
 
         let depends_on = |operation: &Operation<'a>| {
             let mut walk = Walk::default();
             if operation.fields.get(KEY).is_some() {
                 walk.found.clone_from(&shared.found);
                 walk.touch(operation.path.key);
-                operation.item.nodes().filter_map(|layer| layer.member("$ref")).for_each(|reference| _ = walk.follow(reference));
+                operation
+                    .item
+                    .nodes()
+                    .filter_map(|layer| layer.member("$ref"))
+                    .for_each(|reference| _ = walk.follow(reference));
                 operation.item.member("additionalOperations").into_iter().for_each(|more| walk.touch(more.key));
-                ["parameters", "servers"].into_iter().filter_map(|name| operation.item.member(name)).for_each(|member| walk.enter(member));
+                ["parameters", "servers"]
+                    .into_iter()
+                    .filter_map(|name| operation.item.member(name))
+                    .for_each(|member| walk.enter(member));
                 walk.enter(operation.member);
             }
             walk.found
@@ -102,18 +113,30 @@ impl<'a> Repeats<'a> {
     fn finding(&self, key: NodeId, severity: Severity) -> Option<Diagnostic> {
         let key = self.tree.node(key);
         let first = key.shadowed()?;
-        let message = format!("`{}` is repeated; it is first on line {}", first.name, first.key.location().start().line);
-        Some(Diagnostic { severity, ..Diagnostic::new(Rule::DuplicateKey, key.location(), message, "merge the two, or delete one") })
+        let message =
+            format!("`{}` is repeated; it is first on line {}", first.name, first.key.location().start().line);
+        Some(Diagnostic {
+            severity,
+            ..Diagnostic::new(Rule::DuplicateKey, key.location(), message, "merge the two, or delete one")
+        })
     }
 
     pub fn affecting(&self, operation: usize) -> Vec<Diagnostic> {
-        self.by_operation.get(operation).into_iter().flatten().filter_map(|key| self.finding(*key, Severity::Error)).collect()
+        self.by_operation
+            .get(operation)
+            .into_iter()
+            .flatten()
+            .filter_map(|key| self.finding(*key, Severity::Error))
+            .collect()
     }
 
     /// The repeats that no declared operation depends on.
     pub fn general(&self) -> Vec<Diagnostic> {
         let reported: HashSet<&NodeId> = self.by_operation.iter().flatten().collect();
         let rest = self.tree.repeated_keys().into_iter().filter(|key| !reported.contains(&key.id));
-        rest.filter_map(|key| self.finding(key.id, if replaced_declaration(key) { Severity::Error } else { Severity::Warning })).collect()
+        rest.filter_map(|key| {
+            self.finding(key.id, if replaced_declaration(key) { Severity::Error } else { Severity::Warning })
+        })
+        .collect()
     }
 }

@@ -32,30 +32,43 @@ pub enum Outcome {
 }
 
 impl ApprovalRule {
-    pub(super) fn new(condition: &Condition, arguments: &Arguments, definitions: &Definitions, tree: &Tree) -> Result<ApprovalRule, Box<Diagnostic>> {
+    pub(super) fn new(
+        condition: &Condition,
+        arguments: &Arguments,
+        definitions: &Definitions,
+        tree: &Tree,
+    ) -> Result<ApprovalRule, Box<Diagnostic>> {
         let fault = |rule: Rule, message: String, help: String| {
             let spot = if rule == Rule::ConditionType { condition.value_at } else { condition.param_at };
             Box::new(Diagnostic::new(rule, tree.locate(spot), message, help))
         };
-        let path = resolve(&condition.param, arguments, definitions).map_err(|(rule, message, help)| fault(rule, message, help))?;
+        let path = resolve(&condition.param, arguments, definitions)
+            .map_err(|(rule, message, help)| fault(rule, message, help))?;
         let types = definitions.intended_at(&arguments.schema, &path).types;
         let declared = definitions.alternatives(&definitions.declared_at(&arguments.schema, &path));
-        let items = Definitions::parts(&declared, None).into_iter().map(|items| definitions.intended_at(items, &[]).types);
+        let items =
+            Definitions::parts(&declared, None).into_iter().map(|items| definitions.intended_at(items, &[]).types);
         let item_types = items.reduce(Types::or).unwrap_or(Types::ANY);
-        check_type(condition, types, item_types).map_err(|(message, help)| fault(Rule::ConditionType, message, help))?;
+        check_type(condition, types, item_types)
+            .map_err(|(message, help)| fault(Rule::ConditionType, message, help))?;
 
         let defaults_from = |depth: usize| {
             let schemas = definitions.alternatives(&definitions.declared_at(&arguments.schema, &path[..depth]));
-            schemas.into_iter().filter_map(|schema| value::at(schema.get("default")?, &path[depth..]).cloned()).collect::<Vec<Value>>()
+            schemas
+                .into_iter()
+                .filter_map(|schema| value::at(schema.get("default")?, &path[depth..]).cloned())
+                .collect::<Vec<Value>>()
         };
-        let (defaults, inherited_defaults) = (defaults_from(path.len()), (1..path.len()).flat_map(defaults_from).collect());
+        let (defaults, inherited_defaults) =
+            (defaults_from(path.len()), (1..path.len()).flat_map(defaults_from).collect());
         Ok(ApprovalRule { condition: condition.clone(), path, types, defaults, inherited_defaults })
     }
 
     /// Judges the whole arguments of a call.
     pub fn judge_call(&self, arguments: &Value) -> Outcome {
         // A list where an object was expected may hide any number of values.
-        let is_inside_array = (1..self.path.len()).any(|depth| value::at(arguments, &self.path[..depth]).is_some_and(Value::is_array));
+        let is_inside_array =
+            (1..self.path.len()).any(|depth| value::at(arguments, &self.path[..depth]).is_some_and(Value::is_array));
         if is_inside_array { Outcome::Undecided } else { self.judge(value::at(arguments, &self.path)) }
     }
 
@@ -73,7 +86,13 @@ impl ApprovalRule {
             (None, Operator::NotEqual) => Outcome::Matches,
             (None, Operator::Exists) => Outcome::Passes,
             (None, _) if self.defaults.is_empty() && operator.needs_argument() => Outcome::Undecided,
-            (None, _) => match self.defaults.iter().chain(&self.inherited_defaults).map(given).find(|outcome| *outcome != Outcome::Passes) {
+            (None, _) => match self
+                .defaults
+                .iter()
+                .chain(&self.inherited_defaults)
+                .map(given)
+                .find(|outcome| *outcome != Outcome::Passes)
+            {
                 Some(Outcome::IllTyped) => Outcome::Undecided,
                 outcome => outcome.unwrap_or(Outcome::Passes),
             },
@@ -82,14 +101,22 @@ impl ApprovalRule {
 
     /// The default that an omitted argument was judged on, which the request must then carry.
     pub fn judged_default(&self) -> Option<&Value> {
-        let first = self.defaults.first().filter(|_| !matches!(self.condition.operator, Operator::NotEqual | Operator::Exists))?;
+        let first = self
+            .defaults
+            .first()
+            .filter(|_| !matches!(self.condition.operator, Operator::NotEqual | Operator::Exists))?;
         self.defaults.iter().all(|default| value::equal(default, first)).then_some(first)
     }
 }
 
-fn resolve(param: &str, arguments: &Arguments, definitions: &Definitions) -> Result<Vec<String>, (Rule, String, String)> {
+fn resolve(
+    param: &str,
+    arguments: &Arguments,
+    definitions: &Definitions,
+) -> Result<Vec<String>, (Rule, String, String)> {
     let found = arguments.find(param, Naming::Exact, definitions);
-    let mut paths: Vec<Vec<String>> = found.iter().filter(|found| !found.is_inside_array).map(|found| found.path.clone()).collect();
+    let mut paths: Vec<Vec<String>> =
+        found.iter().filter(|found| !found.is_inside_array).map(|found| found.path.clone()).collect();
     if paths.len() > 1 {
         let inputs = paths.iter().filter_map(|path| Some(arguments.at(path)?.describe(path)));
         let message = format!("`{param}` could be any of {}", text::list(inputs));
@@ -99,7 +126,11 @@ fn resolve(param: &str, arguments: &Arguments, definitions: &Definitions) -> Res
         let help = if found.is_empty() {
             let known = dotted_names(arguments, definitions);
             let tail = param.split_once('.').map(|(_, tail)| tail).filter(|tail| known.iter().any(|name| name == tail));
-            let otherwise = if known.is_empty() { "the operation has no named input".to_owned() } else { format!("its inputs are {}", text::list(&known)) };
+            let otherwise = if known.is_empty() {
+                "the operation has no named input".to_owned()
+            } else {
+                format!("its inputs are {}", text::list(&known))
+            };
             text::suggest(tail.unwrap_or(param), known.iter().map(String::as_str), otherwise)
         } else {
             "a condition cannot descend through an array: judge a total, or set `approval.required`".to_owned()
@@ -125,21 +156,41 @@ fn check_type(condition: &Condition, types: Types, item_types: Types) -> Result<
         return Ok(());
     }
     let Some(given) = &condition.value else {
-        return Err((format!("`{operator}` needs a `value` to compare with"), "add one; a number must be finite".to_owned()));
+        return Err((
+            format!("`{operator}` needs a `value` to compare with"),
+            "add one; a number must be finite".to_owned(),
+        ));
     };
     if types == Types::ANY {
-        return Err((format!("`{param}` has no declared type, so `{operator}` cannot judge it"), "add `type` to its schema".to_owned()));
+        return Err((
+            format!("`{param}` has no declared type, so `{operator}` cannot judge it"),
+            "add `type` to its schema".to_owned(),
+        ));
     }
     let misfit = |member: &Value, wanted: Types| {
         let help = match member.as_str() {
-            Some(text) if text.parse::<serde_json::Number>().is_ok() || text.parse::<bool>().is_ok() => format!("write `{text}` without quotes"),
-            None if wanted.overlaps(Types::STRING) && !member.is_array() && !member.is_object() => format!("write `\"{member}\"` in quotes"),
+            Some(text) if text.parse::<serde_json::Number>().is_ok() || text.parse::<bool>().is_ok() => {
+                format!("write `{text}` without quotes")
+            }
+            None if wanted.overlaps(Types::STRING) && !member.is_array() && !member.is_object() => {
+                format!("write `\"{member}\"` in quotes")
+            }
             _ => format!("give a value of type {wanted}"),
         };
-        Err((format!("`{param} {operator}` needs a value of type {wanted}, but {} is not one", value::brief(member)), help))
+        Err((
+            format!("`{param} {operator}` needs a value of type {wanted}, but {} is not one", value::brief(member)),
+            help,
+        ))
     };
-    let fits = |member: &Value, wanted: Types| if wanted.overlaps(Types::of(member)) { Ok(()) } else { misfit(member, wanted) };
-    let unsuited = |needs: &str| Err((format!("`{operator}` needs {needs}, but `{param}` is {types}"), "change the operator, or the input's type".to_owned()));
+    let fits = |member: &Value, wanted: Types| {
+        if wanted.overlaps(Types::of(member)) { Ok(()) } else { misfit(member, wanted) }
+    };
+    let unsuited = |needs: &str| {
+        Err((
+            format!("`{operator}` needs {needs}, but `{param}` is {types}"),
+            "change the operator, or the input's type".to_owned(),
+        ))
+    };
     match condition.operator {
         Operator::Equal | Operator::NotEqual => fits(given, types),
         Operator::In => match given.as_array() {
@@ -147,7 +198,10 @@ fn check_type(condition: &Condition, types: Types, item_types: Types) -> Result<
             None => Err(("`in` needs a list of values".to_owned(), format!("write `[{}]`", value::brief(given)))),
         },
         Operator::Contains if !types.overlaps(Types::STRING.or(Types::ARRAY)) => unsuited("a string or an array"),
-        Operator::Contains => fits(given, types.and(Types::STRING).or(if types.overlaps(Types::ARRAY) { item_types } else { Types::NONE })),
+        Operator::Contains => fits(
+            given,
+            types.and(Types::STRING).or(if types.overlaps(Types::ARRAY) { item_types } else { Types::NONE }),
+        ),
         _ if !types.overlaps(Types::NUMBER) => unsuited("a numeric input"),
         _ => fits(given, Types::NUMBER),
     }

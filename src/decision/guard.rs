@@ -16,7 +16,9 @@ fn gives(value: &Value, dotted: Option<&str>) -> bool {
     match (value, dotted) {
         (_, None) => true,
         (Value::Array(items), _) => items.iter().any(|item| gives(item, dotted)),
-        (Value::Object(members), Some(dotted)) => members.iter().any(|(key, member)| is_given_as(Place::Body, key, member, dotted)),
+        (Value::Object(members), Some(dotted)) => {
+            members.iter().any(|(key, member)| is_given_as(Place::Body, key, member, dotted))
+        }
         _ => false,
     }
 }
@@ -30,12 +32,21 @@ pub(super) fn bound_inputs(offer: &Offer<'_>, arguments: &Value) -> Vec<Reason> 
     let is_given = |key: &str| {
         arguments.as_object().into_iter().flatten().any(|(name, value)| match offer.tool.arguments().get(name) {
             Some(argument) if argument.is_spread() && gives(value, Some(key)) => true,
-            Some(argument) => argument.input.as_ref().is_some_and(|input| is_given_as(argument.place, input, value, key)),
+            Some(argument) => {
+                argument.input.as_ref().is_some_and(|input| is_given_as(argument.place, input, value, key))
+            }
             None => is_given_as(Place::Body, name, value, key),
         })
     };
     let given = offer.route.binds.iter().filter(|bind| is_given(&bind.key));
-    given.map(|bind| Reason::new("bound-input", format!("`{}` is filled from the {}, and must not be given", bind.key, bind.from.name()))).collect()
+    given
+        .map(|bind| {
+            Reason::new(
+                "bound-input",
+                format!("`{}` is filled from the {}, and must not be given", bind.key, bind.from.name()),
+            )
+        })
+        .collect()
 }
 
 struct Inspection<'a> {
@@ -59,7 +70,13 @@ impl<'a> Inspection<'a> {
 
     fn try_patterns<'p>(&mut self, mut patterns: impl Iterator<Item = &'p str>, text: &str) {
         if let Some(pattern) = patterns.find(|pattern| self.validator.patterns.matches(pattern, text).is_none()) {
-            self.refuse("uncheckable", &format!("cannot be checked: the pattern `{}` does not compile, or takes too long", text::clip(pattern, 100)));
+            self.refuse(
+                "uncheckable",
+                &format!(
+                    "cannot be checked: the pattern `{}` does not compile, or takes too long",
+                    text::clip(pattern, 100)
+                ),
+            );
         }
     }
 
@@ -69,7 +86,9 @@ impl<'a> Inspection<'a> {
         }
         let applicable = self.definitions.closure(schemas, |_, role| matches!(role, Role::Describes | Role::Tests));
         match value {
-            Value::String(text) => self.try_patterns(applicable.iter().filter_map(|schema| schema.get("pattern")?.as_str()), text),
+            Value::String(text) => {
+                self.try_patterns(applicable.iter().filter_map(|schema| schema.get("pattern")?.as_str()), text)
+            }
             Value::Array(items) => {
                 let schemas = Definitions::parts(&applicable, None);
                 items.iter().for_each(|item| self.visit(&schemas, item));
@@ -78,7 +97,12 @@ impl<'a> Inspection<'a> {
                 let described = self.definitions.alternatives(schemas);
                 let forbidden: Vec<String> = schema::forbidden(&described).into_iter().map(text::fold_case).collect();
                 let naming: Vec<&Value> = applicable.iter().filter_map(|schema| schema.get("propertyNames")).collect();
-                let by_pattern = || applicable.iter().filter_map(|schema| schema.get("patternProperties")?.as_object()).flat_map(|all| all.keys());
+                let by_pattern = || {
+                    applicable
+                        .iter()
+                        .filter_map(|schema| schema.get("patternProperties")?.as_object())
+                        .flat_map(|all| all.keys())
+                };
                 for (name, member) in members {
                     self.path.push(name.clone());
                     if forbidden.contains(&text::fold_case(name)) && !schema::declares(&described, name) {
@@ -98,11 +122,17 @@ impl<'a> Inspection<'a> {
 /// Undeclared keys that a server could read as a conditioned input, a credential or another parameter.
 pub(super) fn lookalikes(offer: &Offer<'_>, arguments: &Value) -> Vec<Reason> {
     let (all, definitions) = (offer.tool.arguments(), offer.tool.definitions());
-    let keys_at = |path: &[String]| value::at(arguments, path).and_then(Value::as_object).into_iter().flat_map(|members| members.keys());
+    let keys_at = |path: &[String]| {
+        value::at(arguments, path).and_then(Value::as_object).into_iter().flat_map(|members| members.keys())
+    };
     let mut pairs: Vec<(&String, &String)> = Vec::new();
     for rule in &offer.tool.interface.rules {
         for (depth, name) in rule.path.iter().enumerate().skip(1) {
-            let is_undeclared = |key: &String| definitions.declared_at(&all.schema, &[&rule.path[..depth], std::slice::from_ref(key)].concat()).is_empty();
+            let is_undeclared = |key: &String| {
+                definitions
+                    .declared_at(&all.schema, &[&rule.path[..depth], std::slice::from_ref(key)].concat())
+                    .is_empty()
+            };
             let alike = keys_at(&rule.path[..depth]).filter(|key| is_read_as(key, name) && is_undeclared(key));
             pairs.extend(alike.map(|key| (key, name)));
         }
@@ -110,13 +140,21 @@ pub(super) fn lookalikes(offer: &Offer<'_>, arguments: &Value) -> Vec<Reason> {
     let in_query = || all.list.iter().filter(|argument| argument.place == Place::Query);
     for spread in in_query().filter(|argument| argument.is_spread()) {
         let others = in_query().filter(|other| other.name != spread.name);
-        let beside = others.flat_map(|other| other.input.iter().chain(keys_at(std::slice::from_ref(&other.name)).filter(|_| other.is_spread())));
-        let conditioned = offer.tool.interface.rules.iter().filter(|rule| rule.path[0] != spread.name && all.at(&rule.path).is_some_and(|other| other.place == Place::Query));
+        let beside = others.flat_map(|other| {
+            other.input.iter().chain(keys_at(std::slice::from_ref(&other.name)).filter(|_| other.is_spread()))
+        });
+        let conditioned = offer.tool.interface.rules.iter().filter(|rule| {
+            rule.path[0] != spread.name && all.at(&rule.path).is_some_and(|other| other.place == Place::Query)
+        });
         for name in beside.chain(&all.query_credentials).chain(conditioned.filter_map(|rule| rule.path.get(1))) {
-            pairs.extend(keys_at(std::slice::from_ref(&spread.name)).filter(|key| is_read_as(key, name)).map(|key| (key, name)));
+            pairs.extend(
+                keys_at(std::slice::from_ref(&spread.name)).filter(|key| is_read_as(key, name)).map(|key| (key, name)),
+            );
         }
     }
-    let reason = |(key, name): (&String, &String)| Reason::new("lookalike-key", format!("a server could read the key `{}` as `{name}`", text::clip(key, 100)));
+    let reason = |(key, name): (&String, &String)| {
+        Reason::new("lookalike-key", format!("a server could read the key `{}` as `{name}`", text::clip(key, 100)))
+    };
     pairs.into_iter().take(MAX_REASONS).map(reason).collect()
 }
 
@@ -130,8 +168,13 @@ fn is_read_as(key: &str, name: &str) -> bool {
 pub(super) fn headers(offer: &Offer<'_>, inputs: &Value) -> Vec<Reason> {
     let headers = offer.tool.arguments().list.iter().filter(|argument| argument.place == Place::Header);
     let breaks = headers.filter(|argument| {
-        let text = argument.style.zip(inputs.get(&argument.name)).map(|(style, value)| style.text("", value, &str::to_owned));
+        let text =
+            argument.style.zip(inputs.get(&argument.name)).map(|(style, value)| style.text("", value, &str::to_owned));
         text.is_some_and(|text| text.contains(|c: char| c.is_control() && c != '\t'))
     });
-    breaks.map(|argument| Reason::new("unsafe-header", format!("`{}` goes in a header, and holds a control character", argument.name))).collect()
+    breaks
+        .map(|argument| {
+            Reason::new("unsafe-header", format!("`{}` goes in a header, and holds a control character", argument.name))
+        })
+        .collect()
 }

@@ -60,6 +60,21 @@ pub struct Decision {
     pub inputs: Value,
 }
 
+/// The output of `reach check --format json`.
+#[derive(Serialize, JsonSchema)]
+pub struct CheckJson<'a> {
+    decision: Verdict,
+    reasons: &'a [Reason],
+    /// A digest of the route, subject, tenant, tool definition and arguments.
+    action: &'a str,
+}
+
+impl Decision {
+    pub fn json(&self) -> String {
+        value::pretty(&CheckJson { decision: self.verdict, reasons: &self.reasons, action: &self.action })
+    }
+}
+
 /// The trusted context of a call. It never comes from the model.
 #[derive(Clone, Debug, Default)]
 pub struct Caller {
@@ -91,7 +106,9 @@ impl Caller {
     }
 
     fn action(&self, route: &Route, tool: &str, arguments: &Value) -> String {
-        value::digest(&json!({"route": route.name, "subject": self.subject, "tenant": self.tenant, "tool": tool, "arguments": arguments}))
+        value::digest(
+            &json!({"route": route.name, "subject": self.subject, "tenant": self.tenant, "tool": tool, "arguments": arguments}),
+        )
     }
 }
 
@@ -127,7 +144,10 @@ impl<'a> Judge<'a> {
         let exposure = expose(catalog.find(tool).ok_or_else(unknown)?, route, caller.subject.is_some());
         match exposure.offer {
             Some(offer) => Ok(Judge { offer, catalog, caller: caller.clone(), prepared: OnceLock::new() }),
-            None => Err(Reason::new("hidden-tool", format!("route `{}` does not see `{tool}`: {}", route.name, exposure.why_hidden()))),
+            None => Err(Reason::new(
+                "hidden-tool",
+                format!("route `{}` does not see `{tool}`: {}", route.name, exposure.why_hidden()),
+            )),
         }
     }
 
@@ -142,12 +162,18 @@ impl<'a> Judge<'a> {
     /// The caller's id as the type that a bound input has. An id is never rewritten: `007` is no number.
     fn trusted_value(&self, bound: &Bound<'_>) -> Result<Value, Reason> {
         let (from, input) = (bound.from.name(), bound.input());
-        let missing = || Reason::new("context-missing", format!("`{input}` is filled from the {from}, and the caller has none"));
+        let missing =
+            || Reason::new("context-missing", format!("`{input}` is filled from the {from}, and the caller has none"));
         let id = self.caller.get(bound.from).ok_or_else(missing)?;
-        let typed = serde_json::from_str::<Value>(id).ok().filter(|typed| (typed.is_number() || typed.is_boolean()) && value::canonical(typed) == id);
-        let (definitions, validator) = (self.offer.tool.definitions(), Validator::new(self.offer.tool.definitions(), &bound.schema));
+        let typed = serde_json::from_str::<Value>(id)
+            .ok()
+            .filter(|typed| (typed.is_number() || typed.is_boolean()) && value::canonical(typed) == id);
+        let (definitions, validator) =
+            (self.offer.tool.definitions(), Validator::new(self.offer.tool.definitions(), &bound.schema));
         let fits = |candidate: &Value| {
-            value::has_only_tractable_numbers(candidate) && validator.accepts(candidate) && guard::inspect(definitions, &validator, &bound.schema, candidate).is_empty()
+            value::has_only_tractable_numbers(candidate)
+                && validator.accepts(candidate)
+                && guard::inspect(definitions, &validator, &bound.schema, candidate).is_empty()
         };
         let invalid = || Reason::new("context-invalid", format!("the {from} is not a valid `{input}`"));
         std::iter::once(Value::from(id)).chain(typed).find(fits).ok_or_else(invalid)
@@ -172,7 +198,10 @@ impl<'a> Judge<'a> {
         }
         let action = self.caller.action(offer.route, &prepared.definition, &arguments);
         if reasons.is_empty() {
-            let reason = Reason::new("allowed", "the route sees the tool, the arguments are valid, and no approval rule applies");
+            let reason = Reason::new(
+                "allowed",
+                "the route sees the tool, the arguments are valid, and no approval rule applies",
+            );
             Decision { verdict: Verdict::Allow, reasons: vec![reason], action, inputs }
         } else {
             Decision { verdict: Verdict::Hold, reasons, action, inputs }
@@ -187,7 +216,9 @@ impl<'a> Judge<'a> {
             reasons = guard::inspect(offer.tool.definitions(), &prepared.validator, &offer.schema, arguments);
         }
         if reasons.is_empty() {
-            reasons.extend(prepared.validator.faults(arguments).into_iter().map(|fault| Reason::new("invalid-arguments", fault)));
+            reasons.extend(
+                prepared.validator.faults(arguments).into_iter().map(|fault| Reason::new("invalid-arguments", fault)),
+            );
         }
         reasons.extend(prepared.trusted.iter().filter_map(|trusted| trusted.clone().err()));
         if !reasons.is_empty() {
@@ -210,18 +241,31 @@ impl<'a> Judge<'a> {
             reasons.push(Reason::new("approval-required", "every call to this tool needs approval"));
         }
         if offer.is_held_at_risk() {
-            reasons.push(Reason::new("risk-hold", format!("this route holds calls of {} risk", offer.tool.interface.risk.name())));
+            reasons.push(Reason::new(
+                "risk-hold",
+                format!("this route holds calls of {} risk", offer.tool.interface.risk.name()),
+            ));
         }
         for rule in &offer.tool.interface.rules {
             let condition = &rule.condition;
             let label = condition.label.as_ref().map(|label| format!(": {label}")).unwrap_or_default();
             match rule.judge_call(inputs) {
                 Outcome::Passes => {}
-                Outcome::Matches => reasons.push(Reason::new("condition-matched", format!("`{condition}` matches{label}"))),
-                Outcome::Undecided => {
-                    reasons.push(Reason::new("condition-undecided", format!("`{condition}` cannot be decided, as `{}` has no value to compare", condition.param)));
+                Outcome::Matches => {
+                    reasons.push(Reason::new("condition-matched", format!("`{condition}` matches{label}")))
                 }
-                Outcome::IllTyped => return Err(vec![Reason::new("invalid-arguments", format!("`{}` must be {}", condition.param, rule.types))]),
+                Outcome::Undecided => {
+                    reasons.push(Reason::new(
+                        "condition-undecided",
+                        format!("`{condition}` cannot be decided, as `{}` has no value to compare", condition.param),
+                    ));
+                }
+                Outcome::IllTyped => {
+                    return Err(vec![Reason::new(
+                        "invalid-arguments",
+                        format!("`{}` must be {}", condition.param, rule.types),
+                    )]);
+                }
             }
         }
         Ok(reasons)
@@ -231,7 +275,9 @@ impl<'a> Judge<'a> {
 /// A digest of all that says what a call to this tool does.
 fn definition(offer: &Offer<'_>) -> String {
     let (operation, arguments) = (offer.tool.operation, offer.tool.arguments());
-    let bindings = arguments.list.iter().map(|argument| json!([argument.name, argument.describe(&[]), argument.style.map(|style| (style.name, style.explode))]));
+    let bindings = arguments.list.iter().map(|argument| {
+        json!([argument.name, argument.describe(&[]), argument.style.map(|style| (style.name, style.explode))])
+    });
     value::digest(&json!({
         "name": operation.name,
         "method": operation.method,

@@ -23,17 +23,20 @@ impl Proposal {
         let tree = Tree::parse(source, Syntax::Json)?;
         let proposal = Proposal::from(tree.root().to_json());
         let repeated = tree.repeated_keys().into_iter().find_map(|key| key.as_str());
-        let fault = repeated.map(|key| Reason::new("invalid-arguments", format!("the key `{}` is repeated", text::clip(key, 100))));
+        let fault = repeated
+            .map(|key| Reason::new("invalid-arguments", format!("the key `{}` is repeated", text::clip(key, 100))));
         Ok(Proposal { fault: fault.or(proposal.fault), ..proposal })
     }
 
     /// Text that is not JSON is a call to refuse, not a failure.
     pub fn from_text(json: &str) -> Proposal {
-        Proposal::parse(&SourceFile::new("<arguments>".to_owned(), Default::default(), json.to_owned())).unwrap_or_else(|failure| Proposal {
-            arguments: Value::from(json),
-            fault: Some(Reason::new("invalid-arguments", failure.message)),
-            is_strict: false,
-        })
+        Proposal::parse(&SourceFile::new("<arguments>".to_owned(), Default::default(), json.to_owned())).unwrap_or_else(
+            |failure| Proposal {
+                arguments: Value::from(json),
+                fault: Some(Reason::new("invalid-arguments", failure.message)),
+                is_strict: false,
+            },
+        )
     }
 }
 
@@ -55,7 +58,12 @@ pub(super) fn drop_strict_nulls(definitions: &Definitions, schemas: &[&Value], v
         Value::Object(members) => members.retain(|name, member| {
             let parts = Definitions::parts(&applicable, Some(name));
             drop_strict_nulls(definitions, &parts, member);
-            let admits_null = || schemas.iter().any(|schema| definitions.intended_at(schema, std::slice::from_ref(name)).types.overlaps(Types::NULL) && schema::declares(&definitions.alternatives(&[schema]), name));
+            let admits_null = || {
+                schemas.iter().any(|schema| {
+                    definitions.intended_at(schema, std::slice::from_ref(name)).types.overlaps(Types::NULL)
+                        && schema::declares(&definitions.alternatives(&[schema]), name)
+                })
+            };
             !member.is_null() || !schema::declares(&applicable, name) || admits_null()
         }),
         _ => {}

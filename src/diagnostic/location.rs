@@ -31,7 +31,13 @@ fn count_characters(bytes: &[u8]) -> usize {
 
 impl SourceFile {
     pub fn new(name: String, path: PathBuf, text: String) -> Arc<SourceFile> {
-        Arc::new(SourceFile { name, path, text, line_starts: OnceLock::new(), characters_before_block: OnceLock::new() })
+        Arc::new(SourceFile {
+            name,
+            path,
+            text,
+            line_starts: OnceLock::new(),
+            characters_before_block: OnceLock::new(),
+        })
     }
 
     fn line_starts(&self) -> &[usize] {

@@ -43,7 +43,12 @@ pub(super) fn apply<'a>(tool: Tool<'a>, route: &'a Route) -> Result<Offer<'a>, R
 fn remove(offer: &mut Offer<'_>, bind: &Bind) -> Result<(), &'static str> {
     let (arguments, definitions) = (offer.tool.arguments(), offer.tool.definitions());
     let first = bind.key.split('.').next().unwrap_or_default();
-    if arguments.body.iter().flat_map(|body| &body.opaque_fields).any(|field| Naming::Loose.matches(Place::Body, field, first)) {
+    if arguments
+        .body
+        .iter()
+        .flat_map(|body| &body.opaque_fields)
+        .any(|field| Naming::Loose.matches(Place::Body, field, first))
+    {
         return Err("it is inside a body that is passed as one string");
     }
     for found in arguments.find(&bind.key, Naming::Loose, definitions) {
@@ -74,9 +79,11 @@ fn remove(offer: &mut Offer<'_>, bind: &Bind) -> Result<(), &'static str> {
 
 /// Whether a schema that is still under `root` declares `name` and contains itself.
 fn recurs(definitions: &Definitions, root: &Value, name: &str) -> bool {
-    let indices: foldhash::HashSet<usize> = definitions.reachable(root).into_iter().filter_map(schema::reference).collect();
+    let indices: foldhash::HashSet<usize> =
+        definitions.reachable(root).into_iter().filter_map(schema::reference).collect();
     indices.into_iter().any(|index| {
         let own = &definitions.all[index].schema;
-        schema::declares(&definitions.conjuncts(&[own]), name) && definitions.reachable(own).into_iter().any(|inner| schema::reference(inner) == Some(index))
+        schema::declares(&definitions.conjuncts(&[own]), name)
+            && definitions.reachable(own).into_iter().any(|inner| schema::reference(inner) == Some(index))
     })
 }

@@ -49,7 +49,10 @@ pub fn expose<'a>(operation: &'a Operation, route: &'a Route, has_subject: bool)
         reasons.extend((route.readonly.is_some() && !declaration.is_readonly(is_get)).then_some(Reason::NotReadonly));
     }
     let is_allowed = reasons.iter().any(|reason| !reason.hides());
-    let offer = operation.tool().filter(|_| is_allowed).and_then(|tool| bind::apply(tool, route).map_err(|reason| reasons.push(reason)).ok());
+    let offer = operation
+        .tool()
+        .filter(|_| is_allowed)
+        .and_then(|tool| bind::apply(tool, route).map_err(|reason| reasons.push(reason)).ok());
     let offer = offer.filter(|_| !reasons.iter().any(Reason::hides));
     Exposure { operation, route, reasons, offer }
 }
@@ -94,9 +97,14 @@ impl<'a> Exposure<'a> {
             Reason::Disabled => "it has `enabled: false`".to_owned(),
             Reason::NotAllowed => format!("no `allow` pattern matches `{scope}`"),
             Reason::Denied(pattern) => format!("`{}` denies `{scope}`", pattern.text),
-            Reason::NeedsSubject if self.route.subject == SubjectMode::None => "it needs a subject, and the route is anonymous".to_owned(),
+            Reason::NeedsSubject if self.route.subject == SubjectMode::None => {
+                "it needs a subject, and the route is anonymous".to_owned()
+            }
             Reason::NeedsSubject => "it needs a subject, and the caller has none".to_owned(),
-            Reason::OverMaxRisk => format!("its risk is above `max_risk: {}`", self.route.max_risk.as_ref().map_or("", |most| most.value.name())),
+            Reason::OverMaxRisk => format!(
+                "its risk is above `max_risk: {}`",
+                self.route.max_risk.as_ref().map_or("", |most| most.value.name())
+            ),
             Reason::NotReadonly => "it writes, and the route is readonly".to_owned(),
             Reason::Unbindable(bind, cause) => format!("`{}` cannot be bound: {cause}", bind.key),
         }

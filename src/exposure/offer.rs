@@ -57,17 +57,15 @@ impl<'a> Offer<'a> {
 
     /// Takes any values for bound inputs out of arguments that were written for the tool as a whole.
     pub fn without_bound(&self, mut arguments: Value) -> Value {
-        for (name, above) in self.bound.iter().filter_map(|bound| bound.path.split_last()) {
-            let parent = above.iter().try_fold(&mut arguments, |value, key| value.get_mut(key));
-            parent.and_then(Value::as_object_mut).map(|members| members.shift_remove(name));
-        }
+        self.bound.iter().for_each(|bound| crate::value::remove(&mut arguments, &bound.path));
         arguments
     }
 
     /// The guidance examples that are valid calls on this route.
     pub fn examples(&self) -> Vec<Value> {
         let written = self.tool.declaration.examples.iter();
-        let mut examples: Vec<Value> = written.map(|(example, _)| self.without_bound(self.tool.arguments().translate(example))).collect();
+        let mut examples: Vec<Value> =
+            written.map(|(example, _)| self.without_bound(self.tool.arguments().translate(example))).collect();
         if !examples.is_empty() {
             let validator = self.validator();
             examples.retain(|example| validator.accepts(example));

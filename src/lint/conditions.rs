@@ -16,13 +16,23 @@ pub(super) fn check(linter: &mut Linter<'_>) {
             let may_omit = tool.definitions().may_omit(schema, &rule.path);
             let has_gap = (may_omit || rule.types.overlaps(Types::NULL)) && rule.defaults.iter().all(Value::is_null);
             if has_gap && condition.operator.needs_argument() && !tool.declaration.needs_approval {
-                let message = format!("`{}` may be {}, and then `{condition}` has no answer", condition.param, if may_omit { "left out" } else { "null" });
+                let message = format!(
+                    "`{}` may be {}, and then `{condition}` has no answer",
+                    condition.param,
+                    if may_omit { "left out" } else { "null" }
+                );
                 let help = "make it required and not nullable, or give it a `default`; reach holds such a call, but other runtimes may not";
                 linter.findings.on_tool(tool, Rule::ConditionEvadable, tree.locate(condition.param_at), message, help);
             }
             if !(may_omit && rule.judge(None) == Outcome::Matches) && !can_match(tool, rule) {
                 let message = format!("`{condition}` can never match, given the schema of `{}`", condition.param);
-                linter.findings.on_tool(tool, Rule::ConditionDead, tree.locate(condition.value_at), message, "correct the value, or the schema's bounds or enum");
+                linter.findings.on_tool(
+                    tool,
+                    Rule::ConditionDead,
+                    tree.locate(condition.value_at),
+                    message,
+                    "correct the value, or the schema's bounds or enum",
+                );
             }
         }
     }
@@ -33,7 +43,8 @@ fn can_match(tool: Tool<'_>, rule: &ApprovalRule) -> bool {
     let mut candidates = probes(&[&rule.condition], &[&definitions.intended_at(schema, &rule.path)]);
     if let Some(part) = rule.condition.value.as_ref().filter(|_| rule.condition.operator == Operator::Contains) {
         let items = Definitions::parts(&definitions.alternatives(&definitions.declared_at(schema, &rule.path)), None);
-        let is_possible_item = items.is_empty() || items.iter().any(|items| definitions.intended_at(items, &[]).admits(part));
+        let is_possible_item =
+            items.is_empty() || items.iter().any(|items| definitions.intended_at(items, &[]).admits(part));
         candidates.retain(|candidate| is_possible_item || !candidate.is_array());
     }
     candidates.iter().any(|candidate| rule.judge(Some(candidate)) == Outcome::Matches)

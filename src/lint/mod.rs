@@ -51,9 +51,13 @@ struct Findings<'a> {
 impl Findings<'_> {
     fn add(&mut self, mut finding: Diagnostic, operation: Option<&Operation>, route: Option<&Route>) {
         let covers = |ignore: &Ignore| {
-            let is_named = |name: &String| operation.is_some_and(|operation| operation.name == *name || operation.id.as_ref() == Some(name));
+            let is_named = |name: &String| {
+                operation.is_some_and(|operation| operation.name == *name || operation.id.as_ref() == Some(name))
+            };
             let is_on = |name: &String| route.is_some_and(|route| route.name == *name);
-            ignore.rule == finding.rule && ignore.operation.as_ref().is_none_or(is_named) && ignore.route.as_ref().is_none_or(is_on)
+            ignore.rule == finding.rule
+                && ignore.operation.as_ref().is_none_or(is_named)
+                && ignore.route.as_ref().is_none_or(is_on)
         };
         let severity = self.settings.severities.get(&finding.rule).copied().unwrap_or(Some(finding.severity));
         match severity.filter(|_| finding.rule.class() == Class::Hides || !self.settings.ignores.iter().any(covers)) {
@@ -73,22 +77,39 @@ impl Findings<'_> {
 impl<'a> Linter<'a> {
     /// The tool as each route that sees it has it.
     fn offers_of(&self, tool: Tool<'a>) -> Vec<&Offer<'a>> {
-        let seen = self.routes.iter().filter_map(|(_, offers)| offers.get(offers.binary_search_by_key(&tool.name(), |offer| offer.tool.name()).ok()?));
+        let seen = self.routes.iter().filter_map(|(_, offers)| {
+            offers.get(offers.binary_search_by_key(&tool.name(), |offer| offer.tool.name()).ok()?)
+        });
         seen.collect()
     }
 }
 
 /// Sorts findings, and keeps one of each: a fault in a shared schema or block is written once.
 pub fn tidy(findings: &mut Vec<Diagnostic>) {
-    findings.sort_by(|a, b| (&a.location.file.name, a.location.span.start, a.rule).cmp(&(&b.location.file.name, b.location.span.start, b.rule)));
+    findings.sort_by(|a, b| {
+        (&a.location.file.name, a.location.span.start, a.rule).cmp(&(
+            &b.location.file.name,
+            b.location.span.start,
+            b.rule,
+        ))
+    });
     let mut seen: HashSet<(Rule, String, usize, String)> = HashSet::default();
-    findings.retain(|finding| seen.insert((finding.rule, finding.location.file.name.clone(), finding.location.span.start, finding.message.clone())));
+    findings.retain(|finding| {
+        seen.insert((
+            finding.rule,
+            finding.location.file.name.clone(),
+            finding.location.span.start,
+            finding.message.clone(),
+        ))
+    });
 }
 
 pub fn lint(project: &Project) -> Report {
     let catalog = &project.catalog;
-    let routes = project.policy.routes.iter().map(|route| (route, offers(catalog, route, route.may_have_subject()))).collect();
-    let mut linter = Linter { project, routes, findings: Findings { settings: &project.policy.lint, kept: Vec::new(), ignored: 0 } };
+    let routes =
+        project.policy.routes.iter().map(|route| (route, offers(catalog, route, route.may_have_subject()))).collect();
+    let mut linter =
+        Linter { project, routes, findings: Findings { settings: &project.policy.lint, kept: Vec::new(), ignored: 0 } };
     catalog.findings.iter().for_each(|finding| linter.findings.add(finding.clone(), None, None));
     for operation in &catalog.operations {
         operation.findings.iter().for_each(|finding| linter.findings.add(finding.clone(), Some(operation), None));

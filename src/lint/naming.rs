@@ -8,7 +8,8 @@ use crate::diagnostic::Rule;
 
 const ROLES: [&str; 7] = ["admin", "administrator", "manager", "supervisor", "superuser", "superadmin", "vip"];
 /// What follows `tenant_` when the scope is about tenants, and not about one of them.
-const TENANT_TOPICS: [&str; 10] = ["settings", "setting", "config", "profile", "info", "user", "users", "member", "members", "management"];
+const TENANT_TOPICS: [&str; 10] =
+    ["settings", "setting", "config", "profile", "info", "user", "users", "member", "members", "management"];
 
 pub(super) fn check(linter: &mut Linter<'_>) {
     let mut by_scope: BTreeMap<&str, Vec<Tool<'_>>> = BTreeMap::new();
@@ -16,14 +17,33 @@ pub(super) fn check(linter: &mut Linter<'_>) {
     for (scope, tools) in by_scope {
         if let Some((problem, help)) = misnamed(scope) {
             for &tool in &tools {
-                linter.findings.on_tool(tool, Rule::ScopeNaming, tool.operation.locate("scope"), format!("the scope `{scope}` {problem}"), help);
+                linter.findings.on_tool(
+                    tool,
+                    Rule::ScopeNaming,
+                    tool.operation.locate("scope"),
+                    format!("the scope `{scope}` {problem}"),
+                    help,
+                );
             }
         }
         // A GET that is not readonly only because of its risk level is still no write.
-        let writes = |tool: &&Tool<'_>| !tool.interface.is_readonly && (tool.declaration.readonly.is_some() || !matches!(tool.operation.method.as_str(), "GET" | "HEAD" | "OPTIONS" | "QUERY"));
-        if let Some((read, &write)) = tools.iter().find(|tool| tool.interface.is_readonly).zip(tools.iter().find(writes)) {
-            let message = format!("`{scope}` covers both `{}`, which reads, and `{}`, which writes", read.name(), write.name());
-            linter.findings.on_tool(write, Rule::ScopeMixedRisk, write.operation.locate("scope"), message, "give the write its own scope");
+        let writes = |tool: &&Tool<'_>| {
+            !tool.interface.is_readonly
+                && (tool.declaration.readonly.is_some()
+                    || !matches!(tool.operation.method.as_str(), "GET" | "HEAD" | "OPTIONS" | "QUERY"))
+        };
+        if let Some((read, &write)) =
+            tools.iter().find(|tool| tool.interface.is_readonly).zip(tools.iter().find(writes))
+        {
+            let message =
+                format!("`{scope}` covers both `{}`, which reads, and `{}`, which writes", read.name(), write.name());
+            linter.findings.on_tool(
+                write,
+                Rule::ScopeMixedRisk,
+                write.operation.locate("scope"),
+                message,
+                "give the write its own scope",
+            );
         }
     }
 }
@@ -46,7 +66,10 @@ fn misnamed(scope: &str) -> Option<(&'static str, &'static str)> {
     if segments.iter().any(names_tenant) {
         Some(("names a tenant", "use one scope for all tenants, and `bind` the tenant on the route"))
     } else if segments.iter().flatten().any(is_id) {
-        Some(("holds an id or an amount", "name the kind of action; ids are arguments, and amounts go in `approval.when`"))
+        Some((
+            "holds an id or an amount",
+            "name the kind of action; ids are arguments, and amounts go in `approval.when`",
+        ))
     } else if segments.iter().enumerate().any(names_role) {
         Some(("names a role", "name the action; the business system checks roles"))
     } else {

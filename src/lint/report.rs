@@ -67,7 +67,10 @@ pub fn json(report: &Report) -> String {
     });
     let &Report { specs, operations, declared, tools, routes, ignored, .. } = report;
     let (errors, warnings) = (report.count(Severity::Error), report.count(Severity::Warning));
-    value::pretty(&LintJson { diagnostics: findings.collect(), summary: Summary { errors, warnings, ignored, specs, operations, declared, tools, routes } })
+    value::pretty(&LintJson {
+        diagnostics: findings.collect(),
+        summary: Summary { errors, warnings, ignored, specs, operations, declared, tools, routes },
+    })
 }
 
 fn full_message(finding: &Diagnostic) -> String {
@@ -86,7 +89,12 @@ fn fingerprinted(report: &Report) -> impl Iterator<Item = (&Diagnostic, String)>
 }
 
 pub fn sarif(report: &Report) -> String {
-    let describe = |rule: &Rule| SarifRule { id: rule.id(), summary: rule.summary(), explanation: rule.explanation(), level: rule.class().severity().name() };
+    let describe = |rule: &Rule| SarifRule {
+        id: rule.id(),
+        summary: rule.summary(),
+        explanation: rule.explanation(),
+        level: rule.class().severity().name(),
+    };
     let results = fingerprinted(report).map(|(finding, fingerprint)| SarifResult {
         rule: finding.rule.id(),
         level: finding.severity.name(),
@@ -95,7 +103,11 @@ pub fn sarif(report: &Report) -> String {
         fingerprint,
     });
     let is_complete = report.diagnostics.iter().all(|finding| finding.rule != Rule::UnreadableDocument);
-    sarif::log(&Rule::ALL.iter().map(describe).collect::<Vec<SarifRule<'_>>>(), &results.collect::<Vec<SarifResult<'_>>>(), is_complete)
+    sarif::log(
+        &Rule::ALL.iter().map(describe).collect::<Vec<SarifRule<'_>>>(),
+        &results.collect::<Vec<SarifResult<'_>>>(),
+        is_complete,
+    )
 }
 
 pub fn github(report: &Report) -> String {
@@ -103,7 +115,10 @@ pub fn github(report: &Report) -> String {
     let command = |finding: &Diagnostic| {
         let file = data(&text::inert(&repository_path(&finding.location.file))).replace(':', "%3A").replace(',', "%2C");
         let (start, end) = (finding.location.start(), finding.location.end());
-        let place = format!("file={file},line={},endLine={},col={},endColumn={}", start.line, end.line, start.column, end.column);
+        let place = format!(
+            "file={file},line={},endLine={},col={},endColumn={}",
+            start.line, end.line, start.column, end.column
+        );
         format!("::{} {place},title={}::{}\n", finding.severity.name(), finding.rule.id(), data(&full_message(finding)))
     };
     report.diagnostics.iter().map(command).collect()

@@ -10,7 +10,14 @@ use crate::policy::Route;
 use crate::project::Project;
 use crate::text;
 
-fn report(findings: &mut Findings<'_>, route: &Route, rule: Rule, at: Option<&Location>, message: String, help: impl Into<String>) {
+fn report(
+    findings: &mut Findings<'_>,
+    route: &Route,
+    rule: Rule,
+    at: Option<&Location>,
+    message: String,
+    help: impl Into<String>,
+) {
     if let Some(location) = at {
         findings.add(Diagnostic::new(rule, location.clone(), message, help), None, Some(route));
     }
@@ -32,8 +39,20 @@ pub(super) fn check(Linter { project, routes, findings }: &mut Linter<'_>) {
             report(findings, route, Rule::PatternBroad, pattern.location.as_ref(), message, "list the scopes it needs");
         }
         if offers.len() > project.policy.lint.max_tools {
-            let message = format!("route `{}` sees {} tools, more than {}", route.name, offers.len(), project.policy.lint.max_tools);
-            report(findings, route, Rule::RouteTooLarge, route.location.as_ref(), message, "split it, or set `lint.max_tools`");
+            let message = format!(
+                "route `{}` sees {} tools, more than {}",
+                route.name,
+                offers.len(),
+                project.policy.lint.max_tools
+            );
+            report(
+                findings,
+                route,
+                Rule::RouteTooLarge,
+                route.location.as_ref(),
+                message,
+                "split it, or set `lint.max_tools`",
+            );
         }
         if is_whole {
             unused_patterns(findings, route, &scopes);
@@ -44,10 +63,24 @@ pub(super) fn check(Linter { project, routes, findings }: &mut Linter<'_>) {
 }
 
 fn unused_patterns(findings: &mut Findings<'_>, route: &Route, scopes: &BTreeSet<&str>) {
-    for pattern in route.allow.iter().chain(&route.deny).filter(|pattern| !scopes.iter().any(|scope| pattern.matches(scope))) {
-        let families: Vec<String> = scopes.iter().filter_map(|scope| Some(format!("{}*", &scope[..=scope.rfind(['.', ':'])?]))).collect();
-        let help = text::suggest(&pattern.text, scopes.iter().copied().chain(families.iter().map(String::as_str)), "correct it, or delete it");
-        report(findings, route, Rule::PatternUnused, pattern.location.as_ref(), format!("`{}` matches no declared scope", pattern.text), help);
+    for pattern in
+        route.allow.iter().chain(&route.deny).filter(|pattern| !scopes.iter().any(|scope| pattern.matches(scope)))
+    {
+        let families: Vec<String> =
+            scopes.iter().filter_map(|scope| Some(format!("{}*", &scope[..=scope.rfind(['.', ':'])?]))).collect();
+        let help = text::suggest(
+            &pattern.text,
+            scopes.iter().copied().chain(families.iter().map(String::as_str)),
+            "correct it, or delete it",
+        );
+        report(
+            findings,
+            route,
+            Rule::PatternUnused,
+            pattern.location.as_ref(),
+            format!("`{}` matches no declared scope", pattern.text),
+            help,
+        );
     }
 }
 
@@ -55,13 +88,28 @@ fn unmatched_binds(findings: &mut Findings<'_>, project: &Project, route: &Route
     for bind in &route.binds {
         let is_matched = |operation: &Operation| {
             let reasons = expose(operation, route, true).reasons;
-            let has_input = || operation.tool().is_some_and(|tool| !tool.arguments().find(&bind.key, Naming::Loose, tool.definitions()).is_empty());
-            reasons.iter().any(|reason| matches!(reason, Reason::Unbindable(..))) || (reasons.iter().any(|reason| !reason.hides()) && has_input())
+            let has_input = || {
+                operation
+                    .tool()
+                    .is_some_and(|tool| !tool.arguments().find(&bind.key, Naming::Loose, tool.definitions()).is_empty())
+            };
+            reasons.iter().any(|reason| matches!(reason, Reason::Unbindable(..)))
+                || (reasons.iter().any(|reason| !reason.hides()) && has_input())
         };
         if !project.catalog.operations.iter().any(is_matched) {
-            let inputs = offers.iter().flat_map(|offer| &offer.tool.arguments().list).filter_map(|argument| argument.input.as_deref());
+            let inputs = offers
+                .iter()
+                .flat_map(|offer| &offer.tool.arguments().list)
+                .filter_map(|argument| argument.input.as_deref());
             let message = format!("`{}` matches no input of the tools that route `{}` allows", bind.key, route.name);
-            report(findings, route, Rule::BindUnmatched, Some(&bind.location), message, text::suggest(&bind.key, inputs, "correct it, or delete it"));
+            report(
+                findings,
+                route,
+                Rule::BindUnmatched,
+                Some(&bind.location),
+                message,
+                text::suggest(&bind.key, inputs, "correct it, or delete it"),
+            );
         }
     }
 }
@@ -75,15 +123,35 @@ fn side_doors(findings: &mut Findings<'_>, route: &Route, twins: &[&Operation]) 
     let states = [route.subject == crate::policy::SubjectMode::Required, route.may_have_subject()];
     for has_subject in states {
         let exposures: Vec<_> = twins.iter().map(|operation| expose(operation, route, has_subject)).collect();
-        for open in exposures.iter().filter_map(|exposure| exposure.offer.as_ref()).filter(|offer| !offer.is_always_held()) {
-            let guards = |offer: &Offer<'_>| offer.tool.interface.rules.iter().map(|rule| rule.condition.to_string()).collect::<BTreeSet<String>>();
-            let guarded = exposures.iter().filter(|other| is_same_server(other.operation, open.tool.operation)).find_map(|other| match &other.offer {
-                None => Some((other.operation, "cannot see")),
-                Some(offer) => (offer.is_always_held() || !guards(offer).is_subset(&guards(open))).then_some((other.operation, "needs approval for")),
-            });
+        for open in
+            exposures.iter().filter_map(|exposure| exposure.offer.as_ref()).filter(|offer| !offer.is_always_held())
+        {
+            let guards = |offer: &Offer<'_>| {
+                offer.tool.interface.rules.iter().map(|rule| rule.condition.to_string()).collect::<BTreeSet<String>>()
+            };
+            let guarded = exposures
+                .iter()
+                .filter(|other| is_same_server(other.operation, open.tool.operation))
+                .find_map(|other| match &other.offer {
+                    None => Some((other.operation, "cannot see")),
+                    Some(offer) => (offer.is_always_held() || !guards(offer).is_subset(&guards(open)))
+                        .then_some((other.operation, "needs approval for")),
+                });
             if let Some((other, how)) = guarded {
-                let message = format!("route `{}` {how} `{}`, but reaches {} {} freely through `{}`", route.name, other.name, other.method, other.path, open.tool.name());
-                let finding = Diagnostic::new(Rule::SideDoor, open.tool.operation.locate("scope"), message, "guard both alike, or disable one");
+                let message = format!(
+                    "route `{}` {how} `{}`, but reaches {} {} freely through `{}`",
+                    route.name,
+                    other.name,
+                    other.method,
+                    other.path,
+                    open.tool.name()
+                );
+                let finding = Diagnostic::new(
+                    Rule::SideDoor,
+                    open.tool.operation.locate("scope"),
+                    message,
+                    "guard both alike, or disable one",
+                );
                 findings.add(finding, Some(open.tool.operation), Some(route));
             }
         }

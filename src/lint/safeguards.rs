@@ -12,31 +12,64 @@ use crate::{schema, text};
 /// Inputs that claim a right, without case or punctuation.
 const CLAIMS: [&str; 5] = ["isadmin", "issuperuser", "issuperadmin", "asadmin", "sudo"];
 /// The same, but harmless as filters of a read.
-const APPROVALS: [&str; 7] = ["approved", "isapproved", "approvedby", "preapproved", "skipapproval", "bypassapproval", "userconfirmed"];
+const APPROVALS: [&str; 7] =
+    ["approved", "isapproved", "approvedby", "preapproved", "skipapproval", "bypassapproval", "userconfirmed"];
 
 pub(super) fn check(linter: &mut Linter<'_>) {
     let catalog = &linter.project.catalog;
     for tool in catalog.tools() {
         let (operation, name) = (tool.operation, tool.name());
-        if tool.interface.risk == Risk::High && !tool.declaration.needs_approval && tool.interface.rules.is_empty() && !is_held_by_routes(linter, tool) {
-            let (message, help) = (format!("`{name}` is high risk, and no call to it needs approval"), "add `approval`, or set `hold_at_risk: high` on its routes");
+        if tool.interface.risk == Risk::High
+            && !tool.declaration.needs_approval
+            && tool.interface.rules.is_empty()
+            && !is_held_by_routes(linter, tool)
+        {
+            let (message, help) = (
+                format!("`{name}` is high risk, and no call to it needs approval"),
+                "add `approval`, or set `hold_at_risk: high` on its routes",
+            );
             linter.findings.on_tool(tool, Rule::HighRiskUnapproved, operation.locate("risk.level"), message, help);
         }
         if tool.interface.is_readonly && matches!(operation.method.as_str(), "PUT" | "PATCH" | "DELETE") {
             let message = format!("`{name}` is a {}, but is declared readonly", operation.method);
-            linter.findings.on_tool(tool, Rule::ReadonlyWrite, operation.locate("execution.readonly"), message, "remove `readonly`");
+            linter.findings.on_tool(
+                tool,
+                Rule::ReadonlyWrite,
+                operation.locate("execution.readonly"),
+                message,
+                "remove `readonly`",
+            );
         }
         if let Some(spot) = tool.interface.deprecated {
             let message = format!("`{name}` is deprecated, but enabled for agents");
-            linter.findings.on_tool(tool, Rule::DeprecatedExposed, operation.spec.tree.locate(spot), message, "set `enabled: false`");
+            linter.findings.on_tool(
+                tool,
+                Rule::DeprecatedExposed,
+                operation.spec.tree.locate(spot),
+                message,
+                "set `enabled: false`",
+            );
         }
         tool.arguments().list.iter().for_each(|argument| self_asserted(linter, tool, argument));
     }
     for spec in &catalog.specs {
         if !catalog.operations.iter().any(|operation| operation.block.is_some() && Arc::ptr_eq(&operation.spec, spec)) {
-            let location = spec.tree.root().member("paths").map_or_else(|| Location::offset(spec.tree.root().file(), 0), |paths| paths.key.location());
+            let location = spec
+                .tree
+                .root()
+                .member("paths")
+                .map_or_else(|| Location::offset(spec.tree.root().file(), 0), |paths| paths.key.location());
             let message = format!("no operation has an `{KEY}` block, so nothing was checked");
-            linter.findings.add(Diagnostic::new(Rule::NoDeclarations, location, message, "run `reach init` to propose blocks in an overlay"), None, None);
+            linter.findings.add(
+                Diagnostic::new(
+                    Rule::NoDeclarations,
+                    location,
+                    message,
+                    "run `reach init` to propose blocks in an overlay",
+                ),
+                None,
+                None,
+            );
         }
     }
 }
@@ -48,17 +81,25 @@ fn is_held_by_routes<'a>(linter: &Linter<'a>, tool: Tool<'a>) -> bool {
 
 fn self_asserted<'a>(linter: &mut Linter<'a>, tool: Tool<'a>, argument: &'a Argument) {
     let own = tool.arguments().schema_of(argument);
-    let inner = tool.definitions().alternatives(&[own]).into_iter().flat_map(schema::properties).map(|(name, _)| (name, true));
+    let inner =
+        tool.definitions().alternatives(&[own]).into_iter().flat_map(schema::properties).map(|(name, _)| (name, true));
     for (input, is_inner) in argument.input.iter().map(|input| (input, false)).chain(inner) {
         let folded = text::fold(input);
         let is_tenant = matches!(folded.as_str(), "tenantid" | "xtenantid");
-        if !is_tenant && !CLAIMS.contains(&folded.as_str()) && (tool.interface.is_readonly || !APPROVALS.contains(&folded.as_str())) {
+        if !is_tenant
+            && !CLAIMS.contains(&folded.as_str())
+            && (tool.interface.is_readonly || !APPROVALS.contains(&folded.as_str()))
+        {
             continue;
         }
         let path: Vec<String> = std::iter::once(argument.name.clone()).chain(is_inner.then(|| input.clone())).collect();
         let offers = linter.offers_of(tool);
         let is_bound = match offers.is_empty() {
-            true => linter.routes.iter().flat_map(|(route, _)| &route.binds).any(|bind| Naming::Loose.matches(argument.place, input, &bind.key)),
+            true => linter
+                .routes
+                .iter()
+                .flat_map(|(route, _)| &route.binds)
+                .any(|bind| Naming::Loose.matches(argument.place, input, &bind.key)),
             false => offers.iter().all(|offer| offer.bound.iter().any(|bound| bound.path == path)),
         };
         if !is_bound {
@@ -68,7 +109,13 @@ fn self_asserted<'a>(linter: &mut Linter<'a>, tool: Tool<'a>, argument: &'a Argu
                 false => "mark it `readOnly`, or remove it; approval and roles must come from the runtime".to_owned(),
             };
             let message = format!("the model would supply `{}`, and could claim any value", dotted.join("."));
-            linter.findings.on_tool(tool, Rule::SelfAssertedAuthority, tool.operation.spec.tree.locate(argument.at), message, help);
+            linter.findings.on_tool(
+                tool,
+                Rule::SelfAssertedAuthority,
+                tool.operation.spec.tree.locate(argument.at),
+                message,
+                help,
+            );
         }
     }
 }

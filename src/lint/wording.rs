@@ -20,14 +20,19 @@ pub(super) fn check(linter: &mut Linter<'_>) {
         placeholders(linter, tool);
         let fields = tree.value_at(operation.at).layers().ok();
         let own = ["summary", "description"].into_iter().filter_map(|name| fields.as_ref()?.get(name));
-        let guidance = ["guidance.when_to_use", "guidance.returns", "approval.prompt"].into_iter().filter_map(|field| tool.declaration.spot(field));
+        let guidance = ["guidance.when_to_use", "guidance.returns", "approval.prompt"]
+            .into_iter()
+            .filter_map(|field| tool.declaration.spot(field));
         let spots = guidance.chain(tool.declaration.examples.iter().map(|(_, spot)| *spot));
         for finding in own.chain(spots.map(|spot| tree.value_at(spot))).filter_map(hidden_text) {
             linter.findings.add(finding, Some(operation), None);
         }
     }
     for spec in &catalog.specs {
-        spec.texts.iter().filter_map(|id| hidden_text(spec.tree.node(*id))).for_each(|finding| linter.findings.add(finding, None, None));
+        spec.texts
+            .iter()
+            .filter_map(|id| hidden_text(spec.tree.node(*id)))
+            .for_each(|finding| linter.findings.add(finding, None, None));
     }
 }
 
@@ -40,9 +45,16 @@ fn examples<'a>(linter: &mut Linter<'a>, tool: Tool<'a>) {
         let arguments = tool.arguments().translate(example);
         let Some(fault) = validator.faults(&arguments).into_iter().next() else { continue };
         // An example may rightly leave out what a route binds.
-        if !linter.offers_of(tool).iter().any(|offer| !offer.bound.is_empty() && offer.validator().accepts(&arguments)) {
+        if !linter.offers_of(tool).iter().any(|offer| !offer.bound.is_empty() && offer.validator().accepts(&arguments))
+        {
             let location = tool.operation.spec.tree.locate(*spot);
-            linter.findings.on_tool(tool, Rule::InvalidExample, location, format!("this example would be denied: {fault}"), "correct it");
+            linter.findings.on_tool(
+                tool,
+                Rule::InvalidExample,
+                location,
+                format!("this example would be denied: {fault}"),
+                "correct it",
+            );
         }
     }
 }
@@ -50,11 +62,19 @@ fn examples<'a>(linter: &mut Linter<'a>, tool: Tool<'a>) {
 fn placeholders(linter: &mut Linter<'_>, tool: Tool<'_>) {
     let arguments = tool.arguments();
     for name in Template(tool.declaration.prompt.as_deref().unwrap_or_default()).placeholders() {
-        if arguments.get(name).is_none() && arguments.find(name, Naming::Exact, tool.definitions()).iter().all(|found| found.is_inside_array) {
+        if arguments.get(name).is_none()
+            && arguments.find(name, Naming::Exact, tool.definitions()).iter().all(|found| found.is_inside_array)
+        {
             let inputs = || arguments.list.iter().filter_map(|argument| argument.input.as_deref());
             let help = text::suggest(name, inputs(), "name an input, as a condition's `param` does");
             let message = format!("`{{{name}}}` is not an input of this operation");
-            linter.findings.on_tool(tool, Rule::PromptPlaceholder, tool.operation.locate("approval.prompt"), message, help);
+            linter.findings.on_tool(
+                tool,
+                Rule::PromptPlaceholder,
+                tool.operation.locate("approval.prompt"),
+                message,
+                help,
+            );
         }
     }
 }
@@ -64,7 +84,8 @@ fn hidden_character(text: &str) -> Option<char> {
     if text.bytes().all(|byte| matches!(byte, b' '..=b'~' | b'\n' | b'\r' | b'\t')) {
         return None;
     }
-    let is_modifier = |c: char| matches!(c, '\u{200C}' | '\u{200D}' | '\u{FE00}'..='\u{FE0D}' | '\u{E0100}'..='\u{E01EF}');
+    let is_modifier =
+        |c: char| matches!(c, '\u{200C}' | '\u{200D}' | '\u{FE00}'..='\u{FE0D}' | '\u{E0100}'..='\u{E01EF}');
     let has_right_to_left = text.contains(|c: char| ('\u{0590}'..='\u{08FF}').contains(&c));
     let hides = |&(before, c): &(char, char)| match c {
         '\u{200E}' | '\u{200F}' => !has_right_to_left,
@@ -78,6 +99,9 @@ fn hidden_text(node: Node<'_>) -> Option<Diagnostic> {
     let Some(text) = node.as_str() else {
         return node.items().chain(node.members().flat_map(|member| [member.key, member.value])).find_map(hidden_text);
     };
-    let message = format!("this text holds U+{:04X}, which a model reads and a reviewer does not see", u32::from(hidden_character(text)?));
+    let message = format!(
+        "this text holds U+{:04X}, which a model reads and a reviewer does not see",
+        u32::from(hidden_character(text)?)
+    );
     Some(Diagnostic::new(Rule::HiddenText, node.tree().locate(node.spot()), message, "delete the invisible characters"))
 }

@@ -62,7 +62,9 @@ impl Encoding {
             FORM => Encoding::Form,
             MULTIPART => Encoding::Multipart,
             other if other.ends_with("+json") => Encoding::Json,
-            other if other.starts_with("text/") || TEXTUAL.iter().any(|suffix| other.ends_with(suffix)) => Encoding::Text,
+            other if other.starts_with("text/") || TEXTUAL.iter().any(|suffix| other.ends_with(suffix)) => {
+                Encoding::Text
+            }
             _ => Encoding::Binary,
         }
     }
@@ -81,7 +83,9 @@ pub(super) fn read<'a>(
     let consumes: Vec<&str> = consumes.into_iter().flat_map(Node::items).filter_map(Node::as_str).collect();
     let fields: Vec<&Declared<'a>> = declared.iter().filter(|parameter| parameter.place == "formData").collect();
     match (declared.iter().find(|parameter| parameter.place == "body"), fields.first()) {
-        (Some(body), Some(_)) => Err(insufficient(body.at.location(), "an operation cannot have both a body and form fields", "keep one")),
+        (Some(body), Some(_)) => {
+            Err(insufficient(body.at.location(), "an operation cannot have both a body and form fields", "keep one"))
+        }
         (Some(body), None) => {
             let media_type = consumes.into_iter().min_by_key(|media_type| preference(media_type)).unwrap_or(JSON);
             described(media_type, body.fields.get("schema"), &body.fields, body.at, converter).map(Some)
@@ -96,8 +100,13 @@ fn request_body<'a>(request: Member<'a>, converter: &mut Converter<'a>) -> Resul
     let content = fields.get("content").map(Node::layers).transpose().map_err(|fault| *fault)?;
     let offered = content.as_ref().map(Layers::members).unwrap_or_default();
     let Some(media) = offered.into_iter().min_by_key(|media| preference(media.name)) else {
-        let is_plainly_empty = content.is_some_and(|content| content.last().is_object()) && !fields.is_true_at("required");
-        let fault = insufficient(request.location(), "the request body has no `content`", "add `content`, with a media type and its schema");
+        let is_plainly_empty =
+            content.is_some_and(|content| content.last().is_object()) && !fields.is_true_at("required");
+        let fault = insufficient(
+            request.location(),
+            "the request body has no `content`",
+            "add `content`, with a media type and its schema",
+        );
         return if is_plainly_empty { Ok(None) } else { Err(fault) };
     };
     let media_fields = media.value.layers().map_err(|fault| *fault)?;
@@ -147,7 +156,15 @@ fn described<'a>(
         (false, _) => media_type,
     };
     let (schema, is_required) = (converter.describe(schema, holder), holder.is_true_at("required"));
-    Ok(Body { media_type: media_type.to_owned(), encoding, is_required, schema, styles: BTreeMap::new(), opaque_fields, at: at.spot() })
+    Ok(Body {
+        media_type: media_type.to_owned(),
+        encoding,
+        is_required,
+        schema,
+        styles: BTreeMap::new(),
+        opaque_fields,
+        at: at.spot(),
+    })
 }
 
 fn property_names(schema: Node<'_>) -> Vec<String> {
@@ -155,8 +172,12 @@ fn property_names(schema: Node<'_>) -> Vec<String> {
     let (mut names, mut stack) = (Vec::new(), vec![schema]);
     while let Some(node) = stack.pop() {
         if seen.insert(node.id) {
-            names.extend(node.get("properties").into_iter().flat_map(Node::members).map(|property| property.name.to_owned()));
-            stack.extend(node.member("$ref").and_then(|reference| reference.target().ok()).into_iter().chain(node.get("items")));
+            names.extend(
+                node.get("properties").into_iter().flat_map(Node::members).map(|property| property.name.to_owned()),
+            );
+            stack.extend(
+                node.member("$ref").and_then(|reference| reference.target().ok()).into_iter().chain(node.get("items")),
+            );
             stack.extend(["allOf", "anyOf", "oneOf"].into_iter().filter_map(|key| node.get(key)).flat_map(Node::items));
         }
     }
@@ -164,10 +185,16 @@ fn property_names(schema: Node<'_>) -> Vec<String> {
 }
 
 /// Swagger's `formData` parameters, as one object.
-fn form_fields<'a>(fields: &[&Declared<'a>], consumes: &[&str], at: Spot, converter: &mut Converter<'a>) -> Result<Body, Diagnostic> {
+fn form_fields<'a>(
+    fields: &[&Declared<'a>],
+    consumes: &[&str],
+    at: Spot,
+    converter: &mut Converter<'a>,
+) -> Result<Body, Diagnostic> {
     let offers = |encoding: Encoding| consumes.iter().any(|media_type| Encoding::of(media_type) == encoding);
     let has_file = fields.iter().any(|field| field.fields.text_at("type") == Some("file"));
-    let media_type = if has_file || (offers(Encoding::Multipart) && !offers(Encoding::Form)) { MULTIPART } else { FORM };
+    let media_type =
+        if has_file || (offers(Encoding::Multipart) && !offers(Encoding::Form)) { MULTIPART } else { FORM };
     let mut properties: Map<String, Value> = Map::new();
     for field in fields {
         properties.insert(field.name.to_owned(), field.schema(converter)?.0);

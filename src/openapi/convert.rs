@@ -29,7 +29,8 @@ pub struct Converter<'a> {
 fn definition_name(node: Node<'_>) -> String {
     let stem = || node.file().path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let name = node.key_or_self().as_str().map_or_else(stem, str::to_owned);
-    let name: String = name.chars().take(100).map(|c| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' }).collect();
+    let name: String =
+        name.chars().take(100).map(|c| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' }).collect();
     if name.chars().any(|c| c != '_') { name } else { "Schema".to_owned() }
 }
 
@@ -172,16 +173,24 @@ impl<'a> Converter<'a> {
             Form::Text => node.as_text().map(Value::from),
             Form::Flag => node.as_bool().or_else(|| node.as_str()?.parse().ok()).map(Value::from),
             Form::Data => Some(node.to_sorted_json()).filter(value::has_only_tractable_numbers),
-            Form::DataList => Some(node.to_sorted_json()).filter(|list| list.is_array() && value::has_only_tractable_numbers(list)),
-            Form::Number => number(node).filter(|(_, exact)| name != "multipleOf" || exact.is_positive()).map(|(json, _)| json),
-            Form::Count => number(node).filter(|(_, exact)| exact.is_integer() && !exact.is_negative()).map(|(_, exact)| value::number(&exact)),
+            Form::DataList => {
+                Some(node.to_sorted_json()).filter(|list| list.is_array() && value::has_only_tractable_numbers(list))
+            }
+            Form::Number => {
+                number(node).filter(|(_, exact)| name != "multipleOf" || exact.is_positive()).map(|(json, _)| json)
+            }
+            Form::Count => number(node)
+                .filter(|(_, exact)| exact.is_integer() && !exact.is_negative())
+                .map(|(_, exact)| value::number(&exact)),
             Form::Types if node.is_array() => {
                 let names: Option<Vec<String>> = node.items().map(type_name).collect();
                 names.map(|names| distinct(names.into_iter().map(Value::from)).into())
             }
             Form::Types => type_name(node).map(Value::from),
             Form::Names => name_list(node),
-            Form::NamesByName if node.is_object() => sorted(node).into_iter().map(|entry| Some((entry.name, name_list(entry.value)?))).collect(),
+            Form::NamesByName if node.is_object() => {
+                sorted(node).into_iter().map(|entry| Some((entry.name, name_list(entry.value)?))).collect()
+            }
             Form::Schema => Some(self.schema(node)),
             Form::SchemaList if node.is_array() => Some(node.items().map(|item| self.schema(item)).collect()),
             // Some bundlers share a whole `properties` mapping by reference.
@@ -202,14 +211,22 @@ impl<'a> Converter<'a> {
                 Err(fault) => _ = keywords.insert(FAULT.to_owned(), fault.into()),
             },
             "$dynamicRef" | "$recursiveRef" => {
-                let fault = Diagnostic::new(Rule::UnresolvedRef, member.location(), format!("`{}` is not followed", member.name), "use `$ref`");
+                let fault = Diagnostic::new(
+                    Rule::UnresolvedRef,
+                    member.location(),
+                    format!("`{}` is not followed", member.name),
+                    "use `$ref`",
+                );
                 let fault = self.fault(fault);
                 schema::push(keywords, "allOf", fault);
             }
             "example" if !keywords.contains_key("examples") => {
-                keywords.extend(self.keyword(member, Form::Data).map(|example| ("examples".to_owned(), json!([example]))));
+                keywords
+                    .extend(self.keyword(member, Form::Data).map(|example| ("examples".to_owned(), json!([example]))));
             }
-            "type" | "format" if member.value.as_str() == Some(if member.name == "type" { "file" } else { "binary" }) => {
+            "type" | "format"
+                if member.value.as_str() == Some(if member.name == "type" { "file" } else { "binary" }) =>
+            {
                 keywords.insert("format".to_owned(), "binary".into());
                 keywords.insert("contentEncoding".to_owned(), "base64".into());
             }
@@ -218,14 +235,19 @@ impl<'a> Converter<'a> {
                 let mut flagged: Vec<&str> = flagged.map(|property| property.name).collect();
                 flagged.sort_unstable();
                 for name in flagged {
-                    if !keywords.get("required").and_then(Value::as_array).is_some_and(|names| names.iter().any(|known| known == name)) {
+                    if !keywords
+                        .get("required")
+                        .and_then(Value::as_array)
+                        .is_some_and(|names| names.iter().any(|known| known == name))
+                    {
                         schema::push(keywords, "required", name.into());
                     }
                 }
             }
             "dependencies" => {
                 for entry in sorted(member.value) {
-                    let dependent = name_list(entry.value).map_or_else(|| self.schema(entry.value), |names| json!({"required": names}));
+                    let dependent = name_list(entry.value)
+                        .map_or_else(|| self.schema(entry.value), |names| json!({"required": names}));
                     schema::push(keywords, "allOf", json!({"dependentSchemas": {entry.name: dependent}}));
                 }
             }
@@ -243,17 +265,14 @@ fn sorted(node: Node<'_>) -> Vec<Member<'_>> {
 /// The schema, admitting null as well.
 fn nullable(mut keywords: Keywords) -> Value {
     let role = |name: &str| schema::keyword(name).map(|(_, role)| role);
-    if keywords.keys().any(|name| matches!(name.as_str(), "$ref" | "const") || matches!(role(name), Some(Role::Describes | Role::Tests))) {
-        let (mut outer, inner): (Keywords, Keywords) = keywords.into_iter().partition(|(name, _)| role(name) == Some(Role::Annotates));
+    if keywords.keys().any(|name| {
+        matches!(name.as_str(), "$ref" | "const") || matches!(role(name), Some(Role::Describes | Role::Tests))
+    }) {
+        let (mut outer, inner): (Keywords, Keywords) =
+            keywords.into_iter().partition(|(name, _)| role(name) == Some(Role::Annotates));
         outer.insert("anyOf".to_owned(), json!([inner, {"type": "null"}]));
         return Value::Object(outer);
     }
-    for (name, null) in [("type", Value::from("null")), ("enum", Value::Null)] {
-        match keywords.get_mut(name) {
-            Some(Value::Array(listed)) if !listed.contains(&null) => listed.push(null),
-            Some(single @ Value::String(_)) if *single != null => *single = json!([single.take(), null]),
-            _ => {}
-        }
-    }
+    schema::admit_null(&mut keywords);
     Value::Object(keywords)
 }

@@ -12,10 +12,32 @@ use crate::{schema, text};
 
 /// Headers that carry credentials, frame or route the request, or speak for the gateway.
 const WITHHELD_HEADERS: [&str; 26] = [
-    "accept", "authorization", "connection", "content-length", "content-type", "cookie", "expect", "forwarded", "host",
-    "proxy-authorization", "reach-assertion", "reach-subject", "reach-tenant", "te", "transfer-encoding", "upgrade",
-    "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-http-method", "x-http-method-override",
-    "x-method-override", "x-original-method", "x-original-url", "x-real-ip", "x-rewrite-url",
+    "accept",
+    "authorization",
+    "connection",
+    "content-length",
+    "content-type",
+    "cookie",
+    "expect",
+    "forwarded",
+    "host",
+    "proxy-authorization",
+    "reach-assertion",
+    "reach-subject",
+    "reach-tenant",
+    "te",
+    "transfer-encoding",
+    "upgrade",
+    "x-forwarded-for",
+    "x-forwarded-host",
+    "x-forwarded-proto",
+    "x-http-method",
+    "x-http-method-override",
+    "x-method-override",
+    "x-original-method",
+    "x-original-url",
+    "x-real-ip",
+    "x-rewrite-url",
 ];
 
 /// In the order in which inputs get to keep a contested name.
@@ -77,7 +99,10 @@ pub(super) struct Declared<'a> {
 impl<'a> Declared<'a> {
     fn is_same(&self, other: &Declared<'a>) -> bool {
         let is_header = self.place == "header";
-        self.place == other.place && (self.place == "body" || self.name == other.name || (is_header && self.name.eq_ignore_ascii_case(other.name)))
+        self.place == other.place
+            && (self.place == "body"
+                || self.name == other.name
+                || (is_header && self.name.eq_ignore_ascii_case(other.name)))
     }
 
     pub fn is_required(&self) -> bool {
@@ -91,7 +116,13 @@ impl<'a> Declared<'a> {
         let schema = match self.fields.get("schema").or(in_content).filter(|schema| !schema.is_null()) {
             Some(node) => converter.schema(node),
             None if self.fields.get("type").is_some() => converter.keywords(self.fields.members().into_iter()),
-            None => return Err(insufficient(self.at.location(), format!("parameter `{}` has no schema", self.name), "add `schema: {type: string}`, or its real type")),
+            None => {
+                return Err(insufficient(
+                    self.at.location(),
+                    format!("parameter `{}` has no schema", self.name),
+                    "add `schema: {type: string}`, or its real type",
+                ));
+            }
         };
         Ok((converter.describe(schema, &self.fields), content.map(|media| media.name)))
     }
@@ -118,7 +149,11 @@ fn declared_in<'a>(holder: &Layers<'a>, faults: &mut Vec<Diagnostic>) -> Vec<Dec
     let list = match member.value.layers() {
         Ok(layers) if layers.last().is_array() => layers.last(),
         Ok(_) => {
-            faults.push(insufficient(member.location(), "`parameters` must be a list", "start each parameter with `- `"));
+            faults.push(insufficient(
+                member.location(),
+                "`parameters` must be a list",
+                "start each parameter with `- `",
+            ));
             return declared;
         }
         Err(fault) => {
@@ -128,14 +163,19 @@ fn declared_in<'a>(holder: &Layers<'a>, faults: &mut Vec<Diagnostic>) -> Vec<Dec
     };
     for item in list.items() {
         let Ok(fields) = item.layers().map_err(|fault| faults.push(*fault)) else { continue };
-        let (Some(place), Some(name), Some(at)) = (fields.text_at("in"), fields.text_at("name"), fields.member("name")) else {
+        let (Some(place), Some(name), Some(at)) = (fields.text_at("in"), fields.text_at("name"), fields.member("name"))
+        else {
             faults.push(insufficient(item.location(), "a parameter needs `name` and `in`", "add them"));
             continue;
         };
         let parameter = Declared { place, name, fields, at: at.key };
         match declared.iter().find(|earlier| earlier.is_same(&parameter)) {
             Some(earlier) if earlier.fields.last().to_json() == parameter.fields.last().to_json() => {}
-            Some(_) => faults.push(insufficient(at.location(), format!("{place} parameter `{name}` is described twice, differently"), "keep one")),
+            Some(_) => faults.push(insufficient(
+                at.location(),
+                format!("{place} parameter `{name}` is described twice, differently"),
+                "keep one",
+            )),
             None => declared.push(parameter),
         }
     }
@@ -143,19 +183,32 @@ fn declared_in<'a>(holder: &Layers<'a>, faults: &mut Vec<Diagnostic>) -> Vec<Dec
 }
 
 impl<'a> Document<'a> {
-    pub fn inputs(self, operation: &Operation<'a>, schemes: &[(&str, Layers<'a>)], converter: &mut Converter<'a>) -> Inputs {
+    pub fn inputs(
+        self,
+        operation: &Operation<'a>,
+        schemes: &[(&str, Layers<'a>)],
+        converter: &mut Converter<'a>,
+    ) -> Inputs {
         let mut inputs = Inputs::default();
         let mut declared = declared_in(&operation.item, &mut inputs.faults);
         let own = declared_in(&operation.fields, &mut inputs.faults);
         declared.retain(|inherited| !own.iter().any(|parameter| parameter.is_same(inherited)));
         declared.extend(own);
 
-        let keys_in = |place: &'static str| schemes.iter().filter(move |(_, scheme)| scheme.text_at("in") == Some(place)).filter_map(|(_, scheme)| scheme.text_at("name"));
+        let keys_in = |place: &'static str| {
+            schemes
+                .iter()
+                .filter(move |(_, scheme)| scheme.text_at("in") == Some(place))
+                .filter_map(|(_, scheme)| scheme.text_at("name"))
+        };
         inputs.query_credentials = keys_in("query").map(str::to_owned).collect();
         // Servers that pass headers through CGI variables cannot tell `_` from `-`.
         let is_withheld_header = |name: &str| {
             let name = name.trim().replace('_', "-");
-            WITHHELD_HEADERS.into_iter().chain(keys_in("header")).any(|withheld| withheld.replace('_', "-").eq_ignore_ascii_case(&name))
+            WITHHELD_HEADERS
+                .into_iter()
+                .chain(keys_in("header"))
+                .any(|withheld| withheld.replace('_', "-").eq_ignore_ascii_case(&name))
         };
         for parameter in &declared {
             let place = match parameter.place {
@@ -166,8 +219,16 @@ impl<'a> Document<'a> {
                 "query" | "querystring" => Place::Query,
                 "header" => Place::Header,
                 other => {
-                    let help = text::suggest(other, ["path", "query", "header", "cookie"], "use path, query, header or cookie");
-                    inputs.faults.push(insufficient(parameter.at.location(), format!("`in: {other}` is no place for a parameter"), help));
+                    let help = text::suggest(
+                        other,
+                        ["path", "query", "header", "cookie"],
+                        "use path, query, header or cookie",
+                    );
+                    inputs.faults.push(insufficient(
+                        parameter.at.location(),
+                        format!("`in: {other}` is no place for a parameter"),
+                        help,
+                    ));
                     continue;
                 }
             };
@@ -176,10 +237,17 @@ impl<'a> Document<'a> {
                 Err(fault) => inputs.faults.push(fault),
             }
         }
-        for name in Template(operation.path.name).placeholders().filter(|_| inputs.faults.is_empty()).collect::<Vec<&str>>() {
+        for name in
+            Template(operation.path.name).placeholders().filter(|_| inputs.faults.is_empty()).collect::<Vec<&str>>()
+        {
             if !declared.iter().any(|parameter| parameter.place == "path" && parameter.name == name) {
-                let message = format!("`{{{name}}}` in this path has no parameter in its {} operation", operation.method);
-                inputs.faults.push(insufficient(operation.path.location(), message, format!("add a parameter with `name: {name}` and `in: path`")));
+                let message =
+                    format!("`{{{name}}}` in this path has no parameter in its {} operation", operation.method);
+                inputs.faults.push(insufficient(
+                    operation.path.location(),
+                    message,
+                    format!("add a parameter with `name: {name}` and `in: path`"),
+                ));
             }
         }
         match body::read(self, operation, &declared, converter) {
@@ -196,7 +264,11 @@ fn lower<'a>(parameter: &Declared<'a>, place: Place, converter: &mut Converter<'
         ("querystring", Some(body::Encoding::Form)) => Style::FORM,
         ("querystring", _) => {
             let help = "describe it as `application/x-www-form-urlencoded`, or as separate query parameters";
-            return Err(insufficient(parameter.at.location(), "only a form can be sent as the whole query string", help));
+            return Err(insufficient(
+                parameter.at.location(),
+                "only a form can be sent as the whole query string",
+                help,
+            ));
         }
         (_, Some(body::Encoding::Json)) => Style { name: "json", explode: false },
         _ => Style::of(&parameter.fields, place),
@@ -207,6 +279,9 @@ fn lower<'a>(parameter: &Declared<'a>, place: Place, converter: &mut Converter<'
 
 impl Inputs {
     pub fn schemas_mut(&mut self) -> impl Iterator<Item = &mut Value> {
-        self.parameters.iter_mut().map(|parameter| &mut parameter.schema).chain(self.body.as_mut().map(|body| &mut body.schema))
+        self.parameters
+            .iter_mut()
+            .map(|parameter| &mut parameter.schema)
+            .chain(self.body.as_mut().map(|body| &mut body.schema))
     }
 }

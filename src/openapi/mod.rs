@@ -13,10 +13,10 @@ use crate::diagnostic::{Diagnostic, Failure, Location, Result, Rule};
 use crate::source::{Layers, Member, Node};
 pub use body::{Body, Encoding};
 pub use convert::Converter;
-pub use inputs::{Inputs, Parameter, Place};
-pub use style::{Style, scalar};
+pub use inputs::{Inputs, Place};
 pub use normalise::Converted;
-pub use template::{Piece, Template};
+pub use style::{Style, scalar};
+pub use template::Template;
 
 pub const METHODS: [&str; 9] = ["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"];
 
@@ -40,7 +40,12 @@ pub type Security = Vec<BTreeMap<String, BTreeSet<String>>>;
 
 fn unreadable(member: Member<'_>, what: &str) -> Diagnostic {
     let message = format!("{what} must be a mapping, but `{}` is {}", member.name, member.value.describe());
-    Diagnostic::new(Rule::UnreadableDocument, member.location(), message, "check the indentation, and use `$ref` to include a file")
+    Diagnostic::new(
+        Rule::UnreadableDocument,
+        member.location(),
+        message,
+        "check the indentation, and use `$ref` to include a file",
+    )
 }
 
 /// A mapping with its references followed. An empty value counts as an empty mapping.
@@ -74,7 +79,8 @@ impl<'a> Document<'a> {
         match (version.name, numbers.as_slice()) {
             ("openapi", ["3"] | ["3", "0" | "1" | "2"]) | ("swagger", ["2"] | ["2", "0"]) => Ok(Document { root }),
             _ => {
-                let message = format!("`{}` is {}, a version that reach does not read", version.name, version.value.describe());
+                let message =
+                    format!("`{}` is {}, a version that reach does not read", version.name, version.value.describe());
                 Err(Failure::at(version.location(), message, "use Swagger 2.0, or OpenAPI 3.0, 3.1 or 3.2"))
             }
         }
@@ -83,7 +89,11 @@ impl<'a> Document<'a> {
     /// The path items under `paths`. One that cannot be read is a fault, since it may hold declarations.
     pub fn path_items(self, faults: &mut Vec<Diagnostic>) -> Vec<(Member<'a>, Layers<'a>)> {
         let paths = self.root.member("paths").and_then(|paths| mapping(paths, "the list of paths", faults));
-        let paths = paths.map(|paths| paths.members()).unwrap_or_default().into_iter().filter(|path| !path.name.starts_with("x-"));
+        let paths = paths
+            .map(|paths| paths.members())
+            .unwrap_or_default()
+            .into_iter()
+            .filter(|path| !path.name.starts_with("x-"));
         paths.filter_map(|path| Some((path, mapping(path, "a path item", faults)?))).collect()
     }
 
@@ -101,7 +111,9 @@ impl<'a> Document<'a> {
     /// The member that holds the security schemes, in either dialect.
     pub fn security_schemes_member(self) -> Option<Member<'a>> {
         let components = self.root.get("components").and_then(|components| components.layers().ok());
-        components.and_then(|components| components.member("securitySchemes")).or_else(|| self.root.member("securityDefinitions"))
+        components
+            .and_then(|components| components.member("securitySchemes"))
+            .or_else(|| self.root.member("securityDefinitions"))
     }
 
     /// The security schemes by name. One that cannot be read might be an API key that must be withheld.
@@ -116,7 +128,8 @@ impl<'a> Document<'a> {
         if let Some(servers) = lists.into_iter().flatten().find(|servers| servers.items().len() > 0) {
             return servers.items().flat_map(server_urls).collect();
         }
-        let [host, base] = ["host", "basePath"].map(|key| self.root.text_at(key).unwrap_or_default().trim_end_matches('/'));
+        let [host, base] =
+            ["host", "basePath"].map(|key| self.root.text_at(key).unwrap_or_default().trim_end_matches('/'));
         let schemes = operation.fields.get("schemes").or_else(|| self.root.get("schemes"));
         let schemes: Vec<&str> = schemes.into_iter().flat_map(Node::items).filter_map(Node::as_str).collect();
         match (host, schemes.as_slice()) {
@@ -130,7 +143,9 @@ impl<'a> Document<'a> {
     pub fn security(self, operation: &Operation<'a>, schemes: &[(&str, Layers<'a>)]) -> Security {
         let describe = |name: &str| match schemes.iter().find(|(known, _)| *known == name) {
             Some((_, scheme)) => {
-                let own = ["type", "scheme", "in", "name", "openIdConnectUrl", "tokenUrl"].into_iter().filter_map(|key| scheme.text_at(key));
+                let own = ["type", "scheme", "in", "name", "openIdConnectUrl", "tokenUrl"]
+                    .into_iter()
+                    .filter_map(|key| scheme.text_at(key));
                 let flows = scheme.get("flows").into_iter().flat_map(Node::members);
                 let issuers: BTreeSet<&str> = flows.filter_map(|flow| flow.value.text_at("tokenUrl")).collect();
                 own.chain(issuers).collect::<Vec<&str>>().join(" ")
@@ -139,7 +154,8 @@ impl<'a> Document<'a> {
         };
         let requirements = operation.fields.get("security").or_else(|| self.root.get("security"));
         let alternative = |requirement: Node<'a>| {
-            let scopes = |member: Member<'a>| member.value.items().filter_map(Node::as_text).map(str::to_owned).collect();
+            let scopes =
+                |member: Member<'a>| member.value.items().filter_map(Node::as_text).map(str::to_owned).collect();
             requirement.members().map(|member| (describe(member.name), scopes(member))).collect()
         };
         let alternatives: Security = requirements.into_iter().flat_map(Node::items).map(alternative).collect();
@@ -157,7 +173,8 @@ fn server_urls(server: Node<'_>) -> Vec<String> {
         let values: BTreeSet<&str> = others.chain(variable.value.text_at("default")).collect();
         let placeholder = format!("{{{}}}", variable.name);
         if !values.is_empty() && urls.len() * values.len() <= MAX_URLS {
-            urls = urls.iter().flat_map(|url| values.iter().map(|value| url.replacen(&placeholder, value, 1))).collect();
+            urls =
+                urls.iter().flat_map(|url| values.iter().map(|value| url.replacen(&placeholder, value, 1))).collect();
         }
     }
     urls

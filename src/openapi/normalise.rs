@@ -8,7 +8,9 @@ use serde_json::Value;
 
 use super::convert::{Converter, FAULT};
 use crate::diagnostic::{Diagnostic, Rule};
-use crate::schema::{self, Definition, Definitions, FORBIDDEN, Role, Types, children, children_mut, list, names, reference};
+use crate::schema::{
+    self, Definition, Definitions, FORBIDDEN, Role, Types, children, children_mut, list, names, reference,
+};
 use crate::source::{MAX_DEPTH, NodeId};
 
 /// How many definitions may be copied to take one `readOnly` property out of one schema.
@@ -37,7 +39,9 @@ fn applies_to_same_value(role: Role) -> bool {
 /// The definitions that `schema` applies to the same value, each with how deep in `schema` its reference is.
 fn applied(schema: &Value, depth: usize, found: &mut Vec<(usize, usize)>) {
     found.extend(reference(schema).map(|index| (index, depth)));
-    children(schema).filter(|(_, role, _)| applies_to_same_value(*role)).for_each(|(.., child)| applied(child, depth + 1, found));
+    children(schema)
+        .filter(|(_, role, _)| applies_to_same_value(*role))
+        .for_each(|(.., child)| applied(child, depth + 1, found));
 }
 
 fn applied_by(schema: &Value) -> Vec<(usize, usize)> {
@@ -82,7 +86,8 @@ fn drop_looping_unions(schema: &mut Value, group: &HashMap<usize, usize>) {
 
 fn is_read_only(schema: &Value, by_definition: &[bool]) -> bool {
     let every_branch = |union: &str| {
-        let mut branches = list(schema, union).iter().filter(|branch| Types::declared(branch) != Types::NULL).peekable();
+        let mut branches =
+            list(schema, union).iter().filter(|branch| Types::declared(branch) != Types::NULL).peekable();
         branches.peek().is_some() && branches.all(|branch| is_read_only(branch, by_definition))
     };
     schema.get("readOnly").is_some()
@@ -127,13 +132,15 @@ impl Converter<'_> {
         let mut order: Vec<usize> = Vec::new();
         for (group, is_loop) in components(&self.definitions) {
             for index in group {
-                let below = applied_by(&self.definitions.all[index].schema).into_iter().map(|(to, depth)| heights[to] + depth);
+                let below =
+                    applied_by(&self.definitions.all[index].schema).into_iter().map(|(to, depth)| heights[to] + depth);
                 let (origin, height) = (self.origins[index], below.max().unwrap_or(0));
                 if is_loop {
                     self.definitions.all[index].schema = self.fault(*origin.circular());
                 } else if height > MAX_DEPTH {
                     let message = format!("this schema builds on a chain of more than {MAX_DEPTH} others");
-                    let fault = Diagnostic::new(Rule::InsufficientSchema, origin.location(), message, "flatten the chain");
+                    let fault =
+                        Diagnostic::new(Rule::InsufficientSchema, origin.location(), message, "flatten the chain");
                     self.definitions.all[index].schema = self.fault(fault);
                 } else {
                     heights[index] = height;
@@ -175,7 +182,8 @@ fn spread_forbidden(definitions: &Definitions, schema: &mut Value) {
             return;
         }
         let parts = definitions.conjuncts(&[schema]);
-        let forbidden: BTreeSet<String> = parts.into_iter().flat_map(|part| names(part, FORBIDDEN)).map(str::to_owned).collect();
+        let forbidden: BTreeSet<String> =
+            parts.into_iter().flat_map(|part| names(part, FORBIDDEN)).map(str::to_owned).collect();
         for name in forbidden {
             if !definitions.forbid(schema, &[name], &mut { MAX_COPIES }) {
                 *schema = Value::Bool(false);

@@ -60,7 +60,9 @@ impl Style {
         let joint = if self.explode { "=" } else { &delimiter };
         let parts: Vec<String> = match value {
             Value::Array(items) => items.iter().map(|item| encode(&scalar(item))).collect(),
-            Value::Object(members) => members.iter().map(|(key, item)| format!("{}{joint}{}", encode(key), encode(&scalar(item)))).collect(),
+            Value::Object(members) => {
+                members.iter().map(|(key, item)| format!("{}{joint}{}", encode(key), encode(&scalar(item)))).collect()
+            }
             _ => vec![encode(&scalar(value))],
         };
         prefix + &parts.join(&delimiter)
@@ -73,14 +75,23 @@ impl Style {
             Value::Object(members) if self.name == "deepObject" => {
                 members.iter().flat_map(|(key, item)| self.pairs(&format!("{name}[{key}]"), item, encode)).collect()
             }
-            Value::Array(items) if self.name == "deepObject" => {
-                items.iter().enumerate().flat_map(|(index, item)| self.pairs(&format!("{name}[{index}]"), item, encode)).collect()
-            }
+            Value::Array(items) if self.name == "deepObject" => items
+                .iter()
+                .enumerate()
+                .flat_map(|(index, item)| self.pairs(&format!("{name}[{index}]"), item, encode))
+                .collect(),
             Value::Object(members) if self.explode => {
                 let repeated = |item: &'_ Value| item.as_array().cloned().unwrap_or_else(|| vec![item.clone()]);
-                members.iter().flat_map(|(key, item)| repeated(item).into_iter().map(move |one| (encode(key), encode(&scalar(&one))))).collect()
+                members
+                    .iter()
+                    .flat_map(|(key, item)| {
+                        repeated(item).into_iter().map(move |one| (encode(key), encode(&scalar(&one))))
+                    })
+                    .collect()
             }
-            Value::Array(items) if self.explode => items.iter().map(|item| (encode(name), encode(&scalar(item)))).collect(),
+            Value::Array(items) if self.explode => {
+                items.iter().map(|item| (encode(name), encode(&scalar(item)))).collect()
+            }
             _ => vec![(encode(name), self.text(name, value, encode))],
         }
     }

@@ -44,7 +44,13 @@ impl<'a> Template<'a> {
 
     /// The segments of the path proper. Some specs put a query or a fragment in a path's key.
     pub fn segments(self) -> impl Iterator<Item = Template<'a>> {
-        self.0.split(['?', '#']).next().unwrap_or_default().split('/').filter(|segment| !segment.is_empty()).map(Template)
+        self.0
+            .split(['?', '#'])
+            .next()
+            .unwrap_or_default()
+            .split('/')
+            .filter(|segment| !segment.is_empty())
+            .map(Template)
     }
 
     /// Whether a server could read `text` as this segment. Many ignore case.

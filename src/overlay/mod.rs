@@ -43,7 +43,13 @@ fn refuse(member: Member<'_>, expected: &str) -> Failure {
 }
 
 fn parse(document: Node<'_>) -> Result<Vec<Action>> {
-    let missing = |key: &str| Failure::at(document.location(), format!("this is not an overlay: it has no `{key}`"), "an overlay has `overlay: 1.0.0`, `info` and `actions`");
+    let missing = |key: &str| {
+        Failure::at(
+            document.location(),
+            format!("this is not an overlay: it has no `{key}`"),
+            "an overlay has `overlay: 1.0.0`, `info` and `actions`",
+        )
+    };
     let version = document.member("overlay").ok_or_else(|| missing("overlay"))?;
     let minor = version.value.as_text().map(|text| text.split('.').take(2).collect::<Vec<&str>>());
     if !matches!(minor.as_deref(), Some(["1", "0" | "1"])) {
@@ -58,14 +64,20 @@ fn parse(document: Node<'_>) -> Result<Vec<Action>> {
 
 fn parse_action(action: Node<'_>) -> Result<Action> {
     const KEYS: [&str; 5] = ["target", "description", "update", "copy", "remove"];
-    if let Some(unknown) = action.members().find(|member| !KEYS.contains(&member.name) && !member.name.starts_with("x-")) {
+    if let Some(unknown) =
+        action.members().find(|member| !KEYS.contains(&member.name) && !member.name.starts_with("x-"))
+    {
         let help = text::suggest(unknown.name, KEYS, "indent it under `update`");
         return Err(Failure::at(unknown.location(), format!("an action has no key `{}`", unknown.name), help));
     }
-    let fail = |message: &str| Failure::at(action.location(), message, "give it a `target`, and one of `update`, `copy` and `remove`");
+    let fail = |message: &str| {
+        Failure::at(action.location(), message, "give it a `target`, and one of `update`, `copy` and `remove`")
+    };
     let target = action.member("target").ok_or_else(|| fail("this action has no `target`"))?;
-    let path = |member: Member<'_>| member.value.as_str().map(str::to_owned).ok_or_else(|| refuse(member, "a JSONPath"));
-    let removes = action.member("remove").map(|remove| remove.value.as_bool().ok_or_else(|| refuse(remove, "true or false")));
+    let path =
+        |member: Member<'_>| member.value.as_str().map(str::to_owned).ok_or_else(|| refuse(member, "a JSONPath"));
+    let removes =
+        action.member("remove").map(|remove| remove.value.as_bool().ok_or_else(|| refuse(remove, "true or false")));
     let change = match (removes.transpose()?, action.get("update"), action.member("copy")) {
         (Some(true), ..) => Change::Remove,
         (_, Some(update), None) => Change::Update(update.id),
@@ -109,8 +121,11 @@ impl<'a> Editor<'a> {
     fn inline(&mut self, position: &[usize]) {
         let node = target::node_at(self.tree, position).filter(|node| node.get("$ref").is_some());
         // A broken reference stays, and is reported when the operations are read.
-        let Some(layers) = node.and_then(|node| node.layers().ok()).filter(|layers| layers.last().is_object()) else { return };
-        let members: Vec<(NodeId, NodeId)> = layers.members().iter().map(|member| (member.key.id, member.value.id)).collect();
+        let Some(layers) = node.and_then(|node| node.layers().ok()).filter(|layers| layers.last().is_object()) else {
+            return;
+        };
+        let members: Vec<(NodeId, NodeId)> =
+            layers.members().iter().map(|member| (member.key.id, member.value.id)).collect();
         let owned = self.own(position);
         self.tree.set_members(owned, &members);
     }
@@ -120,7 +135,9 @@ impl<'a> Editor<'a> {
         let document = self.tree.add_overlay(source)?;
         let mut unmatched: Vec<Diagnostic> = Vec::new();
         for action in parse(self.tree.node(document))? {
-            let is_matched = self.act(&action).map_err(|failure| Failure { location: Some(self.tree.locate(action.at)), ..failure })?;
+            let is_matched = self
+                .act(&action)
+                .map_err(|failure| Failure { location: Some(self.tree.locate(action.at)), ..failure })?;
             if !is_matched {
                 let help = "update the target, or delete the action";
                 let message = format!("`{}` matches nothing, so this action has no effect", action.target);
@@ -144,7 +161,10 @@ impl<'a> Editor<'a> {
         for position in &positions {
             let links = self.tree.size();
             if position.len() + height >= MAX_DEPTH || self.written > MAX_WRITTEN {
-                return Err(Failure::new("this action grows the document past a limit", "use `$ref` in place of copies"));
+                return Err(Failure::new(
+                    "this action grows the document past a limit",
+                    "use `$ref` in place of copies",
+                ));
             }
             match update {
                 Some(update) => self.update(position, update)?,
@@ -157,8 +177,11 @@ impl<'a> Editor<'a> {
 
     fn copy_source(&mut self, query: &str) -> Result<NodeId> {
         let found = self.selector.select(self.tree, query)?;
-        let source = found.first().filter(|_| found.len() == 1).and_then(|position| target::node_at(self.tree, position));
-        let not_one = || Failure::new(format!("`copy` selects {}", text::count(found.len(), "node")), "it must select exactly one");
+        let source =
+            found.first().filter(|_| found.len() == 1).and_then(|position| target::node_at(self.tree, position));
+        let not_one = || {
+            Failure::new(format!("`copy` selects {}", text::count(found.len(), "node")), "it must select exactly one")
+        };
         // The source is about to stand in two places.
         self.owned.clear();
         source.map(|node| node.id).ok_or_else(not_one)
@@ -187,7 +210,9 @@ impl<'a> Editor<'a> {
     }
 
     fn remove(&mut self, position: &Position) -> Result<()> {
-        let (&index, above) = position.split_last().ok_or_else(|| Failure::new("the whole document cannot be removed", "narrow the target"))?;
+        let (&index, above) = position
+            .split_last()
+            .ok_or_else(|| Failure::new("the whole document cannot be removed", "narrow the target"))?;
         self.selector.removing(self.tree, position);
         let parent = self.own(above);
         if self.tree.node(parent).is_object() {
@@ -235,7 +260,12 @@ impl<'a> Editor<'a> {
             (Kind::Array, Kind::Array) => return Ok(self.append(old, items_of(new_node))),
             (Kind::Null, _) => return Ok(new),
             (Kind::Object | Kind::Array, _) | (_, Kind::Object | Kind::Array) => {
-                let message = format!("{} cannot be merged into {} at `{}`", new_node.describe(), old_node.describe(), old_node.pointer());
+                let message = format!(
+                    "{} cannot be merged into {} at `{}`",
+                    new_node.describe(),
+                    old_node.describe(),
+                    old_node.pointer()
+                );
                 return Err(Failure::new(message, "remove the old value in an earlier action"));
             }
             _ => return Ok(new),

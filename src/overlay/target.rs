@@ -104,7 +104,8 @@ impl Selector {
     fn mirrored(&mut self, tree: &Tree, position: &[usize]) -> Option<&mut Value> {
         let (mut node, mut value) = (tree.root(), self.mirror.as_mut()?);
         for &index in position {
-            value = if node.is_array() { value.get_mut(index)? } else { value.get_mut(node.members().nth(index)?.name)? };
+            value =
+                if node.is_array() { value.get_mut(index)? } else { value.get_mut(node.members().nth(index)?.name)? };
             node = node.child(index)?;
         }
         Some(value)

@@ -8,7 +8,11 @@ use crate::source::{Kind, Member, Node};
 use crate::text;
 
 pub(super) fn mistyped(member: Member<'_>, expected: &str, help: impl Into<String>) -> Failure {
-    Failure::at(member.location(), format!("`{}` must be {expected}, but it is {}", member.name, member.value.describe()), help)
+    Failure::at(
+        member.location(),
+        format!("`{}` must be {expected}, but it is {}", member.name, member.value.describe()),
+        help,
+    )
 }
 
 /// The members of a mapping with free names. An empty value has none.
@@ -22,14 +26,17 @@ pub(super) fn entries<'a>(member: Member<'a>) -> Result<Vec<Member<'a>>> {
 /// The items of a list, each as a member named after the list. An empty value has none.
 pub(super) fn items<'a>(member: Member<'a>) -> Result<Vec<Member<'a>>> {
     match member.value.kind() {
-        Kind::Array | Kind::Null => Ok(member.value.items().map(|item| Member { name: member.name, key: item, value: item }).collect()),
+        Kind::Array | Kind::Null => {
+            Ok(member.value.items().map(|item| Member { name: member.name, key: item, value: item }).collect())
+        }
         _ => Err(mistyped(member, "a list", "put it in brackets, or start each entry with `- `")),
     }
 }
 
 pub(super) fn string(member: Member<'_>) -> Result<String> {
     let text = member.value.as_text().filter(|text| !text.is_empty());
-    text.map(str::to_owned).ok_or_else(|| mistyped(member, "text", "write a value, in quotes if it holds `*`, `{` or `:`"))
+    text.map(str::to_owned)
+        .ok_or_else(|| mistyped(member, "text", "write a value, in quotes if it holds `*`, `{` or `:`"))
 }
 
 pub(super) fn flag(member: Member<'_>) -> Result<bool> {
@@ -42,13 +49,23 @@ pub(super) fn positive(member: Member<'_>) -> Result<u64> {
 }
 
 pub(super) fn window(member: Member<'_>) -> Result<Window> {
-    member.value.as_str().and_then(Window::parse).ok_or_else(|| mistyped(member, "a duration", format!("write {}", Window::FORM)))
+    member
+        .value
+        .as_str()
+        .and_then(Window::parse)
+        .ok_or_else(|| mistyped(member, "a duration", format!("write {}", Window::FORM)))
 }
 
 pub(super) fn choice<T: Copy>(member: Member<'_>, choices: &[(&str, T)]) -> Result<T> {
     let (written, names) = (member.value.as_text().unwrap_or_default(), || choices.iter().map(|(name, _)| *name));
     let chosen = choices.iter().find(|(name, _)| *name == written).map(|(_, value)| *value);
-    chosen.ok_or_else(|| mistyped(member, &format!("one of {}", text::list(names())), text::suggest(written, names(), "choose one of them")))
+    chosen.ok_or_else(|| {
+        mistyped(
+            member,
+            &format!("one of {}", text::list(names())),
+            text::suggest(written, names(), "choose one of them"),
+        )
+    })
 }
 
 /// A mapping whose keys are all known.
@@ -83,7 +100,8 @@ impl<'a> Record<'a> {
     }
 
     pub fn required<T>(&self, key: &str, read: impl FnOnce(Member<'a>) -> Result<T>) -> Result<T> {
-        let missing = || Failure::at(self.0.location(), format!("`{}` has no `{key}` here", self.0.name), format!("add `{key}`"));
+        let missing =
+            || Failure::at(self.0.location(), format!("`{}` has no `{key}` here", self.0.name), format!("add `{key}`"));
         self.optional(key, read)?.ok_or_else(missing)
     }
 }

@@ -22,31 +22,51 @@ pub struct Assertion {
 pub struct Authorizer {
     pub url: String,
     pub timeout_ms: u64,
-    pub headers: BTreeMap<String, HeaderSource>,
+    pub headers: Headers,
 }
+
+#[derive(Clone)]
+pub struct Approver {
+    pub key_file: String,
+    /// What `diff` compares: a digest of the key where it can be read, since a file can change and keep its name.
+    pub identity: String,
+}
+
+/// By lower-case name.
+pub type Headers = BTreeMap<String, HeaderSource>;
 
 #[derive(Clone)]
 pub struct GatewaySettings {
     pub upstream: Option<String>,
-    /// By lower-case name.
-    pub headers: BTreeMap<String, HeaderSource>,
+    pub headers: Headers,
+    /// The headers of specs that have their own upstream, by that upstream.
+    pub spec_headers: BTreeMap<String, Headers>,
     pub assertion: Option<Assertion>,
     pub authorizer: Option<Authorizer>,
-    /// Public key files by approver.
-    pub approvers: BTreeMap<String, String>,
+    /// By name.
+    pub approvers: BTreeMap<String, Approver>,
     pub approval_ttl_seconds: u64,
 }
 
 impl Default for GatewaySettings {
     fn default() -> GatewaySettings {
-        let (headers, approvers) = (BTreeMap::new(), BTreeMap::new());
-        GatewaySettings { upstream: None, headers, assertion: None, authorizer: None, approvers, approval_ttl_seconds: 15 * 60 }
+        let (headers, spec_headers, approvers) = (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
+        GatewaySettings {
+            upstream: None,
+            headers,
+            spec_headers,
+            assertion: None,
+            authorizer: None,
+            approvers,
+            approval_ttl_seconds: 15 * 60,
+        }
     }
 }
 
 /// A base URL, without its final slash.
 pub fn check_url(url: &str) -> Result<String> {
-    let host = url.strip_prefix("https://").or_else(|| url.strip_prefix("http://")).and_then(|rest| rest.split('/').next());
+    let host =
+        url.strip_prefix("https://").or_else(|| url.strip_prefix("http://")).and_then(|rest| rest.split('/').next());
     if host.is_none_or(|host| host.is_empty() || host.contains('@')) || url.contains(['?', '#', ' ']) {
         let help = "write it as `https://host/base`; credentials go in `headers`";
         return Err(Failure::new("the URL must be http or https, with no credentials, query or fragment", help));
@@ -58,15 +78,19 @@ pub(super) fn url(member: Member<'_>) -> Result<String> {
     check_url(&string(member)?).map_err(|failure| Failure { location: Some(member.key.location()), ..failure })
 }
 
-fn headers(member: Member<'_>) -> Result<BTreeMap<String, HeaderSource>> {
-    let mut headers: BTreeMap<String, HeaderSource> = BTreeMap::new();
+pub(super) fn headers(member: Member<'_>) -> Result<Headers> {
+    let mut headers: Headers = BTreeMap::new();
     for header in entries(member)? {
         let source = match header.value.is_object() {
             true => HeaderSource::Environment(Record::open(header, &["env"])?.required("env", string)?),
             false => HeaderSource::Literal(string(header)?),
         };
         if headers.insert(header.name.to_ascii_lowercase(), source).is_some() {
-            return Err(Failure::at(header.key.location(), format!("header `{}` is repeated", header.name), "keep one; case does not matter"));
+            return Err(Failure::at(
+                header.key.location(),
+                format!("header `{}` is repeated", header.name),
+                "keep one; case does not matter",
+            ));
         }
     }
     Ok(headers)
@@ -74,7 +98,10 @@ fn headers(member: Member<'_>) -> Result<BTreeMap<String, HeaderSource>> {
 
 fn assertion(member: Member<'_>) -> Result<Assertion> {
     let fields = Record::open(member, &["key_file", "ttl"])?;
-    Ok(Assertion { key_file: fields.required("key_file", string)?, ttl_seconds: fields.optional("ttl", window)?.map_or(60, |ttl| ttl.seconds) })
+    Ok(Assertion {
+        key_file: fields.required("key_file", string)?,
+        ttl_seconds: fields.optional("ttl", window)?.map_or(60, |ttl| ttl.seconds),
+    })
 }
 
 fn authorizer(member: Member<'_>) -> Result<Authorizer> {
@@ -86,20 +113,31 @@ fn authorizer(member: Member<'_>) -> Result<Authorizer> {
     })
 }
 
-fn approvers(member: Member<'_>) -> Result<BTreeMap<String, String>> {
+fn approvers(member: Member<'_>) -> Result<BTreeMap<String, Approver>> {
     let listed = entries(member)?;
     if listed.is_empty() {
-        return Err(mistyped(member, "a mapping with at least one approver", "name one, or delete the key to take unsigned approvals"));
+        return Err(mistyped(
+            member,
+            "a mapping with at least one approver",
+            "name one, or delete the key to take unsigned approvals",
+        ));
     }
-    listed.into_iter().map(|approver| Ok((approver.name.to_owned(), string(approver)?))).collect()
+    listed
+        .into_iter()
+        .map(|approver| {
+            Ok((approver.name.to_owned(), Approver { key_file: string(approver)?, identity: string(approver)? }))
+        })
+        .collect()
 }
 
 pub(super) fn parse(member: Member<'_>) -> Result<GatewaySettings> {
-    let fields = Record::open(member, &["upstream", "headers", "assertion", "authorizer", "approvers", "approval_ttl"])?;
+    let fields =
+        Record::open(member, &["upstream", "headers", "assertion", "authorizer", "approvers", "approval_ttl"])?;
     let usual_ttl = GatewaySettings::default().approval_ttl_seconds;
     Ok(GatewaySettings {
         upstream: fields.optional("upstream", url)?,
         headers: fields.or_default("headers", headers)?,
+        spec_headers: BTreeMap::new(),
         assertion: fields.optional("assertion", assertion)?,
         authorizer: fields.optional("authorizer", authorizer)?,
         approvers: fields.or_default("approvers", approvers)?,

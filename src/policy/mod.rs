@@ -14,7 +14,7 @@ use serde::Serialize;
 use crate::acc::{Rate, Risk};
 use crate::diagnostic::{Failure, Location, Result, Rule, Severity};
 use crate::text;
-pub use gateway::{GatewaySettings, HeaderSource, check_url};
+pub use gateway::{Assertion, Authorizer, GatewaySettings, HeaderSource, Headers, check_url};
 pub use parse::parse;
 pub use pattern::{Matching, Pattern};
 
@@ -33,6 +33,7 @@ pub struct SpecEntry {
     pub prefix: String,
     pub scopes: Option<Vec<Pattern>>,
     pub upstream: Option<String>,
+    pub headers: Option<Headers>,
     pub location: Option<Location>,
 }
 
@@ -89,7 +90,8 @@ pub struct Route {
 impl Route {
     /// A route for `--allow`, or for comparing specs that have no project file.
     pub fn ad_hoc(name: &str, patterns: &[String], matching: Matching) -> Result<Route> {
-        let allow: Result<Vec<Pattern>> = patterns.iter().map(|pattern| Pattern::parse(pattern, matching, None)).collect();
+        let allow: Result<Vec<Pattern>> =
+            patterns.iter().map(|pattern| Pattern::parse(pattern, matching, None)).collect();
         Ok(Route { name: name.to_owned(), allow: allow?, ..Route::default() })
     }
 
@@ -97,7 +99,10 @@ impl Route {
     pub fn has_subject(&self, is_given: bool) -> Result<bool> {
         if is_given && self.subject == SubjectMode::None {
             let message = format!("route `{}` is anonymous (`subject: none`), but a subject was given", self.name);
-            return Err(Failure { location: self.location.clone(), ..Failure::new(message, "leave the subject out, or use another route") });
+            return Err(Failure {
+                location: self.location.clone(),
+                ..Failure::new(message, "leave the subject out, or use another route")
+            });
         }
         Ok(is_given || self.subject == SubjectMode::Required)
     }

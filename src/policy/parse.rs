@@ -3,14 +3,17 @@
 use std::sync::Arc;
 
 use super::fields::{Record, choice, entries, flag, items, mistyped, positive, string, unknown_key, window};
-use super::{Bind, Ignore, LintSettings, Matching, Pattern, Policy, Route, Setting, SpecEntry, SubjectMode, Trusted, gateway};
+use super::{
+    Bind, Ignore, LintSettings, Matching, Pattern, Policy, Route, Setting, SpecEntry, SubjectMode, Trusted, gateway,
+};
 use crate::acc::{Rate, Risk};
 use crate::diagnostic::{Class, Failure, Result, Rule, Severity, SourceFile};
 use crate::source::{Member, Node, Syntax, Tree};
 use crate::text;
 
 const TOP_KEYS: [&str; 6] = ["version", "specs", "matching", "routes", "lint", "gateway"];
-const ROUTE_KEYS: [&str; 9] = ["description", "subject", "allow", "deny", "max_risk", "readonly", "hold_at_risk", "bind", "budget"];
+const ROUTE_KEYS: [&str; 9] =
+    ["description", "subject", "allow", "deny", "max_risk", "readonly", "hold_at_risk", "bind", "budget"];
 
 pub fn parse(source: &Arc<SourceFile>) -> Result<Policy> {
     let tree = Tree::parse(source, Syntax::of(source))?;
@@ -22,6 +25,16 @@ pub fn parse(source: &Arc<SourceFile>) -> Result<Policy> {
     let is_bare = root.is_object() && !TOP_KEYS.iter().any(|key| root.get(key).is_some());
     let mut policy = if is_bare { bare_routes(root)? } else { project(root)? };
     policy.file = Some(source.path.clone());
+    for entry in &policy.specs {
+        let Some((upstream, headers)) = entry.upstream.clone().zip(entry.headers.clone()) else { continue };
+        if *policy.gateway.spec_headers.entry(upstream).or_insert_with(|| headers.clone()) != headers {
+            let failure = Failure::new(
+                "two specs have the same `upstream` and different `headers`",
+                "give them the same headers",
+            );
+            return Err(Failure { location: entry.location.clone(), ..failure });
+        }
+    }
     policy.routes.sort_by(|a, b| a.name.cmp(&b.name));
     Ok(policy)
 }
@@ -30,7 +43,9 @@ fn bare_routes(root: Node<'_>) -> Result<Policy> {
     let read = |member: Member<'_>| match member.value.is_array() || member.value.is_null() {
         true => route(member, Matching::default()),
         false if text::nearest(member.name, TOP_KEYS).is_some() => Err(unknown_key(member, &TOP_KEYS)),
-        false => Err(mistyped(member, "a list of scopes", "for more than an allowlist, put the routes under `routes:`")),
+        false => {
+            Err(mistyped(member, "a list of scopes", "for more than an allowlist, put the routes under `routes:`"))
+        }
     };
     Ok(Policy { routes: root.members().map(read).collect::<Result<_>>()?, ..Policy::default() })
 }
@@ -43,9 +58,12 @@ fn project(root: Node<'_>) -> Result<Policy> {
     let matching = top.or_default("matching", |member| choice(member, &Matching::NAMED))?;
     Ok(Policy {
         file: None,
-        specs: top.or_default("specs", |specs| items(specs)?.into_iter().map(|spec| spec_entry(spec, matching)).collect())?,
+        specs: top
+            .or_default("specs", |specs| items(specs)?.into_iter().map(|spec| spec_entry(spec, matching)).collect())?,
         matching,
-        routes: top.or_default("routes", |routes| entries(routes)?.into_iter().map(|member| route(member, matching)).collect())?,
+        routes: top.or_default("routes", |routes| {
+            entries(routes)?.into_iter().map(|member| route(member, matching)).collect()
+        })?,
         lint: top.or_default("lint", lint)?,
         gateway: top.or_default("gateway", gateway::parse)?,
     })
@@ -67,15 +85,26 @@ fn spec_entry(member: Member<'_>, matching: Matching) -> Result<SpecEntry> {
     let prefix = |member: Member<'_>| {
         let prefix = string(member)?;
         let is_legal = prefix.len() <= 32 && text::is_tool_name(&prefix);
-        if is_legal { Ok(prefix) } else { Err(mistyped(member, "the start of a tool name", "use up to 32 letters, digits, `_` or `-`, starting with a letter")) }
+        if is_legal {
+            Ok(prefix)
+        } else {
+            Err(mistyped(
+                member,
+                "the start of a tool name",
+                "use up to 32 letters, digits, `_` or `-`, starting with a letter",
+            ))
+        }
     };
-    let entry = Record::open(member, &["path", "overlays", "prefix", "scopes", "upstream"])?;
+    let entry = Record::open(member, &["path", "overlays", "prefix", "scopes", "upstream", "headers"])?;
     Ok(SpecEntry {
         path: entry.required("path", string)?,
-        overlays: entry.or_default("overlays", |list| items(list)?.into_iter().map(|item| Ok(located(item, string(item)?))).collect())?,
+        overlays: entry.or_default("overlays", |list| {
+            items(list)?.into_iter().map(|item| Ok(located(item, string(item)?))).collect()
+        })?,
         prefix: entry.or_default("prefix", prefix)?,
         scopes: entry.optional("scopes", |scopes| patterns(scopes, matching))?,
         upstream: entry.optional("upstream", gateway::url)?,
+        headers: entry.optional("headers", |headers| entry.required("upstream", |_| gateway::headers(headers)))?,
         location,
     })
 }
@@ -91,7 +120,8 @@ fn route(member: Member<'_>, matching: Matching) -> Result<Route> {
     if member.value.as_str().is_some() {
         return Err(mistyped(member, "a list of scopes or a mapping", "put the scope in brackets"));
     }
-    let subjects = [("required", SubjectMode::Required), ("optional", SubjectMode::Optional), ("none", SubjectMode::None)];
+    let subjects =
+        [("required", SubjectMode::Required), ("optional", SubjectMode::Optional), ("none", SubjectMode::None)];
     let fields = Record::open(member, &ROUTE_KEYS)?;
     Ok(Route {
         description: fields.optional("description", string)?,
@@ -136,7 +166,12 @@ fn configurable(id: &str, at: Member<'_>, is_softened: bool) -> Result<Rule> {
 }
 
 fn lint(member: Member<'_>) -> Result<LintSettings> {
-    let levels = [("off", None), ("warning", Some(Severity::Warning)), ("warn", Some(Severity::Warning)), ("error", Some(Severity::Error))];
+    let levels = [
+        ("off", None),
+        ("warning", Some(Severity::Warning)),
+        ("warn", Some(Severity::Warning)),
+        ("error", Some(Severity::Error)),
+    ];
     let severity = |entry: Member<'_>| {
         // Tools that write YAML 1.1 turn `off` into `false`.
         let level = if entry.value.as_bool() == Some(false) { None } else { choice(entry, &levels)? };
@@ -146,7 +181,9 @@ fn lint(member: Member<'_>) -> Result<LintSettings> {
     Ok(LintSettings {
         severities: fields.or_default("rules", |rules| entries(rules)?.into_iter().map(severity).collect())?,
         ignores: fields.or_default("ignore", |list| items(list)?.into_iter().map(ignore).collect())?,
-        max_tools: fields.optional("max_tools", positive)?.map_or(LintSettings::default().max_tools, |limit| limit as usize),
+        max_tools: fields
+            .optional("max_tools", positive)?
+            .map_or(LintSettings::default().max_tools, |limit| limit as usize),
     })
 }
 

@@ -17,7 +17,8 @@ pub enum Matching {
 }
 
 impl Matching {
-    pub const NAMED: [(&str, Matching); 3] = [("exact", Matching::Exact), ("prefix", Matching::Prefix), ("glob", Matching::Glob)];
+    pub const NAMED: [(&str, Matching); 3] =
+        [("exact", Matching::Exact), ("prefix", Matching::Prefix), ("glob", Matching::Glob)];
 }
 
 #[derive(Clone)]
@@ -43,10 +44,17 @@ impl Pattern {
             (Matching::Exact, Form::Exact)
         } else if stem.is_some_and(|stem| stem.is_empty() || (stem.ends_with(['.', ':']) && acc::is_scope(stem))) {
             (Matching::Prefix, Form::Prefix)
-        } else if text.contains(['*', '?', '{', '[']) && text.chars().all(|c| acc::is_scope_character(c) || "*?{},[]!".contains(c)) {
+        } else if text.contains(['*', '?', '{', '['])
+            && text.chars().all(|c| acc::is_scope_character(c) || "*?{},[]!".contains(c))
+        {
             let is_modest = text.len() <= 1000 && !text.starts_with('!');
             let glob = Glob::new(text).ok().filter(|_| is_modest);
-            let glob = glob.ok_or_else(|| fail(format!("`{text}` is not a glob"), "close each `{` and `[`; to exclude a scope, use `deny`".to_owned()))?;
+            let glob = glob.ok_or_else(|| {
+                fail(
+                    format!("`{text}` is not a glob"),
+                    "close each `{` and `[`; to exclude a scope, use `deny`".to_owned(),
+                )
+            })?;
             (Matching::Glob, Form::Glob(glob.compile_matcher()))
         } else {
             let help = "write one scope per entry, such as `order.read` or `order.*`".to_owned();
@@ -58,7 +66,10 @@ impl Pattern {
                 Some(stem) => format!("write `{stem}.*` for the scopes under `{stem}`, or set `matching: glob`"),
                 None => format!("list the scopes, or set `matching: {mode}` in the project file"),
             };
-            return Err(fail(format!("`{text}` is not permitted under `matching: {}`", Matching::NAMED[matching as usize].0), help));
+            return Err(fail(
+                format!("`{text}` is not permitted under `matching: {}`", Matching::NAMED[matching as usize].0),
+                help,
+            ));
         }
         Ok(Pattern { text: text.to_owned(), location, form })
     }

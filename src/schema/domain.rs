@@ -132,11 +132,13 @@ pub struct Domain {
 }
 
 impl Domain {
-    pub const ANY: Domain = Domain { types: Types::ANY, values: None, minimum: None, maximum: None, required: BTreeSet::new() };
+    pub const ANY: Domain =
+        Domain { types: Types::ANY, values: None, minimum: None, maximum: None, required: BTreeSet::new() };
 
     /// From a schema's own keywords, without its references and combinators.
     pub fn of(schema: &Value) -> Domain {
-        let bound = |name: &str, is_exclusive: bool| Some(Bound { limit: value::decimal(schema.get(name)?)?, is_exclusive });
+        let bound =
+            |name: &str, is_exclusive: bool| Some(Bound { limit: value::decimal(schema.get(name)?)?, is_exclusive });
         let own = Domain {
             types: Types::declared(schema),
             values: schema.get("enum").and_then(Value::as_array).cloned(),
@@ -148,13 +150,18 @@ impl Domain {
     }
 
     pub fn admits(&self, candidate: &Value) -> bool {
-        self.admits_ignoring_enum(candidate) && self.values.as_ref().is_none_or(|values| value::holds(values, candidate))
+        self.admits_ignoring_enum(candidate)
+            && self.values.as_ref().is_none_or(|values| value::holds(values, candidate))
     }
 
     fn admits_ignoring_enum(&self, candidate: &Value) -> bool {
         let point = value::decimal(candidate).map(|limit| Bound { limit, is_exclusive: false });
-        let inside = |bound: &Option<Bound>, inward: Ordering| point.iter().zip(bound).all(|(point, bound)| point.is_within(bound, inward));
-        self.types.overlaps(Types::of(candidate)) && inside(&self.minimum, Ordering::Greater) && inside(&self.maximum, Ordering::Less)
+        let inside = |bound: &Option<Bound>, inward: Ordering| {
+            point.iter().zip(bound).all(|(point, bound)| point.is_within(bound, inward))
+        };
+        self.types.overlaps(Types::of(candidate))
+            && inside(&self.minimum, Ordering::Greater)
+            && inside(&self.maximum, Ordering::Less)
     }
 
     pub fn and(mut self, other: Domain) -> Domain {
@@ -186,7 +193,8 @@ impl Domain {
             (true, false) => a,
             _ => b,
         };
-        let listed = |domain: &Domain| domain.values.clone().or((domain.types == Types::NULL).then(|| vec![Value::Null]));
+        let listed =
+            |domain: &Domain| domain.values.clone().or((domain.types == Types::NULL).then(|| vec![Value::Null]));
         let values = listed(&self).zip(listed(&other)).map(|(a, b)| {
             let mut seen: foldhash::HashSet<String> = foldhash::HashSet::default();
             a.into_iter().chain(b).filter(|member| seen.insert(value::canonical(member))).collect()
@@ -217,7 +225,9 @@ impl Search<'_> {
     fn at(&mut self, schema: &Value, path: &[String]) -> Option<Domain> {
         let mut parts: Vec<Option<Domain>> = vec![match path.split_first() {
             None => Some(Domain::of(schema)),
-            Some((name, rest)) => schema.get("properties").and_then(|all| all.get(name)).and_then(|inner| self.at(inner, rest)),
+            Some((name, rest)) => {
+                schema.get("properties").and_then(|all| all.get(name)).and_then(|inner| self.at(inner, rest))
+            }
         }];
         if let Some((index, target)) = reference(schema).zip(self.definitions.target(schema)) {
             let known = self.known.get(&(index, path.len())).cloned();
@@ -227,7 +237,9 @@ impl Search<'_> {
         }
         parts.extend(list(schema, "allOf").iter().map(|part| self.at(part, path)));
         for union in ["anyOf", "oneOf"] {
-            let possible = list(schema, union).iter().filter(|branch| path.is_empty() || Types::declared(branch).overlaps(Types::OBJECT));
+            let possible = list(schema, union)
+                .iter()
+                .filter(|branch| path.is_empty() || Types::declared(branch).overlaps(Types::OBJECT));
             let branches: Vec<Option<Domain>> = possible.map(|branch| self.at(branch, path)).collect();
             if !self.undeclared_is_any || branches.iter().all(Option::is_some) {
                 parts.push(branches.into_iter().flatten().reduce(Domain::or));
@@ -240,12 +252,16 @@ impl Search<'_> {
 impl Definitions {
     /// Every value that can pass validation at `path`.
     pub fn possible_at(&self, root: &Value, path: &[String]) -> Domain {
-        Search { definitions: self, undeclared_is_any: true, known: HashMap::default() }.at(root, path).unwrap_or(Domain::ANY)
+        Search { definitions: self, undeclared_is_any: true, known: HashMap::default() }
+            .at(root, path)
+            .unwrap_or(Domain::ANY)
     }
 
     /// The values at `path` according to the branches that declare it.
     pub fn intended_at(&self, root: &Value, path: &[String]) -> Domain {
-        Search { definitions: self, undeclared_is_any: false, known: HashMap::default() }.at(root, path).unwrap_or(Domain::ANY)
+        Search { definitions: self, undeclared_is_any: false, known: HashMap::default() }
+            .at(root, path)
+            .unwrap_or(Domain::ANY)
     }
 
     /// Whether valid arguments can lack a value at `path`.

@@ -33,7 +33,14 @@ impl Definitions {
         for index in self.reachable(root).into_iter().filter_map(reference) {
             *uses.entry(index).or_default() += 1;
         }
-        let mut emitter = Emitter { definitions: self, audience, uses, names: HashMap::default(), taken: HashSet::default(), queue: Vec::new() };
+        let mut emitter = Emitter {
+            definitions: self,
+            audience,
+            uses,
+            names: HashMap::default(),
+            taken: HashSet::default(),
+            queue: Vec::new(),
+        };
         let mut schema = emitter.expanded(root, 0);
         let mut shared: Keywords = Map::new();
         while let Some(index) = emitter.queue.pop() {
@@ -52,7 +59,10 @@ impl Definitions {
         let text = schema.get("description").and_then(Value::as_str).map_or(0, str::len);
         let Some(left) = allowance.checked_sub(1 + text / 200 + list(schema, "enum").len() / 8) else { return false };
         *allowance = left;
-        self.target(schema).into_iter().chain(children(schema).map(|(.., child)| child)).all(|child| self.fits(child, allowance))
+        self.target(schema)
+            .into_iter()
+            .chain(children(schema).map(|(.., child)| child))
+            .all(|child| self.fits(child, allowance))
     }
 }
 
@@ -80,7 +90,9 @@ impl Emitter<'_> {
         let target = reference(schema).zip(self.definitions.target(schema));
         let Some(keywords) = schema.as_object_mut() else { return };
         keywords.shift_remove("readOnly");
-        if let Some(Value::Array(forbidden)) = keywords.shift_remove(FORBIDDEN).filter(|_| self.audience == Audience::Validator) {
+        if let Some(Value::Array(forbidden)) =
+            keywords.shift_remove(FORBIDDEN).filter(|_| self.audience == Audience::Validator)
+        {
             for name in forbidden.iter().filter_map(Value::as_str) {
                 keywords.entry("properties").or_insert(Value::Null)[name] = Value::Bool(false);
             }
@@ -117,11 +129,17 @@ fn can_absorb(into: &Keywords, part: &Keywords) -> bool {
         return true;
     }
     let is_open = |keywords: &Keywords| !has_any(keywords, &FAMILIES[0][1..]);
-    let splits = |family: &&[&str]| has_any(into, family) && has_any(part, family) && !(family[0] == "properties" && is_open(into) && is_open(part));
-    let conflicts = |(name, value): (&String, &Value)| {
-        !annotates(name) && !matches!(name.as_str(), "properties" | "required") && into.get(name).is_some_and(|own| own != value)
+    let splits = |family: &&[&str]| {
+        has_any(into, family) && has_any(part, family) && !(family[0] == "properties" && is_open(into) && is_open(part))
     };
-    !has_any(part, &["unevaluatedProperties", "unevaluatedItems"]) && !FAMILIES.iter().any(splits) && !part.iter().any(conflicts)
+    let conflicts = |(name, value): (&String, &Value)| {
+        !annotates(name)
+            && !matches!(name.as_str(), "properties" | "required")
+            && into.get(name).is_some_and(|own| own != value)
+    };
+    !has_any(part, &["unevaluatedProperties", "unevaluatedItems"])
+        && !FAMILIES.iter().any(splits)
+        && !part.iter().any(conflicts)
 }
 
 /// Makes `into` demand `part` as well: by merging where that keeps the meaning, or else under `allOf`.

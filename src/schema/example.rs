@@ -30,7 +30,8 @@ impl<'a> Guesser<'a> {
         let mut next = 0;
         while let Some(schema) = chosen.get(next).copied().filter(|_| next < 200) {
             for union in ["anyOf", "oneOf"] {
-                let branches: Vec<&Value> = list(schema, union).iter().filter(|branch| Types::declared(branch) != Types::NULL).collect();
+                let branches: Vec<&Value> =
+                    list(schema, union).iter().filter(|branch| Types::declared(branch) != Types::NULL).collect();
                 let branch = branches.get(self.variant % branches.len().max(1));
                 chosen.extend(branch.into_iter().flat_map(|branch| self.definitions.conjuncts(&[branch])));
             }
@@ -47,15 +48,24 @@ impl<'a> Guesser<'a> {
         }
         let parts = self.choose(schemas);
         let domain = parts.iter().map(|part| Domain::of(part)).fold(Domain::ANY, Domain::and);
-        let least = |name: &str| parts.iter().filter_map(|part| part.get(name)?.as_u64()).max().unwrap_or(0).min(MAX_LENGTH) as usize;
+        let least = |name: &str| {
+            parts.iter().filter_map(|part| part.get(name)?.as_u64()).max().unwrap_or(0).min(MAX_LENGTH) as usize
+        };
         let inner = |name: &str| parts.iter().filter_map(|part| part.get(name)).collect::<Vec<&Value>>();
         if let Some(values) = &domain.values {
-            return values.iter().filter(|member| !member.is_null()).nth(nth).or(values.first()).cloned().unwrap_or_default();
+            return values
+                .iter()
+                .filter(|member| !member.is_null())
+                .nth(nth)
+                .or(values.first())
+                .cloned()
+                .unwrap_or_default();
         }
         let is_object = domain.types.and(Types::OBJECT.or(Types::STRING)) == Types::OBJECT
             || (domain.types.overlaps(Types::OBJECT) && !(path.is_empty() && inner("properties").is_empty()));
         if is_object {
-            let declared = inner("properties").into_iter().filter_map(Value::as_object).flat_map(Map::keys).map(String::as_str);
+            let declared =
+                inner("properties").into_iter().filter_map(Value::as_object).flat_map(Map::keys).map(String::as_str);
             let wanted = parts.iter().flat_map(|part| names(part, "required")).chain(path.first().map(String::as_str));
             let mut members: Map<String, Value> = Map::new();
             for name in wanted.chain(declared.take(least("minProperties"))) {
@@ -81,7 +91,9 @@ impl<'a> Guesser<'a> {
 fn text(parts: &[&Value], shortest: usize, nth: usize) -> String {
     let longest = parts.iter().filter_map(|part| part.get("maxLength")?.as_u64()).min().unwrap_or(MAX_LENGTH) as usize;
     let pattern = parts.iter().find_map(|part| part.get("pattern")?.as_str());
-    let from_pattern = || (0..64).filter_map(|stretch| matching(pattern?, stretch)).find(|text| text.chars().count() >= shortest.max(1));
+    let from_pattern = || {
+        (0..64).filter_map(|stretch| matching(pattern?, stretch)).find(|text| text.chars().count() >= shortest.max(1))
+    };
     let given = parts.iter().flat_map(|part| list(part, "examples")).filter_map(Value::as_str);
     let given = given.filter(|text| (shortest..=longest).contains(&text.chars().count())).nth(nth).map(str::to_owned);
     let filler = char::from(b'a' + (nth % 26) as u8);
@@ -101,7 +113,8 @@ fn matching(pattern: &str, stretch: u32) -> Option<String> {
             }
             HirKind::Class(Class::Bytes(_)) => return None,
             HirKind::Repetition(repeat) => {
-                let times = repeat.min.saturating_add(stretch).min(repeat.max.unwrap_or(u32::MAX)).min(MAX_LENGTH as u32);
+                let times =
+                    repeat.min.saturating_add(stretch).min(repeat.max.unwrap_or(u32::MAX)).min(MAX_LENGTH as u32);
                 (0..times).try_for_each(|_| write(&repeat.sub, stretch, out))?;
             }
             HirKind::Capture(group) => write(&group.sub, stretch, out)?,
@@ -116,12 +129,14 @@ fn matching(pattern: &str, stretch: u32) -> Option<String> {
 
 fn number(domain: &Domain, step: Option<BigDecimal>, nth: usize) -> Value {
     let step = step.filter(|step| !step.is_zero()).unwrap_or_else(|| BigDecimal::from(1));
-    let limits: Vec<&BigDecimal> = [&domain.minimum, &domain.maximum].into_iter().flatten().map(|bound| &bound.limit).collect();
+    let limits: Vec<&BigDecimal> =
+        [&domain.minimum, &domain.maximum].into_iter().flatten().map(|bound| &bound.limit).collect();
     let near = limits.iter().flat_map(|limit| {
         let multiple = (*limit / &step).with_scale_round(0, RoundingMode::Floor) * &step;
         [multiple.clone(), &multiple + &step, &multiple + step.double(), multiple - &step]
     });
     let middle = (limits.len() == 2).then(|| limits.iter().copied().sum::<BigDecimal>().half());
-    let candidates = [step.clone(), step.double()].into_iter().chain(near).chain(middle).map(|candidate| value::number(&candidate));
+    let candidates =
+        [step.clone(), step.double()].into_iter().chain(near).chain(middle).map(|candidate| value::number(&candidate));
     candidates.filter(|candidate| domain.admits(candidate)).take(nth + 1).last().unwrap_or_default()
 }

@@ -148,7 +148,8 @@ impl Definitions {
         let Some((name, rest)) = path.split_first() else { return true };
         let mentions = |target: &&Value| {
             let mut branches = self.alternatives(&[target]).into_iter();
-            !self.declared_at(target, path).is_empty() || (rest.is_empty() && branches.any(|branch| names(branch, "required").any(|n| n == name)))
+            !self.declared_at(target, path).is_empty()
+                || (rest.is_empty() && branches.any(|branch| names(branch, "required").any(|n| n == name)))
         };
         let copy = self.target(schema).filter(mentions).cloned();
         let Some(keywords) = schema.as_object_mut() else { return true };
@@ -165,7 +166,9 @@ impl Definitions {
         {
             return false;
         }
-        children_mut(schema).filter(|(_, role, _)| *role == Role::Describes).all(|(.., branch)| self.forbid(branch, path, budget))
+        children_mut(schema)
+            .filter(|(_, role, _)| *role == Role::Describes)
+            .all(|(.., branch)| self.forbid(branch, path, budget))
     }
 }
 
@@ -186,5 +189,16 @@ pub fn remove_property(keywords: &mut Keywords, name: &str) {
     }
     if keywords.get_mut("properties").and_then(Value::as_object_mut).and_then(|all| all.shift_remove(name)).is_some() {
         push(keywords, FORBIDDEN, name.into());
+    }
+}
+
+/// Adds null to `type` and `enum`, where the schema has them.
+pub fn admit_null(keywords: &mut Keywords) {
+    for (name, null) in [("type", Value::from("null")), ("enum", Value::Null)] {
+        match keywords.get_mut(name) {
+            Some(Value::Array(listed)) if !listed.contains(&null) => listed.push(null),
+            Some(single @ Value::String(_)) if *single != null => *single = serde_json::json!([single.take(), null]),
+            _ => {}
+        }
     }
 }

@@ -16,14 +16,20 @@ const MAX_FAULTS: usize = 10;
 fn compile(schema: &Value) -> Result<jsonschema::Validator, String> {
     let patterns = PatternOptions::fancy_regex().backtrack_limit(MAX_BACKTRACKING);
     let options = jsonschema::options().with_draft(Draft::Draft202012).should_validate_formats(false);
-    options.with_pattern_options(patterns).build(schema).map_err(|error| text::clip(&error.to_string(), 200).into_owned())
+    options
+        .with_pattern_options(patterns)
+        .build(schema)
+        .map_err(|error| text::clip(&error.to_string(), 200).into_owned())
 }
 
 /// Respells the ECMAScript forms that the regex engine refuses: `[^]`, and a hyphen beside a class, as in `[\w-.]`.
 fn respell(pattern: &str) -> String {
     let respelt = pattern.replace("[^]", r"[\s\S]");
     ["w", "d", "s", "W", "D", "S"].iter().fold(respelt, |respelt, class| {
-        respelt.replace(&format!(r"\{class}-"), &format!(r"\{class}\-")).replace(&format!(r"-\{class}"), &format!(r"\-\{class}")).replace(r"\\-", r"\-")
+        respelt
+            .replace(&format!(r"\{class}-"), &format!(r"\{class}\-"))
+            .replace(&format!(r"-\{class}"), &format!(r"\-\{class}"))
+            .replace(r"\\-", r"\-")
     })
 }
 
@@ -38,9 +44,15 @@ pub struct PatternCache(Mutex<HashMap<String, Option<Pattern>>>);
 
 impl PatternCache {
     fn with<T>(&self, pattern: &str, read: impl FnOnce(&Pattern) -> Option<T>) -> Option<T> {
-        let build = |spelling: String| compile(&json!({"pattern": spelling})).ok().map(|validator| Pattern { spelling, validator });
+        let build = |spelling: String| {
+            compile(&json!({"pattern": spelling})).ok().map(|validator| Pattern { spelling, validator })
+        };
         let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        known.entry(pattern.to_owned()).or_insert_with(|| build(pattern.to_owned()).or_else(|| build(respell(pattern)))).as_ref().and_then(read)
+        known
+            .entry(pattern.to_owned())
+            .or_insert_with(|| build(pattern.to_owned()).or_else(|| build(respell(pattern))))
+            .as_ref()
+            .and_then(read)
     }
 
     /// Whether `text` matches; none if the pattern does not compile or backtracks too long.
@@ -64,8 +76,12 @@ pub struct Validator {
 
 impl Validator {
     pub fn new(definitions: &Definitions, root: &Value) -> Validator {
+        Validator::standalone(definitions.emit(root, Audience::Validator))
+    }
+
+    /// For a schema that was already written out, with its own `$defs`.
+    pub fn standalone(mut schema: Value) -> Validator {
         let patterns = PatternCache::default();
-        let mut schema = definitions.emit(root, Audience::Validator);
         visit_mut(&mut schema, &mut |schema| {
             let Some(keywords) = schema.as_object_mut() else { return };
             if let Some(Value::String(pattern)) = keywords.shift_remove("pattern") {
@@ -73,7 +89,8 @@ impl Validator {
             }
             if let Some(Value::Object(by_pattern)) = keywords.get_mut("patternProperties") {
                 let entries = std::mem::take(by_pattern).into_iter();
-                *by_pattern = entries.filter_map(|(pattern, schema)| Some((patterns.spelling(&pattern)?, schema))).collect();
+                *by_pattern =
+                    entries.filter_map(|(pattern, schema)| Some((patterns.spelling(&pattern)?, schema))).collect();
             }
         });
         Validator { compiled: compile(&schema), patterns }
@@ -97,10 +114,14 @@ impl Validator {
             };
             match error.kind() {
                 ValidationErrorKind::FalseSchema => format!("{place} must not be given"),
-                ValidationErrorKind::AdditionalProperties { unexpected } => format!("{place} may not hold {}", text::list(unexpected)),
+                ValidationErrorKind::AdditionalProperties { unexpected } => {
+                    format!("{place} may not hold {}", text::list(unexpected))
+                }
                 _ => format!("{place}: {}", text::clip(&error.masked_with("the value").to_string(), 300)),
             }
         });
-        Some(faults.collect()).filter(|faults: &Vec<String>| !faults.is_empty()).unwrap_or_else(|| vec!["the arguments fail the schema".to_owned()])
+        Some(faults.collect())
+            .filter(|faults: &Vec<String>| !faults.is_empty())
+            .unwrap_or_else(|| vec!["the arguments fail the schema".to_owned()])
     }
 }

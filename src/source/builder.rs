@@ -125,7 +125,11 @@ impl<'a> Builder<'a> {
     }
 
     pub fn too_deep(&self, offset: usize) -> Failure {
-        self.fail(offset, format!("nesting is deeper than the limit of {MAX_DEPTH} levels"), "move inner parts out with `$ref`")
+        self.fail(
+            offset,
+            format!("nesting is deeper than the limit of {MAX_DEPTH} levels"),
+            "move inner parts out with `$ref`",
+        )
     }
 
     #[inline]
@@ -135,7 +139,14 @@ impl<'a> Builder<'a> {
         }
         let id = self.push(kind, offset..offset, 0..0, false);
         let is_object = kind == Kind::Object;
-        self.open.push(Open { id, is_object, first: self.entries.len(), key: None, merges: Vec::new(), key_is_merge: false });
+        self.open.push(Open {
+            id,
+            is_object,
+            first: self.entries.len(),
+            key: None,
+            merges: Vec::new(),
+            key_is_merge: false,
+        });
         Ok(id)
     }
 
@@ -178,7 +189,8 @@ impl<'a> Builder<'a> {
             self.tree.duplicates.insert(by, Shadowed { key, value });
             self.entries[earlier].1 = NO_PARENT;
         }
-        let kept: Vec<(NodeId, NodeId)> = self.entries.drain(first..).filter(|(_, value)| *value != NO_PARENT).collect();
+        let kept: Vec<(NodeId, NodeId)> =
+            self.entries.drain(first..).filter(|(_, value)| *value != NO_PARENT).collect();
         self.entries.extend(kept);
     }
 
@@ -193,7 +205,11 @@ impl<'a> Builder<'a> {
             for source in if merge.is_array() { merge.items().collect() } else { vec![merge] } {
                 if !source.is_object() {
                     let offset = self.tree.slot(open.id).span.0 as usize;
-                    return Err(self.fail(offset, "`<<` can only merge mappings", "give it an alias of a mapping, or a list of them"));
+                    return Err(self.fail(
+                        offset,
+                        "`<<` can only merge mappings",
+                        "give it an alias of a mapping, or a list of them",
+                    ));
                 }
                 let fresh = source.members().filter(|member| taken.insert(member.name));
                 inherited.extend(fresh.map(|member| (member.key.id, member.value.id)));

@@ -31,7 +31,8 @@ impl Repository {
     /// The output of a git command, or none if it said no without a complaint.
     fn run(&self, arguments: &[&str]) -> Result<Option<String>> {
         let output = self.command(arguments).output();
-        let output = output.map_err(|error| Failure::new(format!("cannot run git: {error}"), "install git, or compare two files"))?;
+        let output = output
+            .map_err(|error| Failure::new(format!("cannot run git: {error}"), "install git, or compare two files"))?;
         match String::from_utf8_lossy(&output.stderr).trim() {
             _ if output.status.success() => Ok(Some(String::from_utf8_lossy(&output.stdout).into_owned())),
             "" => Ok(None),
@@ -41,13 +42,15 @@ impl Repository {
 
     /// The commit that `name` stands for, if any.
     pub fn commit(&self, name: &str) -> Result<Option<String>> {
-        let commit = self.run(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{name}^{{commit}}")])?;
+        let commit =
+            self.run(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{name}^{{commit}}")])?;
         Ok(commit.map(|id| id.trim().to_owned()).filter(|id| id.bytes().all(|byte| byte.is_ascii_hexdigit())))
     }
 
     pub fn revision(&self, name: &str) -> Result<Revision> {
         let Some(commit) = self.commit(name)? else {
-            let is_shallow = self.run(&["rev-parse", "--is-shallow-repository"])?.is_some_and(|answer| answer.trim() == "true");
+            let is_shallow =
+                self.run(&["rev-parse", "--is-shallow-repository"])?.is_some_and(|answer| answer.trim() == "true");
             let help = if is_shallow {
                 "this clone is shallow: run `git fetch --unshallow`, or check out with `fetch-depth: 0`"
             } else {
@@ -60,12 +63,24 @@ impl Repository {
         let entries = listing.split('\0').filter_map(|line| {
             let (fields, path) = line.split_once('\t')?;
             let (mode, id) = (fields.split(' ').next()?, fields.rsplit(' ').next()?);
-            Some((self.top.join(path), Entry { is_link: mode == "120000", is_submodule: mode == "160000", id: id.to_owned() }))
+            Some((
+                self.top.join(path),
+                Entry { is_link: mode == "120000", is_submodule: mode == "160000", id: id.to_owned() },
+            ))
         });
-        let child = self.command(&["cat-file", "--batch"]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
+        let child = self
+            .command(&["cat-file", "--batch"])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn();
         let mut child = child.map_err(|error| Failure::new(format!("cannot run git: {error}"), "install git"))?;
         let output = child.stdout.take().map(BufReader::new);
-        Ok(Revision { name: name.to_owned(), entries: entries.collect(), objects: Mutex::new(Objects { child, output }) })
+        Ok(Revision {
+            name: name.to_owned(),
+            entries: entries.collect(),
+            objects: Mutex::new(Objects { child, output }),
+        })
     }
 }
 
@@ -83,7 +98,9 @@ struct Objects {
 
 impl Objects {
     fn blob(&mut self, id: &str) -> io::Result<Vec<u8>> {
-        let (Some(input), Some(output)) = (&mut self.child.stdin, &mut self.output) else { return Err(io::ErrorKind::BrokenPipe.into()) };
+        let (Some(input), Some(output)) = (&mut self.child.stdin, &mut self.output) else {
+            return Err(io::ErrorKind::BrokenPipe.into());
+        };
         writeln!(input, "{id}")?;
         let mut header = String::new();
         output.read_line(&mut header)?;
@@ -157,7 +174,10 @@ impl Store for Revision {
     fn files_under(&self, folder: &Path, depth: usize) -> io::Result<Vec<PathBuf>> {
         let (real, _) = self.follow(folder)?;
         let inside = self.entries.keys().filter_map(|path| path.strip_prefix(&real).ok());
-        Ok(inside.filter(|path| (1..=depth).contains(&path.components().count())).map(|path| folder.join(path)).collect())
+        Ok(inside
+            .filter(|path| (1..=depth).contains(&path.components().count()))
+            .map(|path| folder.join(path))
+            .collect())
     }
 
     fn name(&self, path: &Path) -> String {

@@ -49,7 +49,12 @@ fn offset_in(text: &str, string: &str) -> Option<usize> {
     string.as_ptr().addr().checked_sub(text.as_ptr().addr()).filter(|offset| *offset < text.len())
 }
 
-fn member(text: &str, tokens: &mut Jiter<'_>, is_first: bool, builder: &mut Builder<'_>) -> Result<Option<Peek>, JiterError> {
+fn member(
+    text: &str,
+    tokens: &mut Jiter<'_>,
+    is_first: bool,
+    builder: &mut Builder<'_>,
+) -> Result<Option<Peek>, JiterError> {
     let before = tokens.current_index();
     let Some(key) = (if is_first { tokens.known_object() } else { tokens.next_key() })? else { return Ok(None) };
     if let Some(at) = offset_in(text, key) {

@@ -9,7 +9,7 @@ mod store;
 mod tree;
 mod yaml;
 
-pub use git::{Repository, Revision};
+pub use git::Repository;
 pub use node::{Kind, Member, Node, Spot};
 pub use reference::{Layers, RefFault};
 pub use store::{Disk, STDIN, Store, absolute, expand_glob, read_text, relative, repository_path, work_tree};

@@ -157,7 +157,11 @@ impl<'a> Node<'a> {
     /// The earlier member that this key replaced, if it was written twice.
     pub fn shadowed(self) -> Option<Member<'a>> {
         let first = self.tree.duplicates.get(&self.id)?;
-        Some(Member { name: self.tree.text(first.key), key: self.tree.node(first.key), value: self.tree.node(first.value) })
+        Some(Member {
+            name: self.tree.text(first.key),
+            key: self.tree.node(first.key),
+            value: self.tree.node(first.value),
+        })
     }
 
     pub fn file(self) -> &'a Arc<SourceFile> {

@@ -43,14 +43,27 @@ impl Tree {
         let missing = |cause: String, help: &str| Target::Missing(Failure::new(cause, help));
         let has_scheme = name.split('/').next().is_some_and(|first| first.contains(':'));
         if has_scheme || name.starts_with("//") || name.starts_with("\\\\") {
-            return missing("reach never fetches a URL".to_owned(), "copy the file into the repository and refer to it by path");
+            return missing(
+                "reach never fetches a URL".to_owned(),
+                "copy the file into the repository and refer to it by path",
+            );
         }
-        let outside = || missing("the file is outside the root folder".to_owned(), "move it inside, or name a wider root with `--root`");
-        let path = absolute(&absolute(&self.files[usize::from(base)].source.path.with_file_name(".")).join(decode(name).as_ref()));
+        let outside = || {
+            missing(
+                "the file is outside the root folder".to_owned(),
+                "move it inside, or name a wider root with `--root`",
+            )
+        };
+        let path = absolute(
+            &absolute(&self.files[usize::from(base)].source.path.with_file_name(".")).join(decode(name).as_ref()),
+        );
         let real = match store.real_file(&path) {
             Ok(real) if real.starts_with(root) || root.canonicalize().is_ok_and(|root| real.starts_with(root)) => real,
             Err(error) if path.starts_with(root) => {
-                return missing(format!("cannot read {}: {error}", store.name(&path)), "correct the path; it is relative to this file");
+                return missing(
+                    format!("cannot read {}: {error}", store.name(&path)),
+                    "correct the path; it is relative to this file",
+                );
             }
             _ => return outside(),
         };
@@ -67,7 +80,12 @@ impl Tree {
 impl<'a> Member<'a> {
     fn unresolved(self, cause: &str, help: impl Into<String>) -> RefFault {
         let reference = text::clip(self.value.as_text().unwrap_or_default(), 200);
-        Box::new(Diagnostic::new(Rule::UnresolvedRef, self.location(), format!("cannot follow `{reference}`: {cause}"), help))
+        Box::new(Diagnostic::new(
+            Rule::UnresolvedRef,
+            self.location(),
+            format!("cannot follow `{reference}`: {cause}"),
+            help,
+        ))
     }
 
     /// The fault of a reference that leads back to itself.
@@ -97,11 +115,16 @@ impl<'a> Member<'a> {
             node = self.enclosing_resource(&fragment).unwrap_or(node);
         }
         for step in fragment.split('/').skip(1) {
-            let step: Cow<'_, str> = if step.contains('~') { step.replace("~1", "/").replace("~0", "~").into() } else { step.into() };
+            let step: Cow<'_, str> =
+                if step.contains('~') { step.replace("~1", "/").replace("~0", "~").into() } else { step.into() };
             let member = node.member(&step).inspect(|member| visit(member.key)).map(|member| member.value);
             let item = || step.parse().ok().filter(|_| node.is_array()).and_then(|index| node.child(index));
             node = member.or_else(item).ok_or_else(|| {
-                let help = text::suggest(&step, node.members().take(5000).map(|member| member.name), "correct the reference, or add its target");
+                let help = text::suggest(
+                    &step,
+                    node.members().take(5000).map(|member| member.name),
+                    "correct the reference, or add its target",
+                );
                 self.unresolved(&format!("there is no `{step}`"), help)
             })?;
         }
@@ -120,7 +143,9 @@ impl<'a> Member<'a> {
         match (tree.named.get(&key), tree.targets.get(&key)) {
             (_, Some(Target::File(file))) => top(*file),
             (Some(&id), _) => Ok(tree.node(id)),
-            (_, Some(Target::Unreadable(failure))) => Err(Box::new(failure.clone().into_diagnostic(Rule::UnreadableDocument, || self.location()))),
+            (_, Some(Target::Unreadable(failure))) => {
+                Err(Box::new(failure.clone().into_diagnostic(Rule::UnreadableDocument, || self.location())))
+            }
             (_, Some(Target::Missing(failure))) => Err(self.unresolved(&failure.message, &failure.help)),
             (_, None) => Err(self.unresolved("it names another file", "write the value here")),
         }
@@ -153,7 +178,10 @@ impl<'a> Node<'a> {
                 return Err(reference.circular());
             }
             if below.len() >= MAX_DEPTH {
-                return Err(reference.unresolved(&format!("it ends a chain of more than {MAX_DEPTH} references"), "refer to the definition itself"));
+                return Err(reference.unresolved(
+                    &format!("it ends a chain of more than {MAX_DEPTH} references"),
+                    "refer to the definition itself",
+                ));
             }
             below.push(target);
         }

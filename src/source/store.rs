@@ -53,7 +53,11 @@ impl Store for Disk {
     fn files_under(&self, folder: &Path, depth: usize) -> io::Result<Vec<PathBuf>> {
         let mut files: Vec<PathBuf> = Vec::new();
         if folder.is_dir() {
-            for entry in walkdir::WalkDir::new(folder).max_depth(depth).into_iter().filter_entry(|entry| entry.file_name() != ".git") {
+            for entry in walkdir::WalkDir::new(folder)
+                .max_depth(depth)
+                .into_iter()
+                .filter_entry(|entry| entry.file_name() != ".git")
+            {
                 files.extend(Some(entry?.into_path()).filter(|path| !path.is_dir()));
             }
         }
@@ -87,7 +91,8 @@ pub fn work_tree(path: &Path) -> Option<&Path> {
 /// Reads UTF-8, or UTF-16 with a byte order mark.
 pub fn read_text(store: &dyn Store, path: &Path) -> Result<Arc<SourceFile>> {
     let name = store.name(path);
-    let unreadable = |error: io::Error| Failure::new(format!("cannot read {name}: {error}"), "check the path and the file");
+    let unreadable =
+        |error: io::Error| Failure::new(format!("cannot read {name}: {error}"), "check the path and the file");
     let bytes = store.read(path).map_err(unreadable)?;
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
     let text = match text {
@@ -116,7 +121,9 @@ pub fn expand_glob(store: &dyn Store, folder: &Path, pattern: &str) -> Result<Ve
     };
     let (fixed, rest) = pattern.split_at(pattern[..wildcard].rfind('/').map_or(0, |slash| slash + 1));
     let base = absolute(&folder.join(fixed));
-    let fail = |cause: String| Failure::new(format!("`{pattern}` {cause}"), "correct the pattern; in `reach.yaml` it is relative to that file");
+    let fail = |cause: String| {
+        Failure::new(format!("`{pattern}` {cause}"), "correct the pattern; in `reach.yaml` it is relative to that file")
+    };
     let glob = globset::GlobBuilder::new(rest).literal_separator(true).build();
     let glob = glob.map_err(|error| fail(format!("is not a glob: {}", error.kind())))?.compile_matcher();
     let depth = if rest.contains("**") { usize::MAX } else { rest.split('/').count() };

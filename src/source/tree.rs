@@ -64,7 +64,8 @@ impl Syntax {
     /// By extension. Without a known one, as on standard input, text that opens with `{"` is JSON.
     pub fn of(source: &SourceFile) -> Syntax {
         let extension = source.path.extension().map(|extension| extension.to_string_lossy().to_lowercase());
-        let opens_object = || source.text.trim_start().strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"'));
+        let opens_object =
+            || source.text.trim_start().strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"'));
         match extension.as_deref() {
             Some("json") => Syntax::Json,
             Some("yaml" | "yml") => Syntax::Yaml,
@@ -105,7 +106,8 @@ impl Tree {
     }
 
     pub(super) fn add(&mut self, source: &Arc<SourceFile>, syntax: Syntax) -> Result<u16> {
-        let too_many = |_| Failure::new(format!("{} is past the limit of 65,536 files", source.name), "bundle the spec");
+        let too_many =
+            |_| Failure::new(format!("{} is past the limit of 65,536 files", source.name), "bundle the spec");
         let file = u16::try_from(self.files.len()).map_err(too_many)?;
         self.files.push(File { source: source.clone(), root: NO_PARENT, base: file });
         let pending = self.pending.len();

@@ -37,7 +37,8 @@ struct Reader<'a, 'b> {
 
 pub(super) fn read(source: &Arc<SourceFile>, builder: &mut Builder<'_>) -> Result<()> {
     let text = source.text.as_str();
-    let mut reader = Reader { text, builder, anchors: HashMap::default(), open: Vec::new(), expansion: 0, has_content: false };
+    let mut reader =
+        Reader { text, builder, anchors: HashMap::default(), open: Vec::new(), expansion: 0, has_content: false };
     for event in Parser::new_from_str(text) {
         let (event, span) = event.map_err(|error| syntax_error(source, &error))?;
         let span = span.byte_range().unwrap_or_default();
@@ -58,7 +59,11 @@ pub(super) fn read(source: &Arc<SourceFile>, builder: &mut Builder<'_>) -> Resul
 impl Reader<'_, '_> {
     fn refuse_second_document(&mut self, offset: usize) -> Result<()> {
         if self.open.is_empty() && std::mem::replace(&mut self.has_content, true) {
-            return Err(self.builder.fail(offset, "the file holds more than one YAML document", "put each document in a file of its own"));
+            return Err(self.builder.fail(
+                offset,
+                "the file holds more than one YAML document",
+                "put each document in a file of its own",
+            ));
         }
         Ok(())
     }
@@ -73,7 +78,14 @@ impl Reader<'_, '_> {
         }
     }
 
-    fn scalar(&mut self, text: &str, is_plain: bool, tag: Option<&Tag>, anchor: usize, span: Range<usize>) -> Result<()> {
+    fn scalar(
+        &mut self,
+        text: &str,
+        is_plain: bool,
+        tag: Option<&Tag>,
+        anchor: usize,
+        span: Range<usize>,
+    ) -> Result<()> {
         if self.open.is_empty() && is_plain && matches!(text, "" | "~") {
             return Ok(());
         }
@@ -100,7 +112,11 @@ impl Reader<'_, '_> {
     }
 
     fn compound_key(&self, offset: usize) -> Failure {
-        self.builder.fail(offset, "a key is a mapping or a list", "quote it: unquoted text that starts with `{` or `[` is not text")
+        self.builder.fail(
+            offset,
+            "a key is a mapping or a list",
+            "quote it: unquoted text that starts with `{` or `[` is not text",
+        )
     }
 
     fn open(&mut self, kind: Kind, anchor: usize, offset: usize) -> Result<()> {
@@ -150,7 +166,9 @@ fn resolve(text: &str) -> (Kind, Cow<'_, str>) {
         "" | "~" | "null" | "Null" | "NULL" => Kind::Null,
         "true" | "True" | "TRUE" | "false" | "False" | "FALSE" => Kind::Bool,
         _ if !text.starts_with(|c: char| c.is_ascii_digit() || matches!(c, '-' | '+' | '.')) => Kind::String,
-        _ if matches!(text.trim_start_matches(['-', '+']), ".inf" | ".Inf" | ".INF" | ".nan" | ".NaN" | ".NAN") => Kind::Foreign,
+        _ if matches!(text.trim_start_matches(['-', '+']), ".inf" | ".Inf" | ".INF" | ".nan" | ".NaN" | ".NAN") => {
+            Kind::Foreign
+        }
         _ => return json_number(text).map_or((Kind::String, text.into()), |number| (Kind::Number, number.into())),
     };
     (kind, text.into())
@@ -166,7 +184,8 @@ fn json_number(text: &str) -> Option<String> {
     let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
     let (mantissa, exponent) = unsigned.split_at(unsigned.find(['e', 'E']).unwrap_or(unsigned.len()));
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-    let is_decimal = whole.len() + fraction.len() > 0 && whole.bytes().chain(fraction.bytes()).all(|byte| byte.is_ascii_digit());
+    let is_decimal =
+        whole.len() + fraction.len() > 0 && whole.bytes().chain(fraction.bytes()).all(|byte| byte.is_ascii_digit());
     // An unquoted hash such as 123e45678 is no usable number, and stays text.
     if !is_decimal || !value::is_tractable(unsigned) {
         return None;
@@ -188,5 +207,9 @@ fn syntax_error(source: &Arc<SourceFile>, error: &ScanError) -> Failure {
     let location = Location::offset(source, error.marker().byte_offset().unwrap_or(0));
     let line = &source.text[source.line_around(location.span.start)];
     let hint = HINTS.iter().find(|(pattern, _)| pattern.is_match(line)).map(|(_, hint)| *hint);
-    Failure::at(location, format!("invalid YAML: {}", error.info()), hint.unwrap_or("check the indentation and quoting here"))
+    Failure::at(
+        location,
+        format!("invalid YAML: {}", error.info()),
+        hint.unwrap_or("check the indentation and quoting here"),
+    )
 }

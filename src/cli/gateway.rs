@@ -1,0 +1,162 @@
+//! `reach serve`, `reach approvals` and `reach audit`.
+
+use std::path::PathBuf;
+
+use acc_reach::internal::{self as reach, ApprovalsJson, Ledger, Policy, Result, Reviewer, ServeOptions};
+use clap::{Args, Subcommand, ValueEnum};
+
+use super::args::{Global, Identity, PlainFormat};
+use super::output::{print, say};
+use super::{Exit, commands};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Serve a route's tools over MCP, and enforce each decision
+    #[command(after_help = "Example:\n  reach serve --route support --subject u1 --upstream https://shop.example")]
+    Serve {
+        /// A route of the project
+        #[arg(long)]
+        route: String,
+        #[command(flatten)]
+        identity: Identity,
+        /// The API's base URL, in place of `gateway.upstream`
+        #[arg(long, value_name = "URL")]
+        upstream: Option<String>,
+        #[command(flatten)]
+        ledger: LedgerFile,
+    },
+    /// Decide held calls, and settle unknown outcomes
+    #[command(
+        after_help = "Examples:\n  reach approvals list\n  reach approvals show ID\n  reach approvals approve ID --by lead"
+    )]
+    Approvals {
+        #[command(subcommand)]
+        step: Step,
+        #[command(flatten)]
+        ledger: LedgerFile,
+    },
+    /// Print every decision, approval and outcome
+    #[command(after_help = "Example:\n  reach audit --format jsonl > audit.jsonl")]
+    Audit {
+        #[arg(long, value_enum, default_value = "human")]
+        format: AuditFormat,
+        #[command(flatten)]
+        ledger: LedgerFile,
+    },
+}
+
+#[derive(Args)]
+pub struct LedgerFile {
+    /// The ledger [default: .reach/ledger.db beside the project file]
+    #[arg(long, global = true, value_name = "FILE")]
+    ledger: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+pub enum Step {
+    /// List pending approvals and unknown outcomes
+    List {
+        /// Include approvals that were decided or have expired
+        #[arg(long)]
+        all: bool,
+        #[arg(long, value_enum, default_value = "human")]
+        format: PlainFormat,
+    },
+    /// Show the prompt, the rules that matched and the exact request
+    Show {
+        id: String,
+        #[arg(long, value_enum, default_value = "human")]
+        format: PlainFormat,
+    },
+    /// Let the agent make this call once
+    Approve(Ruling),
+    /// Refuse this call, through any tool
+    Deny(Ruling),
+    /// Record whether a write with an unknown outcome took effect
+    Resolve {
+        id: String,
+        #[arg(long, value_enum)]
+        outcome: Outcome,
+        /// Who checked
+        #[arg(long, value_name = "NAME")]
+        by: String,
+    },
+}
+
+#[derive(Args)]
+pub struct Ruling {
+    id: String,
+    /// Who decides
+    #[arg(long, value_name = "NAME")]
+    by: String,
+    /// That person's Ed25519 private key, where the project names approvers
+    #[arg(long, value_name = "FILE")]
+    key: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Outcome {
+    Applied,
+    NotApplied,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum AuditFormat {
+    Human,
+    Jsonl,
+}
+
+impl LedgerFile {
+    fn path(&self, policy: &Policy) -> PathBuf {
+        self.ledger.as_deref().map_or_else(|| Ledger::default_path(&policy.folder()), reach::absolute)
+    }
+}
+
+fn review(reviewer: &Reviewer<'_>, step: Step) -> Result<String> {
+    let shown = |found: ApprovalsJson, format: PlainFormat, human: fn(&ApprovalsJson) -> String| {
+        if format == PlainFormat::Json { reach::pretty(&found) } else { human(&found) }
+    };
+    let rule =
+        |Ruling { id, by, key }: Ruling, is_approved: bool| reviewer.decide(&id, is_approved, &by, key.as_deref());
+    Ok(match step {
+        Step::List { all, format } => shown(reviewer.list(all)?, format, ApprovalsJson::overview),
+        Step::Show { id, format } => shown(reviewer.show(&id)?, format, ApprovalsJson::details),
+        Step::Approve(ruling) => {
+            rule(ruling, true).map(|()| "Approved. The agent can now repeat the call, once.\n")?.to_owned()
+        }
+        Step::Deny(ruling) => rule(ruling, false)
+            .map(|()| "Refused. Until that expires, other calls in its scope need approval.\n")?
+            .to_owned(),
+        Step::Resolve { id, outcome, by } => reviewer
+            .resolve(&id, outcome == Outcome::Applied, &by)
+            .map(|()| "Resolved. The same call is no longer blocked.\n")?
+            .to_owned(),
+    })
+}
+
+pub fn run(global: &Global, command: Command) -> Result<Exit> {
+    let policy = || reach::locate_policy(global.config.as_deref());
+    match command {
+        Command::Serve { route, identity, upstream, ledger } => {
+            let project = global.load(&[])?;
+            let route = project.policy.route(&route)?;
+            commands::warn_of_errors(project, "the project");
+            let options = ServeOptions {
+                caller: identity.caller(),
+                upstream: upstream.as_deref(),
+                ledger: &ledger.path(&project.policy),
+            };
+            reach::serve(project, route, options, |tools| {
+                say(&format!("Serving {} on route `{}`.", reach::count(tools, "tool"), route.name))
+            })?;
+        }
+        Command::Approvals { step, ledger } => {
+            let policy = policy()?;
+            print(&review(&Reviewer { ledger: Ledger::open(&ledger.path(&policy))?, policy: &policy }, step)?)?;
+        }
+        Command::Audit { format, ledger } => {
+            reach::audit(&Ledger::open(&ledger.path(&policy()?))?, format == AuditFormat::Jsonl, &mut print)?
+        }
+    }
+    Ok(Exit::Fine)
+}

@@ -1,0 +1,17 @@
+# For completion in editors, run `reach schema config > reach.schema.json`.
+# yaml-language-server: $schema=reach.schema.json
+version: 1
+
+# Paths are relative to this file. Overlays add to a spec without editing it.
+specs:
+{SPECS}
+
+# One route for each agent scenario. A route sees only enabled operations whose scope it allows.
+routes:
+  assistant:
+    allow: []                      # scopes, such as [order.read, ticket.*]
+    # deny: [ticket.delete]        # wins over allow
+    # subject: required            # required, optional (the default) or none
+    # max_risk: medium             # hide tools above this risk
+    # hold_at_risk: high           # every call at or above this risk needs approval
+    # bind: {tenant_id: tenant}    # fill this input from trusted context, never from the model
