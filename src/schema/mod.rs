@@ -194,10 +194,10 @@ pub fn remove_property(keywords: &mut Keywords, name: &str) {
 
 /// Adds null to `type` and `enum`, where the schema has them.
 pub fn admit_null(keywords: &mut Keywords) {
-    for (name, null) in [("type", Value::from("null")), ("enum", Value::Null)] {
+    for (name, spelling) in [("type", Value::from("null")), ("enum", Value::Null)] {
         match keywords.get_mut(name) {
-            Some(Value::Array(listed)) if !listed.contains(&null) => listed.push(null),
-            Some(single @ Value::String(_)) if *single != null => *single = serde_json::json!([single.take(), null]),
+            Some(Value::Array(listed)) if !listed.contains(&spelling) => listed.push(spelling),
+            Some(single @ Value::String(_)) if *single != spelling => *single = serde_json::json!([single.take(), spelling]),
             _ => {}
         }
     }
