@@ -31,11 +31,16 @@ fn folded(name: &str) -> impl Iterator<Item = char> {
 
 /// A name without case or punctuation, so that `tenant_id` and `Tenant-Id` are the same.
 pub fn fold(name: &str) -> String {
-    folded(name).collect()
+    if name.is_ascii() { folded_ascii(name).map(char::from).collect() } else { folded(name).collect() }
+}
+
+/// The same as [`folded`] for the names that nearly every spec has, and several times quicker.
+fn folded_ascii(name: &str) -> impl Iterator<Item = u8> {
+    name.bytes().filter(u8::is_ascii_alphanumeric).map(|byte| byte.to_ascii_lowercase())
 }
 
 pub fn is_same_folded(a: &str, b: &str) -> bool {
-    folded(a).eq(folded(b))
+    if a.is_ascii() && b.is_ascii() { folded_ascii(a).eq(folded_ascii(b)) } else { folded(a).eq(folded(b)) }
 }
 
 /// A name without case.

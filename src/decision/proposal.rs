@@ -59,9 +59,13 @@ pub(super) fn drop_strict_nulls(definitions: &Definitions, schemas: &[&Value], v
             let parts = Definitions::parts(&applicable, Some(name));
             drop_strict_nulls(definitions, &parts, member);
             let admits_null = || {
-                schemas.iter().any(|schema| {
-                    definitions.intended_at(schema, std::slice::from_ref(name)).types.overlaps(Types::NULL)
-                        && schema::declares(&definitions.alternatives(&[schema]), name)
+                let mut declared = applicable.iter().filter_map(|schema| schema.get("properties")?.get(name));
+                declared.any(|schema| match definitions.intended_at(schema, &[]).types {
+                    // Strict mode takes a schema with properties and no `type` for an object.
+                    Types::ANY => {
+                        definitions.alternatives(&[schema]).iter().all(|branch| branch.get("properties").is_none())
+                    }
+                    types => types.overlaps(Types::NULL),
                 })
             };
             !member.is_null() || !schema::declares(&applicable, name) || admits_null()

@@ -160,7 +160,8 @@ impl Diff {
         let (mut omitted, mut ids): (usize, Vec<&str>) = (0, Vec::new());
         for (effect, heading) in HEADINGS {
             let mut kind: Option<(bool, Kind)> = None;
-            let all = self.shared(effect);
+            let mut all = self.shared(effect);
+            all.retain(|shared| shared.change.kind != Kind::DescriptionChanged);
             for shared in &all {
                 let (change, mut entry) = (shared.change, String::new());
                 if kind.is_none() {
@@ -193,7 +194,7 @@ impl Diff {
                     details.join("<br>"),
                     text::markdown_message(&shared.route_names())
                 );
-                if omitted > 0 || page.len() + entry.len() > MAX_COMMENT - 500 {
+                if omitted > 0 || page.len() + entry.len() > MAX_COMMENT - 1500 {
                     omitted += 1;
                     continue;
                 }
@@ -207,6 +208,13 @@ impl Diff {
                         .map(|(_, change)| change.id.as_str()),
                 );
             }
+        }
+        // A release often rewords hundreds of tools, and a row for each would bury the rest.
+        let reworded = self.changes().filter(|change| change.kind == Kind::DescriptionChanged);
+        let reworded: BTreeSet<&String> = reworded.filter_map(|change| change.tool.as_ref()).collect();
+        if !reworded.is_empty() {
+            let (count, names) = (text::count(reworded.len(), "tool"), text::markdown_message(&text::list(reworded)));
+            page += &format!("\n### Reworded\n\nThe text or defaults of {count} changed: {names}.\n");
         }
         let accept = format!(
             "\n<details><summary>Accept these widenings</summary>\n\nAdd the ids to a file, and pass it as `--accept @FILE`.\n\n```\n{}\n```\n\n</details>\n",

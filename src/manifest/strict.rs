@@ -63,7 +63,9 @@ fn target<'a>(schema: &Value, root: &'a Value) -> Option<&'a Value> {
 fn admits_null(schema: &Value, root: &Value) -> bool {
     let branches: Vec<&Value> =
         ["anyOf", "oneOf"].into_iter().flat_map(|union| list(schema, union)).chain(target(schema, root)).collect();
-    schema::Domain::of(schema).admits(&Value::Null)
+    let is_meant_as_object = schema.get("type").is_none() && schema.get("properties").is_some();
+    !is_meant_as_object
+        && schema::Domain::of(schema).admits(&Value::Null)
         && (branches.is_empty() || branches.into_iter().any(|branch| admits_null(branch, root)))
 }
 

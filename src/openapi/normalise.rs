@@ -15,6 +15,8 @@ use crate::source::{MAX_DEPTH, NodeId};
 
 /// How many definitions may be copied to take one `readOnly` property out of one schema.
 const MAX_COPIES: usize = 1000;
+/// How many references one value may be checked against. Shared ones count each time, as they do for a validator.
+const MAX_APPLIED: usize = 10_000;
 
 pub struct Converted {
     pub definitions: Definitions,
@@ -128,23 +130,36 @@ impl Converter<'_> {
 
     /// Turns remaining loops, and chains too long to walk, into faults. Gives the definitions, dependencies first.
     fn refuse_loops(&mut self) -> Vec<usize> {
-        let mut heights: Vec<usize> = vec![0; self.origins.len()];
+        // For each definition: how deep, and how many, the schemas are that it applies to one value.
+        let mut extents: Vec<(usize, usize)> = vec![(0, 1); self.origins.len()];
         let mut order: Vec<usize> = Vec::new();
         for (group, is_loop) in components(&self.definitions) {
             for index in group {
-                let below =
-                    applied_by(&self.definitions.all[index].schema).into_iter().map(|(to, depth)| heights[to] + depth);
-                let (origin, height) = (self.origins[index], below.max().unwrap_or(0));
-                if is_loop {
-                    self.definitions.all[index].schema = self.fault(*origin.circular());
+                let below = applied_by(&self.definitions.all[index].schema).into_iter();
+                let (height, size) = below.fold((0, 1), |(height, size), (to, depth)| {
+                    (height.max(extents[to].0 + depth), size + extents[to].1)
+                });
+                let origin = self.origins[index];
+                let past_limit = |message: String| {
+                    Diagnostic::new(
+                        Rule::InsufficientSchema,
+                        origin.location(),
+                        message,
+                        "flatten its `allOf`, `anyOf` and `oneOf`",
+                    )
+                };
+                let fault = if is_loop {
+                    *origin.circular()
                 } else if height > MAX_DEPTH {
-                    let message = format!("this schema builds on a chain of more than {MAX_DEPTH} others");
-                    let fault =
-                        Diagnostic::new(Rule::InsufficientSchema, origin.location(), message, "flatten the chain");
-                    self.definitions.all[index].schema = self.fault(fault);
+                    past_limit(format!("this schema builds on a chain of more than {MAX_DEPTH} others"))
+                } else if size > MAX_APPLIED {
+                    past_limit(format!("this schema applies more than {MAX_APPLIED} others to one value"))
                 } else {
-                    heights[index] = height;
-                }
+                    extents[index] = (height, size);
+                    order.push(index);
+                    continue;
+                };
+                self.definitions.all[index].schema = self.fault(fault);
                 order.push(index);
             }
         }

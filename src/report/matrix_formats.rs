@@ -11,7 +11,7 @@ use crate::text;
 impl Cell<'_> {
     fn label(&self) -> String {
         let state = match self.approval.as_deref() {
-            _ if !self.visible => return format!("- {}", self.hidden_because.join(", ")),
+            _ if !self.visible => return format!("- {}", self.hidden_because.first().unwrap_or(&"hidden")),
             None => "ALLOW".to_owned(),
             Some("always") => "HOLD".to_owned(),
             Some(condition) => format!("HOLD {condition}"),

@@ -197,7 +197,9 @@ pub fn admit_null(keywords: &mut Keywords) {
     for (name, spelling) in [("type", Value::from("null")), ("enum", Value::Null)] {
         match keywords.get_mut(name) {
             Some(Value::Array(listed)) if !listed.contains(&spelling) => listed.push(spelling),
-            Some(single @ Value::String(_)) if *single != spelling => *single = serde_json::json!([single.take(), spelling]),
+            Some(single @ Value::String(_)) if *single != spelling => {
+                *single = serde_json::json!([single.take(), spelling])
+            }
             _ => {}
         }
     }

@@ -40,7 +40,10 @@ pub(super) fn read(source: &Arc<SourceFile>, builder: &mut Builder<'_>) -> Resul
     let mut reader =
         Reader { text, builder, anchors: HashMap::default(), open: Vec::new(), expansion: 0, has_content: false };
     for event in Parser::new_from_str(text) {
-        let (event, span) = event.map_err(|error| syntax_error(source, &error))?;
+        let (event, span) = event.map_err(|error| match error.marker().byte_offset() {
+            Some(offset) if error.info().contains("recursion limit") => reader.builder.too_deep(offset),
+            _ => syntax_error(source, &error),
+        })?;
         let span = span.byte_range().unwrap_or_default();
         match event {
             Event::Scalar { value, style, anchor_id, tag, .. } => {

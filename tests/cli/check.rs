@@ -1,0 +1,161 @@
+use crate::support::{Folder, pluck};
+
+/// Each row is the arguments and the code of the first reason.
+#[track_caller]
+fn assert_reasons(case: &str, flags: &str, rows: &[(&str, &str)]) {
+    let folder = Folder::case(case);
+    for (arguments, code) in rows {
+        let decision = folder.check(arguments, flags);
+        assert_eq!(pluck(&decision["reasons"], "code")[0], *code, "{arguments}: {decision}");
+    }
+}
+
+fn when(schema: &str, condition: &str) -> String {
+    format!("body: {{properties: {{v: {schema}}}}}, acc: {{approval: {{when: [{{param: v, {condition}}}]}}}}")
+}
+
+#[test]
+fn numbers_compare_exactly() {
+    let rows = [
+        (r#"{"v": 9007199254740992.0}"#, "allowed"),
+        (r#"{"v": 9007199254740993}"#, "condition-matched"),
+        (r#"{"v": 1e16}"#, "condition-matched"),
+        (r#"{"v": "1"}"#, "invalid-arguments"),
+        (r#"{"v": 1e99999999}"#, "invalid-arguments"),
+    ];
+    assert_reasons(&when("{type: number}", "op: '>', value: 9007199254740992"), "", &rows);
+    assert_reasons(
+        &when("{type: [integer, string]}", "op: in, value: ['7', 8]"),
+        "",
+        &[(r#"{"v": 7}"#, "allowed"), (r#"{"v": 8.0}"#, "condition-matched")],
+    );
+}
+
+#[test]
+fn leaving_an_argument_out_never_weakens_a_rule() {
+    for (schema, condition, code) in [
+        ("{type: number}", "op: '<=', value: 1", "condition-undecided"),
+        ("{type: string}", "op: contains, value: a", "condition-undecided"),
+        ("{type: string, default: a}", "op: '!=', value: a", "condition-matched"),
+        ("{type: boolean, default: true}", "op: '==', value: true", "condition-matched"),
+        ("{type: boolean, default: 'true'}", "op: '==', value: true", "condition-undecided"),
+        ("{type: number, default: 0}", "op: '>', value: 1", "allowed"),
+        ("{type: string}", "op: '==', value: a", "allowed"),
+        ("{default: 1}", "op: exists", "allowed"),
+    ] {
+        assert_reasons(&when(schema, condition), "", &[("{}", code)]);
+    }
+}
+
+#[test]
+fn a_condition_cannot_be_slipped_past() {
+    let case = "body: {anyOf: [{properties: {force: {type: boolean}}, required: [force]}, {}]}, acc: {approval: {when: [{param: force, op: '==', value: true}]}}";
+    assert_reasons(
+        case,
+        "",
+        &[
+            (r#"{"body": {"force": false}}"#, "allowed"),
+            (r#"{"body": {"force": "true"}}"#, "invalid-arguments"),
+            (r#"{"body": {"force": false, "FORCE": true}}"#, "lookalike-key"),
+            (r#"{"body": {"force": true, "force": false}}"#, "invalid-arguments"),
+            (r#"{"body": [{"force": true}]}"#, "condition-undecided"),
+        ],
+    );
+    let spread =
+        "params: [{name: n, in: query, schema: {type: integer}}, {name: filter, in: query, schema: {type: object}}]";
+    assert_reasons(
+        spread,
+        "",
+        &[(r#"{"n": 1, "filter": {"N": 9}}"#, "lookalike-key"), (r#"{"filter": {"m": 9}}"#, "allowed")],
+    );
+}
+
+#[test]
+fn bound_inputs_come_only_from_the_caller() {
+    let case = "params: [{name: X-Tenant-Id, in: header, schema: {type: integer}}, {name: f, in: query, schema: {type: object}}], body: {type: object},
+        route: {bind: {tenant_id: tenant}}, acc: {approval: {when: [{param: x-tenant-id, op: '==', value: 7}]}}";
+    let given =
+        [r#"{"tenant_id": 1}"#, r#"{"X-Tenant-Id": 1}"#, r#"{"body": {"TenantID": 2}}"#, r#"{"f": {"tenant_id": 2}}"#];
+    assert_reasons(case, "--tenant 1", &given.map(|arguments| (arguments, "bound-input")));
+    for (flags, code) in [
+        ("--tenant 1", "allowed"),
+        ("--tenant 7", "condition-matched"),
+        ("--tenant 007", "context-invalid"),
+        ("", "context-missing"),
+    ] {
+        assert_reasons(case, flags, &[(r#"{"body": {}}"#, code)]);
+    }
+}
+
+#[test]
+fn a_path_value_stays_in_its_segment() {
+    let case = "path: '/things/{id}', params: [{name: id, in: path, schema: {type: string}}, {name: Note, in: header, schema: {}}], doc: {paths: {/things/purge: {get: {}}, '/things/{id}/wipe': {post: {}}}}";
+    let id = |id: &str| format!(r#"{{"id": "{id}"}}"#);
+    for (value, code) in [
+        ("a/b", "allowed"),
+        ("", "unsafe-path"),
+        (".", "unsafe-path"),
+        ("../admin", "unsafe-path"),
+        ("..;", "unsafe-path"),
+        ("PURGE", "path-collision"),
+        ("7/wipe", "path-collision"),
+    ] {
+        assert_reasons(case, "", &[(&id(value), code)]);
+    }
+    assert_reasons(case, "", &[(r#"{"id": "a", "Note": "a\r\nb: c"}"#, "unsafe-header")]);
+}
+
+#[test]
+fn a_pattern_is_enforced_or_the_value_is_denied() {
+    let case = r"body: {properties: {a: {pattern: '^[\w-.]+$'}, b: {pattern: '(unclosed'}}}";
+    assert_reasons(
+        case,
+        "",
+        &[(r#"{"a": "x-y.z"}"#, "allowed"), (r#"{"a": "x y"}"#, "invalid-arguments"), (r#"{"b": "x"}"#, "uncheckable")],
+    );
+}
+
+#[test]
+fn strict_nulls_count_as_omitted() {
+    let case = when("{type: number, default: 1}", "op: '>', value: 5");
+    assert_reasons(&case, "", &[(r#"{"v": null}"#, "invalid-arguments")]);
+    assert_reasons(
+        &case,
+        "--strict-schemas",
+        &[(r#"{"v": null}"#, "allowed"), (r#"{"other": null}"#, "invalid-arguments")],
+    );
+    assert_reasons(
+        &when("{type: [number, 'null'], default: 1}", "op: '>', value: 5"),
+        "--strict-schemas",
+        &[(r#"{"v": null}"#, "condition-undecided")],
+    );
+}
+
+#[test]
+fn routes_and_subjects() {
+    assert_reasons("route: {subject: required}", "", &[("{}", "subject-missing")]);
+    assert_reasons("acc: {subject: {required: true}}", "", &[("{}", "hidden-tool")]);
+    assert_reasons("op: {operationId: other}", "", &[("{}", "unknown-tool")]);
+    assert_reasons("route: {hold_at_risk: medium}", "", &[("{}", "risk-hold")]);
+    assert_reasons("acc: {approval: {required: true}}", "", &[("{}", "approval-required")]);
+    Folder::case("").run("check --route r --tool act --args {} --subject=").exits(2);
+}
+
+#[test]
+fn the_action_covers_the_meaning_of_a_call() {
+    let action = |case: &str, arguments: &str, flags: &str| {
+        Folder::case(&format!("body: {{properties: {{a: {{}}, b: {{}}}}}}, {case}")).check(arguments, flags)["action"]
+            .clone()
+    };
+    let call = r#"{"a": 9007199254740992, "b": 1}"#;
+    let base = action("", call, "");
+    assert_eq!(base, action("", r#"{"b": 1.0, "a": 9007199254740992}"#, ""));
+    for other in [
+        action("", r#"{"a": 9007199254740993, "b": 1}"#, ""),
+        action("", call, "--subject u"),
+        action("", call, "--tenant t"),
+        action("path: /other", call, ""),
+    ] {
+        assert_ne!(base, other);
+    }
+}

@@ -1,0 +1,233 @@
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use crate::support::{Folder, pluck, yaml};
+
+fn releases(base: &str, head: &str) -> Folder {
+    let folder = Folder::new();
+    [("base/", base), ("head/", head)]
+        .into_iter()
+        .for_each(|(side, case)| folder.lay_out(side, &yaml(&format!("{{{case}}}"))));
+    folder
+}
+
+fn changes(base: &str, head: &str) -> Value {
+    let run = releases(base, head).run("diff base head --format json");
+    let diff = run.json();
+    assert_eq!(run.code, i32::from(diff["widened"] == true));
+    diff["routes"][0]["changes"].clone()
+}
+
+fn argument(schema: &str) -> String {
+    format!("body: {{properties: {{v: {schema}}}}}")
+}
+
+fn when(schema: &str, conditions: &[&str]) -> String {
+    let conditions: Vec<String> = conditions.iter().map(|condition| format!("{{param: v, {condition}}}")).collect();
+    format!(
+        "body: {{required: [v, id], properties: {{v: {schema}, id: {{type: string, pattern: '^A-[0-9]{{3}}$'}}}}}}, acc: {{approval: {{when: [{}]}}}}",
+        conditions.join(", ")
+    )
+}
+
+/// A strict release, a lax one, and the kinds of change from each to the other.
+const TWINS: [(&str, &str, &str, &str); 19] = [
+    ("acc: {approval: {required: true}}", "", "approval-loosened", "approval-tightened"),
+    ("route: {hold_at_risk: low}", "", "approval-loosened", "approval-tightened"),
+    ("acc: {subject: {required: true}}", "", "subject-dropped", "subject-added"),
+    (
+        "params: [{name: t, in: query, schema: {type: string}}], route: {bind: {t: tenant}}",
+        "params: [{name: t, in: query, schema: {type: string}}]",
+        "binding-dropped",
+        "binding-added",
+    ),
+    ("", "path: /admin", "endpoint-changed", "endpoint-changed"),
+    ("doc: {servers: [{url: a}]}", "doc: {servers: [{url: a}, {url: b}]}", "server-changed", "server-removed"),
+    ("config: {gateway: {authorizer: {url: 'https://pdp.example'}}}", "", "gateway-loosened", "gateway-tightened"),
+    ("op: {security: [{key: [a]}]}", "op: {security: [{key: []}]}", "security-loosened", "security-tightened"),
+    ("acc: {risk: {level: high}}", "", "risk-lowered", "risk-raised"),
+    ("acc: {risk: {level: medium}, execution: {readonly: true}}", "", "readonly-dropped", "readonly-added"),
+    ("", "acc: {execution: {idempotent: true}}", "idempotent-added", "idempotent-dropped"),
+    ("acc: {audit: {sensitive: true}}", "", "sensitive-dropped", "sensitive-added"),
+    (
+        "acc: {execution: {rate_limit: {count: 1, window: 1m}}}",
+        "acc: {execution: {rate_limit: {count: 60, window: 1h}}}",
+        "rate-limit-raised",
+        "rate-limit-lowered",
+    ),
+    ("route: {budget: {calls: 5, window: 1h}}", "", "budget-raised", "budget-lowered"),
+    ("acc: {enabled: false}", "", "tool-added", "tool-removed"),
+    ("", "body: {properties: {force: {}}}", "argument-added", "argument-removed"),
+    (
+        "body: {properties: {n: {maximum: 1}}}",
+        "body: {properties: {n: {maximum: 2}}}",
+        "argument-loosened",
+        "argument-tightened",
+    ),
+    (
+        "params: [{name: a, in: query, schema: {type: array}}]",
+        "params: [{name: a, in: query, explode: false, schema: {type: array}}]",
+        "encoding-changed",
+        "encoding-changed",
+    ),
+    (
+        "path: '/t/{id}', params: [{name: id, in: path, schema: {}}], doc: {paths: {/t/purge: {post: {}}}}",
+        "path: '/t/{id}', params: [{name: id, in: path, schema: {}}]",
+        "guard-dropped",
+        "",
+    ),
+];
+
+#[test]
+fn each_widening_has_a_test_and_a_twin() {
+    for (strict, lax, widened, narrowed) in TWINS {
+        assert_eq!(
+            [pluck(&changes(strict, lax), "kind").join(" "), pluck(&changes(lax, strict), "kind").join(" ")],
+            [widened, narrowed],
+            "{strict}"
+        );
+    }
+    let rules =
+        releases("", "").run("diff base head --format sarif").json()["runs"][0]["tool"]["driver"]["rules"].clone();
+    let widening = rules
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|rule| rule["defaultConfiguration"]["level"] == "error")
+        .map(|rule| rule["id"].as_str().unwrap());
+    assert_eq!(widening.collect::<BTreeSet<_>>(), TWINS.iter().map(|twin| twin.2).collect());
+}
+
+#[test]
+fn schemas_are_compared_by_what_they_accept() {
+    for (base, head, effects) in [
+        ("{type: integer, exclusiveMinimum: 0}", "{type: integer, minimum: 1}", ""),
+        ("{type: string, nullable: true}", "{anyOf: [{type: 'null'}, {type: string}]}", ""),
+        ("{enum: [a, b]}", "{oneOf: [{const: b}, {const: a}]}", ""),
+        ("{oneOf: [{required: [a]}, {required: [b]}]}", "{oneOf: [{required: [b]}, {required: [a]}]}", ""),
+        ("{allOf: [{minimum: 1}, {maximum: 2}]}", "{minimum: 1.0, maximum: 2}", ""),
+        ("{type: string, maxLength: 3}", "{enum: [abc]}", "narrowed"),
+        ("{type: string}", "{type: string, pattern: a}", "narrowed"),
+        ("{type: object}", "{type: object, properties: {a: {type: string}}}", "narrowed"),
+        ("{pattern: '^a'}", "{pattern: '^aa'}", "widened"),
+        ("{not: {const: 1}}", "{not: {const: 2}}", "widened"),
+        ("{oneOf: [{required: [a]}, {required: [b]}]}", "{oneOf: [{required: [a]}]}", "widened"),
+        ("{properties: {a: {maximum: 1}}}", "{properties: {}}", "widened"),
+        ("{properties: {a: {readOnly: true}}}", "{properties: {a: {}}}", "widened"),
+        ("{items: {multipleOf: 4}}", "{items: {multipleOf: 2}}", "widened"),
+    ] {
+        let found = changes(&argument(base), &argument(head));
+        assert_eq!(pluck(&found, "effect").first().map_or("", String::as_str), effects, "{base} to {head}: {found:#}");
+    }
+}
+
+#[test]
+fn a_loosened_rule_has_a_witness_that_check_confirms() {
+    for (schema, base, head) in [
+        ("{type: number, multipleOf: 7}", &["op: '>', value: 1000"][..], &["op: '>', value: 5000"][..]),
+        ("{type: number}", &["op: '>', value: 0.1"], &["op: '>=', value: 0.2"]),
+        ("{type: string, minLength: 9}", &["op: contains, value: a"], &["op: contains, value: ab"]),
+        ("{type: array}", &["op: contains, value: 1", "op: contains, value: 2"], &["op: contains, value: 1"]),
+        ("{type: string}", &["op: exists"], &["op: '!=', value: a"]),
+    ] {
+        let folder = releases(&when(schema, base), &when(schema, head));
+        let witness = folder.run("diff base head --format json").exits(1).json()["routes"][0]["changes"][0]["witness"]
+            .to_string();
+        let verdicts = ["base", "head"]
+            .map(|side| folder.check(&witness, &format!("--config {side}/reach.yaml"))["decision"].clone());
+        assert_eq!(verdicts, ["hold", "allow"], "{schema}: {witness}");
+    }
+}
+
+#[test]
+fn rules_that_hold_the_same_calls_are_no_change() {
+    assert_eq!(
+        changes(&when("{type: integer}", &["op: '>', value: 10"]), &when("{type: integer}", &["op: '>=', value: 11"])),
+        json!([])
+    );
+    assert_eq!(
+        changes(
+            &when("{enum: [a, b, c]}", &["op: in, value: [b, c]"]),
+            &when("{enum: [c, b, a]}", &["op: '!=', value: a"])
+        ),
+        json!([])
+    );
+}
+
+#[test]
+fn renames_are_neutral() {
+    let path = |name: &str| format!("path: '/t/{{{name}}}', params: [{{name: {name}, in: path, schema: {{}}}}]");
+    let found = changes(
+        &path("id"),
+        &(path("key") + ", op: {operationId: b, summary: B.}, acc: {scope: thing.b, execution: {timeout_ms: 5}}"),
+    );
+    assert_eq!(
+        pluck(&found, "kind"),
+        ["tool-renamed", "scope-renamed", "argument-renamed", "description-changed", "timeout-changed"]
+    );
+    let stranded = changes("route: {allow: [thing.write]}", "route: {allow: [thing.write]}, acc: {scope: thing.edit}");
+    assert!(stranded[0]["message"].as_str().unwrap().contains("`allow` entry `thing.write`"));
+}
+
+#[test]
+fn the_cause_is_the_spec_the_policy_or_both() {
+    let cause = |base: &str| changes(base, "")[0]["cause"].clone();
+    assert_eq!(
+        [
+            cause("acc: {enabled: false}"),
+            cause("route: {allow: []}"),
+            cause("acc: {enabled: false}, route: {allow: []}")
+        ],
+        ["spec", "policy", "both"]
+    );
+}
+
+#[test]
+fn accept_passes_exactly_the_named_change() {
+    let limit = |most: u32| argument(&format!("{{maximum: {most}}}"));
+    let id = pluck(&changes(&limit(1), &limit(2)), "id").remove(0);
+    releases(&limit(1), &limit(2))
+        .write("ok.txt", format!("# reviewed\r\n{id} # limit\r\n"))
+        .run("diff base head --accept @ok.txt")
+        .exits(0)
+        .says("[accepted]");
+    releases(&limit(1), &limit(3)).run(&format!("diff base head --accept {id}")).exits(1).says("no change has");
+    releases(&limit(2), &limit(1)).run("diff base head --fail-on any").exits(1);
+    releases(&limit(1), &limit(2)).run("diff base head --fail-on never").exits(0);
+}
+
+#[test]
+fn bare_specs_are_compared_under_one_open_route() {
+    let diff =
+        releases("", "acc: {risk: {level: low}}").run("diff base/api.json head/api.json --format json").exits(1).json();
+    assert_eq!((&diff["policy_compared"], &diff["routes"][0]["route"]), (&json!(false), &json!("all")));
+    releases("acc: null", "acc: null").run("diff base head").says("nothing was compared");
+}
+
+#[test]
+fn what_a_reviewer_reads() {
+    let folder = Folder::shop();
+    folder.shell("mkdir base; cp *.yaml base").exits(0);
+    folder
+        .replace("shop.yaml", "value: 1000", "value: 5000")
+        .replace("shop.yaml", "maximum: 100,", "maximum: 50,")
+        .replace("shop.yaml", "newest", "latest");
+    folder.replace("reach.yaml", "    deny: [order.delete]\n", "");
+    insta::assert_snapshot!(
+        ["human", "markdown"]
+            .map(|format| folder.run(&format!("diff base . --format {format}")).exits(1).out)
+            .join("\n")
+    );
+}
+
+#[test]
+fn markdown_fits_a_comment() {
+    let block = json!({"get": {"x-agent-capability": {"version": 1, "enabled": true, "scope": "thing.read"}}});
+    let paths: Value = (0..1500).map(|index| (format!("/things/number{index}"), block.clone())).collect();
+    let page = releases("", &format!("doc: {}", json!({"paths": paths})))
+        .run("diff base head --format markdown")
+        .says("more not shown")
+        .out;
+    assert!(page.len() <= 65_536 && page.starts_with("## Exposure widened"));
+}

@@ -1,0 +1,62 @@
+use crate::support::Folder;
+
+#[test]
+fn the_way_a_file_is_saved_changes_nothing() {
+    let clean = Folder::shop().run("manifest --route finance").out;
+    let ways: [fn(&str) -> Vec<u8>; 5] = [
+        |text| format!("\u{feff}{text}").into(),
+        |text| text.replace('\n', "\r\n").into(),
+        |text| format!("---\n# 注释\n{text}...\n---\n").into(),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
+    ];
+    for save in ways {
+        let folder = Folder::shop();
+        ["reach.yaml", "shop.yaml"].into_iter().for_each(|name| _ = folder.write(name, save(&folder.read(name))));
+        assert_eq!(folder.run("manifest --route finance").exits(0).out, clean);
+    }
+}
+
+#[test]
+fn what_cannot_be_read_names_its_cause() {
+    for (name, bytes, cause) in [
+        ("a.yaml", &b"openapi: 3.1.0\ninfo: caf\xe9"[..], "encoding"),
+        ("a.yaml", b"o\0p\0", "encoding"),
+        ("a.yaml", b"", "empty"),
+        ("a.yaml", b"openapi: 3.1.0\n---\npaths: {}", "more than one YAML document"),
+        ("a.yaml", b"openapi: 3.1.0\npaths:\n  /a: !include a.yaml", "must be a mapping"),
+        ("a.json", b"{\n// note\n}", "JSON has no comments"),
+    ] {
+        Folder::new().write(name, bytes).run(&format!("lint {name}")).exits(2).says(cause);
+    }
+}
+
+#[test]
+fn columns_count_characters() {
+    let folder = Folder::new();
+    let padding = "订".repeat(3000);
+    folder.write("a.json", format!(r#"{{"openapi": "3.1.0", "x-{padding}": 1, "x-agent-capability": 1}}"#));
+    let findings = folder.shell("reach lint - --format json < a.json").json();
+    let finding = findings["diagnostics"].as_array().unwrap().last().unwrap();
+    assert_eq!(
+        (&finding["file"], &finding["column"], &finding["pointer"]),
+        (&"<stdin>".into(), &3031.into(), &"/x-agent-capability".into())
+    );
+}
+
+#[test]
+fn a_reference_never_leaves_the_root() {
+    for reference in ["../secret.yaml", "link.yaml"] {
+        let folder = Folder::new();
+        folder.write("secret.yaml", "type: string").lay_out("app/", &serde_json::json!({"body": {"$ref": reference}}));
+        folder.shell("cd app; ln -s ../secret.yaml link.yaml; reach lint").exits(1).says("outside the root");
+        folder.shell("cd app; reach lint --root ..").exits(0);
+    }
+    Folder::case("body: {$ref: 'https://schemas.invalid/a.json'}").run("lint").exits(1).says("never fetches");
+}
+
+#[test]
+fn a_broken_file_counts_only_where_a_tool_needs_it() {
+    Folder::case("op: {responses: {'200': {$ref: part.yaml}}}").write("part.yaml", "a: [").run("lint").exits(0);
+    Folder::case("body: {$ref: part.yaml}").write("part.yaml", "a: [").run("lint").exits(2).says("part.yaml");
+}

@@ -1,0 +1,194 @@
+use crate::support::{Folder, pluck};
+
+const AMOUNT: &str = "body: {type: object, required: [amount], properties: {amount: {type: number, maximum: 500}}}";
+const TWIN: &str = "doc: {paths: {'/things/{other}': {post: {operationId: twin, summary: Twin., parameters: [{name: other, in: path, schema: {type: string}}], x-agent-capability: {version: 1, enabled: true, scope: thing.twin, approval: {required: true}}}}}}";
+
+/// Each rule, and a project that breaks it.
+fn cases() -> Vec<(&'static str, String)> {
+    let when = |condition: &str| format!("{AMOUNT}, acc: {{approval: {{when: [{condition}]}}}}");
+    let other = |id: &str, block: &str| {
+        format!(
+            "doc: {{paths: {{/other: {{get: {{operationId: {id}, summary: Other., x-agent-capability: {{version: 1, enabled: true, {block}}}}}}}}}}}"
+        )
+    };
+    vec![
+        ("unreadable-document", "doc: {openapi: 4.0.0}".into()),
+        ("invalid-declaration", "acc: {enabled: 'yes'}".into()),
+        ("unsupported-version", "acc: {version: 2}".into()),
+        ("misplaced-declaration", "item: {x-agent-capability: {enabled: false}}".into()),
+        (
+            "unresolved-ref",
+            "body: {$ref: '#/components/schemas/Ordr'}, doc: {components: {schemas: {Order: {}}}}".into(),
+        ),
+        ("insufficient-schema", "path: '/things/{id}'".into()),
+        ("duplicate-tool-name", other("act", "scope: thing.read")),
+        ("foreign-scope", "config: {specs: [{path: api.json, scopes: [vendor.*]}]}".into()),
+        ("condition-unresolved", when("{param: ammount, op: '>', value: 1}")),
+        (
+            "condition-ambiguous",
+            when("{param: amount, op: '>', value: 1}")
+                + ", params: [{name: amount, in: query, schema: {type: number}}]",
+        ),
+        ("condition-type", when("{param: amount, op: '>', value: '100'}")),
+        ("misspelt-field", "acc: {aproval: {required: true}}".into()),
+        (
+            "bind-unmatched",
+            "params: [{name: shop_id, in: query, schema: {type: string}}], route: {bind: {shopp_id: tenant}}".into(),
+        ),
+        ("unknown-field", "acc: {lifecycle: beta}".into()),
+        (
+            "condition-evadable",
+            "body: {properties: {n: {type: number}}}, acc: {approval: {when: [{param: n, op: '<', value: 1}]}}".into(),
+        ),
+        ("condition-dead", when("{param: amount, op: '>', value: 500}")),
+        ("high-risk-unapproved", "acc: {risk: {level: high}}".into()),
+        ("readonly-write", "method: delete, acc: {execution: {readonly: true}}".into()),
+        ("scope-naming", "acc: {scope: thing.refund.under_1000}".into()),
+        ("scope-mixed-risk", other("look", "scope: thing.write")),
+        ("self-asserted-authority", "body: {properties: {is_admin: {type: boolean}}}".into()),
+        ("invalid-example", format!("{AMOUNT}, acc: {{guidance: {{examples: [{{amount: 501}}]}}}}")),
+        ("prompt-placeholder", format!("{AMOUNT}, acc: {{approval: {{required: true, prompt: 'Pay {{amout}}?'}}}}")),
+        ("hidden-text", r#"body: {properties: {a: {description: "Safe.\u202E"}}}"#.into()),
+        ("missing-description", "op: {summary: null}".into()),
+        ("deprecated-exposed", "op: {deprecated: true}".into()),
+        ("no-declarations", "acc: null, config: {routes: null}".into()),
+        ("pattern-unused", "route: {deny: [thng.*]}".into()),
+        ("pattern-broad", "route: {allow: ['*']}".into()),
+        ("route-too-large", other("look", "scope: thing.read") + ", config: {lint: {max_tools: 1}}"),
+        (
+            "side-door",
+            format!("path: '/things/{{id}}', params: [{{name: id, in: path, schema: {{type: string}}}}], {TWIN}"),
+        ),
+    ]
+}
+
+#[test]
+fn each_rule_shows_its_line_and_fix() {
+    let mut page = String::new();
+    for (rule, case) in cases() {
+        let folder = Folder::case(&case);
+        assert!(folder.findings().contains(&rule.to_owned()), "{rule}: {:?}", folder.findings());
+        let run = folder.run("lint");
+        page += &format!("===== {rule}: exit {}\n{}", run.code, run.out);
+    }
+    insta::assert_snapshot!(page);
+}
+
+#[test]
+fn every_rule_has_a_case() {
+    let listed = Folder::new().run("rules").out;
+    let with_own_tests = ["duplicate-key", "overlay-unmatched"];
+    let ids: Vec<&str> = listed
+        .lines()
+        .skip(1)
+        .filter_map(|line| line.split(' ').next())
+        .filter(|id| !with_own_tests.contains(id))
+        .collect();
+    assert_eq!(ids, cases().iter().map(|(rule, _)| *rule).collect::<Vec<_>>());
+}
+
+#[test]
+fn good_projects_are_quiet() {
+    Folder::shop().run("lint --strict").exits(0).says("23 operations");
+    for case in [
+        "acc: {scope: 'thing.v2.s3.write', x-owner: a, x_note: b}",
+        "acc: {risk: {level: high}}, route: {hold_at_risk: high}",
+        "params: [{name: tenant_id, in: query, required: true, schema: {type: string}}], route: {bind: {tenant_id: tenant}}, acc: {guidance: {examples: [{}]}}",
+        "op: {summary: \"می\\u200Cخواهم 👨\\u200D👩\", responses: {'200': {$ref: '#/gone'}}}",
+        "body: {properties: {id: {readOnly: true, $ref: '#/gone'}, n: {type: integer, default: 1}}}, acc: {approval: {when: [{param: n, op: '>', value: 1.5}]}}",
+    ] {
+        assert_eq!(Folder::case(case).findings(), [""; 0], "{case}");
+    }
+}
+
+#[test]
+fn a_safeguard_at_the_wrong_level_is_an_error() {
+    for case in [
+        "acc: {when: []}",
+        "acc: {riskLevel: high}",
+        "acc: {requires_approval: true}",
+        "op: {approval: {required: true}}",
+        "op: {x-agent-capabilities: {}}",
+    ] {
+        assert_eq!(Folder::case(case).findings(), ["misspelt-field"], "{case}");
+    }
+}
+
+#[test]
+fn yaml_traps_name_their_fix() {
+    let spec = |field: &str| {
+        format!(
+            "openapi: 3.1.0\npaths:\n  /退款:\n    post:\n      x-agent-capability:\n        version: 1\n        scope: a.b\n        {field}\n"
+        )
+    };
+    let condition = |op: &str| {
+        format!(
+            "enabled: true\n        approval:\n          when:\n            - param: n\n              op: {op}\n              value: 1"
+        )
+    };
+    for (field, fix) in [
+        ("enabled: yes".to_owned(), "write `true`"),
+        (condition(">"), r#"`op: ">"`"#),
+        (condition("!="), r#"`op: "!="`"#),
+        (condition(">="), "quote the operator"),
+    ] {
+        assert_ne!(Folder::new().write("api.yaml", spec(&field)).run("lint api.yaml").says(fix).code, 0);
+    }
+}
+
+#[test]
+fn a_repeated_key_hides_only_the_tools_it_could_change() {
+    let severities = |extra: &str| {
+        let folder = Folder::case("config: {specs: [api.yaml]}");
+        let operation = "summary: A.\n      x-agent-capability: {version: 1, enabled: true, scope: thing.a}\n      parameters: [$ref: '#/p']";
+        folder.write("api.yaml", format!("openapi: 3.1.0\np: {{name: n, in: query, schema: {{type: integer}}}}\npaths:\n  /a:\n    get:\n      {operation}\n{extra}\n"));
+        let position = folder.findings().iter().position(|rule| rule == "duplicate-key").unwrap();
+        (
+            pluck(&folder.run("lint --format json").json()["diagnostics"], "severity").remove(position),
+            folder.tools().len(),
+        )
+    };
+    assert_eq!(severities("      responses: {200: {}, 200: {}}"), ("warning".into(), 1));
+    assert_eq!(severities("p: {name: n, in: query, schema: {}}"), ("error".into(), 0));
+    assert_eq!(severities("  /a: {}"), ("error".into(), 0));
+}
+
+#[test]
+fn settings_soften_warnings_and_never_errors_that_hide() {
+    let risky =
+        |lint: &str| Folder::case(&format!("acc: {{risk: {{level: high}}}}, config: {{lint: {lint}}}")).run("lint");
+    risky("{rules: {high-risk-unapproved: error}}").exits(1);
+    risky("{ignore: [{rule: high-risk-unapproved, operation: act, reason: Reviewed}]}").exits(0).says("1 ignored");
+    risky("{ignore: [{rule: high-risk-unapproved, operation: other}]}").says("1 warning");
+    risky("{rules: {invalid-declaration: 'off'}}").exits(2).says("cannot be turned off");
+    risky("{ignore: [{rule: unresolved-ref}]}").exits(2);
+}
+
+#[test]
+fn one_unreadable_spec_leaves_the_others_linted() {
+    let folder = Folder::case("acc: {aproval: {}}, config: {specs: [api.json, broken.yaml]}");
+    folder.write("broken.yaml", "openapi: [");
+    assert_eq!(folder.findings(), ["misspelt-field", "unreadable-document"]);
+    for command in [
+        "lint --format sarif",
+        "manifest --route r --skip-invalid",
+        "explain --route r",
+        "matrix",
+        "diff . .",
+        "check --route r --tool act --args {}",
+    ] {
+        folder.run(command).exits(2).says("broken.yaml");
+    }
+}
+
+#[test]
+fn ci_formats() {
+    let folder = Folder::case("acc: {aproval: {required: true}, risk: {level: high}}");
+    let sarif = folder.run("lint --format sarif").exits(1).json();
+    insta::assert_snapshot!(format!(
+        "{}{}{:#}",
+        folder.run("lint --format github").out,
+        folder.run("lint --format gitlab").out,
+        sarif["runs"][0]["results"]
+    ));
+}

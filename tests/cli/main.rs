@@ -1,0 +1,22 @@
+//! Tests of the real `reach` binary, in one executable so that it is linked once.
+
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "a test fails by panicking")]
+
+mod bad_input;
+mod check;
+mod diff;
+mod docs;
+mod files;
+mod formats;
+#[cfg(feature = "gateway")]
+mod gateway;
+mod git;
+mod init;
+mod lint;
+mod overlays;
+mod properties;
+mod routes;
+mod schemas;
+mod support;
+mod text;
+mod tools;

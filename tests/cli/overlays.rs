@@ -1,0 +1,77 @@
+use crate::support::{Folder, pluck};
+
+const BLOCK: &str = "{x-agent-capability: {version: 1, enabled: true, scope: thing.write}}";
+
+fn project(spec: &str, actions: &[&str]) -> Folder {
+    let folder = Folder::case("config: {specs: [{path: api.yaml, overlays: [acc.yaml]}]}");
+    let actions: String = actions.iter().map(|action| format!("  - {}\n", action.replace("BLOCK", BLOCK))).collect();
+    folder
+        .write("api.yaml", format!("openapi: 3.1.0\n{spec}"))
+        .write("acc.yaml", format!("overlay: 1.1.0\ninfo: {{title: t, version: '1'}}\nactions:\n{actions}"));
+    folder
+}
+
+fn names(folder: &Folder) -> Vec<String> {
+    pluck(&folder.tools().into(), "name")
+}
+
+#[test]
+fn an_update_never_shows_through_an_alias_or_a_shared_file() {
+    let declare = [r#"{target: "$.paths['/a'].get", update: BLOCK}"#];
+    assert_eq!(names(&project("paths: {/a: &item {get: {}}, /b: *item}", &declare)), ["get_a"]);
+    let shared = project("paths: {/a: {$ref: parts/item.yaml}, /b: {$ref: parts/item.yaml}}", &declare);
+    shared
+        .write("parts/item.yaml", "get: {parameters: [$ref: page.yaml]}")
+        .write("parts/page.yaml", "{name: page, in: query, schema: {}}");
+    assert_eq!(
+        (names(&shared), &shared.tools()[0]["bindings"]["page"]["in"]),
+        (vec!["get_a".to_owned()], &"query".into())
+    );
+}
+
+#[test]
+fn each_action_sees_the_ones_before_it() {
+    let folder = project(
+        "paths: {/a: {get: {operationId: a}}, /b: {get: {operationId: b}}, /c: {get: {operationId: c}}}",
+        &[
+            r#"{target: "$.paths.*[?@.operationId == 'c']", update: {operationId: d, tags: [on]}}"#,
+            r#"{target: "$.paths.*[?@.tags[0] == 'on']", update: BLOCK}"#,
+            r#"{target: "$.paths['/a']", remove: true}"#,
+            r#"{target: "$.paths.*[?@.operationId == 'b']", copy: "$.paths['/c'].get"}"#,
+            r#"{target: "$.paths['/b'].get.operationId", update: e}"#,
+            r#"{target: "$..[?@.operationId == 'd']['x-agent-capability']", update: {enabled: false}}"#,
+        ],
+    );
+    assert_eq!(names(&folder), ["e"]);
+}
+
+#[test]
+fn faults_are_located_in_the_overlay() {
+    let spec = format!("paths: {{/a: {{get: {BLOCK}}}}}");
+    let first = |action: &str, code: i32| {
+        let findings = project(&spec, &[action]).run("lint --format json").exits(code).json();
+        let finding = findings["diagnostics"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|finding| finding["severity"] == "error")
+            .unwrap()
+            .clone();
+        assert_eq!((&finding["file"], &finding["line"]), (&"acc.yaml".into(), &4.into()), "{action}");
+        finding["rule"].clone()
+    };
+    assert_eq!(
+        first("{target: '$.paths.*.get', update: {x-agent-capability: {enabled: maybe}}}", 1),
+        "invalid-declaration"
+    );
+    assert_eq!(first("{target: '$.paths.gone', update: {}}", 1), "overlay-unmatched");
+    assert_eq!(first("{target: '$.paths.*.get', update: {a: 1}, update: {b: 1}}", 1), "duplicate-key");
+    for action in [
+        "{target: '$.x-name', update: {}}",
+        "{target: '$.paths', updat: {}}",
+        "{target: '$.paths', update: [1]}",
+        "{target: '$.paths', copy: '$.*'}",
+    ] {
+        assert_eq!(first(action, 2), "unreadable-document");
+    }
+}

@@ -1,0 +1,76 @@
+use serde_json::Value;
+
+use crate::support::{Folder, repository, spec, yaml};
+
+pub fn validator(name: &str) -> jsonschema::Validator {
+    let printed = Folder::new().run(&format!("schema {name}")).exits(0).out;
+    let stored = std::fs::read_to_string(repository().join(format!("schemas/{name}.schema.json"))).unwrap();
+    assert!(printed == stored, "run `reach schema {name} > schemas/{name}.schema.json`");
+    jsonschema::draft202012::new(&serde_json::from_str::<Value>(&stored).unwrap()).unwrap()
+}
+
+#[test]
+fn real_outputs_fit_their_schemas() {
+    let folder = Folder::shop();
+    folder.shell("mkdir base; cp *.yaml base").exits(0);
+    folder.replace("shop.yaml", "value: 1000,", "value: 5000, extra: 1,");
+    for command in [
+        "lint --format json",
+        "manifest --route customer-service",
+        "explain --route finance --format json",
+        "matrix --format json",
+        "diff base . --format json",
+        "check --route finance --tool a --args {} --format json",
+    ] {
+        let (validator, output) = (validator(command.split(' ').next().unwrap()), folder.run(command).json());
+        validator.validate(&output).unwrap_or_else(|error| panic!("{command}: {error}"));
+        assert!(!validator.is_valid(&yaml("{}")));
+    }
+}
+
+#[test]
+fn the_block_schema_agrees_with_lint() {
+    let validator = validator("acc");
+    for patch in [
+        "{}",
+        "{other: 1}",
+        "{version: 1.0}",
+        "{version: '1'}",
+        "{enabled: null}",
+        "{scope: .a}",
+        "{risk: high}",
+        "{risk: {level: HIGH}}",
+        "{execution: {timeout_ms: 600001}}",
+        "{execution: {rate_limit: {count: 1}}}",
+        "{execution: {rate_limit: {count: 1, window: 01m}}}",
+        "{approval: {when: [{op: exists}]}}",
+        "{guidance: {context: ['']}}",
+        "{guidance: {examples: [1]}}",
+    ] {
+        let block = spec(&yaml(&format!("{{acc: {patch}}}")))["paths"]["/things"]["post"]["x-agent-capability"].clone();
+        assert_eq!(validator.is_valid(&block), Folder::case(&format!("acc: {patch}")).tools().len() == 1, "{patch}");
+    }
+}
+
+#[test]
+fn the_project_schema_agrees_with_the_reader() {
+    let (validator, folder) = (validator("config"), Folder::shop());
+    let shop = folder.read("reach.yaml");
+    let gateway = "gateway: {headers: {A: {env: B}}, assertion: {key_file: k, ttl: 5s}, authorizer: {url: 'https://a.example'}, approvers: {a: b}, approval_ttl: 1h}";
+    for text in [
+        &shop,
+        gateway,
+        "r: [a.b]",
+        "r: {allow: []}",
+        "routes: {r: {denny: []}}",
+        "routes: {r: {budget: {calls: 1}}}",
+        "specs: [{path: a, prefix: 1a}]",
+        "lint: {max_tools: 0}",
+    ] {
+        assert_eq!(
+            validator.is_valid(&yaml(text)),
+            folder.write("reach.yaml", text).run("lint shop.yaml").code != 2,
+            "{text}"
+        );
+    }
+}

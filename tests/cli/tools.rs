@@ -1,0 +1,153 @@
+use serde_json::{Value, json};
+
+use crate::support::{Folder, pluck, yaml};
+
+fn tool(case: &str) -> Value {
+    let folder = Folder::case(case);
+    folder.tools().pop().unwrap_or_else(|| panic!("{}", folder.run("lint").out))
+}
+
+fn arguments(case: &str) -> Vec<String> {
+    tool(case)["input_schema"]["properties"].as_object().unwrap().keys().cloned().collect()
+}
+
+#[track_caller]
+fn assert_accepts(case: &str, accepted: &str, rejected: &str) {
+    let validator = jsonschema::draft202012::new(&tool(case)["input_schema"]).unwrap();
+    for (calls, is_valid) in [(accepted, true), (rejected, false)] {
+        yaml(calls)
+            .as_array()
+            .unwrap()
+            .iter()
+            .for_each(|call| assert_eq!(validator.is_valid(call), is_valid, "{call}"));
+    }
+}
+
+#[test]
+fn the_shop_manifest() {
+    let run = Folder::shop().run("manifest --route finance").exits(0);
+    insta::assert_snapshot!(run.out + &run.err);
+}
+
+#[test]
+fn names_are_legal_and_stable() {
+    let name = |op: &str| {
+        tool(&format!("method: get, path: '/v1/things:search', op: {{operationId: {op}}}"))["name"]
+            .as_str()
+            .unwrap()
+            .to_owned()
+    };
+    assert_eq!(
+        [name("get-Order_v2"), name("repos/get"), name("2fa"), name("null"), name("查询")],
+        ["get-Order_v2", "repos_get", "_2fa", "get_v1_things_search", "get_v1_things_search"]
+    );
+    assert_eq!(name(&"a".repeat(80)).len(), 64);
+    let clash = "op: {operationId: a/b}, doc: {paths: {/b: {get: {operationId: a_b, x-agent-capability: {version: 1, enabled: true, scope: thing.b}}}}}";
+    assert_eq!(pluck(&Folder::case(clash).tools().into(), "name"), ["a_b", "a_b_c14cddc0"]);
+}
+
+#[test]
+fn earlier_places_keep_a_contested_name() {
+    let case = "path: '/t/{id}', params: [{name: id, in: query, schema: {}}, {name: id, in: path, schema: {}}, {name: 'page[size]', in: query, schema: {}}], body: {properties: {id: {}}}";
+    assert_eq!(arguments(case), ["id", "query_id", "page_size", "body_id"]);
+    assert_eq!(
+        tool(case)["bindings"]["page_size"],
+        json!({"in": "query", "name": "page[size]", "style": "form", "explode": true})
+    );
+}
+
+#[test]
+fn credentials_and_routing_headers_are_withheld() {
+    let headers = ["AUTHORIZATION", "x_api_key", "X-HTTP-Method-Override", "Reach-Subject", "Host", "If-Match"]
+        .map(|name| format!("{{name: {name}, in: header, schema: {{}}}}"));
+    let case = format!(
+        "doc: {{components: {{securitySchemes: {{k: {{type: apiKey, in: header, name: X-Api-Key}}}}}}}}, params: [{}, {{name: sid, in: cookie}}]",
+        headers.join(", ")
+    );
+    assert_eq!(arguments(&case), ["If-Match"]);
+}
+
+#[test]
+fn a_body_is_flattened_only_where_that_keeps_its_meaning() {
+    assert_eq!(
+        arguments("body: {nullable: true, allOf: [{properties: {a: {}}}, {properties: {b: {}}, required: [c]}]}"),
+        ["a", "b", "c"]
+    );
+    for whole in [
+        "{type: array}",
+        "{type: object}",
+        "{properties: {a: {}}, additionalProperties: {type: string}}",
+        "{properties: {a: {}}, minProperties: 1}",
+        "{oneOf: [{type: string}, {}]}",
+    ] {
+        assert_eq!(arguments(&format!("body: {whole}")), ["body"], "{whole}");
+    }
+    let upload = tool("op: {requestBody: {content: {image/png: {}}}}");
+    assert_eq!(upload["input_schema"]["properties"]["body"], json!({"type": "string", "contentEncoding": "base64"}));
+}
+
+#[test]
+fn old_syntax_is_converted() {
+    let case = "doc: {components: {schemas: {S: {type: string}}}}, body: {properties: {
+        a: {type: string, enum: [x], nullable: true}, b: {$ref: '#/components/schemas/S', nullable: true},
+        n: {type: number, minimum: 0, exclusiveMinimum: true, required: true}, t: {type: array, items: [{type: string}], additionalItems: false}}}";
+    assert_accepts(
+        case,
+        "[{n: 1, a: null, b: null, t: [x]}]",
+        "[{}, {n: 0}, {n: 1, a: z}, {n: 1, b: 1}, {n: 1, t: [x, x]}]",
+    );
+}
+
+#[test]
+fn read_only_properties_leave_every_part_that_names_them() {
+    let case = "doc: {components: {schemas: {Id: {type: string, readOnly: true}, Base: {properties: {id: {$ref: '#/components/schemas/Id'}}}, Needs: {required: [id]}}}},
+        body: {properties: {inner: {allOf: [{$ref: '#/components/schemas/Base'}, {$ref: '#/components/schemas/Needs'}]}}}";
+    assert_accepts(case, "[{inner: {}}]", "[{id: x}]");
+    assert!(!tool(case)["input_schema"].to_string().contains("\"id\""));
+    assert_eq!(Folder::case(case).check(r#"{"inner": {"ID": "x"}}"#, "")["decision"], "deny");
+}
+
+#[test]
+fn inheritance_through_a_union_ends() {
+    let case = "body: {$ref: '#/components/schemas/Pet'}, doc: {components: {schemas: {
+        Pet: {type: object, required: [name], oneOf: [{$ref: '#/components/schemas/Cat'}]},
+        Cat: {allOf: [{$ref: '#/components/schemas/Pet'}, {required: [lives]}]}}}}";
+    assert_accepts(case, "[{body: {name: a, lives: 9}}]", "[{body: {lives: 9}}, {body: {name: a}}]");
+}
+
+#[test]
+fn swagger_forms_keep_their_collection_format() {
+    let form = tool(
+        "doc: {openapi: null, swagger: '2.0'}, params: [{name: f, in: formData, type: file, required: true}, {name: ids, in: query, type: array, items: {type: integer}, collectionFormat: pipes}]",
+    );
+    assert_eq!(
+        (&form["content_type"], &form["bindings"]["ids"]["style"], &form["input_schema"]["required"]),
+        (&json!("multipart/form-data"), &json!("pipeDelimited"), &json!(["f"]))
+    );
+}
+
+#[test]
+fn keys_beside_a_block_reference_never_drop_its_safeguards() {
+    let block = "op: {x-agent-capability: {$ref: '#/x-base', approval: {prompt: 'Sure?'}}}, doc: {x-base: {approval: {required: true}}}";
+    assert_eq!(tool(block)["approval"], json!({"required": true, "when": [], "prompt": "Sure?"}));
+}
+
+#[test]
+fn openapiv3_reads_the_same_operations() {
+    let folder = Folder::shop();
+    let api: openapiv3::OpenAPI = serde_yaml::from_str(&folder.read("shop.yaml")).unwrap();
+    let mut theirs: Vec<String> = api
+        .operations()
+        .map(|(path, method, operation)| {
+            format!("{} {} {path}", operation.operation_id.as_ref().unwrap(), method.to_uppercase())
+        })
+        .collect();
+    theirs.sort();
+    let explained = folder.run("explain --route finance --format json").json();
+    let ours = explained["operations"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|row| ["tool", "method", "path"].map(|key| row[key].as_str().unwrap()).join(" "));
+    assert_eq!(ours.collect::<Vec<_>>(), theirs);
+}
