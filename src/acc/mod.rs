@@ -1,6 +1,7 @@
 //! ACC v1 declarations: the fields of an `x-agent-capability` block and what they mean.
 
 mod condition;
+mod fields;
 mod parse;
 
 use std::fmt;
@@ -11,7 +12,8 @@ use serde_json::Value;
 
 use crate::source::Spot;
 pub use condition::{Condition, Operator};
-pub use parse::{FIELDS, parse};
+pub use fields::FIELDS;
+pub use parse::parse;
 
 pub const KEY: &str = "x-agent-capability";
 

@@ -5,47 +5,11 @@ use std::ops::RangeInclusive;
 use bigdecimal::{BigDecimal, ToPrimitive};
 use serde_json::{Map, Value};
 
+use super::fields::{fields_under, split, unknown};
 use super::{Condition, Declaration, KEY, Operator, Rate, Risk, Window, is_scope};
 use crate::diagnostic::{Diagnostic, Location, Rule};
 use crate::source::{Kind, Member, Node, Spot};
 use crate::{text, value};
-
-/// Every field of a block, by its dotted name.
-pub const FIELDS: [&str; 29] = [
-    "version",
-    "enabled",
-    "scope",
-    "risk",
-    "risk.level",
-    "subject",
-    "subject.required",
-    "approval",
-    "approval.required",
-    "approval.prompt",
-    "approval.when",
-    "approval.when.param",
-    "approval.when.op",
-    "approval.when.value",
-    "approval.when.label",
-    "audit",
-    "audit.sensitive",
-    "execution",
-    "execution.readonly",
-    "execution.idempotent",
-    "execution.timeout_ms",
-    "execution.rate_limit",
-    "execution.rate_limit.count",
-    "execution.rate_limit.window",
-    "guidance",
-    "guidance.when_to_use",
-    "guidance.returns",
-    "guidance.examples",
-    "guidance.context",
-];
-
-fn split(field: &str) -> (&str, &str) {
-    field.rsplit_once('.').unwrap_or(("", field))
-}
 
 /// One mapping of a block. With `$ref` it has several layers, which merge so that no safeguard is overridden away.
 #[derive(Default)]
@@ -103,12 +67,7 @@ impl Reader {
                     group.at.get_or_insert(member.key);
                 }
                 Ok(_) => {
-                    let inner = FIELDS
-                        .iter()
-                        .map(|known| split(known))
-                        .filter(|(parent, _)| *parent == field)
-                        .map(|(_, name)| name);
-                    let hint = format!("indent its fields under it: {}", text::list(inner));
+                    let hint = format!("indent its fields under it: {}", text::list(fields_under(field)));
                     self.mistyped(if field.is_empty() { KEY } else { field }, member, "a mapping", Some(hint));
                 }
                 Err(fault) => self.findings.push(*fault),
@@ -118,48 +77,8 @@ impl Reader {
     }
 
     fn report_unknown(&mut self, field: &str, group: &Group<'_>) {
-        let siblings = || FIELDS.into_iter().map(split).filter(|(parent, _)| *parent == field).map(|(_, name)| name);
-        for member in group.layers.iter().flat_map(|layer| layer.members()) {
-            let name = member.name;
-            if name == "$ref"
-                || name.starts_with("x-")
-                || name.starts_with("x_")
-                || siblings().any(|known| known == name)
-            {
-                continue;
-            }
-            let folded = text::fold(name);
-            let misplaced = || {
-                let elsewhere =
-                    FIELDS.into_iter().filter(|known| !known.starts_with("guidance.") && !known.ends_with(".label"));
-                let named_so = |known: &&str| folded == text::fold(split(known).1) || folded == text::fold(known);
-                let unique = Some(elsewhere.filter(named_so).collect::<Vec<&str>>()).filter(|found| !found.is_empty());
-                unique
-                    .map(|found| found.join("` or `"))
-                    .or_else(|| (field.is_empty() && folded.ends_with("approval")).then(|| "approval".to_owned()))
-            };
-            let meant = text::nearest(name, siblings()).map(str::to_owned).or_else(misplaced);
-            self.findings.push(match meant {
-                Some(meant) => {
-                    let message = format!("`{name}` is ignored, so {}", consequence(&format!("{field}.{meant}")));
-                    Diagnostic::new(
-                        Rule::MisspeltField,
-                        member.key.location(),
-                        message,
-                        format!("did you mean `{meant}`?"),
-                    )
-                }
-                None => {
-                    let message = format!("`{name}` is not an ACC v1 field, and has no effect");
-                    Diagnostic::new(
-                        Rule::UnknownField,
-                        member.key.location(),
-                        message,
-                        format!("delete it, or rename it `x-{name}`"),
-                    )
-                }
-            });
-        }
+        let members = group.layers.iter().flat_map(|layer| layer.members());
+        self.findings.extend(members.filter_map(|member| unknown(field, member)));
     }
 
     fn group<'a>(&mut self, parent: &Group<'a>, field: &'static str) -> Group<'a> {
@@ -357,19 +276,6 @@ fn named<T: Copy>(names: &[(&str, T)], node: Node<'_>) -> Result<T, Option<Strin
         .find(|(name, _)| *name == text)
         .map(|(_, value)| *value)
         .ok_or_else(|| near().map(|name| format!("did you mean `{name}`?")))
-}
-
-fn consequence(meant: &str) -> &'static str {
-    let effects = [
-        ("` or `", "it safeguards nothing"),
-        ("prompt", "approvers see no prompt"),
-        ("approval", "this approval rule is not enforced"),
-        ("subject", "this operation needs no subject"),
-        ("risk", "the default risk level applies"),
-        ("audit", "this operation's values are logged"),
-        ("rate_limit", "this operation has no rate limit"),
-    ];
-    effects.into_iter().find(|(field, _)| meant.contains(field)).map_or("it has no effect", |(_, effect)| effect)
 }
 
 /// The mapping at `field` as JSON with sorted keys, its layers merged as they were read.

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use super::{ApprovalRule, Arguments, Interface, Loaded, Operation, Spec, misplaced, repeated};
 use crate::acc::{self, Declaration};
 use crate::diagnostic::{Diagnostic, Failure, Location, Result, Rule, SourceFile};
-use crate::openapi::{self, Converted, Converter, Document, Inputs};
+use crate::openapi::{self, Converted, Converter, Document, Faults, Inputs};
 use crate::overlay::Editor;
 use crate::policy::{Setting, SpecEntry};
+use crate::schema::Definitions;
 use crate::source::{Layers, Store, Syntax, Tree, read_text};
 use crate::text;
 
@@ -24,7 +25,7 @@ pub struct SpecSource {
     pub entry: SpecEntry,
 }
 
-/// Everything about an operation that is worked out while its tree is still borrowed.
+/// An operation whose schemas are not yet complete.
 struct Draft {
     findings: Vec<Diagnostic>,
     declaration: Option<Declaration>,
@@ -32,7 +33,7 @@ struct Draft {
 }
 
 pub fn load(store: &dyn Store, source: &SpecSource) -> Loaded {
-    read(store, source).and_then(|(tree, findings)| lower(tree, findings, source)).unwrap_or_else(|failure| {
+    read(store, source).and_then(|(tree, findings)| lower(Arc::new(tree), findings, source)).unwrap_or_else(|failure| {
         let nowhere =
             || Location::offset(&SourceFile::new(store.name(&source.path), source.path.clone(), String::new()), 0);
         let finding =
@@ -60,7 +61,7 @@ fn read(store: &dyn Store, source: &SpecSource) -> Result<(Tree, Vec<Diagnostic>
     Ok((tree, findings))
 }
 
-fn lower(tree: Tree, mut findings: Vec<Diagnostic>, source: &SpecSource) -> Result<Loaded> {
+fn lower(tree: Arc<Tree>, mut findings: Vec<Diagnostic>, source: &SpecSource) -> Result<Loaded> {
     let document = Document::open(tree.root())?;
     let written = document.operations(&mut findings);
     let schemes = document.security_schemes();
@@ -79,55 +80,39 @@ fn lower(tree: Tree, mut findings: Vec<Diagnostic>, source: &SpecSource) -> Resu
         }
         drafts.push(draft);
     }
-    let converted =
-        converter.finish(drafts.iter_mut().flat_map(|draft| &mut draft.inputs).flat_map(Inputs::schemas_mut).collect());
-
-    let overlays: Vec<PathBuf> = source.overlays.iter().map(|overlay| overlay.value.clone()).collect();
-    let repeats = repeated::Repeats::find(&tree, &written, &overlays);
-    findings.extend(repeats.general());
-    findings.extend(misplaced::in_document(document));
-    // The spec is filled in last, since lowering borrows the tree that it will own.
-    let mut pending: Vec<Box<dyn FnOnce(Arc<Spec>) -> Operation>> = Vec::with_capacity(written.len());
-    for (index, (operation, mut draft)) in written.iter().zip(drafts).enumerate() {
-        findings.extend(misplaced::inside(operation));
-        draft.findings.extend(repeats.affecting(index).into_iter().chain(misplaced::beside_block(operation)));
-        let interface = interface(document, operation, known_schemes, &converted, &mut draft);
-        let Draft { findings, declaration, .. } = draft;
-        let id = operation.fields.text_at("operationId").filter(|id| !id.trim().is_empty()).map(str::to_owned);
-        let (method, path, servers) =
-            (operation.method.clone(), operation.path.name.to_owned(), document.servers(operation));
-        let (at, block) = (operation.member.spot(), operation.fields.member(acc::KEY).map(|block| block.spot()));
-        let (name, prefix) = (String::new(), source.entry.prefix.clone());
-        pending.push(Box::new(move |spec| Operation {
-            spec,
-            name,
-            id,
-            method,
-            path,
-            servers,
-            at,
-            block,
-            declaration,
-            findings,
-            interface,
-            prefix,
-        }));
-    }
-    drop((repeats, schemes, written));
-    let Converted { definitions, texts, .. } = converted;
+    let roots = drafts.iter_mut().flat_map(|draft| &mut draft.inputs).flat_map(Inputs::schemas_mut).collect();
+    let Converted { definitions, faults, texts } = converter.finish(roots);
     let spec = Arc::new(Spec {
-        tree,
+        tree: tree.clone(),
         name: source.name.clone(),
         upstream: source.entry.upstream.clone(),
-        overlays,
+        overlays: source.overlays.iter().map(|overlay| overlay.value.clone()).collect(),
         definitions,
         texts,
     });
-    Ok(Loaded {
-        operations: pending.into_iter().map(|operation| operation(spec.clone())).collect(),
-        spec: Some(spec),
-        findings,
-    })
+
+    let repeats = repeated::Repeats::find(&tree, &written, &spec.overlays);
+    findings.extend(repeats.general());
+    findings.extend(misplaced::in_document(document));
+    findings.extend(written.iter().flat_map(misplaced::inside));
+    let operations = written.iter().zip(drafts).enumerate().map(|(index, (operation, mut draft))| {
+        draft.findings.extend(repeats.affecting(index).into_iter().chain(misplaced::beside_block(operation)));
+        Operation {
+            spec: spec.clone(),
+            name: String::new(),
+            prefix: source.entry.prefix.clone(),
+            id: operation.fields.text_at("operationId").filter(|id| !id.trim().is_empty()).map(str::to_owned),
+            method: operation.method.clone(),
+            path: operation.path.name.to_owned(),
+            servers: document.servers(operation),
+            at: operation.member.spot(),
+            block: operation.fields.member(acc::KEY).map(|block| block.spot()),
+            interface: interface(document, operation, known_schemes, &spec.definitions, &faults, &mut draft),
+            declaration: draft.declaration,
+            findings: draft.findings,
+        }
+    });
+    Ok(Loaded { operations: operations.collect(), spec: Some(spec), findings })
 }
 
 fn declare(operation: &openapi::Operation<'_>, entry: &SpecEntry) -> Draft {
@@ -154,14 +139,14 @@ fn interface<'a>(
     document: Document<'a>,
     operation: &openapi::Operation<'a>,
     schemes: &[(&str, Layers<'a>)],
-    converted: &Converted,
+    definitions: &Definitions,
+    unconverted: &Faults,
     draft: &mut Draft,
 ) -> Option<Interface> {
     let (declaration, mut inputs) = (draft.declaration.as_ref()?, draft.inputs.take()?);
-    let definitions = &converted.definitions;
     let mut faults = std::mem::take(&mut inputs.faults);
     for schema in inputs.schemas_mut() {
-        faults.extend(converted.faults_under(schema));
+        faults.extend(unconverted.under(definitions, schema));
         if definitions.all.len() > MAX_DEFINITIONS && definitions.count_reachable(schema) > MAX_DEFINITIONS {
             let message =
                 format!("an input of this operation reaches more than the limit of {MAX_DEFINITIONS} schemas");

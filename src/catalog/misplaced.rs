@@ -2,7 +2,7 @@
 
 use crate::acc::{FIELDS, KEY};
 use crate::diagnostic::{Diagnostic, Rule};
-use crate::openapi::{Document, Operation, item_operations};
+use crate::openapi::{Document, METHODS, Operation, item_operations};
 use crate::source::{Layers, Member, Node};
 use crate::text;
 
@@ -41,13 +41,15 @@ pub(super) fn in_document(document: Document<'_>) -> Vec<Diagnostic> {
         root.member(KEY).map(|block| misplaced(block, "the document")).into_iter().collect();
     findings
         .extend(["info", "paths", "components"].into_iter().filter_map(|key| on(root.get(key)?, &format!("`{key}`"))));
-    findings.extend(
-        document
-            .path_items(&mut Vec::new())
-            .iter()
-            .filter_map(|(_, item)| item.member(KEY))
-            .map(|block| misplaced(block, "a path item")),
-    );
+
+    for (_, item) in document.path_items(&mut Vec::new()) {
+        let is_other = |member: &Member<'_>| !METHODS.contains(&member.name) && !member.name.starts_with("x-");
+        for member in item.members().into_iter().filter(is_other) {
+            let holder = format!("`{}`, which is not a lower-case HTTP method,", member.name);
+            findings.extend(member.value.member(KEY).map(|block| misplaced(block, &holder)));
+        }
+        findings.extend(item.member(KEY).map(|block| misplaced(block, "a path item")));
+    }
     findings.extend(["webhooks", "x-webhooks"].into_iter().flat_map(|key| in_outgoing(root.get(key), "a webhook")));
     let callbacks = root.get("components").and_then(|components| components.get("callbacks"));
     findings.extend(values(callbacks).flat_map(|callback| in_outgoing(Some(callback), "a callback")));

@@ -25,7 +25,7 @@ pub use probe::probes;
 pub use rule::{ApprovalRule, Outcome};
 
 pub struct Spec {
-    pub tree: Tree,
+    pub tree: Arc<Tree>,
     /// The path from the project's folder.
     pub name: String,
     pub upstream: Option<String>,

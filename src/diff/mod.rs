@@ -41,14 +41,14 @@ struct Finding {
     kind: Kind,
     cause: Cause,
     message: String,
-    /// What changed, from and to. The id rests on it, so it holds values and no wording.
-    values: Value,
+    /// A digest of what changed, from and to. The id rests on it, so it covers values and no wording.
+    values: String,
     witness: Option<Value>,
 }
 
 impl Finding {
     fn new(kind: Kind, message: impl Into<String>, values: Value) -> Finding {
-        Finding { kind, cause: Cause::Spec, message: message.into(), values, witness: None }
+        Finding { kind, cause: Cause::Spec, message: message.into(), values: value::digest(&values), witness: None }
     }
 
     fn caused_by(self, cause: Cause) -> Finding {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::diagnostic::{Failure, Result};
+use crate::diagnostic::{Failure, Result, Rule};
 use crate::project::{self, FILE_NAMES, Project};
 use crate::source::{Disk, Repository, STDIN, Store, absolute};
 
@@ -141,5 +141,10 @@ pub fn load(base: &str, head: Option<&str>, config: Option<&Path>, root: Option<
     let shared =
         head.project_file().or(base.project_file()).or(local.as_deref().map(|file| (&Disk as &dyn Store, file)));
     let (before, after) = rayon::join(|| base.load(shared, root), || head.load(shared, root));
-    Ok(Releases { base: before?, head: after?, is_policy_compared: !is_spec(&base) && !is_spec(&head) })
+    let (before, after) = (before?, after?);
+    // A path item that cannot be found may hold any change. In BASE it only makes tools look new.
+    if let Some(unread) = after.catalog.findings.iter().find(|finding| finding.rule == Rule::UnresolvedRef) {
+        return Err(unread.clone().into());
+    }
+    Ok(Releases { base: before, head: after, is_policy_compared: !is_spec(&base) && !is_spec(&head) })
 }

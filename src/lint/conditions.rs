@@ -24,7 +24,8 @@ pub(super) fn check(linter: &mut Linter<'_>) {
                 let help = "make it required and not nullable, or give it a `default`; reach holds such a call, but other runtimes may not";
                 linter.findings.on_tool(tool, Rule::ConditionEvadable, tree.locate(condition.param_at), message, help);
             }
-            if !(may_omit && rule.judge(None) == Outcome::Matches) && !can_match(tool, rule) {
+            let matches_when_omitted = may_omit && rule.judge(None) == Outcome::Matches;
+            if !matches_when_omitted && !can_match(tool, rule) {
                 let message = format!("`{condition}` can never match, given the schema of `{}`", condition.param);
                 linter.findings.on_tool(
                     tool,

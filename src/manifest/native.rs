@@ -6,7 +6,6 @@ use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Map, Value};
-use sha2::{Digest, Sha256};
 
 use super::Rendered;
 use crate::acc::Risk;
@@ -23,7 +22,7 @@ pub struct ManifestJson<'a> {
     route: &'a str,
     matching: Matching,
     with_subject: bool,
-    /// SHA-256 over the entries of `tools`, each as compact JSON and a line break.
+    /// SHA-256 over the joined hexadecimal SHA-256 of each entry of `tools`, as compact JSON.
     digest: String,
     /// Sorted by name.
     tools: Vec<ToolJson<'a>>,
@@ -193,13 +192,14 @@ fn tool<'a>(offer: &Offer<'a>) -> ToolJson<'a> {
     }
 }
 
-pub(super) fn render(project: &Project, route: &Route, has_subject: bool, offers: &[Offer<'_>]) -> Rendered {
-    let entries =
-        offers.par_iter().with_min_len(64).map(tool).map(|tool| (serde_json::to_vec(&tool).unwrap_or_default(), tool));
-    let (compact, tools): (Vec<Vec<u8>>, Vec<ToolJson<'_>>) = entries.unzip();
-    let hasher = compact.iter().fold(Sha256::new(), |hasher, entry| hasher.chain_update(entry).chain_update(b"\n"));
-    let digest = format!("sha256:{}", value::hex(&hasher.finalize()));
-    let sizes = compact.into_iter().map(|entry| entry.len()).collect();
+pub(super) fn render<'a>(project: &Project, route: &'a Route, has_subject: bool, offers: &[Offer<'a>]) -> Rendered {
+    let measured = |tool: ToolJson<'a>| {
+        let compact = serde_json::to_vec(&tool).unwrap_or_default();
+        ((value::sha256(&compact), compact.len()), tool)
+    };
+    let ((hashes, sizes), tools): ((Vec<String>, Vec<usize>), Vec<ToolJson<'a>>) =
+        offers.par_iter().with_min_len(64).map(tool).map(measured).unzip();
+    let digest = format!("sha256:{}", value::sha256(hashes.concat()));
     let manifest = ManifestJson {
         manifest_version: 1,
         route: &route.name,

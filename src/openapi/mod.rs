@@ -14,7 +14,7 @@ use crate::source::{Layers, Member, Node};
 pub use body::{Body, Encoding};
 pub use convert::Converter;
 pub use inputs::{Inputs, Place};
-pub use normalise::Converted;
+pub use normalise::{Converted, Faults};
 pub use style::{Style, scalar};
 pub use template::Template;
 

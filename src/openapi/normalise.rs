@@ -20,17 +20,19 @@ const MAX_APPLIED: usize = 10_000;
 
 pub struct Converted {
     pub definitions: Definitions,
-    faults: Vec<Diagnostic>,
+    pub faults: Faults,
     /// Every text and value that was copied for the model to read.
     pub texts: Vec<NodeId>,
 }
 
-impl Converted {
-    /// The faults in what `root` needs.
-    pub fn faults_under(&self, root: &Value) -> Vec<Diagnostic> {
-        let reached = if self.faults.is_empty() { Vec::new() } else { self.definitions.reachable(root) };
+/// What could not be converted. It counts only against the operations that need it.
+pub struct Faults(Vec<Diagnostic>);
+
+impl Faults {
+    pub fn under(&self, definitions: &Definitions, root: &Value) -> Vec<Diagnostic> {
+        let reached = if self.0.is_empty() { Vec::new() } else { definitions.reachable(root) };
         let indices: BTreeSet<u64> = reached.into_iter().filter_map(|schema| schema.get(FAULT)?.as_u64()).collect();
-        indices.into_iter().filter_map(|index| self.faults.get(index as usize).cloned()).collect()
+        indices.into_iter().filter_map(|index| self.0.get(index as usize).cloned()).collect()
     }
 }
 
@@ -108,7 +110,7 @@ impl Converter<'_> {
         if self.has_read_only {
             self.remove_read_only(&order, &mut roots);
         }
-        Converted { definitions: self.definitions, faults: self.faults, texts: self.texts }
+        Converted { definitions: self.definitions, faults: Faults(self.faults), texts: self.texts }
     }
 
     /// `Pet: oneOf [Cat]` with `Cat: allOf [Pet]` is common, and no validator can finish it. What `Cat` inherits is

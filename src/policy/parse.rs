@@ -52,7 +52,11 @@ fn bare_routes(root: Node<'_>) -> Result<Policy> {
 
 fn project(root: Node<'_>) -> Result<Policy> {
     if let Some(version) = root.member("version").filter(|version| version.value.as_integer() != Some(1.into())) {
-        return Err(mistyped(version, "1", "write `version: 1`; a file for a later version needs a newer reach"));
+        return Err(mistyped(
+            version,
+            "1",
+            "write `version: 1` without quotes; a file for a later version needs a newer reach",
+        ));
     }
     let top = Record::top(root, &TOP_KEYS)?;
     let matching = top.or_default("matching", |member| choice(member, &Matching::NAMED))?;

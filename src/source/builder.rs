@@ -18,6 +18,8 @@ struct Open {
     /// Values of YAML's `<<` key.
     merges: Vec<NodeId>,
     key_is_merge: bool,
+    /// Whether the key starts with `$`, as those of references and their targets do.
+    key_is_special: bool,
 }
 
 pub(super) struct Builder<'a> {
@@ -83,7 +85,7 @@ impl<'a> Builder<'a> {
     pub fn key(&mut self, span: Range<usize>, text: &str, at: Option<usize>, is_merge: bool) -> NodeId {
         let id = self.push_scalar(Kind::String, span, text, at);
         if let Some(open) = self.open.last_mut() {
-            (open.key, open.key_is_merge) = (Some(id), is_merge);
+            (open.key, open.key_is_merge, open.key_is_special) = (Some(id), is_merge, text.starts_with('$'));
         }
         id
     }
@@ -102,20 +104,20 @@ impl<'a> Builder<'a> {
             self.root = Some(value);
             return;
         };
-        let (container, key) = (open.id, open.key.take());
+        let (container, key, is_special) = (open.id, open.key.take(), open.key_is_special);
         if open.key_is_merge {
             open.merges.push(value);
             return;
         }
         self.entries.push((key.unwrap_or(NO_PARENT), value));
-        if let Some(key) = key.filter(|&key| matches!(self.tree.slot(key).len, 3 | 4 | 7)) {
+        if let Some(key) = key.filter(|_| is_special) {
             self.note_reference(container, key, value);
         }
     }
 
     fn note_reference(&mut self, container: NodeId, key: NodeId, value: NodeId) {
         let name = self.tree.text(key);
-        let Some(text) = name.starts_with('$').then(|| self.tree.node(value).as_str()).flatten() else { return };
+        let Some(text) = self.tree.node(value).as_str() else { return };
         match name {
             "$ref" if !text.starts_with('#') => self.tree.pending.push(value),
             "$id" => _ = self.tree.named.insert((self.file, text.to_owned()), container),
@@ -146,6 +148,7 @@ impl<'a> Builder<'a> {
             key: None,
             merges: Vec::new(),
             key_is_merge: false,
+            key_is_special: false,
         });
         Ok(id)
     }

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use jiter::{Jiter, JiterError, Peek};
 
 use super::builder::Builder;
+use super::hint::hint;
 use super::node::Kind;
+use super::tree::Syntax;
 use crate::diagnostic::{Failure, Location, Result, SourceFile};
 
 pub(super) fn read(source: &Arc<SourceFile>, builder: &mut Builder<'_>) -> Result<()> {
@@ -92,13 +94,6 @@ fn scalar(text: &str, tokens: &mut Jiter<'_>, peek: Peek, builder: &mut Builder<
 
 fn syntax_error(source: &Arc<SourceFile>, error: &JiterError) -> Failure {
     let location = Location::offset(source, error.index);
-    let rest = &source.text[location.span.start..];
-    let (cause, help) = if rest.starts_with("//") || rest.starts_with("/*") || rest.starts_with('#') {
-        ("JSON has no comments".to_owned(), "delete the comment, or write the file as YAML")
-    } else if rest.starts_with("<<<<<<<") {
-        ("a merge conflict is unresolved".to_owned(), "resolve the conflict")
-    } else {
-        (error.error_type.to_string(), "correct the syntax here; a YAML file needs a `.yaml` name")
-    };
-    Failure::at(location, format!("invalid JSON: {cause}"), help)
+    let help = hint(&location, Syntax::Json);
+    Failure::at(location, format!("invalid JSON: {}", error.error_type), help)
 }

@@ -2,6 +2,7 @@
 
 mod builder;
 mod git;
+mod hint;
 mod json;
 mod node;
 mod reference;

@@ -143,10 +143,12 @@ impl Tree {
         keys
     }
 
+    #[inline]
     pub(super) fn slot(&self, id: NodeId) -> &Slot {
         &self.slots[id.0 as usize]
     }
 
+    #[inline]
     pub(super) fn text(&self, id: NodeId) -> &str {
         let slot = self.slot(id);
         let text = if slot.decoded { &self.decoded } else { &self.files[usize::from(slot.file)].source.text };
@@ -154,6 +156,7 @@ impl Tree {
     }
 
     /// Whether the scalar `id` is `text`; most misses are settled by length alone.
+    #[inline]
     pub(super) fn text_is(&self, id: NodeId, text: &str) -> bool {
         self.slot(id).len as usize == text.len() && self.text(id) == text
     }

@@ -2,15 +2,15 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use foldhash::HashMap;
 use granit_parser::{Event, Parser, ScalarStyle, ScanError, Tag};
-use regex::Regex;
 
 use super::builder::Builder;
+use super::hint::hint;
 use super::node::Kind;
-use super::tree::{MAX_DEPTH, NodeId};
+use super::tree::{MAX_DEPTH, NodeId, Syntax};
 use crate::diagnostic::{Failure, Location, Result, SourceFile};
 use crate::value;
 
@@ -198,21 +198,7 @@ fn json_number(text: &str) -> Option<String> {
 }
 
 fn syntax_error(source: &Arc<SourceFile>, error: &ScanError) -> Failure {
-    static HINTS: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
-        let hints = [
-            (r"\bop:\s*(>|!=)", "quote the operator, as in `op: \">=\"`: `>` and `!` are YAML syntax"),
-            (r"(^\s*-|[\[,:])\s*\*[.\]\s,]|\s\*$", "quote the pattern, as in `\"*.read\"`: `*` starts a YAML alias"),
-            (r"^ *\t", "indent with spaces: YAML forbids tabs there"),
-            (r"^(<<<<<<<|=======|>>>>>>>)", "resolve the merge conflict"),
-        ];
-        hints.into_iter().filter_map(|(pattern, hint)| Some((Regex::new(pattern).ok()?, hint))).collect()
-    });
     let location = Location::offset(source, error.marker().byte_offset().unwrap_or(0));
-    let line = &source.text[source.line_around(location.span.start)];
-    let hint = HINTS.iter().find(|(pattern, _)| pattern.is_match(line)).map(|(_, hint)| *hint);
-    Failure::at(
-        location,
-        format!("invalid YAML: {}", error.info()),
-        hint.unwrap_or("check the indentation and quoting here"),
-    )
+    let help = hint(&location, Syntax::Yaml);
+    Failure::at(location, format!("invalid YAML: {}", error.info()), help)
 }

@@ -65,6 +65,14 @@ fn long_chains_of_references() {
 }
 
 #[test]
+fn the_library_decides_a_long_chain_on_a_test_threads_small_stack() {
+    let folder = chain(4900, |next| json!({"properties": {"a": next}}));
+    let project = acc_reach::Project::load(folder.path("reach.yaml")).unwrap();
+    let decision = project.decide("r", &acc_reach::Caller::anonymous(), "act", r#"{"v": {"a": {}}}"#).unwrap();
+    assert_eq!(decision.verdict, acc_reach::Verdict::Allow);
+}
+
+#[test]
 fn a_pattern_that_backtracks_badly_denies() {
     for pattern in ["^(a+)+$", r"^(?=a)(a+)+\1$"] {
         let call = format!(r#"'{{"v": "{}!"}}'"#, "a".repeat(60));

@@ -202,6 +202,7 @@ fn bare_specs_are_compared_under_one_open_route() {
     let diff =
         releases("", "acc: {risk: {level: low}}").run("diff base/api.json head/api.json --format json").exits(1).json();
     assert_eq!((&diff["policy_compared"], &diff["routes"][0]["route"]), (&json!(false), &json!("all")));
+    releases("", "doc: {paths: {/more: {$ref: gone.yaml}}}").run("diff base head").exits(2).says("gone.yaml");
     releases("acc: null", "acc: null").run("diff base head").says("nothing was compared");
 }
 

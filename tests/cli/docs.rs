@@ -17,14 +17,17 @@ fn follow(name: &str, folder: &Folder) {
         match line.strip_prefix("$ ").or(continues.then_some(line)) {
             Some(command) => {
                 script += &format!("{command}\n");
-                continues = command.ends_with(['\\', '{', '|']) || (continues && command.trim().starts_with("reach serve"));
+                continues =
+                    command.ends_with(['\\', '{', '|']) || (continues && command.trim().starts_with("reach serve"));
             }
             None => shown.extend(line.split("...").map(|piece| piece.trim().to_owned())),
         }
     }
     let output = folder.shell(&script).out;
     assert!(shown.len() > 3);
-    shown.iter().fold(output.as_str(), |rest, piece| rest.split_once(piece).unwrap_or_else(|| panic!("{name} shows {piece:?}, but:\n{output}")).1);
+    shown.iter().fold(output.as_str(), |rest, piece| {
+        rest.split_once(piece).unwrap_or_else(|| panic!("{name} shows {piece:?}, but:\n{output}")).1
+    });
 }
 
 #[test]
@@ -37,7 +40,10 @@ fn the_readme() {
 #[test]
 fn the_guide() {
     let folder = Folder::new();
-    folder.write("openapi.yaml", &blocks(&page("docs/guide.md"), "yaml file=openapi.yaml")[0]).shell("git init -q").exits(0);
+    folder
+        .write("openapi.yaml", &blocks(&page("docs/guide.md"), "yaml file=openapi.yaml")[0])
+        .shell("git init -q")
+        .exits(0);
     follow("docs/guide.md", &folder);
 }
 
@@ -52,14 +58,22 @@ fn the_gateway_walkthrough() {
 #[test]
 fn the_sample_project_files_are_valid() {
     for name in ["docs/project-file.md", "docs/gateway.md"] {
-        Folder::shop().write("reach.yaml", &blocks(&page(name), "yaml")[0]).run("manifest shop.yaml --allow order.read").exits(0);
+        Folder::shop()
+            .write("reach.yaml", &blocks(&page(name), "yaml")[0])
+            .run("manifest shop.yaml --allow order.read")
+            .exits(0);
     }
 }
 
 #[test]
 fn the_rules_and_kinds_of_change_are_all_listed() {
-    assert!(Folder::new().run("rules --format markdown").out == page("docs/rules.md"), "run `reach rules --format markdown > docs/rules.md`");
-    for kind in Folder::shop().run("diff . . --format sarif").json()["runs"][0]["tool"]["driver"]["rules"].as_array().unwrap() {
+    assert!(
+        Folder::new().run("rules --format markdown").out == page("docs/rules.md"),
+        "run `reach rules --format markdown > docs/rules.md`"
+    );
+    for kind in
+        Folder::shop().run("diff . . --format sarif").json()["runs"][0]["tool"]["driver"]["rules"].as_array().unwrap()
+    {
         assert!(page("docs/diff.md").contains(kind["help"]["text"].as_str().unwrap()), "{kind}");
     }
 }
@@ -69,7 +83,11 @@ fn the_action_annotates_summarises_and_fails_on_a_widening() {
     let folder = Folder::shop();
     folder.write("step.sh", yaml(&page("action.yml"))["runs"]["steps"][1]["run"].as_str().unwrap());
     folder.shell("git init -q; git add .; git commit -qm base").exits(0);
-    let step = |base: &str| folder.shell(&format!("CONFIG=reach.yaml BASE={base} FAIL_ON=widened GITHUB_STEP_SUMMARY=summary.md bash -eo pipefail step.sh"));
+    let step = |base: &str| {
+        folder.shell(&format!(
+            "CONFIG=reach.yaml BASE={base} FAIL_ON=widened GITHUB_STEP_SUMMARY=summary.md bash -eo pipefail step.sh"
+        ))
+    };
     step("HEAD").exits(0);
     step("0000").exits(2);
     folder.replace("reach.yaml", "deny: [order.delete]", "deny: [order.delte]");

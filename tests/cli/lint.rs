@@ -115,6 +115,11 @@ fn a_safeguard_at_the_wrong_level_is_an_error() {
 }
 
 #[test]
+fn a_block_under_no_method_is_misplaced() {
+    assert!(Folder::case("method: POST").findings().contains(&"misplaced-declaration".to_owned()));
+}
+
+#[test]
 fn yaml_traps_name_their_fix() {
     let spec = |field: &str| {
         format!(

@@ -116,7 +116,8 @@ fn numbers(a: &Side<'_>, b: &Side<'_>) -> Vec<Gap> {
         let all_fit = listed
             .as_ref()
             .is_some_and(|values| values.iter().filter_map(value::decimal).all(|number| divides(&number)));
-        if !all_fit && !own_steps.iter().any(divides) && !(is_integer && divides(&BigDecimal::from(1))) {
+        let is_implied = all_fit || own_steps.iter().any(divides) || (is_integer && divides(&BigDecimal::from(1)));
+        if !is_implied {
             gaps.push(limit("multipleOf", own_steps.first().map(BigDecimal::to_plain_string), step.to_plain_string()));
         }
     }
