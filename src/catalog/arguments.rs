@@ -230,6 +230,13 @@ impl Arguments {
         self.get(path.first()?)
     }
 
+    /// How an argument is written as text; none if it is sent as JSON.
+    pub fn text_style(&self, argument: &Argument) -> Option<Style> {
+        let is_json_body =
+            argument.place == Place::Body && self.body.as_ref().is_some_and(|body| body.encoding == Encoding::Json);
+        Some(argument.style.unwrap_or(Style::FORM)).filter(|style| style.name != "json" && !is_json_body)
+    }
+
     pub fn schema_of(&self, argument: &Argument) -> &Value {
         &self.schema["properties"][&argument.name]
     }

@@ -87,6 +87,7 @@ fn lower(tree: Arc<Tree>, mut findings: Vec<Diagnostic>, source: &SpecSource) ->
         name: source.name.clone(),
         upstream: source.entry.upstream.clone(),
         overlays: source.overlays.iter().map(|overlay| overlay.value.clone()).collect(),
+        unread_paths: document.unread_paths(),
         definitions,
         texts,
     });

@@ -8,7 +8,6 @@ mod probe;
 mod repeated;
 mod rule;
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -30,6 +29,8 @@ pub struct Spec {
     pub name: String,
     pub upstream: Option<String>,
     pub overlays: Vec<std::path::PathBuf>,
+    /// Paths whose item could not be read, and which may hold any operation.
+    pub unread_paths: Vec<String>,
     pub definitions: Definitions,
     /// The texts and values in schemas that a model may read.
     pub texts: Vec<NodeId>,
@@ -42,7 +43,8 @@ pub struct Operation {
     pub id: Option<String>,
     pub method: String,
     pub path: String,
-    pub servers: BTreeSet<String>,
+    /// The first is the one that clients use by default.
+    pub servers: Vec<String>,
     pub at: Spot,
     pub block: Option<Spot>,
     pub declaration: Option<Declaration>,

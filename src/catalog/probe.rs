@@ -56,6 +56,7 @@ fn unlisted(conditions: &[&Condition], domains: &[&Domain]) -> Vec<Value> {
         json!(false),
         json!([]),
         json!([fresh]),
+        json!([format!("{fresh},.| \t")]),
         json!({}),
         json!({fresh.as_str(): 0}),
         Value::Null,

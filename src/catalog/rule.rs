@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::{Arguments, Naming};
 use crate::acc::{Condition, Operator};
 use crate::diagnostic::{Diagnostic, Rule};
+use crate::openapi::{Style, scalar};
 use crate::schema::{self, Definitions, Types};
 use crate::source::Tree;
 use crate::{text, value};
@@ -19,6 +20,8 @@ pub struct ApprovalRule {
     pub defaults: Vec<Value>,
     /// What the defaults of the objects around it hold for it.
     inherited_defaults: Vec<Value>,
+    /// How the argument is written, unless that is as JSON.
+    text_style: Option<Style>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -61,7 +64,8 @@ impl ApprovalRule {
         };
         let (defaults, inherited_defaults) =
             (defaults_from(path.len()), (1..path.len()).flat_map(defaults_from).collect());
-        Ok(ApprovalRule { condition: condition.clone(), path, types, defaults, inherited_defaults })
+        let text_style = arguments.at(&path).and_then(|argument| arguments.text_style(argument));
+        Ok(ApprovalRule { condition: condition.clone(), path, types, defaults, inherited_defaults, text_style })
     }
 
     /// Judges the whole arguments of a call.
@@ -82,7 +86,11 @@ impl ApprovalRule {
             None => Outcome::Undecided,
         };
         match (argument, operator) {
-            (Some(argument), _) => given(argument),
+            (Some(argument), _) => match given(argument) {
+                Outcome::Passes if self.is_unsent(argument) => self.judge(None),
+                Outcome::Passes if self.is_split_on_arrival(argument) => Outcome::Undecided,
+                outcome => outcome,
+            },
             (None, Operator::NotEqual) => Outcome::Matches,
             (None, Operator::Exists) => Outcome::Passes,
             (None, _) if self.defaults.is_empty() && operator.needs_argument() => Outcome::Undecided,
@@ -97,6 +105,21 @@ impl ApprovalRule {
                 outcome => outcome.unwrap_or(Outcome::Passes),
             },
         }
+    }
+
+    /// Whether a value has no spelling outside JSON, so that the API sees the argument as left out.
+    fn is_unsent(&self, argument: &Value) -> bool {
+        self.text_style.is_some() && (argument.is_null() || argument.as_array().is_some_and(Vec::is_empty))
+    }
+
+    /// Whether a server would read more items than were judged, because one holds the delimiter.
+    fn is_split_on_arrival(&self, argument: &Value) -> bool {
+        let delimited = self
+            .text_style
+            .and_then(Style::delimiter)
+            .zip(argument.as_array())
+            .filter(|_| self.condition.operator != Operator::Exists);
+        delimited.is_some_and(|(delimiter, items)| items.iter().any(|item| scalar(item).contains(delimiter)))
     }
 
     /// The default that an omitted argument was judged on, which the request must then carry.

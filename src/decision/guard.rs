@@ -24,7 +24,9 @@ fn gives(value: &Value, dotted: Option<&str>) -> bool {
 }
 
 fn is_given_as(place: Place, name: &str, value: &Value, dotted: &str) -> bool {
-    Naming::splits(dotted).any(|(first, rest)| Naming::Loose.matches(place, name, first) && gives(value, rest))
+    let is_named = |first: &str| Naming::Loose.matches(place, name, first);
+    let is_indexed = name.split_once('[').is_some_and(|(stem, _)| Naming::Loose.matches(place, stem, dotted));
+    is_indexed || Naming::splits(dotted).any(|(first, rest)| is_named(first) && gives(value, rest))
 }
 
 /// A value for a bound input, also where an open object does not declare it.
@@ -170,11 +172,19 @@ pub(super) fn headers(offer: &Offer<'_>, inputs: &Value) -> Vec<Reason> {
     let breaks = headers.filter(|argument| {
         let text =
             argument.style.zip(inputs.get(&argument.name)).map(|(style, value)| style.text("", value, &str::to_owned));
-        text.is_some_and(|text| text.contains(|c: char| c.is_control() && c != '\t'))
+        // A server trims a header's ends, so it would not read the value that was judged.
+        let is_padded = |value: &Value| value.as_str().is_some_and(|text| text.trim() != text);
+        let has_padding = inputs
+            .get(&argument.name)
+            .is_some_and(|value| is_padded(value) || value.as_array().is_some_and(|items| items.iter().any(is_padded)));
+        has_padding || text.is_some_and(|text| text.contains(|c: char| c.is_control() && c != '\t'))
     });
     breaks
         .map(|argument| {
-            Reason::new("unsafe-header", format!("`{}` goes in a header, and holds a control character", argument.name))
+            Reason::new(
+                "unsafe-header",
+                format!("`{}` goes in a header, and has a control character or outer spaces", argument.name),
+            )
         })
         .collect()
 }

@@ -191,11 +191,7 @@ impl<'a> Judge<'a> {
             Ok(outcome) => outcome,
             Err(reasons) => return self.caller.deny(offer.route, &prepared.definition, &arguments, reasons),
         };
-        for rule in &offer.tool.interface.rules {
-            if let Some(default) = rule.judged_default().filter(|_| value::at(&inputs, &rule.path).is_none()) {
-                value::put(&mut inputs, &rule.path, default.clone());
-            }
-        }
+        add_judged_defaults(offer, &mut inputs);
         let action = self.caller.action(offer.route, &prepared.definition, &arguments);
         if reasons.is_empty() {
             let reason = Reason::new(
@@ -269,6 +265,26 @@ impl<'a> Judge<'a> {
             }
         }
         Ok(reasons)
+    }
+}
+
+/// Writes out the defaults that conditions were judged on, so that the API cannot apply others.
+fn add_judged_defaults(offer: &Offer<'_>, inputs: &mut Value) {
+    let (definitions, schema) = (offer.tool.definitions(), &offer.tool.arguments().schema);
+    for rule in &offer.tool.interface.rules {
+        // An object that was sent as null, or that needs more than this value, is not made up for it.
+        let can_hold = |depth: usize| match value::at(inputs, &rule.path[..depth]) {
+            Some(parent) => parent.is_object(),
+            None => definitions
+                .possible_at(schema, &rule.path[..depth])
+                .required
+                .iter()
+                .all(|name| *name == rule.path[depth]),
+        };
+        let is_wanted = value::at(inputs, &rule.path).is_none() && (1..rule.path.len()).all(can_hold);
+        if let Some(default) = rule.judged_default().filter(|_| is_wanted) {
+            value::put(inputs, &rule.path, default.clone());
+        }
     }
 }
 

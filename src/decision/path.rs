@@ -13,31 +13,37 @@ fn is_dots(segment: &str) -> bool {
     matches!(segment.split(';').next(), Some("." | ".."))
 }
 
-fn is_empty(value: &Value) -> bool {
-    scalar(value).trim().is_empty()
-        || value.as_array().is_some_and(Vec::is_empty)
-        || value.as_object().is_some_and(|members| members.is_empty())
+fn is_unsafe(value: &Value) -> bool {
+    match value {
+        Value::Array(items) => items.is_empty() || items.iter().any(is_unsafe),
+        Value::Object(members) => members.is_empty() || members.values().any(is_unsafe),
+        _ => {
+            let text = scalar(value);
+            text.split(SLASHES).all(|piece| piece.trim().is_empty())
+                || text.split(SLASHES).any(is_dots)
+                || text.contains(char::is_control)
+        }
+    }
+}
+
+fn fits(template: &str, actual: &[&str]) -> bool {
+    let segments = || Template(template).segments();
+    segments().count() == actual.len() && segments().zip(actual).all(|(segment, text)| segment.could_match(text))
 }
 
 pub(super) fn inspect(catalog: &Catalog, tool: Tool<'_>, inputs: &Value) -> Vec<Reason> {
-    let in_path = || tool.arguments().list.iter().filter(|argument| argument.place == Place::Path);
-    if in_path().next().is_none() {
+    let own = tool.operation;
+    let mut in_path = tool.arguments().list.iter().filter(|argument| argument.place == Place::Path).peekable();
+    if in_path.peek().is_none() {
         return Vec::new();
     }
-    let segments: Vec<String> = Template(&tool.operation.path)
-        .segments()
-        .map(|segment| tool.fill_path(segment, inputs, &str::to_owned))
-        .collect();
+    let filled: Vec<String> =
+        Template(&own.path).segments().map(|segment| tool.fill_path(segment, inputs, &str::to_owned)).collect();
+    let segments: Vec<&str> = filled.iter().map(String::as_str).collect();
     // Slashes in a value are sent encoded, but some servers decode them before they route.
     let decoded: Vec<&str> =
         segments.iter().flat_map(|segment| segment.split(SLASHES)).filter(|piece| !piece.is_empty()).collect();
-    let is_unsafe = |value: &Value| {
-        is_empty(value)
-            || scalar(value).split(SLASHES).all(str::is_empty)
-            || scalar(value).split(SLASHES).any(is_dots)
-            || scalar(value).contains(char::is_control)
-    };
-    let unsafe_argument = in_path()
+    let unsafe_argument = in_path
         .find(|argument| inputs.get(&argument.name).is_none_or(is_unsafe))
         .map(|argument| format!("`{}`", argument.name));
     if let Some(what) =
@@ -48,26 +54,22 @@ pub(super) fn inspect(catalog: &Catalog, tool: Tool<'_>, inputs: &Value) -> Vec<
             format!("{what} may not be empty, `.` or `..`, or hold a control character"),
         )];
     }
-    let segments: Vec<&str> = segments.iter().map(String::as_str).collect();
-    let fits = |other: &Operation, actual: &[&str]| {
-        let theirs = || Template(&other.path).segments();
-        theirs().count() == actual.len() && theirs().zip(actual).all(|(segment, text)| segment.could_match(text))
+    let leads_to = |path: &str, may_share_method: bool| {
+        (fits(path, &segments) && is_more_specific(path, &own.path))
+            || (decoded != segments && may_share_method && fits(path, &decoded))
     };
-    let captures = |other: &&Operation| {
-        let is_direct = fits(other, &segments) && is_more_specific(other, tool.operation);
-        (is_direct || (decoded != segments && other.method == tool.operation.method && fits(other, &decoded)))
-            && could_capture(other, tool.operation)
-    };
+    let is_captured = catalog
+        .operations
+        .iter()
+        .any(|other| leads_to(&other.path, other.method == own.method) && could_capture(other, own))
+        || catalog.specs.iter().flat_map(|spec| &spec.unread_paths).any(|path| leads_to(path, true));
     // The other operation is not named, since the caller may not be meant to know of it.
-    let captured = catalog.operations.iter().find(captures);
-    captured
-        .map(|_| Reason::new("path-collision", "a path value would turn the URL into that of another operation"))
-        .into_iter()
-        .collect()
+    let collision = || Reason::new("path-collision", "a path value would turn the URL into that of another operation");
+    is_captured.then(collision).into_iter().collect()
 }
 
-fn is_more_specific(other: &Operation, own: &Operation) -> bool {
-    let mut pairs = Template(&other.path).segments().zip(Template(&own.path).segments());
+fn is_more_specific(other: &str, own: &str) -> bool {
+    let mut pairs = Template(other).segments().zip(Template(own).segments());
     pairs.any(|(theirs, ours)| ours.placeholders().next().is_some() && theirs.fixed_length() > ours.fixed_length())
 }
 
@@ -77,7 +79,8 @@ pub fn could_capture(other: &Operation, own: &Operation) -> bool {
         [other, own].map(|operation| Template(&operation.path).segments().collect::<Vec<Template<'_>>>());
     let is_fixed = |segment: &Template<'_>| segment.placeholders().next().is_none();
     let agree = |(theirs, ours): (&Template<'_>, &Template<'_>)| !is_fixed(ours) || theirs.could_match(ours.0);
-    let is_direct = theirs.len() == ours.len() && is_more_specific(other, own) && theirs.iter().zip(&ours).all(agree);
+    let is_direct =
+        theirs.len() == ours.len() && is_more_specific(&other.path, &own.path) && theirs.iter().zip(&ours).all(agree);
     let ends_agree = || {
         theirs.iter().zip(ours.iter().take_while(|segment| is_fixed(segment))).all(agree)
             && theirs.iter().rev().zip(ours.iter().rev().take_while(|segment| is_fixed(segment))).all(agree)

@@ -115,22 +115,7 @@ fn compare_bindings(old: &Offer<'_>, new: &Offer<'_>) -> (Vec<Finding>, Vec<Inpu
             Some(now) if now.from != bound.from => {
                 (format!("`{input}` is filled from the {} instead of the {from}", now.from.name()), json!(now.from))
             }
-            Some(now) => {
-                let (wide, narrow) =
-                    (Side::new(new.tool.definitions(), &now.schema), Side::new(old.tool.definitions(), &bound.schema));
-                let values = || {
-                    json!([
-                        key,
-                        fingerprint(old.tool.definitions(), &bound.schema),
-                        fingerprint(new.tool.definitions(), &now.schema)
-                    ])
-                };
-                let gap = Prover::default().excess(&wide, &narrow).into_iter().next();
-                findings.extend(gap.map(|_| {
-                    Finding::new(Kind::ArgumentLoosened, format!("the bound `{input}` accepts more"), values())
-                }));
-                continue;
-            }
+            Some(_) => continue,
         };
         findings.push(Finding::new(Kind::BindingDropped, message, json!([key, from, to])).caused_by(cause));
     }
@@ -139,11 +124,25 @@ fn compare_bindings(old: &Offer<'_>, new: &Offer<'_>) -> (Vec<Finding>, Vec<Inpu
             format!("`{}` is now filled from the {}", bound.argument.describe(&bound.path), bound.from.name());
         findings.push(Finding::new(Kind::BindingAdded, message, json!([key, bound.from])).caused_by(cause));
     }
+    findings.extend(after.iter().filter_map(|(key, bound)| loosened_bound(old, new, key, bound)));
     let moved = before
         .keys()
         .filter(|key| !after.contains_key(*key))
         .chain(after.keys().filter(|key| !before.contains_key(*key)));
     (findings, moved.cloned().collect())
+}
+
+/// An input that is bound now, and that takes ids which it refused before, bound or not.
+fn loosened_bound(old: &Offer<'_>, new: &Offer<'_>, key: &InputKey, bound: &Bound<'_>) -> Option<Finding> {
+    let (before, after) = (old.tool.definitions(), new.tool.definitions());
+    let was = json!({"allOf": before.declared_at(&old.tool.arguments().schema, &path_of(old.tool, key)?)});
+    Prover::default().excess(&Side::new(after, &bound.schema), &Side::new(before, &was)).first()?;
+    let message = format!("the bound `{}` accepts more", bound.argument.describe(&bound.path));
+    Some(Finding::new(
+        Kind::ArgumentLoosened,
+        message,
+        json!([key, fingerprint(before, &was), fingerprint(after, &bound.schema)]),
+    ))
 }
 
 /// How an input is written, where that can matter: most styles write a single value alike.

@@ -27,8 +27,11 @@ fn is_open(definitions: &Definitions, schemas: &[&Value]) -> bool {
 
 fn is_open_argument(offer: &Offer<'_>, argument: &Argument) -> bool {
     let (definitions, schema) = (offer.tool.definitions(), offer.tool.arguments().schema_of(argument));
-    is_open(definitions, &[schema])
-        && definitions.reachable(schema).iter().any(|inner| Types::declared(inner).overlaps(Types::OBJECT))
+    let items = Definitions::parts(&definitions.conjuncts(&[schema]), None);
+    let is_plain_list = !definitions.possible_at(schema, &[]).types.overlaps(Types::OBJECT)
+        && !items.is_empty()
+        && !is_open(definitions, &items);
+    is_open(definitions, &[schema]) && !is_plain_list
 }
 
 /// Nested inputs that conditions no longer name, so that other spellings of them pass.

@@ -276,8 +276,13 @@ impl<'a> Comparison<'a> {
             findings.push(Finding::new(Kind::ToolAdded, message, self.meaning(new)).caused_by(Cause::Policy));
         }
         // An endpoint that the route could call freely is no gain when it is reached through another tool's path.
+        let is_unguarded = |offer: Offer<'_>| {
+            offer.approval_summary().is_none()
+                && offer.bound.is_empty()
+                && (new.needs_subject() || !offer.needs_subject())
+        };
         let was_free = |gone: &Operation| {
-            sees(Some(old.route), Some(gone)).is_some_and(|offer| offer.approval_summary().is_none())
+            gone.method == new.tool.operation.method && sees(Some(old.route), Some(gone)).is_some_and(is_unguarded)
         };
         let exposed = self.vanished.iter().filter(|gone| could_capture(gone, old.tool.operation) && !was_free(gone));
         let exposed: BTreeSet<String> = exposed.map(|gone| format!("{} {}", gone.method, gone.path)).collect();

@@ -1,5 +1,7 @@
 //! One tool in two releases.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 
 use super::{Finding, Kind, approval, arguments, guards};
@@ -41,14 +43,16 @@ fn servers(old: &Offer<'_>, new: &Offer<'_>) -> Option<Finding> {
                 .caused_by(super::Cause::Policy),
         );
     }
-    let kind = if after.servers.is_subset(&before.servers) { Kind::ServerRemoved } else { Kind::ServerChanged };
+    let [was, now] = [before, after].map(|operation| operation.servers.iter().collect::<BTreeSet<&String>>());
+    let keeps_default = before.servers.first().is_some_and(|first| now.contains(first));
+    let kind = if now.is_subset(&was) && keeps_default { Kind::ServerRemoved } else { Kind::ServerChanged };
     let [from, to] =
         [before, after].map(|operation| operation.servers.iter().map(|url| if url.is_empty() { "/" } else { url }));
-    (before.servers != after.servers).then(|| {
+    (was != now).then(|| {
         Finding::new(
             kind,
             format!("its servers are {} instead of {}", text::list(to), text::list(from)),
-            json!([before.servers, after.servers]),
+            json!([was, now]),
         )
     })
 }
@@ -62,7 +66,7 @@ fn security(old: &Security, new: &Security) -> Option<Finding> {
         })
     };
     let describe = |security: &Security| {
-        let scheme = |(scheme, scopes): (&String, &std::collections::BTreeSet<String>)| {
+        let scheme = |(scheme, scopes): (&String, &BTreeSet<String>)| {
             scopes.iter().fold(scheme.clone(), |text, scope| format!("{text} {scope}"))
         };
         let alternatives = security.iter().map(|all| {
@@ -72,7 +76,7 @@ fn security(old: &Security, new: &Security) -> Option<Finding> {
                 all.iter().map(scheme).collect::<Vec<String>>().join(" + ")
             }
         });
-        alternatives.collect::<std::collections::BTreeSet<String>>()
+        alternatives.collect::<BTreeSet<String>>()
     };
     let kind = match (demands_all_of(new, old), demands_all_of(old, new)) {
         (true, true) => return None,

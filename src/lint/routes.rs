@@ -118,7 +118,8 @@ fn unmatched_binds(findings: &mut Findings<'_>, project: &Project, route: &Route
 fn side_doors(findings: &mut Findings<'_>, route: &Route, twins: &[&Operation]) {
     let is_same_server = |a: &Operation, b: &Operation| {
         let is_unknown = |operation: &Operation| operation.servers.iter().all(String::is_empty);
-        a.spec.upstream == b.spec.upstream && (is_unknown(a) || is_unknown(b) || !a.servers.is_disjoint(&b.servers))
+        a.spec.upstream == b.spec.upstream
+            && (is_unknown(a) || is_unknown(b) || a.servers.iter().any(|url| b.servers.contains(url)))
     };
     let states = [route.subject == crate::policy::SubjectMode::Required, route.may_have_subject()];
     for has_subject in states {

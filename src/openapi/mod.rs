@@ -97,6 +97,16 @@ impl<'a> Document<'a> {
         paths.filter_map(|path| Some((path, mapping(path, "a path item", faults)?))).collect()
     }
 
+    pub fn unread_paths(self) -> Vec<String> {
+        let paths = self.root.get("paths").and_then(|paths| paths.layers().ok()).map(|paths| paths.members());
+        paths
+            .into_iter()
+            .flatten()
+            .filter(|path| path.value.layers().is_err())
+            .map(|path| path.name.to_owned())
+            .collect()
+    }
+
     pub fn operations(self, faults: &mut Vec<Diagnostic>) -> Vec<Operation<'a>> {
         let mut operations: Vec<Operation<'a>> = Vec::new();
         for (path, item) in self.path_items(faults) {
@@ -123,7 +133,7 @@ impl<'a> Document<'a> {
     }
 
     /// The base URLs that an operation is served from, with the values of their variables.
-    pub fn servers(self, operation: &Operation<'a>) -> BTreeSet<String> {
+    pub fn servers(self, operation: &Operation<'a>) -> Vec<String> {
         let lists = [operation.fields.get("servers"), operation.item.get("servers"), self.root.get("servers")];
         if let Some(servers) = lists.into_iter().flatten().find(|servers| servers.items().len() > 0) {
             return servers.items().flat_map(server_urls).collect();
@@ -133,8 +143,8 @@ impl<'a> Document<'a> {
         let schemes = operation.fields.get("schemes").or_else(|| self.root.get("schemes"));
         let schemes: Vec<&str> = schemes.into_iter().flat_map(Node::items).filter_map(Node::as_str).collect();
         match (host, schemes.as_slice()) {
-            ("", _) => BTreeSet::from([base.to_owned()]),
-            (_, []) => BTreeSet::from([format!("https://{host}{base}")]),
+            ("", _) => vec![base.to_owned()],
+            (_, []) => vec![format!("https://{host}{base}")],
             _ => schemes.iter().map(|scheme| format!("{scheme}://{host}{base}")).collect(),
         }
     }

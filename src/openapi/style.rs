@@ -39,6 +39,18 @@ impl Style {
         self.explode && !matches!(self.name, "deepObject" | "json")
     }
 
+    /// What separates a list's items, unless each is a parameter of its own.
+    pub fn delimiter(self) -> Option<char> {
+        match (self.name, self.explode) {
+            ("simple", _) | ("form" | "label" | "matrix", false) => Some(','),
+            ("label", true) => Some('.'),
+            ("spaceDelimited", false) => Some(' '),
+            ("tabDelimited", false) => Some('\t'),
+            ("pipeDelimited", false) => Some('|'),
+            _ => None,
+        }
+    }
+
     /// One piece of text, for a path or a header. `encode` is applied to names and values, never to delimiters.
     pub fn text(self, name: &str, value: &Value, encode: &dyn Fn(&str) -> String) -> String {
         if self.name == "json" {

@@ -53,9 +53,11 @@ impl<'a> Template<'a> {
             .map(Template)
     }
 
-    /// Whether a server could read `text` as this segment. Many ignore case.
+    /// Whether a server could read `text` as this segment. Many ignore case, and they decode `%20`.
     pub fn could_match(self, text: &str) -> bool {
-        let text = crate::text::fold_case(text);
+        let plain =
+            |text: &str| crate::text::fold_case(&percent_encoding::percent_decode_str(text).decode_utf8_lossy());
+        let text = plain(text);
         let pieces: Vec<Piece<'a>> = self.pieces().collect();
         let (mut rest, mut is_anchored) = (text.as_str(), true);
         for (index, piece) in pieces.iter().enumerate() {
@@ -63,7 +65,7 @@ impl<'a> Template<'a> {
                 is_anchored = false;
                 continue;
             };
-            let literal = crate::text::fold_case(literal);
+            let literal = plain(literal);
             let after = match (is_anchored, index + 1 == pieces.len()) {
                 (true, _) => rest.strip_prefix(&literal),
                 (false, true) => rest.ends_with(&literal).then_some(""),

@@ -159,3 +159,36 @@ fn the_action_covers_the_meaning_of_a_call() {
         assert_ne!(base, other);
     }
 }
+
+#[test]
+fn a_value_is_judged_as_the_server_will_read_it() {
+    let case = |parameter: &str, condition: &str| {
+        format!("params: [{{name: v, {parameter}}}], acc: {{approval: {{when: [{{param: v, {condition}}}]}}}}")
+    };
+    let mode = case("in: query, schema: {type: [string, 'null'], default: force}", "op: '==', value: force");
+    assert_reasons(&mode, "", &[(r#"{"v": null}"#, "condition-matched"), (r#"{"v": "soft"}"#, "allowed")]);
+    let flags = case("in: header, schema: {type: array, default: [force]}", "op: contains, value: force");
+    let rows = [
+        (r#"{"v": []}"#, "condition-matched"),
+        (r#"{"v": ["a,force"]}"#, "condition-undecided"),
+        (r#"{"v": [" force"]}"#, "unsafe-header"),
+        (r#"{"v": ["a"]}"#, "allowed"),
+    ];
+    assert_reasons(&flags, "", &rows);
+    assert_reasons(
+        "body: {type: object}, route: {bind: {t: tenant}}",
+        "",
+        &[(r#"{"body": {"t[0]": 1}}"#, "bound-input")],
+    );
+
+    let path = "path: '/o/{id}', params: [{name: id, in: path, schema: {}}], doc: {paths: {'/o/a%20b': {get: {}}, /o/purge: {$ref: gone.yaml}}}";
+    assert_reasons(
+        path,
+        "",
+        &[
+            (r#"{"id": [""]}"#, "unsafe-path"),
+            (r#"{"id": "a b"}"#, "path-collision"),
+            (r#"{"id": "purge"}"#, "path-collision"),
+        ],
+    );
+}

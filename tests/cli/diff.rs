@@ -232,3 +232,34 @@ fn markdown_fits_a_comment() {
         .out;
     assert!(page.len() <= 65_536 && page.starts_with("## Exposure widened"));
 }
+
+#[test]
+fn a_narrowing_does_not_mask_the_widening_beside_it() {
+    let by_id = "method: delete, path: '/o/{id}', params: [{name: id, in: path, schema: {}}]";
+    let sibling = "doc: {paths: {/o/all: {get: {x-agent-capability: {version: 1, enabled: true, scope: thing.read}}}}}";
+    let user = |schema: &str| format!("params: [{{name: user, in: query, required: true, schema: {schema}}}]");
+    for (base, head, kind) in [
+        (format!("{by_id}, {sibling}"), by_id.to_owned(), "guard-dropped"),
+        (user("{enum: [a]}"), user("{type: string}") + ", route: {bind: {user: subject}}", "argument-loosened"),
+        (
+            "body: {type: array}, route: {bind: {t: tenant}}".to_owned(),
+            "body: {type: array}".to_owned(),
+            "guard-dropped",
+        ),
+        (
+            "doc: {servers: [{url: test}, {url: live}]}".to_owned(),
+            "doc: {servers: [{url: live}]}".to_owned(),
+            "server-changed",
+        ),
+    ] {
+        assert_eq!(changes(&base, &head)[0]["kind"], kind, "{base}");
+    }
+}
+
+#[test]
+fn order_and_references_are_no_change_beside_unevaluated_properties() {
+    let base = argument("{unevaluatedProperties: false, required: [a, b], properties: {a: {type: string}, b: {}}}");
+    let head = argument("{unevaluatedProperties: false, required: [b, a], properties: {b: {}, a: {$ref: '#/A'}}}")
+        + ", doc: {A: {type: string}}";
+    assert_eq!(changes(&base, &head), json!([]));
+}

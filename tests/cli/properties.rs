@@ -81,7 +81,7 @@ fn edits() -> impl Strategy<Value = Value> + Clone {
         3 => (select(&["a", "b"][..]), schemas()).prop_map(|(name, schema)| json!({"body": {"properties": {name: schema}}})),
         1 => schemas().prop_map(|schema| json!({"doc": {"s": {"S": schema}}})),
         3 => vec(conditions(), 0..3).prop_map(|when| json!({"acc": {"approval": {"when": when}}})),
-        2 => one_of("[{body: {required: [a]}}, {body: {required: []}}, {body: {minProperties: 1}}, {acc: {approval: {required: true}}}, {acc: {approval: {required: false}}},
+        2 => one_of("[{body: {required: [a]}}, {body: {required: []}}, {body: {minProperties: 1}}, {op: {requestBody: {required: false}}}, {acc: {approval: {required: true}}}, {acc: {approval: {required: false}}},
             {acc: {subject: {required: true}}}, {acc: {subject: {required: false}}}, {acc: {risk: {level: high}}}, {route: {hold_at_risk: high}}, {route: {subject: required}},
             {route: {subject: optional}}, {route: {bind: {b: tenant}}}, {route: {bind: {a.b: tenant}}}]"),
     ]

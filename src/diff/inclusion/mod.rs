@@ -109,10 +109,22 @@ fn constrains(schema: &Value) -> bool {
 /// Whether two schemas are written alike, references followed. It is quick, and a "no" proves nothing.
 pub(super) fn identical(definitions: [&Definitions; 2], a: &Value, b: &Value, with_annotations: bool) -> bool {
     let mut assumed: HashSet<(Option<usize>, Option<usize>)> = HashSet::default();
+    let mut entered: HashSet<[*const Value; 2]> = HashSet::default();
     let mut stack: Vec<(&Value, &Value)> = vec![(a, b)];
+    let counts = |name: &&String| with_annotations || !annotates(name);
+    let is_bare_reference =
+        |schema: &Value| schema.as_object().is_some_and(|keywords| keywords.keys().filter(counts).eq(["$ref"]));
     while let Some((a, b)) = stack.pop() {
+        if is_bare_reference(a) != is_bare_reference(b) {
+            let followed = |side: usize, schema| {
+                definitions[side].target(schema).filter(|_| is_bare_reference(schema)).unwrap_or(schema)
+            };
+            if entered.insert([a, b].map(std::ptr::from_ref)) {
+                stack.push((followed(0, a), followed(1, b)));
+            }
+            continue;
+        }
         let (Value::Object(ours), Value::Object(theirs)) = (a, b) else { if a == b { continue } else { return false } };
-        let counts = |name: &&String| with_annotations || !annotates(name);
         if ours.keys().filter(counts).count() != theirs.keys().filter(counts).count() {
             return false;
         }
@@ -131,11 +143,17 @@ pub(super) fn identical(definitions: [&Definitions; 2], a: &Value, b: &Value, wi
                 }
                 (Some(Form::SchemaList | Form::SchemaByName), ..) => return false,
                 (_, _, Some(y)) if value::equal(x, y) => {}
+                (Some(Form::Names | Form::Types | Form::DataList), Value::Array(x), Some(Value::Array(y)))
+                    if as_set(x) == as_set(y) => {}
                 _ => return false,
             }
         }
     }
     true
+}
+
+fn as_set(items: &[Value]) -> HashSet<String> {
+    items.iter().map(value::canonical).collect()
 }
 
 type Question = (Vec<*const Value>, Vec<*const Value>);
