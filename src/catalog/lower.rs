@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::{ApprovalRule, Arguments, Interface, Loaded, Operation, Spec, misplaced, repeated};
 use crate::acc::{self, Declaration};
 use crate::diagnostic::{Diagnostic, Failure, Location, Result, Rule, SourceFile};
@@ -15,6 +17,8 @@ use crate::text;
 
 /// How many shared schemas one tool may reach. Validators compile them recursively.
 const MAX_DEFINITIONS: usize = 5000;
+/// Fewer operations than this are not worth a thread.
+const BATCH: usize = 64;
 
 pub struct SpecSource {
     pub path: PathBuf,
@@ -67,9 +71,9 @@ fn lower(tree: Arc<Tree>, mut findings: Vec<Diagnostic>, source: &SpecSource) ->
     let schemes = document.security_schemes();
     let known_schemes = schemes.as_deref().unwrap_or_default();
     let mut converter = Converter::default();
-    let mut drafts: Vec<Draft> = Vec::with_capacity(written.len());
-    for operation in &written {
-        let mut draft = declare(operation, &source.entry);
+    let mut drafts: Vec<Draft> =
+        written.par_iter().with_min_len(BATCH).map(|operation| declare(operation, &source.entry)).collect();
+    for (operation, draft) in written.iter().zip(&mut drafts) {
         if let Some(declaration) =
             draft.declaration.as_ref().filter(|block| block.is_enabled || !block.conditions.is_empty())
         {
@@ -78,7 +82,6 @@ fn lower(tree: Arc<Tree>, mut findings: Vec<Diagnostic>, source: &SpecSource) ->
                 .extend(schemes.as_ref().err().filter(|_| declaration.is_enabled).map(|fault| (**fault).clone()));
             draft.inputs = Some(document.inputs(operation, known_schemes, &mut converter));
         }
-        drafts.push(draft);
     }
     let roots = drafts.iter_mut().flat_map(|draft| &mut draft.inputs).flat_map(Inputs::schemas_mut).collect();
     let Converted { definitions, faults, texts } = converter.finish(roots);
@@ -95,24 +98,25 @@ fn lower(tree: Arc<Tree>, mut findings: Vec<Diagnostic>, source: &SpecSource) ->
     let repeats = repeated::Repeats::find(&tree, &written, &spec.overlays);
     findings.extend(repeats.general());
     findings.extend(misplaced::in_document(document));
-    findings.extend(written.iter().flat_map(misplaced::inside));
-    let operations = written.iter().zip(drafts).enumerate().map(|(index, (operation, mut draft))| {
-        draft.findings.extend(repeats.affecting(index).into_iter().chain(misplaced::beside_block(operation)));
-        Operation {
-            spec: spec.clone(),
-            name: String::new(),
-            prefix: source.entry.prefix.clone(),
-            id: operation.fields.text_at("operationId").filter(|id| !id.trim().is_empty()).map(str::to_owned),
-            method: operation.method.clone(),
-            path: operation.path.name.to_owned(),
-            servers: document.servers(operation),
-            at: operation.member.spot(),
-            block: operation.fields.member(acc::KEY).map(|block| block.spot()),
-            interface: interface(document, operation, known_schemes, &spec.definitions, &faults, &mut draft),
-            declaration: draft.declaration,
-            findings: draft.findings,
-        }
-    });
+    findings.par_extend(written.par_iter().with_min_len(BATCH).flat_map_iter(misplaced::inside));
+    let operations =
+        written.par_iter().zip(drafts).with_min_len(BATCH).enumerate().map(|(index, (operation, mut draft))| {
+            draft.findings.extend(repeats.affecting(index).into_iter().chain(misplaced::beside_block(operation)));
+            Operation {
+                spec: spec.clone(),
+                name: String::new(),
+                prefix: source.entry.prefix.clone(),
+                id: operation.fields.text_at("operationId").filter(|id| !id.trim().is_empty()).map(str::to_owned),
+                method: operation.method.clone(),
+                path: operation.path.name.to_owned(),
+                servers: document.servers(operation),
+                at: operation.member.spot(),
+                block: operation.fields.member(acc::KEY).map(|block| block.spot()),
+                interface: interface(document, operation, known_schemes, &spec.definitions, &faults, &mut draft),
+                declaration: draft.declaration,
+                findings: draft.findings,
+            }
+        });
     Ok(Loaded { operations: operations.collect(), spec: Some(spec), findings })
 }
 

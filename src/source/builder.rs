@@ -6,7 +6,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::node::Kind;
-use super::tree::{LINEAR_SEARCH, MAX_DEPTH, NO_PARENT, NodeId, Shadowed, Slot, Tree};
+use super::tree::{Entry, LINEAR_SEARCH, MAX_DEPTH, NO_PARENT, NodeId, Shadowed, Slot, Tree};
 use crate::diagnostic::{Failure, Location, Result, SourceFile};
 
 struct Open {
@@ -15,6 +15,7 @@ struct Open {
     /// Where this container's entries begin in `Builder::entries`.
     first: usize,
     key: Option<NodeId>,
+    key_tag: u32,
     /// Values of YAML's `<<` key.
     merges: Vec<NodeId>,
     key_is_merge: bool,
@@ -27,16 +28,27 @@ pub(super) struct Builder<'a> {
     file: u16,
     source: &'a Arc<SourceFile>,
     open: Vec<Open>,
-    /// Key and value of each child of the open containers. An array's children have no key.
-    entries: Vec<(NodeId, NodeId)>,
+    /// The children of the open containers.
+    entries: Vec<Entry>,
     root: Option<NodeId>,
+}
+
+/// False only if no two members have the same key.
+fn may_repeat(members: &[Entry]) -> bool {
+    if members.len() <= LINEAR_SEARCH {
+        return (1..members.len())
+            .any(|index| members[..index].iter().any(|earlier| earlier.tag == members[index].tag));
+    }
+    let mut tags: Vec<u32> = members.iter().map(|member| member.tag).collect();
+    tags.sort_unstable();
+    tags.windows(2).any(|pair| pair[0] == pair[1])
 }
 
 impl<'a> Builder<'a> {
     pub fn new(tree: &'a mut Tree, file: u16, source: &'a Arc<SourceFile>) -> Builder<'a> {
         // Indented specs hold about one node per 24 bytes; a good guess saves copying the arena as it grows.
         tree.slots.reserve(source.text.len() / 20);
-        tree.links.reserve(source.text.len() / 20);
+        tree.links.reserve(source.text.len() / 12);
         Builder { tree, file, source, open: Vec::new(), entries: Vec::new(), root: None }
     }
 
@@ -86,6 +98,7 @@ impl<'a> Builder<'a> {
         let id = self.push_scalar(Kind::String, span, text, at);
         if let Some(open) = self.open.last_mut() {
             (open.key, open.key_is_merge, open.key_is_special) = (Some(id), is_merge, text.starts_with('$'));
+            open.key_tag = self.tree.tag(text);
         }
         id
     }
@@ -109,7 +122,7 @@ impl<'a> Builder<'a> {
             open.merges.push(value);
             return;
         }
-        self.entries.push((key.unwrap_or(NO_PARENT), value));
+        self.entries.push(Entry { key: key.unwrap_or(NO_PARENT), tag: open.key_tag, value });
         if let Some(key) = key.filter(|_| is_special) {
             self.note_reference(container, key, value);
         }
@@ -146,6 +159,7 @@ impl<'a> Builder<'a> {
             is_object,
             first: self.entries.len(),
             key: None,
+            key_tag: 0,
             merges: Vec::new(),
             key_is_merge: false,
             key_is_special: false,
@@ -162,9 +176,9 @@ impl<'a> Builder<'a> {
             if !open.merges.is_empty() {
                 self.merge(&open)?;
             }
-            self.tree.set_members(open.id, &self.entries[open.first..]);
+            self.tree.set_entries(open.id, &self.entries[open.first..]);
         } else {
-            self.tree.set_items(open.id, self.entries[open.first..].iter().map(|(_, item)| *item));
+            self.tree.set_items(open.id, self.entries[open.first..].iter().map(|item| item.value));
         }
         self.entries.truncate(open.first);
         self.link(open.id);
@@ -174,34 +188,31 @@ impl<'a> Builder<'a> {
     /// Of members with the same key, keeps the last and records the one it replaced.
     fn drop_repeats(&mut self, first: usize) {
         let (tree, members) = (&*self.tree, &self.entries[first..]);
-        let same = |a: NodeId, b: NodeId| tree.slot(a).len == tree.slot(b).len && tree.text(a) == tree.text(b);
-        let repeats = |index: usize| members[..index].iter().any(|earlier| same(earlier.0, members[index].0));
-        if members.len() <= LINEAR_SEARCH && !(1..members.len()).any(repeats) {
+        if !may_repeat(members) {
             return;
         }
         let mut latest: HashMap<&str, usize> = HashMap::default();
         let mut replaced: Vec<(usize, NodeId)> = Vec::new();
-        for (index, (key, _)) in members.iter().enumerate() {
+        for (index, Entry { key, .. }) in members.iter().enumerate() {
             replaced.extend(latest.insert(tree.text(*key), index).map(|earlier| (first + earlier, *key)));
         }
         if replaced.is_empty() {
             return;
         }
         for (earlier, by) in replaced {
-            let (key, value) = self.entries[earlier];
+            let Entry { key, value, .. } = self.entries[earlier];
             self.tree.duplicates.insert(by, Shadowed { key, value });
-            self.entries[earlier].1 = NO_PARENT;
+            self.entries[earlier].value = NO_PARENT;
         }
-        let kept: Vec<(NodeId, NodeId)> =
-            self.entries.drain(first..).filter(|(_, value)| *value != NO_PARENT).collect();
+        let kept: Vec<Entry> = self.entries.drain(first..).filter(|entry| entry.value != NO_PARENT).collect();
         self.entries.extend(kept);
     }
 
     /// A mapping's own keys win, then those of earlier mappings in a merged list.
     fn merge(&mut self, open: &Open) -> Result<()> {
-        let own = self.entries[open.first..].iter().map(|(key, _)| self.tree.text(*key));
+        let own = self.entries[open.first..].iter().map(|entry| self.tree.text(entry.key));
         let own: foldhash::HashSet<&str> = own.collect();
-        let mut inherited: Vec<(NodeId, NodeId)> = Vec::new();
+        let mut inherited: Vec<Entry> = Vec::new();
         for &merge in &open.merges {
             let merge = self.tree.node(merge);
             let mut taken = own.clone();
@@ -215,7 +226,7 @@ impl<'a> Builder<'a> {
                     ));
                 }
                 let fresh = source.members().filter(|member| taken.insert(member.name));
-                inherited.extend(fresh.map(|member| (member.key.id, member.value.id)));
+                inherited.extend(fresh.map(|member| self.tree.entry(member.key.id, member.value.id)));
             }
         }
         self.entries.extend(inherited);

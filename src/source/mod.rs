@@ -1,5 +1,6 @@
 //! Bytes from disk, standard input or a git revision, read into one tree with byte spans.
 
+mod ahead;
 mod builder;
 mod git;
 mod hint;

@@ -118,13 +118,16 @@ impl<'a> Node<'a> {
 
     /// The position of a member among the others.
     pub fn position(self, name: &str) -> Option<usize> {
-        let len = self.len_if(Kind::Object);
+        let len = Some(self.len_if(Kind::Object)).filter(|len| *len > 0)?;
+        let (tags, index) = self.tree.links[self.slot().start as usize + 2 * len..].split_at(len);
+        let tag = self.tree.tag(name);
+        let is_named = |position: &usize| self.tree.text(self.link(2 * position).id) == name;
         if len <= LINEAR_SEARCH {
-            return (0..len).find(|index| self.tree.text_is(self.link(2 * index).id, name));
+            return (0..len).filter(|position| tags[*position] == tag).find(is_named);
         }
-        let order = &self.tree.links[self.slot().start as usize + 2 * len..][..len];
-        let found = order.binary_search_by(|&index| self.member_at(index as usize).name.cmp(name)).ok()?;
-        Some(order[found] as usize)
+        let first = index[..len].partition_point(|&position| tags[position as usize] < tag);
+        let positions = index[first..len].iter().map(|&position| position as usize);
+        positions.take_while(|position| tags[*position] == tag).find(is_named)
     }
 
     pub fn member(self, name: &str) -> Option<Member<'a>> {

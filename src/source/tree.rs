@@ -1,5 +1,6 @@
 //! The arena that holds a document, the files it refers to and its overlays.
 
+use std::hash::BuildHasher;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -11,7 +12,7 @@ use super::{json, yaml};
 use crate::diagnostic::{Failure, Result, SourceFile};
 
 pub const MAX_DEPTH: usize = 255;
-/// A mapping with more members than this gets a sorted index.
+/// A mapping with more members than this gets an index, sorted by tag.
 pub(super) const LINEAR_SEARCH: usize = 16;
 pub(super) const NO_PARENT: NodeId = NodeId(u32::MAX);
 
@@ -25,12 +26,20 @@ pub(super) struct Slot {
     pub decoded: bool,
     pub file: u16,
     pub span: (u32, u32),
-    /// A scalar's text, or a container's links. A mapping links key, value, key, value, then its index.
+    /// A scalar's text, or a container's links. A mapping has key, value, key, value, then its tags and its index.
     pub start: u32,
     pub len: u32,
     /// The container that the node was written in, and its key's id or its index there.
     pub parent: NodeId,
     pub step: u32,
+}
+
+/// A child on its way into a container. An array's children have no key.
+#[derive(Clone, Copy)]
+pub(super) struct Entry {
+    pub key: NodeId,
+    pub tag: u32,
+    pub value: NodeId,
 }
 
 pub(super) struct File {
@@ -81,6 +90,8 @@ pub struct Tree {
     pub(super) slots: Vec<Slot>,
     pub(super) links: Vec<u32>,
     pub(super) decoded: String,
+    /// Seeded at random, so that no file can be written to make tags collide.
+    hasher: foldhash::fast::RandomState,
     /// By the id of the key that replaced another.
     pub(super) duplicates: HashMap<NodeId, Shadowed>,
     /// `$ref` values that name another file, until that file is loaded.
@@ -155,18 +166,22 @@ impl Tree {
         &text[slot.start as usize..(slot.start + slot.len) as usize]
     }
 
-    /// Whether the scalar `id` is `text`; most misses are settled by length alone.
+    /// A key's hash. A mapping keeps these side by side, so that a search reads no key but the one it finds.
     #[inline]
-    pub(super) fn text_is(&self, id: NodeId, text: &str) -> bool {
-        self.slot(id).len as usize == text.len() && self.text(id) == text
+    pub(super) fn tag(&self, key: &str) -> u32 {
+        self.hasher.hash_one(key) as u32
+    }
+
+    pub(super) fn entry(&self, key: NodeId, value: NodeId) -> Entry {
+        Entry { key, tag: self.tag(self.text(key)), value }
     }
 
     /// A copy of a container that can be edited without changing its aliases.
     pub fn copy(&mut self, id: NodeId) -> NodeId {
         let mut slot = *self.slot(id);
         let per_child = match slot.kind {
-            Kind::Object if slot.len as usize > LINEAR_SEARCH => 3,
-            Kind::Object => 2,
+            Kind::Object if slot.len as usize > LINEAR_SEARCH => 4,
+            Kind::Object => 3,
             _ => 1,
         };
         let start = std::mem::replace(&mut slot.start, self.links.len() as u32) as usize;
@@ -194,14 +209,19 @@ impl Tree {
 
     /// Gives a mapping its members, as pairs of key and value with no key repeated.
     pub fn set_members(&mut self, object: NodeId, members: &[(NodeId, NodeId)]) {
+        let entries: Vec<Entry> = members.iter().map(|&(key, value)| self.entry(key, value)).collect();
+        self.set_entries(object, &entries);
+    }
+
+    pub(super) fn set_entries(&mut self, object: NodeId, entries: &[Entry]) {
         let slot = &mut self.slots[object.0 as usize];
-        (slot.start, slot.len) = (self.links.len() as u32, members.len() as u32);
-        self.links.extend(members.iter().flat_map(|(key, value)| [key.0, value.0]));
-        if members.len() > LINEAR_SEARCH {
-            let mut order: Vec<(&str, u32)> = members.iter().map(|(key, _)| self.text(*key)).zip(0..).collect();
-            order.sort_unstable();
-            let order: Vec<u32> = order.into_iter().map(|(_, index)| index).collect();
-            self.links.extend(order);
+        (slot.start, slot.len) = (self.links.len() as u32, entries.len() as u32);
+        self.links.extend(entries.iter().flat_map(|entry| [entry.key.0, entry.value.0]));
+        self.links.extend(entries.iter().map(|entry| entry.tag));
+        if entries.len() > LINEAR_SEARCH {
+            let index = self.links.len();
+            self.links.extend(0..entries.len() as u32);
+            self.links[index..].sort_unstable_by_key(|&position| entries[position as usize].tag);
         }
     }
 

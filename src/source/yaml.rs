@@ -5,8 +5,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use granit_parser::{Event, Parser, ScalarStyle, ScanError, Tag};
+use granit_parser::{Event, Parser, ScalarStyle, ScanError, Span, Tag};
 
+use super::ahead;
 use super::builder::Builder;
 use super::hint::hint;
 use super::node::Kind;
@@ -25,6 +26,36 @@ struct Extent {
     height: usize,
 }
 
+/// The part of a parser event that a tree needs. It is far smaller, which counts when it changes threads.
+enum Token<'a> {
+    Scalar { text: Cow<'a, str>, is_plain: bool, tag: Option<Box<Tag>> },
+    Open(Kind),
+    Close,
+    Alias,
+    Invalid(Box<ScanError>),
+}
+
+/// With its anchor and its span.
+fn token<'a>(event: Result<(Event<'a>, Span), ScanError>) -> Option<(Token<'a>, usize, Range<usize>)> {
+    let (event, span) = match event {
+        Ok(event) => event,
+        Err(error) => return Some((Token::Invalid(Box::new(error)), 0, 0..0)),
+    };
+    let (token, anchor) = match event {
+        Event::Scalar { value, style, anchor_id, tag, .. } => {
+            let (is_plain, tag) =
+                (matches!(style, ScalarStyle::Plain { .. }), tag.map(|tag| Box::new(tag.into_owned())));
+            (Token::Scalar { text: value, is_plain, tag }, anchor_id)
+        }
+        Event::MappingStart { anchor_id, .. } => (Token::Open(Kind::Object), anchor_id),
+        Event::SequenceStart { anchor_id, .. } => (Token::Open(Kind::Array), anchor_id),
+        Event::MappingEnd { .. } | Event::SequenceEnd { .. } => (Token::Close, 0),
+        Event::Alias { anchor_id, .. } => (Token::Alias, anchor_id),
+        _ => return None,
+    };
+    Some((token, anchor, span.byte_range().unwrap_or_default()))
+}
+
 struct Reader<'a, 'b> {
     text: &'a str,
     builder: &'a mut Builder<'b>,
@@ -39,24 +70,17 @@ pub(super) fn read(source: &Arc<SourceFile>, builder: &mut Builder<'_>) -> Resul
     let text = source.text.as_str();
     let mut reader =
         Reader { text, builder, anchors: HashMap::default(), open: Vec::new(), expansion: 0, has_content: false };
-    for event in Parser::new_from_str(text) {
-        let (event, span) = event.map_err(|error| match error.marker().byte_offset() {
+    let mut tokens = Parser::new_from_str(text).filter_map(token);
+    ahead::feed(text.len(), &mut tokens, |(token, anchor, span)| match token {
+        Token::Scalar { text, is_plain, tag } => reader.scalar(&text, is_plain, tag.as_deref(), anchor, span),
+        Token::Open(kind) => reader.open(kind, anchor, span.start),
+        Token::Close => reader.close(span.end),
+        Token::Alias => reader.alias(anchor, span),
+        Token::Invalid(error) => Err(match error.marker().byte_offset() {
             Some(offset) if error.info().contains("recursion limit") => reader.builder.too_deep(offset),
             _ => syntax_error(source, &error),
-        })?;
-        let span = span.byte_range().unwrap_or_default();
-        match event {
-            Event::Scalar { value, style, anchor_id, tag, .. } => {
-                reader.scalar(&value, matches!(style, ScalarStyle::Plain { .. }), tag.as_deref(), anchor_id, span)?;
-            }
-            Event::MappingStart { anchor_id, .. } => reader.open(Kind::Object, anchor_id, span.start)?,
-            Event::SequenceStart { anchor_id, .. } => reader.open(Kind::Array, anchor_id, span.start)?,
-            Event::MappingEnd { .. } | Event::SequenceEnd { .. } => reader.close(span.end)?,
-            Event::Alias { anchor_id, .. } => reader.alias(anchor_id, span)?,
-            _ => {}
-        }
-    }
-    Ok(())
+        }),
+    })
 }
 
 impl Reader<'_, '_> {

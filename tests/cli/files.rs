@@ -34,6 +34,31 @@ fn what_cannot_be_read_names_its_cause() {
     }
 }
 
+/// Past a certain size, a file is parsed on a thread of its own.
+#[test]
+fn a_large_file_reads_as_a_small_one() {
+    let spec = format!("{:#}", crate::support::spec(&crate::support::yaml("body: {properties: {a: {enum: ['\"']}}}")));
+    let deep = "[".repeat(300) + &"]".repeat(300);
+    for (text, said) in [
+        (spec.clone(), "manifest_version"),
+        (spec.replace("\"enabled\"", "\"enabled\": false, \"enabled\""), "duplicate-key"),
+        (spec.replace("\"Acts.\"", &deep), "255"),
+        (spec.replace("\"Acts.\"", "]"), "invalid"),
+        (spec[..spec.len() - 1].to_owned(), "invalid"),
+    ] {
+        for name in ["a.json", "a.yaml"] {
+            // The blank lines keep the filler out of snippets.
+            let [small, large] = [1, 100_000].map(|items| {
+                let filler = vec!["[0]"; items].join(",");
+                let text = text.replacen('{', &format!("{{\n\n\n\"x-filler\": [{filler}],\n\n\n"), 1);
+                let run = Folder::new().write(name, text).run(&format!("manifest {name} --allow *")).says(said);
+                (run.code, run.out, run.err)
+            });
+            assert_eq!(small, large);
+        }
+    }
+}
+
 #[test]
 fn columns_count_characters() {
     let folder = Folder::new();
