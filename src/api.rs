@@ -11,6 +11,7 @@ use crate::decision::{self, Proposal};
 use crate::diagnostic::{Diagnostic, Failure};
 use crate::exposure::offers;
 use crate::source::Disk;
+use crate::threads::on_large_stack;
 use crate::{diff, project};
 
 /// Why a project could not be loaded, or a question could not be asked. It displays the file, line and fix.
@@ -154,6 +155,8 @@ impl Diff {
 }
 
 /// A project file with its specs and overlays, read once. It can be shared between threads.
+///
+/// Its methods block while the work runs on a pool of at most eight threads, which all projects share.
 pub struct Project(project::Project);
 
 impl fmt::Debug for Project {
@@ -168,9 +171,9 @@ impl Project {
     /// # Errors
     /// If any file cannot be read, or any declaration is invalid: what makes `reach manifest` fail.
     pub fn load(project_file: impl AsRef<Path>) -> Result<Project, Error> {
-        let load =
-            || project::Project::load(&Disk, project::locate_policy(Some(project_file.as_ref()))?, &[], None)?.whole();
-        let project = load().map_err(public)?;
+        let file: &Path = project_file.as_ref();
+        let load = || project::Project::load(&Disk, project::locate_policy(Some(file))?, &[], None)?.whole();
+        let project = on_large_stack(load).map_err(public)?;
         let fault: Option<Diagnostic> = project.catalog.all_findings().find(|finding| finding.hides()).cloned();
         fault.map_or(Ok(Project(project)), |fault| Err(public(fault.into())))
     }
@@ -198,7 +201,7 @@ impl Project {
             path: offer.tool.operation.path.clone(),
             input_schema: offer.input_schema(),
         });
-        Ok(tools.collect())
+        Ok(on_large_stack(|| tools.collect()))
     }
 
     /// Decides one call, with no ledger and no network.
@@ -209,7 +212,7 @@ impl Project {
     /// As for [`Project::tools`]. An unknown tool or malformed arguments are a [`Verdict::Deny`].
     pub fn decide(&self, route: &str, caller: &Caller, tool: &str, arguments: &str) -> Result<Decision, Error> {
         let decide = |route| decision::decide(&self.0.catalog, route, &caller.0, tool, Proposal::from_text(arguments));
-        let decision = self.0.policy.route(route).and_then(decide).map_err(public)?;
+        let decision = on_large_stack(|| self.0.policy.route(route).and_then(decide)).map_err(public)?;
         let verdict = match decision.verdict {
             decision::Verdict::Allow => Verdict::Allow,
             decision::Verdict::Hold => Verdict::Hold,
@@ -233,7 +236,7 @@ impl Project {
     /// # Errors
     /// If the two cannot be compared.
     pub fn diff(&self, head: &Project) -> Result<Diff, Error> {
-        let routes = diff::compare(&self.0, &head.0, None, true).map_err(public)?.routes;
+        let routes = on_large_stack(|| diff::compare(&self.0, &head.0, None, true)).map_err(public)?.routes;
         let change = |route: &str, change: &diff::Change| Change {
             id: change.id.clone(),
             route: route.to_owned(),

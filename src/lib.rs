@@ -19,6 +19,7 @@
 // Each group imports only from the groups above it.
 mod table;
 mod text;
+mod threads;
 mod value;
 
 mod diagnostic;
@@ -52,9 +53,6 @@ mod api;
 
 pub use api::{Caller, Change, Decision, Diff, Effect, Error, Project, Reason, Tool, Verdict};
 
-/// The stack that reach's threads get. The schema validator recurses along chains of references.
-const STACK_BYTES: usize = 256 << 20;
-
 /// What the `reach` binary is built from. It is no part of the library's interface, and may change in any release.
 #[doc(hidden)]
 pub mod internal {
@@ -72,7 +70,6 @@ pub mod internal {
     pub use crate::source::{Disk, absolute, read_text};
     pub use crate::table::{row, table};
     pub use crate::text::{count, fold_case, inert, list, suggest};
+    pub use crate::threads::on_large_stack;
     pub use crate::value::pretty;
-
-    pub const STACK_BYTES: usize = crate::STACK_BYTES;
 }

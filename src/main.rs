@@ -4,16 +4,12 @@ mod cli;
 
 use std::process::ExitCode;
 
-use acc_reach::internal::STACK_BYTES;
+use acc_reach::internal::on_large_stack;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    // The command gets a thread of its own for the stack. If it panics, the answer is "could not run".
-    match std::thread::Builder::new().stack_size(STACK_BYTES).spawn(cli::run) {
-        Ok(command) => command.join().unwrap_or(cli::Exit::CouldNotRun),
-        Err(_) => cli::run(),
-    }
-    .into()
+    // If the command panics, the answer is "could not run".
+    on_large_stack(|| std::panic::catch_unwind(cli::run)).unwrap_or(cli::Exit::CouldNotRun).into()
 }

@@ -38,7 +38,8 @@ pub const FIELDS: [&str; 29] = [
 ];
 
 pub(super) fn split(field: &str) -> (&str, &str) {
-    field.rsplit_once('.').unwrap_or(("", field))
+    // On names this short, a plain loop is several times quicker than `rsplit_once`.
+    field.bytes().rposition(|byte| byte == b'.').map_or(("", field), |dot| (&field[..dot], &field[dot + 1..]))
 }
 
 pub(super) fn fields_under(parent: &str) -> impl Iterator<Item = &'static str> {
@@ -63,7 +64,7 @@ pub(super) fn unknown(parent: &str, Member { name, key, .. }: Member<'_>) -> Opt
     if name == "$ref"
         || name.starts_with("x-")
         || name.starts_with("x_")
-        || fields_under(parent).any(|known| known == name)
+        || FIELDS.into_iter().any(|known| known.ends_with(name) && split(known) == (parent, name))
     {
         return None;
     }

@@ -8,11 +8,11 @@ use rayon::prelude::*;
 use super::{ApprovalRule, Arguments, Interface, Loaded, Operation, Spec, misplaced, repeated};
 use crate::acc::{self, Declaration};
 use crate::diagnostic::{Diagnostic, Failure, Location, Result, Rule, SourceFile};
-use crate::openapi::{self, Converted, Converter, Document, Faults, Inputs};
+use crate::openapi::{self, Converted, Converter, Document, Faults, Inputs, Security};
 use crate::overlay::Editor;
 use crate::policy::{Setting, SpecEntry};
 use crate::schema::Definitions;
-use crate::source::{Layers, Store, Syntax, Tree, read_text};
+use crate::source::{Layers, RefFault, Store, Syntax, Tree, read_text};
 use crate::text;
 
 /// How many shared schemas one tool may reach. Validators compile them recursively.
@@ -34,6 +34,13 @@ struct Draft {
     findings: Vec<Diagnostic>,
     declaration: Option<Declaration>,
     inputs: Option<Inputs>,
+}
+
+/// What an operation says apart from its block and its inputs.
+struct Survey {
+    findings: Vec<Diagnostic>,
+    servers: Vec<String>,
+    security: Security,
 }
 
 pub fn load(store: &dyn Store, source: &SpecSource) -> Loaded {
@@ -70,38 +77,38 @@ fn lower(tree: Arc<Tree>, mut findings: Vec<Diagnostic>, source: &SpecSource) ->
     let written = document.operations(&mut findings);
     let schemes = document.security_schemes();
     let known_schemes = schemes.as_deref().unwrap_or_default();
-    let mut converter = Converter::default();
+    let overlays: Vec<PathBuf> = source.overlays.iter().map(|overlay| overlay.value.clone()).collect();
     let mut drafts: Vec<Draft> =
         written.par_iter().with_min_len(BATCH).map(|operation| declare(operation, &source.entry)).collect();
-    for (operation, draft) in written.iter().zip(&mut drafts) {
-        if let Some(declaration) =
-            draft.declaration.as_ref().filter(|block| block.is_enabled || !block.conditions.is_empty())
-        {
-            draft
-                .findings
-                .extend(schemes.as_ref().err().filter(|_| declaration.is_enabled).map(|fault| (**fault).clone()));
-            draft.inputs = Some(document.inputs(operation, known_schemes, &mut converter));
-        }
-    }
-    let roots = drafts.iter_mut().flat_map(|draft| &mut draft.inputs).flat_map(Inputs::schemas_mut).collect();
-    let Converted { definitions, faults, texts } = converter.finish(roots);
+    // Schemas are shared, so one thread converts them all. The others meanwhile do what needs no schema.
+    let (Converted { definitions, faults, texts }, surveys) = rayon::join(
+        || convert(document, &written, &schemes, &mut drafts),
+        || {
+            let repeats = repeated::Repeats::find(&tree, &written, &overlays);
+            findings.extend(repeats.general());
+            findings.extend(misplaced::in_document(document));
+            findings.extend(written.iter().flat_map(misplaced::inside));
+            let survey = |(index, operation)| Survey {
+                findings: repeats.affecting(index).into_iter().chain(misplaced::beside_block(operation)).collect(),
+                servers: document.servers(operation),
+                security: document.security(operation, known_schemes),
+            };
+            written.iter().enumerate().map(survey).collect::<Vec<Survey>>()
+        },
+    );
     let spec = Arc::new(Spec {
         tree: tree.clone(),
         name: source.name.clone(),
         upstream: source.entry.upstream.clone(),
-        overlays: source.overlays.iter().map(|overlay| overlay.value.clone()).collect(),
+        overlays,
         unread_paths: document.unread_paths(),
         definitions,
         texts,
     });
 
-    let repeats = repeated::Repeats::find(&tree, &written, &spec.overlays);
-    findings.extend(repeats.general());
-    findings.extend(misplaced::in_document(document));
-    findings.par_extend(written.par_iter().with_min_len(BATCH).flat_map_iter(misplaced::inside));
     let operations =
-        written.par_iter().zip(drafts).with_min_len(BATCH).enumerate().map(|(index, (operation, mut draft))| {
-            draft.findings.extend(repeats.affecting(index).into_iter().chain(misplaced::beside_block(operation)));
+        (&written, drafts, surveys).into_par_iter().with_min_len(BATCH).map(|(operation, mut draft, survey)| {
+            draft.findings.extend(survey.findings);
             Operation {
                 spec: spec.clone(),
                 name: String::new(),
@@ -109,10 +116,10 @@ fn lower(tree: Arc<Tree>, mut findings: Vec<Diagnostic>, source: &SpecSource) ->
                 id: operation.fields.text_at("operationId").filter(|id| !id.trim().is_empty()).map(str::to_owned),
                 method: operation.method.clone(),
                 path: operation.path.name.to_owned(),
-                servers: document.servers(operation),
+                servers: survey.servers,
                 at: operation.member.spot(),
                 block: operation.fields.member(acc::KEY).map(|block| block.spot()),
-                interface: interface(document, operation, known_schemes, &spec.definitions, &faults, &mut draft),
+                interface: interface(document, operation, survey.security, &spec.definitions, &faults, &mut draft),
                 declaration: draft.declaration,
                 findings: draft.findings,
             }
@@ -140,10 +147,31 @@ fn declare(operation: &openapi::Operation<'_>, entry: &SpecEntry) -> Draft {
     Draft { findings, declaration, inputs: None }
 }
 
+/// Gives its inputs to each draft that needs them.
+fn convert<'a>(
+    document: Document<'a>,
+    written: &[openapi::Operation<'a>],
+    schemes: &Result<Vec<(&str, Layers<'a>)>, RefFault>,
+    drafts: &mut [Draft],
+) -> Converted {
+    let mut converter = Converter::default();
+    for (operation, draft) in written.iter().zip(&mut *drafts) {
+        if let Some(declaration) =
+            draft.declaration.as_ref().filter(|block| block.is_enabled || !block.conditions.is_empty())
+        {
+            draft
+                .findings
+                .extend(schemes.as_ref().err().filter(|_| declaration.is_enabled).map(|fault| (**fault).clone()));
+            draft.inputs = Some(document.inputs(operation, schemes.as_deref().unwrap_or_default(), &mut converter));
+        }
+    }
+    converter.finish(drafts.iter_mut().flat_map(|draft| &mut draft.inputs).flat_map(Inputs::schemas_mut).collect())
+}
+
 fn interface<'a>(
     document: Document<'a>,
     operation: &openapi::Operation<'a>,
-    schemes: &[(&str, Layers<'a>)],
+    security: Security,
     definitions: &Definitions,
     unconverted: &Faults,
     draft: &mut Draft,
@@ -187,7 +215,7 @@ fn interface<'a>(
         is_readonly: declaration.is_readonly(is_get),
         arguments,
         rules,
-        security: document.security(operation, schemes),
+        security,
     })
 }
 

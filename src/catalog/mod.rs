@@ -17,7 +17,9 @@ use crate::diagnostic::{Diagnostic, Location, Rule};
 use crate::openapi::{Place, Security, Template};
 use crate::schema::Definitions;
 use crate::source::{NodeId, Spot, Tree};
-pub use arguments::{Argument, Arguments, BodyFormat, Naming};
+#[cfg(feature = "gateway")]
+pub use arguments::BodyFormat;
+pub use arguments::{Argument, Arguments, Naming};
 pub use lower::{SpecSource, load};
 pub use names::clean;
 pub use probe::probes;

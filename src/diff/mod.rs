@@ -6,6 +6,7 @@ mod gateway;
 mod guards;
 mod inclusion;
 mod kind;
+mod memo;
 mod pairing;
 mod report;
 mod route;
@@ -15,6 +16,7 @@ mod witness;
 
 use std::collections::BTreeSet;
 
+use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -147,7 +149,9 @@ pub fn compare(base: &Project, head: &Project, only: Option<&str>, is_policy_com
     let mut pairs: Vec<(Option<&Route>, Option<&Route>)> =
         named.map(|name| (base.policy.find_route(name), head.policy.find_route(name))).collect();
     pairs.extend((!has_routes).then_some((Some(&everything), Some(&everything))));
-    let mut comparison = route::Comparison::new(base, head);
-    let routes = pairs.into_iter().map(|(before, after)| comparison.route(before, after)).collect();
-    Ok(Diff { is_policy_compared: is_policy_compared && has_routes, routes, tools_seen: comparison.tools_seen() })
+    let comparison = route::Comparison::new(base, head);
+    let (routes, seen): (Vec<RouteDiff>, Vec<Vec<&str>>) =
+        pairs.into_par_iter().map(|(before, after)| comparison.route(before, after)).unzip();
+    let tools_seen = seen.into_iter().flatten().collect::<foldhash::HashSet<&str>>().len();
+    Ok(Diff { is_policy_compared: is_policy_compared && has_routes, routes, tools_seen })
 }

@@ -20,6 +20,9 @@ pub(super) fn pair<'a>(base: Vec<Offer<'a>>, head: Vec<Offer<'a>>) -> Pairing<'a
     ];
     let mut pairing = Pairing { kept: Vec::new(), removed: base, added: head };
     for identity in identities {
+        if pairing.removed.is_empty() || pairing.added.is_empty() {
+            break;
+        }
         let mut waiting: HashMap<String, Vec<usize>> = HashMap::default();
         pairing
             .removed

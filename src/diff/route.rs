@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
+use rayon::prelude::*;
 use serde_json::{Value, json};
 
+use super::memo::Memo;
 use super::pairing::{Pairing, pair};
 use super::{Cause, Change, Finding, Kind, RouteDiff, approval, arguments, gateway, tool};
 use crate::catalog::Operation;
@@ -17,7 +19,8 @@ use crate::text;
 /// All that a tool's comparison depends on: the operation, and what the route does to it.
 #[derive(PartialEq, Eq, Hash)]
 struct View {
-    operation: *const Operation,
+    /// Its address.
+    operation: usize,
     is_held_at_risk: bool,
     binds: Vec<(String, &'static str)>,
 }
@@ -25,7 +28,11 @@ struct View {
 impl View {
     fn of(offer: &Offer<'_>) -> View {
         let binds = offer.route.binds.iter().map(|bind| (bind.key.clone(), bind.from.name())).collect();
-        View { operation: offer.tool.operation, is_held_at_risk: offer.is_held_at_risk(), binds }
+        View {
+            operation: std::ptr::from_ref(offer.tool.operation).addr(),
+            is_held_at_risk: offer.is_held_at_risk(),
+            binds,
+        }
     }
 }
 
@@ -84,9 +91,8 @@ pub(super) struct Comparison<'a> {
     vanished: Vec<&'a Operation>,
     gateway: Vec<Finding>,
     /// Each tool is compared once, however many routes see it.
-    compared: HashMap<(View, View), Vec<Finding>>,
-    meanings: HashMap<View, Value>,
-    seen: HashSet<*const Operation>,
+    compared: Memo<(View, View), Vec<Finding>>,
+    meanings: Memo<View, Value>,
 }
 
 impl<'a> Comparison<'a> {
@@ -99,25 +105,14 @@ impl<'a> Comparison<'a> {
                 .is_some_and(|twins| twins.iter().any(|twin| twin.spec.upstream == operation.spec.upstream))
         };
         let vanished = base.project.catalog.operations.iter().filter(|operation| !remains(operation)).collect();
-        Comparison {
-            base,
-            head,
-            vanished,
-            gateway,
-            compared: HashMap::default(),
-            meanings: HashMap::default(),
-            seen: HashSet::default(),
-        }
+        Comparison { base, head, vanished, gateway, compared: Memo::default(), meanings: Memo::default() }
     }
 
-    pub fn tools_seen(&self) -> usize {
-        self.seen.len()
-    }
-
-    pub fn route(&mut self, before: Option<&Route>, after: Option<&Route>) -> RouteDiff {
+    /// The route's changes, and the names of the tools that it sees in HEAD.
+    pub fn route(&self, before: Option<&'a Route>, after: Option<&'a Route>) -> (RouteDiff, Vec<&'a str>) {
         let name = after.or(before).map(|route| route.name.clone()).unwrap_or_default();
         let (base, head) = (self.base.offers(before), self.head.offers(after));
-        self.seen.extend(head.iter().map(|offer| std::ptr::from_ref(offer.tool.operation)));
+        let seen: Vec<&str> = head.iter().map(|offer| offer.tool.name()).collect();
         let [old_scopes, new_scopes] = [&base, &head].map(|offers| {
             offers.iter().map(|offer| offer.tool.declaration.scope.clone()).collect::<BTreeSet<String>>()
         });
@@ -125,11 +120,9 @@ impl<'a> Comparison<'a> {
 
         let mut changes: Vec<Change> = added.iter().map(|offer| self.added(offer, before)).collect();
         changes.extend(removed.iter().map(|offer| self.removed(offer, after)));
-        for (old, new) in &kept {
-            changes.extend(
-                self.kept(old, new).into_iter().map(|finding| Change::new(&name, Some(new.tool.operation), finding)),
-            );
-        }
+        changes.par_extend(kept.par_iter().with_min_len(64).flat_map_iter(|(old, new)| {
+            self.kept(old, new).into_iter().map(|finding| Change::new(&name, Some(new.tool.operation), finding))
+        }));
         let mut own: Vec<Finding> = if new_scopes.is_empty() || self.base.project.catalog.specs.is_empty() {
             Vec::new()
         } else {
@@ -149,17 +142,18 @@ impl<'a> Comparison<'a> {
         }
         changes.sort_by(|a, b| (a.kind, &a.scope, &a.tool).cmp(&(b.kind, &b.scope, &b.tool)));
         let only_in = |a: &BTreeSet<String>, b: &BTreeSet<String>| a.difference(b).cloned().collect();
-        RouteDiff {
+        let diff = RouteDiff {
             route: name,
             scopes_added: only_in(&new_scopes, &old_scopes),
             scopes_removed: only_in(&old_scopes, &new_scopes),
             changes,
-        }
+        };
+        (diff, seen)
     }
 
     /// What a new tool can do, so that accepting it does not also accept a later, looser form of it.
-    fn meaning(&mut self, offer: &Offer<'_>) -> Value {
-        let meaning = self.meanings.entry(View::of(offer)).or_insert_with(|| {
+    fn meaning(&self, offer: &Offer<'_>) -> Value {
+        let meaning = self.meanings.get(View::of(offer), || {
             let (declaration, interface) = (offer.tool.declaration, offer.tool.interface);
             let flags = [interface.is_readonly, declaration.is_idempotent, declaration.is_sensitive];
             let limit = declaration.rate_limit.as_ref().map(|rate| [rate.count, rate.window.seconds]);
@@ -180,7 +174,7 @@ impl<'a> Comparison<'a> {
         json!([meaning, offer.needs_subject()])
     }
 
-    fn added(&mut self, offer: &Offer<'_>, before: Option<&Route>) -> Change {
+    fn added(&self, offer: &Offer<'_>, before: Option<&Route>) -> Change {
         let (operation, counterpart) = (offer.tool.operation, self.base.counterpart(offer.tool.operation));
         let was = match counterpart.zip(before) {
             Some((old, before)) => expose(old, before, before.may_have_subject()).hiding().next().map_or(
@@ -245,13 +239,9 @@ impl<'a> Comparison<'a> {
         Change { location: counterpart.map(|new| new.locate("")).or(change.location.clone()), ..change }
     }
 
-    fn kept(&mut self, old: &Offer<'_>, new: &Offer<'_>) -> Vec<Finding> {
+    fn kept(&self, old: &Offer<'_>, new: &Offer<'_>) -> Vec<Finding> {
         let catalogs = [&self.base.project.catalog, &self.head.project.catalog];
-        let mut findings = self
-            .compared
-            .entry((View::of(old), View::of(new)))
-            .or_insert_with(|| tool::compare(old, new, catalogs))
-            .clone();
+        let mut findings = self.compared.get((View::of(old), View::of(new)), || tool::compare(old, new, catalogs));
         if old.needs_subject() != new.needs_subject() {
             let cause = match (
                 old.tool.declaration.needs_subject != new.tool.declaration.needs_subject,

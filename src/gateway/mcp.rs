@@ -117,7 +117,7 @@ pub(super) fn run(gateway: Gateway) -> Result<()> {
         Failure::new(format!("the MCP server stopped: {cause}"), "start `reach serve` from an MCP client")
     };
     let runtime = tokio::runtime::Builder::new_multi_thread()
-        .thread_stack_size(crate::STACK_BYTES)
+        .thread_stack_size(crate::threads::STACK_BYTES)
         .enable_all()
         .build()
         .map_err(|error| fail(error.to_string()))?;

@@ -8,6 +8,7 @@ mod safeguards;
 mod wording;
 
 use foldhash::HashSet;
+use rayon::prelude::*;
 
 use crate::catalog::{Operation, Tool};
 use crate::diagnostic::{Class, Diagnostic, Location, Rule, Severity};
@@ -38,7 +39,7 @@ impl Report {
 struct Linter<'a> {
     project: &'a Project,
     /// Each route with the most that any of its callers sees.
-    routes: Vec<(&'a Route, Vec<Offer<'a>>)>,
+    routes: &'a [(&'a Route, Vec<Offer<'a>>)],
     findings: Findings<'a>,
 }
 
@@ -104,20 +105,32 @@ pub fn tidy(findings: &mut Vec<Diagnostic>) {
     });
 }
 
+/// What was found while the specs were read.
+fn from_catalog(Linter { project, findings, .. }: &mut Linter<'_>) {
+    project.catalog.findings.iter().for_each(|finding| findings.add(finding.clone(), None, None));
+    for operation in &project.catalog.operations {
+        operation.findings.iter().for_each(|finding| findings.add(finding.clone(), Some(operation), None));
+    }
+}
+
 pub fn lint(project: &Project) -> Report {
     let catalog = &project.catalog;
-    let routes =
-        project.policy.routes.iter().map(|route| (route, offers(catalog, route, route.may_have_subject()))).collect();
-    let mut linter =
-        Linter { project, routes, findings: Findings { settings: &project.policy.lint, kept: Vec::new(), ignored: 0 } };
-    catalog.findings.iter().for_each(|finding| linter.findings.add(finding.clone(), None, None));
-    for operation in &catalog.operations {
-        operation.findings.iter().for_each(|finding| linter.findings.add(finding.clone(), Some(operation), None));
-    }
-    for family in [conditions::check, safeguards::check, naming::check, wording::check, routes::check] {
+    let routes: Vec<(&Route, Vec<Offer<'_>>)> = project
+        .policy
+        .routes
+        .par_iter()
+        .map(|route| (route, offers(catalog, route, route.may_have_subject())))
+        .collect();
+    let families: [fn(&mut Linter<'_>); 6] =
+        [from_catalog, conditions::check, safeguards::check, naming::check, wording::check, routes::check];
+    let run = |family: fn(&mut Linter<'_>)| {
+        let findings = Findings { settings: &project.policy.lint, kept: Vec::new(), ignored: 0 };
+        let mut linter = Linter { project, routes: &routes, findings };
         family(&mut linter);
-    }
-    let Findings { mut kept, ignored, .. } = linter.findings;
+        (linter.findings.kept, linter.findings.ignored)
+    };
+    let (kept, ignored): (Vec<Vec<Diagnostic>>, Vec<usize>) = families.into_par_iter().map(run).unzip();
+    let mut kept: Vec<Diagnostic> = kept.into_iter().flatten().collect();
     tidy(&mut kept);
     Report {
         diagnostics: kept,
@@ -126,6 +139,6 @@ pub fn lint(project: &Project) -> Report {
         declared: catalog.operations.iter().filter(|operation| operation.block.is_some()).count(),
         tools: catalog.tools().count(),
         routes: project.policy.routes.len(),
-        ignored,
+        ignored: ignored.into_iter().sum(),
     }
 }

@@ -15,6 +15,8 @@ use crate::policy::{Matching, Route, Trusted};
 use crate::project::Project;
 use crate::value;
 
+const ITEM_INDENT: &str = "\n    ";
+
 /// The output of `reach manifest`. Values are the effective ones, with defaults and the route applied.
 #[derive(Serialize, JsonSchema)]
 pub struct ManifestJson<'a> {
@@ -193,12 +195,14 @@ fn tool<'a>(offer: &Offer<'a>) -> ToolJson<'a> {
 }
 
 pub(super) fn render<'a>(project: &Project, route: &'a Route, has_subject: bool, offers: &[Offer<'a>]) -> Rendered {
-    let measured = |tool: ToolJson<'a>| {
+    // Each tool is written out at once, so that threads share the work and its memory serves the next.
+    let written = |offer: &Offer<'a>| {
+        let tool = tool(offer);
         let compact = serde_json::to_vec(&tool).unwrap_or_default();
-        ((value::sha256(&compact), compact.len()), tool)
+        ((value::sha256(&compact), compact.len()), value::pretty(&tool).trim_end().replace('\n', ITEM_INDENT))
     };
-    let ((hashes, sizes), tools): ((Vec<String>, Vec<usize>), Vec<ToolJson<'a>>) =
-        offers.par_iter().with_min_len(64).map(tool).map(measured).unzip();
+    let ((hashes, sizes), tools): ((Vec<String>, Vec<usize>), Vec<String>) =
+        offers.par_iter().with_min_len(64).map(written).unzip();
     let digest = format!("sha256:{}", value::sha256(hashes.concat()));
     let manifest = ManifestJson {
         manifest_version: 1,
@@ -206,7 +210,18 @@ pub(super) fn render<'a>(project: &Project, route: &'a Route, has_subject: bool,
         matching: project.policy.matching,
         with_subject: has_subject,
         digest,
-        tools,
+        tools: Vec::new(),
     };
-    Rendered { text: value::pretty(&manifest), sizes }
+    Rendered { text: with_items(value::pretty(&manifest), &tools), sizes }
+}
+
+/// Fills the empty list that ends an indented JSON object with items that are already written.
+fn with_items(mut text: String, items: &[String]) -> String {
+    let Some(end) = text.rfind(']').filter(|_| !items.is_empty()) else { return text };
+    text.truncate(end);
+    text.reserve(items.iter().map(|item| item.len() + 2 * ITEM_INDENT.len()).sum());
+    for (index, item) in items.iter().enumerate() {
+        text.extend([if index > 0 { "," } else { "" }, ITEM_INDENT, item]);
+    }
+    text + "\n  ]\n}\n"
 }

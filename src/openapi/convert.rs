@@ -121,7 +121,7 @@ impl<'a> Converter<'a> {
 
     pub fn schema(&mut self, node: Node<'a>) -> Value {
         match node.kind() {
-            Kind::Object => self.keywords(node.members()),
+            Kind::Object => self.keywords(&node.members().collect::<Vec<Member<'a>>>()),
             Kind::Bool => node.to_json(),
             Kind::Null => json!({}),
             _ => self.malformed(node, "a schema", "a mapping"),
@@ -129,11 +129,11 @@ impl<'a> Converter<'a> {
     }
 
     /// Converts the members that are schema keywords, and passes over the rest.
-    pub(super) fn keywords(&mut self, members: impl Iterator<Item = Member<'a>> + Clone) -> Value {
-        let find = |name: &str| members.clone().find(|member| member.name == name);
+    pub(super) fn keywords(&mut self, members: &[Member<'a>]) -> Value {
+        let find = |name: &str| members.iter().find(|member| member.name == name);
         let is_true = |name: &str| find(name).is_some_and(|member| member.value.as_bool() == Some(true));
         let mut ranked: Vec<(usize, Member<'a>)> = Vec::new();
-        for mut member in members.clone() {
+        for mut member in members.iter().copied() {
             member.name = match member.name {
                 "items" if member.value.is_array() => "prefixItems",
                 "additionalItems" if find("items").is_some_and(|items| items.value.is_array()) => "items",
@@ -160,8 +160,8 @@ impl<'a> Converter<'a> {
                 }
             }
         }
-        self.has_read_only |= keywords.contains_key("readOnly");
-        members.clone().for_each(|member| self.old_syntax(member, &mut keywords));
+        self.has_read_only |= keywords.keys().any(|name| name == "readOnly");
+        members.iter().for_each(|&member| self.old_syntax(member, &mut keywords));
         if is_true("nullable") || is_true("x-nullable") { nullable(keywords) } else { Value::Object(keywords) }
     }
 

@@ -115,7 +115,7 @@ impl<'a> Declared<'a> {
         let in_content = content.and_then(|media| media.value.layers().ok()?.get("schema"));
         let schema = match self.fields.get("schema").or(in_content).filter(|schema| !schema.is_null()) {
             Some(node) => converter.schema(node),
-            None if self.fields.get("type").is_some() => converter.keywords(self.fields.members().into_iter()),
+            None if self.fields.get("type").is_some() => converter.keywords(&self.fields.members()),
             None => {
                 return Err(insufficient(
                     self.at.location(),

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 use petgraph::graph::{DiGraph, NodeIndex};
+use rayon::prelude::*;
 use serde_json::Value;
 
 use super::convert::{Converter, FAULT};
@@ -94,7 +95,7 @@ fn is_read_only(schema: &Value, by_definition: &[bool]) -> bool {
             list(schema, union).iter().filter(|branch| Types::declared(branch) != Types::NULL).peekable();
         branches.peek().is_some() && branches.all(|branch| is_read_only(branch, by_definition))
     };
-    schema.get("readOnly").is_some()
+    schema::get(schema, "readOnly").is_some()
         || reference(schema).is_some_and(|index| by_definition[index])
         || list(schema, "allOf").iter().any(|part| is_read_only(part, by_definition))
         || every_branch("anyOf")
@@ -173,8 +174,8 @@ impl Converter<'_> {
         for &index in order {
             flags[index] = is_read_only(&self.definitions.all[index].schema, &flags);
         }
-        let definitions = self.definitions.all.iter_mut().map(|definition| &mut definition.schema);
-        for schema in definitions.chain(roots.iter_mut().map(|root| &mut **root)) {
+        let definitions = self.definitions.all.par_iter_mut().map(|definition| &mut definition.schema);
+        definitions.chain(roots.par_iter_mut().map(|root| &mut **root)).for_each(|schema| {
             schema::visit_mut(schema, &mut |schema| {
                 let read_only = schema::properties(schema).filter(|(_, property)| is_read_only(property, &flags));
                 let read_only: Vec<String> = read_only.map(|(name, _)| name.clone()).collect();
@@ -182,20 +183,20 @@ impl Converter<'_> {
                     read_only.iter().for_each(|name| schema::remove_property(keywords, name));
                 }
             });
-        }
+        });
         for &index in order {
             let mut schema = self.definitions.all[index].schema.clone();
             spread_forbidden(&self.definitions, &mut schema);
             self.definitions.all[index].schema = schema;
         }
-        roots.iter_mut().for_each(|root| spread_forbidden(&self.definitions, root));
+        roots.par_iter_mut().for_each(|root| spread_forbidden(&self.definitions, root));
     }
 }
 
 /// A property that one part of an `allOf` marks `readOnly` must also leave the parts that require or describe it.
 fn spread_forbidden(definitions: &Definitions, schema: &mut Value) {
     schema::visit_mut(schema, &mut |schema| {
-        if ["$ref", "allOf", "anyOf", "oneOf"].iter().all(|name| schema.get(name).is_none()) {
+        if ["$ref", "allOf", "anyOf", "oneOf"].iter().all(|name| schema::get(schema, name).is_none()) {
             return;
         }
         let parts = definitions.conjuncts(&[schema]);

@@ -14,7 +14,9 @@ use serde::Serialize;
 use crate::acc::{Rate, Risk};
 use crate::diagnostic::{Failure, Location, Result, Rule, Severity};
 use crate::text;
-pub use gateway::{Assertion, Authorizer, GatewaySettings, HeaderSource, Headers, check_url};
+#[cfg(feature = "gateway")]
+pub use gateway::{Assertion, Authorizer, check_url};
+pub use gateway::{GatewaySettings, HeaderSource, Headers};
 pub use parse::parse;
 pub use pattern::{Matching, Pattern};
 

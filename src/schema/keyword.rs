@@ -87,9 +87,14 @@ pub fn keyword(name: &str) -> Option<(Form, Role)> {
     KEYWORDS.iter().find(|(known, ..)| *known == name).map(|(_, form, role)| (*form, *role))
 }
 
+/// A keyword's value. A schema has so few keywords that a scan is quicker than hashing the name.
+pub fn get<'a>(schema: &'a Value, name: &str) -> Option<&'a Value> {
+    schema.as_object()?.iter().find(|(known, _)| *known == name).map(|(_, value)| value)
+}
+
 /// The items of a list-valued keyword.
 pub fn list<'a>(schema: &'a Value, name: &str) -> &'a [Value] {
-    schema.get(name).and_then(Value::as_array).map_or(&[], Vec::as_slice)
+    get(schema, name).and_then(Value::as_array).map_or(&[], Vec::as_slice)
 }
 
 pub fn names<'a>(schema: &'a Value, name: &str) -> impl Iterator<Item = &'a str> + use<'a> {
@@ -123,7 +128,9 @@ pub fn children_mut(schema: &mut Value) -> impl Iterator<Item = (&str, Role, &mu
 /// Calls `edit` on every schema written inside `schema`, `$defs` included, innermost first.
 pub fn visit_mut(schema: &mut Value, edit: &mut impl FnMut(&mut Value)) {
     children_mut(schema).for_each(|(.., child)| visit_mut(child, edit));
-    if let Some(Value::Object(definitions)) = schema.get_mut("$defs") {
+    if get(schema, "$defs").is_some()
+        && let Some(Value::Object(definitions)) = schema.get_mut("$defs")
+    {
         definitions.values_mut().for_each(|definition| visit_mut(definition, edit));
     }
     edit(schema);

@@ -15,7 +15,7 @@ use serde_json::{Map, Value};
 
 pub use domain::{Bound, Domain, Types};
 pub use emit::Audience;
-pub use keyword::{Form, KEYWORDS, Role, children, children_mut, keyword, list, names, visit_mut};
+pub use keyword::{Form, KEYWORDS, Role, children, children_mut, get, keyword, list, names, visit_mut};
 pub use validate::{PatternCache, Validator};
 
 pub type Keywords = Map<String, Value>;
@@ -36,11 +36,11 @@ pub struct Definitions {
 
 /// The definition that a schema refers to.
 pub fn reference(schema: &Value) -> Option<usize> {
-    usize::try_from(schema.get("$ref")?.as_u64()?).ok()
+    usize::try_from(get(schema, "$ref")?.as_u64()?).ok()
 }
 
 pub fn properties(schema: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    schema.get("properties").and_then(Value::as_object).into_iter().flatten()
+    get(schema, "properties").and_then(Value::as_object).into_iter().flatten()
 }
 
 pub fn declares(applicable: &[&Value], name: &str) -> bool {

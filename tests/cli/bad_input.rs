@@ -73,6 +73,15 @@ fn the_library_decides_a_long_chain_on_a_test_threads_small_stack() {
 }
 
 #[test]
+fn a_change_at_the_end_of_a_long_chain_is_found() {
+    let [base, head] = [(); 2].map(|()| chain(4900, |next| json!({"properties": {"a": next}})));
+    head.replace("api.json", "integer", "number");
+    capped(&head, &format!("diff {} .", base.path("").display())).exits(1).says("argument-loosened");
+    let [base, head] = [base, head].map(|folder| acc_reach::Project::load(folder.path("reach.yaml")).unwrap());
+    assert!(base.diff(&head).unwrap().is_widened());
+}
+
+#[test]
 fn a_pattern_that_backtracks_badly_denies() {
     for pattern in ["^(a+)+$", r"^(?=a)(a+)+\1$"] {
         let call = format!(r#"'{{"v": "{}!"}}'"#, "a".repeat(60));

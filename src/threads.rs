@@ -1,0 +1,23 @@
+//! The threads that reach works on. Schemas are walked recursively, which takes more stack than a caller may have.
+
+use std::sync::LazyLock;
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+pub const STACK_BYTES: usize = 256 << 20;
+/// More would reserve address space for stacks, and find little to do.
+const MAX_THREADS: usize = 8;
+
+static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
+    let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_THREADS));
+    let build = |threads: usize| ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build().ok();
+    build(threads).or_else(|| build(1))
+});
+
+/// Runs `work`, and whatever it does in parallel, on those threads.
+pub fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    match &*POOL {
+        Some(pool) => pool.install(work),
+        None => work(),
+    }
+}
