@@ -1,6 +1,6 @@
 //! Reads one spec with its overlays, and lowers its operations.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -12,7 +12,7 @@ use crate::openapi::{self, Converted, Converter, Document, Faults, Inputs, Secur
 use crate::overlay::Editor;
 use crate::policy::{Setting, SpecEntry};
 use crate::schema::Definitions;
-use crate::source::{Layers, RefFault, Store, Syntax, Tree, read_text};
+use crate::source::{Layers, RefFault, Store, Tree, read_text};
 use crate::text;
 
 /// How many shared schemas one tool may reach. Validators compile them recursively.
@@ -54,8 +54,7 @@ pub fn load(store: &dyn Store, source: &SpecSource) -> Loaded {
 }
 
 fn read(store: &dyn Store, source: &SpecSource) -> Result<(Tree, Vec<Diagnostic>)> {
-    let parse = |path: &Path| read_text(store, path).and_then(|file| Tree::parse(&file, Syntax::of(&file)));
-    let mut tree = parse(&source.path)?;
+    let mut tree = Tree::read(store, &source.path)?;
     Document::open(tree.root())?;
     tree.load_references(store, &source.root);
     let mut findings: Vec<Diagnostic> = Vec::new();

@@ -169,7 +169,12 @@ impl Catalog {
         let mut catalog = Catalog::default();
         for part in loaded {
             catalog.specs.extend(part.spec);
-            catalog.operations.extend(part.operations);
+            // Operations are large, so the first spec's stay where they are.
+            if catalog.operations.is_empty() {
+                catalog.operations = part.operations;
+            } else {
+                catalog.operations.extend(part.operations);
+            }
             catalog.findings.extend(part.findings);
         }
         names::assign(&mut catalog.operations);

@@ -1,11 +1,13 @@
 //! reach's own manifest format.
 
 use std::collections::BTreeMap;
+use std::io;
 
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Serialize;
-use serde_json::{Map, Value};
+use serde_json::ser::{CompactFormatter, Formatter, PrettyFormatter};
+use serde_json::{Map, Serializer, Value};
 
 use super::Rendered;
 use crate::acc::Risk;
@@ -196,13 +198,14 @@ fn tool<'a>(offer: &Offer<'a>) -> ToolJson<'a> {
 
 pub(super) fn render<'a>(project: &Project, route: &'a Route, has_subject: bool, offers: &[Offer<'a>]) -> Rendered {
     // Each tool is written out at once, so that threads share the work and its memory serves the next.
-    let written = |offer: &Offer<'a>| {
+    let written = |buffer: &mut Vec<u8>, offer: &Offer<'a>| {
         let tool = tool(offer);
-        let compact = serde_json::to_vec(&tool).unwrap_or_default();
-        ((value::sha256(&compact), compact.len()), value::pretty(&tool).trim_end().replace('\n', ITEM_INDENT))
+        let compact = write(buffer, &tool, CompactFormatter);
+        let measures = (value::sha256(compact), compact.len());
+        (measures, String::from_utf8(write(buffer, &tool, item_formatter()).to_vec()).unwrap_or_default())
     };
     let ((hashes, sizes), tools): ((Vec<String>, Vec<usize>), Vec<String>) =
-        offers.par_iter().with_min_len(64).map(written).unzip();
+        offers.par_iter().with_min_len(64).map_init(Vec::new, written).unzip();
     let digest = format!("sha256:{}", value::sha256(hashes.concat()));
     let manifest = ManifestJson {
         manifest_version: 1,
@@ -213,6 +216,20 @@ pub(super) fn render<'a>(project: &Project, route: &'a Route, has_subject: bool,
         tools: Vec::new(),
     };
     Rendered { text: with_items(value::pretty(&manifest), &tools), sizes }
+}
+
+fn write<'a>(buffer: &'a mut Vec<u8>, tool: &ToolJson<'_>, formatter: impl Formatter) -> &'a [u8] {
+    buffer.clear();
+    // Memory takes every write, and each key is a string.
+    _ = tool.serialize(&mut Serializer::with_formatter(&mut *buffer, formatter));
+    buffer
+}
+
+/// Indents as if the manifest and its list of tools were already open.
+fn item_formatter() -> PrettyFormatter<'static> {
+    let mut formatter = PrettyFormatter::new();
+    _ = formatter.begin_object(&mut io::sink()).and_then(|()| formatter.begin_array(&mut io::sink()));
+    formatter
 }
 
 /// Fills the empty list that ends an indented JSON object with items that are already written.

@@ -7,8 +7,8 @@ use crate::diagnostic::Result;
 
 /// A smaller file is read before a thread would pay off.
 const LARGE_FILE: usize = 256 << 10;
-const BATCH: usize = 1024;
-const BATCHES_AHEAD: usize = 16;
+const BATCH: usize = 4096;
+const BATCHES_AHEAD: usize = 4;
 
 /// Gives each event of a file of that many bytes to `build`, in order, until it fails.
 pub(super) fn feed<T: Send>(

@@ -46,9 +46,6 @@ fn may_repeat(members: &[Entry]) -> bool {
 
 impl<'a> Builder<'a> {
     pub fn new(tree: &'a mut Tree, file: u16, source: &'a Arc<SourceFile>) -> Builder<'a> {
-        // Indented specs hold about one node per 24 bytes; a good guess saves copying the arena as it grows.
-        tree.slots.reserve(source.text.len() / 20);
-        tree.links.reserve(source.text.len() / 12);
         Builder { tree, file, source, open: Vec::new(), entries: Vec::new(), root: None }
     }
 

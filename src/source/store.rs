@@ -14,6 +14,10 @@ pub const STDIN: &str = "-";
 /// A set of files under absolute paths: the disk, or a commit seen as if it were checked out.
 pub trait Store: Send + Sync {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
+    /// A file's length in bytes, where that is quick to tell, or else 0.
+    fn size_hint(&self, _path: &Path) -> usize {
+        0
+    }
     /// The path of an existing regular file, with symbolic links resolved.
     fn real_file(&self, path: &Path) -> io::Result<PathBuf>;
     /// The files at most `depth` levels under `folder`.
@@ -43,6 +47,10 @@ impl Store for Disk {
         let mut bytes = Vec::with_capacity(size as usize + 1);
         reader.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
         if bytes.len() as u64 > MAX_FILE_BYTES { Err(too_large()) } else { Ok(bytes) }
+    }
+
+    fn size_hint(&self, path: &Path) -> usize {
+        path.metadata().map(|file| file.len()).ok().filter(|size| *size <= MAX_FILE_BYTES).unwrap_or(0) as usize
     }
 
     fn real_file(&self, path: &Path) -> io::Result<PathBuf> {

@@ -1,13 +1,14 @@
 //! The arena that holds a document, the files it refers to and its overlays.
 
 use std::hash::BuildHasher;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
 use super::builder::Builder;
 use super::node::{Kind, Node};
+use super::store::{Store, read_text};
 use super::{json, yaml};
 use crate::diagnostic::{Failure, Result, SourceFile};
 
@@ -109,6 +110,39 @@ impl Tree {
         Ok(tree)
     }
 
+    /// Reads and parses a file that may be large.
+    pub fn read(store: &dyn Store, path: &Path) -> Result<Tree> {
+        let (source, mut tree) = rayon::join(|| read_text(store, path), || Tree::warmed(store.size_hint(path)));
+        let source = source?;
+        tree.add(&source, Syntax::of(&source))?;
+        Ok(tree)
+    }
+
+    /// Half the time of building a tree goes on the first write to each page, which can be done while the file is read.
+    fn warmed(bytes: usize) -> Tree {
+        let mut tree = Tree::default();
+        tree.reserve(bytes);
+        let blank = Slot {
+            kind: Kind::Null,
+            decoded: false,
+            file: 0,
+            span: (0, 0),
+            start: 0,
+            len: 0,
+            parent: NO_PARENT,
+            step: 0,
+        };
+        tree.slots.resize(bytes / 32, blank);
+        std::hint::black_box(&mut tree.slots).clear();
+        tree
+    }
+
+    /// Indented specs hold about one node per 24 bytes; a good guess saves copying the arena as it grows.
+    fn reserve(&mut self, bytes: usize) {
+        self.slots.reserve(bytes / 20);
+        self.links.reserve(bytes / 12);
+    }
+
     /// Parses a file whose references are relative to the first file's, and gives its top node.
     pub fn add_overlay(&mut self, source: &Arc<SourceFile>) -> Result<NodeId> {
         let file = usize::from(self.add(source, Syntax::of(source))?);
@@ -122,6 +156,7 @@ impl Tree {
         let file = u16::try_from(self.files.len()).map_err(too_many)?;
         self.files.push(File { source: source.clone(), root: NO_PARENT, base: file });
         let pending = self.pending.len();
+        self.reserve(source.text.len());
         let mut builder = Builder::new(self, file, source);
         let read = match syntax {
             Syntax::Json => json::read(source, &mut builder),
