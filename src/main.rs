@@ -10,6 +10,11 @@ use acc_reach::internal::on_large_stack;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    // If the command panics, the answer is "could not run".
-    on_large_stack(|| std::panic::catch_unwind(cli::run)).unwrap_or(cli::Exit::CouldNotRun).into()
+    // If any thread panics, the answer is "could not run".
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        report(panic);
+        std::process::exit(cli::Exit::CouldNotRun as i32);
+    }));
+    on_large_stack(cli::run).into()
 }
