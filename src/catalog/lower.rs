@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::{ApprovalRule, Arguments, Interface, Loaded, Operation, Spec, misplaced, repeated};
 use crate::acc::{self, Declaration};
 use crate::diagnostic::{Diagnostic, Failure, Location, Result, Rule, SourceFile};
-use crate::openapi::{self, Converted, Converter, Document, Faults, Inputs, Security};
+use crate::openapi::{self, Converted, Converter, Document, Faults, Inputs, Linker, Security};
 use crate::overlay::Editor;
 use crate::policy::{Setting, SpecEntry};
 use crate::schema::Definitions;
@@ -29,19 +29,17 @@ pub struct SpecSource {
     pub entry: SpecEntry,
 }
 
-/// An operation whose schemas are not yet complete.
-struct Draft {
+/// An operation whose schemas are not yet linked.
+struct Draft<'a> {
     findings: Vec<Diagnostic>,
     declaration: Option<Declaration>,
     inputs: Option<Inputs>,
-}
-
-/// What an operation says apart from its block and its inputs.
-struct Survey {
-    findings: Vec<Diagnostic>,
+    converter: Converter<'a>,
     servers: Vec<String>,
     security: Security,
 }
+
+type Schemes<'a> = Result<Vec<(&'a str, Layers<'a>)>, RefFault>;
 
 pub fn load(store: &dyn Store, source: &SpecSource) -> Loaded {
     read(store, source).and_then(|(tree, findings)| lower(Arc::new(tree), findings, source)).unwrap_or_else(|failure| {
@@ -75,26 +73,18 @@ fn lower(tree: Arc<Tree>, mut findings: Vec<Diagnostic>, source: &SpecSource) ->
     let document = Document::open(tree.root())?;
     let written = document.operations(&mut findings);
     let schemes = document.security_schemes();
-    let known_schemes = schemes.as_deref().unwrap_or_default();
     let overlays: Vec<PathBuf> = source.overlays.iter().map(|overlay| overlay.value.clone()).collect();
-    let mut drafts: Vec<Draft> =
-        written.par_iter().with_min_len(BATCH).map(|operation| declare(operation, &source.entry)).collect();
-    // Schemas are shared, so one thread converts them all. The others meanwhile do what needs no schema.
-    let (Converted { definitions, faults, texts }, surveys) = rayon::join(
-        || convert(document, &written, &schemes, &mut drafts),
-        || {
-            let repeats = repeated::Repeats::find(&tree, &written, &overlays);
-            findings.extend(repeats.general());
-            findings.extend(misplaced::in_document(document));
-            findings.extend(written.iter().flat_map(misplaced::inside));
-            let survey = |(index, operation)| Survey {
-                findings: repeats.affecting(index).into_iter().chain(misplaced::beside_block(operation)).collect(),
-                servers: document.servers(operation),
-                security: document.security(operation, known_schemes),
-            };
-            written.iter().enumerate().map(survey).collect::<Vec<Survey>>()
-        },
-    );
+    let repeats = repeated::Repeats::find(&tree, &written, &overlays);
+    let draft = |(index, operation)| {
+        let mut draft = draft(document, operation, &schemes, &source.entry);
+        draft.findings.extend(repeats.affecting(index).into_iter().chain(misplaced::beside_block(operation)));
+        (draft, misplaced::inside(operation))
+    };
+    let (mut drafts, inside): (Vec<Draft<'_>>, Vec<Vec<Diagnostic>>) =
+        written.par_iter().enumerate().with_min_len(BATCH).map(draft).unzip();
+    let (Converted { definitions, faults, texts }, outside) =
+        rayon::join(|| link(&mut drafts), || misplaced::in_document(document));
+    findings.extend(repeats.general().into_iter().chain(outside).chain(inside.into_iter().flatten()));
     let spec = Arc::new(Spec {
         tree: tree.clone(),
         name: source.name.clone(),
@@ -105,31 +95,25 @@ fn lower(tree: Arc<Tree>, mut findings: Vec<Diagnostic>, source: &SpecSource) ->
         texts,
     });
 
-    let operations =
-        (&written, drafts, surveys).into_par_iter().with_min_len(BATCH).map(|(operation, mut draft, survey)| {
-            draft.findings.extend(survey.findings);
-            Operation {
-                spec: spec.clone(),
-                name: String::new(),
-                prefix: source.entry.prefix.clone(),
-                id: operation.fields.text_at("operationId").filter(|id| !id.trim().is_empty()).map(str::to_owned),
-                method: operation.method.clone(),
-                path: operation.path.name.to_owned(),
-                servers: survey.servers,
-                at: operation.member.spot(),
-                block: operation.fields.member(acc::KEY).map(|block| block.spot()),
-                interface: interface(document, operation, survey.security, &spec.definitions, &faults, &mut draft),
-                declaration: draft.declaration,
-                findings: draft.findings,
-            }
-        });
+    let operations = (&written, drafts).into_par_iter().with_min_len(BATCH).map(|(operation, mut draft)| Operation {
+        spec: spec.clone(),
+        name: String::new(),
+        prefix: source.entry.prefix.clone(),
+        id: operation.fields.text_at("operationId").filter(|id| !id.trim().is_empty()).map(str::to_owned),
+        method: operation.method.clone(),
+        path: operation.path.name.to_owned(),
+        at: operation.member.spot(),
+        block: operation.fields.member(acc::KEY).map(|block| block.spot()),
+        interface: interface(document, operation, &spec.definitions, &faults, &mut draft),
+        servers: draft.servers,
+        declaration: draft.declaration,
+        findings: draft.findings,
+    });
     Ok(Loaded { operations: operations.collect(), spec: Some(spec), findings })
 }
 
-fn declare(operation: &openapi::Operation<'_>, entry: &SpecEntry) -> Draft {
-    let Some(block) = operation.fields.member(acc::KEY) else {
-        return Draft { findings: Vec::new(), declaration: None, inputs: None };
-    };
+fn declare(operation: &openapi::Operation<'_>, entry: &SpecEntry) -> (Option<Declaration>, Vec<Diagnostic>) {
+    let Some(block) = operation.fields.member(acc::KEY) else { return (None, Vec::new()) };
     let (declaration, mut findings) = acc::parse(block);
     if let Some((declaration, scopes)) =
         declaration.as_ref().filter(|block| block.is_enabled).zip(entry.scopes.as_ref())
@@ -143,37 +127,40 @@ fn declare(operation: &openapi::Operation<'_>, entry: &SpecEntry) -> Draft {
         );
         findings.push(Diagnostic::new(Rule::ForeignScope, location, message, help));
     }
-    Draft { findings, declaration, inputs: None }
+    (declaration, findings)
 }
 
-/// Gives its inputs to each draft that needs them.
-fn convert<'a>(
+/// All that can be told of an operation without the others.
+fn draft<'a>(
     document: Document<'a>,
-    written: &[openapi::Operation<'a>],
-    schemes: &Result<Vec<(&str, Layers<'a>)>, RefFault>,
-    drafts: &mut [Draft],
-) -> Converted {
-    let mut converter = Converter::default();
-    for (operation, draft) in written.iter().zip(&mut *drafts) {
-        if let Some(declaration) =
-            draft.declaration.as_ref().filter(|block| block.is_enabled || !block.conditions.is_empty())
-        {
-            draft
-                .findings
-                .extend(schemes.as_ref().err().filter(|_| declaration.is_enabled).map(|fault| (**fault).clone()));
-            draft.inputs = Some(document.inputs(operation, schemes.as_deref().unwrap_or_default(), &mut converter));
-        }
+    operation: &openapi::Operation<'a>,
+    schemes: &Schemes<'a>,
+    entry: &SpecEntry,
+) -> Draft<'a> {
+    let (declaration, mut findings) = declare(operation, entry);
+    let (known_schemes, mut converter) = (schemes.as_deref().unwrap_or_default(), Converter::default());
+    let inputs = declaration.as_ref().filter(|block| block.is_enabled || !block.conditions.is_empty()).map(|block| {
+        findings.extend(schemes.as_ref().err().filter(|_| block.is_enabled).map(|fault| (**fault).clone()));
+        document.inputs(operation, known_schemes, &mut converter)
+    });
+    let (servers, security) = (document.servers(operation), document.security(operation, known_schemes));
+    Draft { findings, declaration, inputs, converter, servers, security }
+}
+
+fn link(drafts: &mut [Draft<'_>]) -> Converted {
+    let mut linker = Linker::default();
+    for draft in &mut *drafts {
+        linker.link(std::mem::take(&mut draft.converter), draft.inputs.iter_mut().flat_map(Inputs::schemas_mut));
     }
-    converter.finish(drafts.iter_mut().flat_map(|draft| &mut draft.inputs).flat_map(Inputs::schemas_mut).collect())
+    linker.finish(drafts.iter_mut().flat_map(|draft| &mut draft.inputs).flat_map(Inputs::schemas_mut).collect())
 }
 
 fn interface<'a>(
     document: Document<'a>,
     operation: &openapi::Operation<'a>,
-    security: Security,
     definitions: &Definitions,
     unconverted: &Faults,
-    draft: &mut Draft,
+    draft: &mut Draft<'a>,
 ) -> Option<Interface> {
     let (declaration, mut inputs) = (draft.declaration.as_ref()?, draft.inputs.take()?);
     let mut faults = std::mem::take(&mut inputs.faults);
@@ -214,7 +201,7 @@ fn interface<'a>(
         is_readonly: declaration.is_readonly(is_get),
         arguments,
         rules,
-        security,
+        security: std::mem::take(&mut draft.security),
     })
 }
 

@@ -1,37 +1,31 @@
-//! OpenAPI schemas of any version into JSON Schema 2020-12. Each referenced schema is converted once.
+//! OpenAPI schemas of any version into JSON Schema 2020-12. References are left for the linker.
 
 use bigdecimal::{BigDecimal, Signed};
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use serde_json::{Map, Value, json};
 
 use crate::diagnostic::{Diagnostic, Rule};
-use crate::schema::{self, Definition, Definitions, Form, KEYWORDS, Keywords, Role, Types};
-use crate::source::{Kind, Member, Node, NodeId, RefFault};
+use crate::schema::{self, Form, KEYWORDS, Keywords, Role, Types};
+use crate::source::{Kind, Member, Node, NodeId};
 use crate::value;
 
 /// Stands where a schema could not be converted, and holds the index of the fault.
 pub(super) const FAULT: &str = "x-fault";
 
+/// In the schemas that it returns, `$ref` and [`FAULT`] index its own lists until they are linked.
 #[derive(Default)]
 pub struct Converter<'a> {
-    pub(super) definitions: Definitions,
-    /// For each definition, the first reference that led to it.
-    pub(super) origins: Vec<Member<'a>>,
+    pub(super) references: Vec<Member<'a>>,
     pub(super) faults: Vec<Diagnostic>,
     pub(super) has_read_only: bool,
     /// Every text and value that was copied for the model to read.
     pub(super) texts: Vec<NodeId>,
-    /// Where each referenced node ends up: a definition's index, or a fault's.
-    targets: HashMap<NodeId, Result<usize, usize>>,
-    queue: Vec<(usize, Node<'a>)>,
 }
 
-fn definition_name(node: Node<'_>) -> String {
-    let stem = || node.file().path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-    let name = node.key_or_self().as_str().map_or_else(stem, str::to_owned);
-    let name: String =
-        name.chars().take(100).map(|c| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' }).collect();
-    if name.chars().any(|c| c != '_') { name } else { "Schema".to_owned() }
+/// Records a fault, and gives the schema that stands for it.
+pub(super) fn stand_in(faults: &mut Vec<Diagnostic>, fault: Diagnostic) -> Value {
+    faults.push(fault);
+    json!({FAULT: faults.len() - 1})
 }
 
 fn type_name(node: Node<'_>) -> Option<String> {
@@ -70,53 +64,14 @@ fn expectation(form: Form) -> &'static str {
 }
 
 impl<'a> Converter<'a> {
-    pub(super) fn fault(&mut self, fault: Diagnostic) -> Value {
-        self.faults.push(fault);
-        json!({FAULT: self.faults.len() - 1})
+    fn fault(&mut self, fault: Diagnostic) -> Value {
+        stand_in(&mut self.faults, fault)
     }
 
     fn malformed(&mut self, node: Node<'a>, what: &str, expected: &str) -> Value {
         let message = format!("{what} must be {expected}, but it is {}", node.describe());
         let help = "correct the schema; arguments cannot be checked against it";
         self.fault(Diagnostic::new(Rule::InsufficientSchema, node.key_or_self().location(), message, help))
-    }
-
-    /// Converts the definitions that earlier calls referred to. A queue keeps long chains off the stack.
-    pub(super) fn drain(&mut self) {
-        while let Some((index, node)) = self.queue.pop() {
-            self.definitions.all[index].schema = self.schema(node);
-        }
-    }
-
-    /// Follows schemas that are nothing but a `$ref`, and gives the first that is more.
-    fn refer(&mut self, first: Member<'a>) -> Result<usize, usize> {
-        let mut passed: HashSet<NodeId> = HashSet::default();
-        let mut reference = first;
-        let outcome: Result<Result<usize, usize>, RefFault> = loop {
-            let node = match reference.target() {
-                Ok(node) => node,
-                Err(fault) => break Err(fault),
-            };
-            if let Some(known) = self.targets.get(&node.id) {
-                break Ok(*known);
-            }
-            if !passed.insert(node.id) {
-                break Err(reference.circular());
-            }
-            let Some(next) = node.member("$ref").filter(|_| node.members().len() == 1) else {
-                self.queue.push((self.origins.len(), node));
-                self.origins.push(reference);
-                self.definitions.all.push(Definition { name: definition_name(node), schema: Value::Null });
-                break Ok(Ok(self.origins.len() - 1));
-            };
-            reference = next;
-        };
-        let outcome = outcome.unwrap_or_else(|fault| {
-            self.faults.push(*fault);
-            Err(self.faults.len() - 1)
-        });
-        self.targets.extend(passed.into_iter().map(|id| (id, outcome)));
-        outcome
     }
 
     pub fn schema(&mut self, node: Node<'a>) -> Value {
@@ -206,10 +161,10 @@ impl<'a> Converter<'a> {
     /// References, and the forms that 2020-12 spells another way.
     fn old_syntax(&mut self, member: Member<'a>, keywords: &mut Keywords) {
         match member.name {
-            "$ref" => match self.refer(member) {
-                Ok(index) => _ = keywords.insert("$ref".to_owned(), index.into()),
-                Err(fault) => _ = keywords.insert(FAULT.to_owned(), fault.into()),
-            },
+            "$ref" => {
+                keywords.insert("$ref".to_owned(), self.references.len().into());
+                self.references.push(member);
+            }
             "$dynamicRef" | "$recursiveRef" => {
                 let fault = Diagnostic::new(
                     Rule::UnresolvedRef,

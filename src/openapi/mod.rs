@@ -3,6 +3,7 @@
 mod body;
 mod convert;
 mod inputs;
+mod link;
 mod normalise;
 mod style;
 mod template;
@@ -14,6 +15,7 @@ use crate::source::{Layers, Member, Node};
 pub use body::{Body, Encoding};
 pub use convert::Converter;
 pub use inputs::{Inputs, Place};
+pub use link::Linker;
 pub use normalise::{Converted, Faults};
 pub use style::{Style, scalar};
 pub use template::Template;

@@ -7,7 +7,8 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use rayon::prelude::*;
 use serde_json::Value;
 
-use super::convert::{Converter, FAULT};
+use super::Linker;
+use super::convert::{FAULT, stand_in};
 use crate::diagnostic::{Diagnostic, Rule};
 use crate::schema::{
     self, Definition, Definitions, FORBIDDEN, Role, Types, children, children_mut, list, names, reference,
@@ -102,8 +103,8 @@ fn is_read_only(schema: &Value, by_definition: &[bool]) -> bool {
         || every_branch("oneOf")
 }
 
-impl Converter<'_> {
-    /// Completes the definitions, and with them `roots`: all that `schema` and `keywords` returned.
+impl Linker<'_> {
+    /// Completes the definitions, and with them `roots`: all the schemas that were linked.
     pub fn finish(mut self, mut roots: Vec<&mut Value>) -> Converted {
         self.drain();
         self.separate_inheritance();
@@ -111,6 +112,8 @@ impl Converter<'_> {
         if self.has_read_only {
             self.remove_read_only(&order, &mut roots);
         }
+        self.texts.sort_unstable();
+        self.texts.dedup();
         Converted { definitions: self.definitions, faults: Faults(self.faults), texts: self.texts }
     }
 
@@ -162,7 +165,7 @@ impl Converter<'_> {
                     order.push(index);
                     continue;
                 };
-                self.definitions.all[index].schema = self.fault(fault);
+                self.definitions.all[index].schema = stand_in(&mut self.faults, fault);
                 order.push(index);
             }
         }

@@ -151,3 +151,33 @@ fn openapiv3_reads_the_same_operations() {
         .map(|row| ["tool", "method", "path"].map(|key| row[key].as_str().unwrap()).join(" "));
     assert_eq!(ours.collect::<Vec<_>>(), theirs);
 }
+
+#[test]
+fn each_operation_keeps_its_own_references_and_faults() {
+    let operation = |index: usize| {
+        let inner = match index % 3 {
+            0 => json!({"$ref": format!("#/s/S{index}")}),
+            1 => json!({"$ref": "#/s/Missing"}),
+            _ => json!({"type": "text"}),
+        };
+        let schema = json!({"properties": {"a": {"$ref": "#/s/S0"}, "b": {"items": inner}}});
+        json!({"post": {
+            "operationId": format!("op{index:03}"), "summary": "Acts.",
+            "x-agent-capability": {"version": 1, "enabled": true, "scope": "thing.write"},
+            "requestBody": {"content": {"application/json": {"schema": schema}}},
+        }})
+    };
+    let paths: Value = (0..300).map(|index| (format!("/things{index}"), operation(index))).collect();
+    let shared: Value = (0..300).map(|index| (format!("S{index}"), json!({"const": index}))).collect();
+    let folder = Folder::new();
+    folder.write("many.json", json!({"openapi": "3.1.0", "paths": paths, "s": shared}).to_string());
+
+    let tools = folder.run("manifest many.json --allow thing.* --skip-invalid").exits(0).json()["tools"].take();
+    let expected: Vec<Value> =
+        (0..300).step_by(3).map(|index| json!({"a": {"const": 0}, "b": {"items": {"const": index}}})).collect();
+    let found: Vec<Value> =
+        tools.as_array().unwrap().iter().map(|tool| tool["input_schema"]["properties"].clone()).collect();
+    assert_eq!(found, expected);
+    let findings = folder.run("lint many.json --format json").exits(1).json();
+    assert_eq!(findings["diagnostics"].as_array().unwrap().len(), 200);
+}
