@@ -90,6 +90,11 @@ impl Operation {
         self.declaration.as_ref().map(|declaration| declaration.scope.as_str())
     }
 
+    /// The scope that the block names, even if the block is invalid. It is for advice, and exposes nothing.
+    pub fn written_scope(&self) -> Option<&str> {
+        self.scope().or_else(|| self.spec.tree.value_at(self.block?).layers().ok()?.text_at("scope"))
+    }
+
     pub fn is_enabled(&self) -> bool {
         self.declaration.as_ref().is_some_and(|declaration| declaration.is_enabled)
     }

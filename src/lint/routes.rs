@@ -25,7 +25,7 @@ fn report(
 
 pub(super) fn check(Linter { project, routes, findings }: &mut Linter<'_>) {
     let operations = &project.catalog.operations;
-    let scopes: BTreeSet<&str> = operations.iter().filter_map(Operation::scope).collect();
+    let scopes: BTreeSet<&str> = operations.iter().filter_map(Operation::written_scope).collect();
     let mut by_endpoint: BTreeMap<String, Vec<&Operation>> = BTreeMap::new();
     for operation in operations.iter().filter(|operation| operation.block.is_some() && !routes.is_empty()) {
         by_endpoint.entry(operation.endpoint()).or_default().push(operation);
@@ -85,6 +85,12 @@ fn unused_patterns(findings: &mut Findings<'_>, route: &Route, scopes: &BTreeSet
 }
 
 fn unmatched_binds(findings: &mut Findings<'_>, project: &Project, route: &Route, offers: &[Offer<'_>]) {
+    // An invalid operation's inputs are unknown, and advice to delete its binding would do harm.
+    let is_allowed = |scope: &str| route.allow.iter().any(|pattern| pattern.matches(scope));
+    let mut invalid = project.catalog.operations.iter().filter(|operation| operation.faults().next().is_some());
+    if invalid.any(|operation| operation.written_scope().is_some_and(is_allowed)) {
+        return;
+    }
     for bind in &route.binds {
         let is_matched = |operation: &Operation| {
             let reasons = expose(operation, route, true).reasons;

@@ -197,3 +197,14 @@ fn ci_formats() {
         sarif["runs"][0]["results"]
     ));
 }
+
+#[test]
+fn an_invalid_operation_brings_no_advice_to_delete_its_pattern_or_binding() {
+    let findings = |fault: &str, key: &str| {
+        let input = "params: [{name: shop, in: query, schema: {type: string}}]";
+        Folder::case(&format!("{input}, route: {{bind: {{{key}: tenant}}}}, {fault}")).findings()
+    };
+    assert_eq!(findings("acc: {enabled: 'yes'}", "shop"), ["invalid-declaration"]);
+    assert_eq!(findings("body: {$ref: '#/none'}", "shop"), ["unresolved-ref"]);
+    assert_eq!(findings("acc: {}", "shp"), ["bind-unmatched"]);
+}
