@@ -10,7 +10,7 @@ use acc_reach::internal::{
 use super::args::{
     Check, Diff, DiffFormat, Explain, FailOn, Global, Lint, LintFormat, Matrix, MatrixFormat, PlainFormat,
 };
-use super::output::{has_colour, print, print_or_write, say, write_files};
+use super::output::{print, print_or_write, say, screen, write_files};
 use super::{Exit, keep, snippet};
 
 fn lint_summary(report: &Report) -> String {
@@ -30,7 +30,7 @@ pub fn lint(global: &Global, args: &Lint) -> Result<Exit> {
     let report = keep(reach::lint(keep(global.load_leniently(&args.input.specs)?)));
     print(&match args.format {
         LintFormat::Human => {
-            snippet::findings(&report.diagnostics, has_colour(&std::io::stdout())) + &lint_summary(report) + "\n"
+            snippet::findings(&report.diagnostics, screen(&std::io::stdout())) + &lint_summary(report) + "\n"
         }
         LintFormat::Json => reach::lint_json(report),
         LintFormat::Sarif => reach::lint_sarif(report),

@@ -6,11 +6,13 @@ use std::path::{Path, PathBuf};
 use acc_reach::internal::{Diagnostic, Failure, Result, inert};
 use tempfile::NamedTempFile;
 
-use super::snippet;
+use super::snippet::{self, Screen};
 
-pub fn has_colour(stream: &impl IsTerminal) -> bool {
+pub fn screen(stream: &impl IsTerminal) -> Screen {
     let is_set = |name: &str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-    stream.is_terminal() && !is_set("NO_COLOR") && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
+    let wants_colour = !is_set("NO_COLOR") && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
+    let size = stream.is_terminal().then(terminal_size::terminal_size).flatten();
+    Screen { has_colour: stream.is_terminal() && wants_colour, columns: size.map(|(width, _)| width.0.into()) }
 }
 
 /// A reader that stops early, as `head` does, is no failure, and leaves the exit code to the answer.
@@ -33,11 +35,11 @@ pub fn say(line: &str) {
 }
 
 pub fn complain(failure: &Failure) {
-    to_stderr(&snippet::failure(failure, has_colour(&io::stderr())));
+    to_stderr(&snippet::failure(failure, screen(&io::stderr())));
 }
 
 pub fn show_findings(findings: &[Diagnostic]) {
-    to_stderr(&snippet::findings(findings, has_colour(&io::stderr())));
+    to_stderr(&snippet::findings(findings, screen(&io::stderr())));
 }
 
 fn stage(path: &Path, text: &str) -> io::Result<Option<(NamedTempFile, PathBuf)>> {

@@ -12,6 +12,16 @@ use miette::{
 
 /// How many bytes are shown before the span, of it, and after it.
 const WINDOW: usize = 70;
+/// The columns that a line number, its border and two ellipses take.
+const MARGINS: usize = 12;
+
+/// What a stream can show.
+#[derive(Clone, Copy)]
+pub struct Screen {
+    pub has_colour: bool,
+    /// None for a file or a pipe.
+    pub columns: Option<usize>,
+}
 
 #[derive(Debug)]
 struct Window {
@@ -23,12 +33,17 @@ struct Window {
 }
 
 impl Window {
-    fn around(location: &Location) -> Window {
+    /// A line that wrapped would part from its underline, so it is cut to the screen.
+    fn around(location: &Location, screen: Screen) -> Window {
         let (text, start) = (&location.file.text, location.span.start);
         let line = location.file.line_around(start);
-        let end = text.floor_char_boundary(location.span.end.min(line.end).min(start + WINDOW)).max(start);
-        let from = text.ceil_char_boundary(start.saturating_sub(WINDOW).max(line.start));
-        let to = text.floor_char_boundary((end + WINDOW).min(line.end)).max(end);
+        let width = screen.columns.map_or(3 * WINDOW, |columns| columns.saturating_sub(MARGINS).max(20));
+        let end = text.floor_char_boundary(location.span.end.min(line.end).min(start + WINDOW.min(width))).max(start);
+        let room = width - (end - start);
+        let lead = (room - line.end.saturating_sub(end).min(room / 2)).min(WINDOW);
+        let from = text.ceil_char_boundary(start.saturating_sub(lead).max(line.start));
+        let trail = (room - start.saturating_sub(from)).min(WINDOW);
+        let to = text.floor_char_boundary((end + trail).min(line.end)).max(end);
         let cut = |is_cut: bool| if is_cut { "…" } else { "" };
         let (before, marked) =
             (inert(&format!("{}{}", cut(from > line.start), &text[from..start])), inert(&text[start..end]));
@@ -109,10 +124,10 @@ fn draw(
     severity: Severity,
     (message, help): (&str, &str),
     location: Option<&Location>,
-    has_colour: bool,
+    screen: Screen,
 ) -> String {
-    let theme = if has_colour { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
-    let window = location.map(Window::around);
+    let theme = if screen.has_colour { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
+    let window = location.map(|location| Window::around(location, screen));
     // An empty line has nothing to point at, so its place goes into the message.
     let place = location.filter(|location| !location.file.text.is_empty() || !message.contains(&location.file.name));
     let place = place
@@ -135,15 +150,32 @@ fn draw(
     text.replacen("\n\n", "\n", usize::from(shown.code.is_some()))
 }
 
-pub fn failure(failure: &Failure, has_colour: bool) -> String {
-    draw(None, Severity::Error, (&failure.message, &failure.help), failure.location.as_ref(), has_colour)
+pub fn failure(failure: &Failure, screen: Screen) -> String {
+    draw(None, Severity::Error, (&failure.message, &failure.help), failure.location.as_ref(), screen)
 }
 
-pub fn findings(findings: &[Diagnostic], has_colour: bool) -> String {
+pub fn findings(findings: &[Diagnostic], screen: Screen) -> String {
     let one = |finding: &Diagnostic| {
         let code = format!("{}[{}]", finding.severity.name(), finding.rule.id());
-        draw(Some(code), finding.severity, (&finding.message, &finding.help), Some(&finding.location), has_colour)
-            + "\n"
+        draw(Some(code), finding.severity, (&finding.message, &finding.help), Some(&finding.location), screen) + "\n"
     };
     findings.iter().map(one).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use acc_reach::internal::SourceFile;
+
+    use super::*;
+
+    #[test]
+    fn a_long_line_is_cut_to_the_terminal_around_its_mark() {
+        for (before, after) in [(0, 200), (200, 0), (200, 200), (3, 3)] {
+            let text = format!("{}MARK{}", "a".repeat(before), "b".repeat(after));
+            let file = SourceFile::new("api.yaml".into(), "api.yaml".into(), text);
+            let location = Location { file, span: before..before + 4, pointer: String::new() };
+            let drawn = failure(&Failure::at(location, "bad", "fix"), Screen { has_colour: false, columns: Some(60) });
+            assert!(drawn.contains("MARK") && drawn.lines().all(|line| line.chars().count() <= 60), "{drawn}");
+        }
+    }
 }
