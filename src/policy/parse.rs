@@ -113,7 +113,20 @@ fn spec_entry(member: Member<'_>, matching: Matching) -> Result<SpecEntry> {
     })
 }
 
+/// Whether this is a route's setting that lost its indentation. Read as a route, `deny: [x]` would allow `x`.
+fn is_stray_setting(Member { name, value, .. }: Member<'_>) -> bool {
+    let could_be_route = value.is_array()
+        || value.is_null()
+        || (value.is_object() && value.members().all(|field| ROUTE_KEYS.contains(&field.name)));
+    matches!(name, "allow" | "deny") || (ROUTE_KEYS.contains(&name) && !could_be_route)
+}
+
 fn route(member: Member<'_>, matching: Matching) -> Result<Route> {
+    if is_stray_setting(member) {
+        let message = format!("`{}` is a setting of a route, but stands where a route's name does", member.name);
+        let help = "indent it under its route, as in `routes: {support: {allow: [order.*], deny: [order.delete]}}`";
+        return Err(Failure::at(member.key.location(), message, help));
+    }
     if member.name.trim().is_empty() {
         return Err(Failure::at(member.location(), "a route has no name", "give it one"));
     }

@@ -117,3 +117,18 @@ fn a_manifest_is_the_same_from_any_folder() {
     );
     folder.write("reach.yml", "r: []").run("lint").exits(2).says("both");
 }
+
+#[test]
+fn a_setting_that_lost_its_indentation_is_no_route() {
+    let lint = |config: &str| Folder::case("").write("reach.yaml", config).run("lint api.json");
+    for config in [
+        "routes:\n  r:\n    allow: [thing.*]\n  deny: [thing.write]",
+        "routes:\n  r:\n  allow: [thing.*]",
+        "routes:\n  r: [thing.*]\n  readonly: true",
+        "routes:\n  r: [thing.*]\n  bind: {shop: tenant}",
+        "r: [thing.*]\ndeny: [thing.write]",
+    ] {
+        lint(config).exits(2).says("indent it under its route");
+    }
+    lint("routes: {readonly: [thing.*], budget: {allow: [thing.*]}}").exits(0).says("2 routes");
+}
