@@ -1,5 +1,6 @@
 //! Path values that would send a call somewhere else.
 
+use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
 use super::Reason;
@@ -8,9 +9,10 @@ use crate::openapi::{Place, Template, scalar};
 
 const SLASHES: [char; 2] = ['/', '\\'];
 
-/// Whether a server or proxy would resolve `segment` away. Some drop what follows a `;` first.
+/// Whether a server or proxy would resolve `segment` away. Some decode it twice, or drop what follows a `;`.
 fn is_dots(segment: &str) -> bool {
-    matches!(segment.split(';').next(), Some("." | ".."))
+    let decoded = percent_decode_str(segment).decode_utf8_lossy();
+    decoded.split(SLASHES).any(|piece| matches!(piece.split(';').next(), Some("." | "..")))
 }
 
 fn is_unsafe(value: &Value) -> bool {

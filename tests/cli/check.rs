@@ -97,6 +97,8 @@ fn a_path_value_stays_in_its_segment() {
         (".", "unsafe-path"),
         ("../admin", "unsafe-path"),
         ("..;", "unsafe-path"),
+        ("%2e%2E", "unsafe-path"),
+        ("..%2fadmin", "unsafe-path"),
         ("PURGE", "path-collision"),
         ("7/wipe", "path-collision"),
     ] {
