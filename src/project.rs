@@ -17,6 +17,8 @@ pub struct Project {
     pub catalog: Catalog,
     /// Whether specs named on the command line left out some of the project's own.
     pub is_partial: bool,
+    /// Specs that the project file does not list, if it has overlays, which so do not apply to them.
+    pub without_overlays: Vec<String>,
 }
 
 /// The project file in `folder` itself.
@@ -96,12 +98,20 @@ fn listed(store: &dyn Store, policy: &Policy, is_lenient: bool) -> Result<Vec<(P
             paths.into_iter().filter(|path| is_one || !not_specs.contains(path)).map(|path| (path, entry.clone())),
         );
     }
-    let has_settings = |entry: &SpecEntry| {
-        !entry.overlays.is_empty() || !entry.prefix.is_empty() || entry.scopes.is_some() || entry.upstream.is_some()
-    };
     let mut seen: foldhash::HashSet<PathBuf> =
         files.iter().filter(|(_, entry)| has_settings(entry)).map(|(path, _)| identity(store, path)).collect();
     files.retain(|(path, entry)| has_settings(entry) || seen.insert(identity(store, path)));
+    Ok(files)
+}
+
+pub fn has_settings(entry: &SpecEntry) -> bool {
+    !entry.overlays.is_empty() || !entry.prefix.is_empty() || entry.scopes.is_some() || entry.upstream.is_some()
+}
+
+/// The project's files with their entries: all of them, or those that are `spec`.
+pub fn entries(store: &dyn Store, policy: &Policy, spec: Option<&Path>) -> Result<Vec<(PathBuf, SpecEntry)>> {
+    let mut files = listed(store, policy, true)?;
+    files.retain(|(path, _)| spec.is_none_or(|spec| identity(store, path) == identity(store, spec)));
     Ok(files)
 }
 
@@ -143,6 +153,9 @@ impl Project {
             return Err(Failure::new("there is no spec to read", help));
         }
         let is_partial = listed.iter().any(|(path, _)| !files.iter().any(|(chosen, _)| chosen == path));
+        let has_overlays = policy.specs.iter().any(|entry| !entry.overlays.is_empty());
+        let unlisted = files.iter().filter(|(_, entry)| has_overlays && entry.path.is_empty());
+        let without_overlays: Vec<String> = unlisted.map(|(path, _)| store.name(path)).collect();
         let folder = policy.folder();
         let source = |(path, entry): (PathBuf, SpecEntry)| {
             let overlay = |overlay: &Setting<String>| Setting {
@@ -162,7 +175,14 @@ impl Project {
             [only] => vec![catalog::load(store, only)],
             many => many.par_iter().map(|source| catalog::load(store, source)).collect(),
         };
-        Ok(Project { catalog: Catalog::new(loaded), policy, is_partial })
+        Ok(Project { catalog: Catalog::new(loaded), policy, is_partial, without_overlays })
+    }
+
+    /// Whether `path` is the project file, a spec, an overlay or a file that they refer to.
+    pub fn was_read_from(&self, path: &Path) -> bool {
+        let Ok(real) = Disk.real_file(path) else { return false };
+        let sources = self.catalog.specs.iter().flat_map(|spec| spec.tree.paths());
+        sources.chain(self.policy.file.as_deref()).any(|source| identity(&Disk, source) == real)
     }
 
     /// The project, unless some file in it could not be read.

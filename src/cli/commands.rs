@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use acc_reach::internal::{
-    self as reach, Disk, Effect, Project, Proposal, Report, Result, Rule, Severity, SourceFile, Verdict, count,
+    self as reach, Disk, Effect, Failure, Project, Proposal, Report, Result, Rule, Severity, SourceFile, Verdict, count,
 };
 
 use super::args::{
@@ -55,11 +55,14 @@ pub fn explain(global: &Global, args: &Explain) -> Result<Exit> {
         PlainFormat::Human if args.tool.is_some() => explanation.details(),
         PlainFormat::Human => explanation.overview(),
     })?;
+    warn_of_errors(project, "the project");
     Ok(Exit::Fine)
 }
 
 pub fn matrix(global: &Global, args: &Matrix) -> Result<Exit> {
-    let matrix = keep(reach::matrix(global.load(&args.input.specs)?)?);
+    let project = global.load(&args.input.specs)?;
+    protect_inputs(project, args.output.as_deref())?;
+    let matrix = keep(reach::matrix(project)?);
     let page = match args.format {
         MatrixFormat::Human => matrix.terminal(),
         MatrixFormat::Markdown => matrix.markdown(),
@@ -67,7 +70,9 @@ pub fn matrix(global: &Global, args: &Matrix) -> Result<Exit> {
         MatrixFormat::Json => reach::pretty(matrix),
         MatrixFormat::Html => matrix.html(),
     };
-    print_or_write(args.output.as_deref(), &page).map(|()| Exit::Fine)
+    print_or_write(args.output.as_deref(), &page)?;
+    warn_of_errors(project, "the project");
+    Ok(Exit::Fine)
 }
 
 /// An argument's own text, or with `@` that of the file it names.
@@ -75,6 +80,24 @@ fn inline_or_file(argument: &str, flag: &str) -> Result<std::sync::Arc<SourceFil
     match argument.strip_prefix('@') {
         Some(path) => reach::read_text(&Disk, &reach::absolute(Path::new(path))),
         None => Ok(SourceFile::new(flag.to_owned(), Default::default(), argument.to_owned())),
+    }
+}
+
+pub fn warn_of_skipped_overlays(project: &Project) {
+    if !project.without_overlays.is_empty() {
+        let specs = reach::list(&project.without_overlays);
+        say(&format!("warning: the project file does not list {specs}, so none of its overlays was applied"));
+    }
+}
+
+/// Refuses to write a result over one of the files that it was made from.
+pub fn protect_inputs<'a>(project: &Project, outputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
+    match outputs.into_iter().find(|path| project.was_read_from(path)) {
+        Some(path) => Err(Failure::new(
+            format!("{} is one of the project's own files", path.display()),
+            "write the output elsewhere",
+        )),
+        None => Ok(()),
     }
 }
 
@@ -130,6 +153,7 @@ pub fn diff(global: &Global, args: &Diff) -> Result<Exit> {
             "warning: no route sees any tool on either side, so nothing was compared; check the overlays and the routes",
         );
     }
+    warn_of_skipped_overlays(&releases.head);
     warn_of_errors(&releases.head, "HEAD");
     let mut open = diff.changes().filter(|change| !change.is_accepted);
     Ok(Exit::no_if(match args.fail_on {
@@ -153,6 +177,7 @@ pub fn check(global: &Global, args: &Check) -> Result<Exit> {
             format!("{}\n{}", decision.verdict.name().to_uppercase(), reach::table(&rows))
         }
     })?;
+    warn_of_errors(project, "the project");
     Ok(match decision.verdict {
         Verdict::Allow => Exit::Fine,
         Verdict::Hold => Exit::Hold,

@@ -126,6 +126,7 @@ fn may_proceed(project: &Project, skips_invalid: bool) -> bool {
 pub fn run(global: &Global, args: &args::Manifest) -> Result<Exit> {
     let project = global.load(&args.input.specs)?;
     let targets = targets(project, args)?;
+    commands::protect_inputs(project, targets.iter().filter_map(|(.., path)| path.as_deref()))?;
     if !may_proceed(project, args.skip_invalid) {
         return Ok(Exit::No);
     }
@@ -139,8 +140,10 @@ pub fn run(global: &Global, args: &args::Manifest) -> Result<Exit> {
         .filter_map(|((.., path), manifest)| Some((path.as_deref()?, manifest.text.as_str())))
         .collect();
     let leftovers = args.out_dir.as_deref().map(|folder| leftovers(folder, &files)).transpose()?.unwrap_or_default();
+    let advice = "delete it if it is an old manifest, or give the manifests a folder of their own";
+    let leftovers = leftovers.iter().filter(|path| !project.was_read_from(path));
     let leftovers: Vec<String> =
-        leftovers.iter().map(|path| format!("{} belongs to no route; delete it", path.display())).collect();
+        leftovers.map(|path| format!("{} belongs to no route; {advice}", path.display())).collect();
     if args.check {
         let changed: Vec<String> = files.iter().filter_map(|(path, wanted)| drift(path, wanted)).collect();
         changed.iter().chain(&leftovers).for_each(|line| say(line));

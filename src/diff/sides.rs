@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Failure, Result, Rule};
+use crate::policy::{Policy, SpecEntry};
 use crate::project::{self, FILE_NAMES, Project};
 use crate::source::{Disk, Repository, STDIN, Store, absolute};
 
@@ -110,8 +111,33 @@ impl Side {
         if let Content::Project(file) = &self.content { Some((self.store.as_ref(), file)) } else { None }
     }
 
+    fn spec(&self) -> Option<&Path> {
+        if let Content::Spec(path) = &self.content { Some(path) } else { None }
+    }
+
+    /// Lists a spec that the project does not know as it lists the other side's. With overlays on one side alone,
+    /// the other would seem to have lost its tools, and any widening would pass as a narrowing.
+    fn stand_in_for(&self, other: &Side, policy: &mut Policy) -> Result<()> {
+        let Some(spec) = self.spec().filter(|_| !matches!(other.content, Content::Nothing)) else { return Ok(()) };
+        let theirs = project::entries(other.store.as_ref(), policy, other.spec())?;
+        if !theirs.iter().any(|(_, entry)| project::has_settings(entry))
+            || !project::entries(self.store.as_ref(), policy, Some(spec))?.is_empty()
+        {
+            return Ok(());
+        }
+        if theirs.iter().any(|(path, _)| *path != theirs[0].0) {
+            return Err(Failure::new(
+                format!("it is unclear which of the project's specs {} replaces", self.store.name(spec)),
+                "name that spec as the other side",
+            ));
+        }
+        let path = spec.to_string_lossy();
+        policy.specs.extend(theirs.into_iter().map(|(_, entry)| SpecEntry { path: path.to_string(), ..entry }));
+        Ok(())
+    }
+
     /// `shared` is the project file that a bare spec is judged under.
-    fn load(&self, shared: Option<(&dyn Store, &Path)>, root: Option<&Path>) -> Result<Project> {
+    fn load(&self, other: &Side, shared: Option<(&dyn Store, &Path)>, root: Option<&Path>) -> Result<Project> {
         let specs = match &self.content {
             Content::Nothing => return Ok(Project::default()),
             Content::Project(_) => Vec::new(),
@@ -119,7 +145,9 @@ impl Side {
         };
         let policy =
             self.project_file().or(shared).map(|(store, file)| project::read_policy(store, Some(file))).transpose()?;
-        Project::load(self.store.as_ref(), policy.unwrap_or_default(), &specs, root)?.whole()
+        let mut policy = policy.unwrap_or_default();
+        self.stand_in_for(other, &mut policy)?;
+        Project::load(self.store.as_ref(), policy, &specs, root)?.whole()
     }
 }
 
@@ -136,11 +164,11 @@ pub fn load(base: &str, head: Option<&str>, config: Option<&Path>, root: Option<
             "name a second spec, or a project file with `--config`",
         ));
     }
-    let is_spec = |side: &Side| matches!(side.content, Content::Spec(_));
+    let is_spec = |side: &Side| side.spec().is_some();
     let local = if is_spec(&base) || is_spec(&head) { project::locate(config)? } else { None };
     let shared =
         head.project_file().or(base.project_file()).or(local.as_deref().map(|file| (&Disk as &dyn Store, file)));
-    let (before, after) = rayon::join(|| base.load(shared, root), || head.load(shared, root));
+    let (before, after) = rayon::join(|| base.load(&head, shared, root), || head.load(&base, shared, root));
     let (before, after) = (before?, after?);
     // A path item that cannot be found may hold any change. In BASE it only makes tools look new.
     if let Some(unread) = after.catalog.findings.iter().find(|finding| finding.rule == Rule::UnresolvedRef) {

@@ -53,6 +53,8 @@ impl Repository {
                 self.run(&["rev-parse", "--is-shallow-repository"])?.is_some_and(|answer| answer.trim() == "true");
             let help = if is_shallow {
                 "this clone is shallow: run `git fetch --unshallow`, or check out with `fetch-depth: 0`"
+            } else if name.contains("..") {
+                "give BASE and HEAD as two arguments, not as a range"
             } else {
                 "check the name, or run `git fetch`"
             };

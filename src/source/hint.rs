@@ -44,6 +44,7 @@ pub(super) fn hint(location: &Location, syntax: Syntax) -> &'static str {
     match (HINTS.iter().find(applies), syntax) {
         (Some((.., fix)), _) => fix,
         (None, Syntax::Yaml) => "check the indentation and quoting here",
+        (None, Syntax::Json) if location.file.path.extension().is_none() => "correct the JSON here",
         (None, Syntax::Json) => "correct the syntax here; a YAML file needs a `.yaml` name",
     }
 }

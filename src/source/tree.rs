@@ -174,6 +174,11 @@ impl Tree {
     }
 
     /// The top of the first file.
+    /// Every file that was read into the tree.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.files.iter().map(|file| file.source.path.as_path())
+    }
+
     pub fn root(&self) -> Node<'_> {
         self.node(self.files[0].root)
     }

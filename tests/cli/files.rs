@@ -88,3 +88,20 @@ fn a_broken_file_counts_only_where_a_tool_needs_it() {
     Folder::case("op: {responses: {'200': {$ref: part.yaml}}}").write("part.yaml", "a: [").run("lint").exits(0);
     Folder::case("body: {$ref: part.yaml}").write("part.yaml", "a: [").run("lint").exits(2).says("part.yaml");
 }
+
+#[test]
+fn no_output_replaces_an_input() {
+    let folder = Folder::case("body: {$ref: body.json}, config: {routes: {api: [thing.*]}}");
+    let contents = || ["api.json", "body.json", "reach.yaml"].map(|name| folder.read(name));
+    folder.write("body.json", "{}");
+    let before = contents();
+    for line in [
+        "manifest --route r -o api.json",
+        "manifest --route r -o ./body.json",
+        "manifest --all --out-dir .",
+        "matrix -o reach.yaml",
+    ] {
+        folder.run(line).exits(2).says("one of the project's own files");
+    }
+    assert_eq!(contents(), before);
+}

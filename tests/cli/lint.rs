@@ -208,3 +208,13 @@ fn an_invalid_operation_brings_no_advice_to_delete_its_pattern_or_binding() {
     assert_eq!(findings("body: {$ref: '#/none'}", "shop"), ["unresolved-ref"]);
     assert_eq!(findings("acc: {}", "shp"), ["bind-unmatched"]);
 }
+
+#[test]
+fn every_command_warns_of_a_safeguard_that_is_gone() {
+    let folder = Folder::case("acc: {aproval: {required: true}}");
+    for line in
+        ["manifest --route r", "explain --route r", "matrix", "diff . .", "check --route r --tool act --args {}"]
+    {
+        assert!(folder.run(line).exits(0).err.contains("`aproval` is ignored"), "{line}");
+    }
+}

@@ -75,3 +75,21 @@ fn faults_are_located_in_the_overlay() {
         assert_eq!(first(action, 2), "unreadable-document");
     }
 }
+
+#[test]
+fn a_spec_compared_with_a_listed_one_takes_its_overlays() {
+    let spec = |maximum: u32| {
+        format!("paths: {{/a: {{get: {{parameters: [{{name: n, in: query, schema: {{maximum: {maximum}}}}}]}}}}}}")
+    };
+    let folder = project(&spec(5), &["{target: '$.paths.*.get', update: BLOCK}"]);
+    folder.write("next.yaml", format!("openapi: 3.1.0\n{}", spec(9)));
+    for line in ["reach diff api.yaml next.yaml", "reach diff . next.yaml", "reach diff api.yaml - < next.yaml"] {
+        folder.shell(line).exits(1).says("argument-loosened");
+    }
+    folder.run("diff next.yaml api.yaml").exits(0).says("argument-tightened");
+    folder.run("lint next.yaml").says("none of its overlays was applied");
+    assert_eq!(folder.run("lint api.yaml").err, "");
+
+    folder.write("reach.yaml", "specs: [api.json, {path: api.yaml, overlays: [acc.yaml]}]\nroutes: {r: [thing.*]}");
+    folder.run("diff . next.yaml").exits(2).says("which of the project's specs");
+}
