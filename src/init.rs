@@ -78,9 +78,13 @@ pub fn plan(spec: Option<&str>, config: Option<&Path>, root: Option<&Path>) -> R
         undeclared.sort_by_key(|operation| (&operation.path, &operation.method));
         undeclared.dedup_by_key(|operation| (&operation.path, &operation.method));
         let overlay_name = relative(&overlay, &folder);
-        if undeclared.is_empty() {
+        if !spec.unread_paths.is_empty() {
+            let paths = text::list(&spec.unread_paths);
+            plan.notes.push(format!("Skipped {paths} in {}, which cannot be read; `reach lint` says why.", spec.name));
+        }
+        if undeclared.is_empty() && spec.unread_paths.is_empty() {
             plan.notes.push(format!("Every operation of {} is declared.", spec.name));
-        } else if plan.files.iter().all(|(planned, _)| *planned != overlay) {
+        } else if !undeclared.is_empty() && plan.files.iter().all(|(planned, _)| *planned != overlay) {
             plan.files.push((overlay.clone(), overlay_text(&overlay, &undeclared)?));
             plan.notes.push(format!(
                 "Proposed {} in {overlay_name}, all with `enabled: false`.",
@@ -142,7 +146,18 @@ fn resource(operation: &Operation) -> String {
         .segments()
         .filter(|segment| segment.placeholders().next().is_none())
         .map(|segment| segment.0);
-    tag.into_iter().chain(fixed).filter_map(scope_word).find(|word| !is_noise(word)).unwrap_or_else(|| "api".to_owned())
+    let names: Vec<&str> = tag.into_iter().chain(fixed).collect();
+    let word = names.iter().filter_map(|name| scope_word(name)).find(|word| !is_noise(word));
+    word.or_else(|| names.iter().find(|name| !name.is_ascii()).map(|name| placeholder(name)))
+        .unwrap_or_else(|| "api".to_owned())
+}
+
+/// A word for a name in another script, so that unrelated operations never share a scope. It has no digits, which
+/// lint would take for an id.
+fn placeholder(name: &str) -> String {
+    let digest = crate::value::sha256(name);
+    let letters = digest.chars().filter_map(|digit| char::from_digit(digit.to_digit(16)? + 10, 36));
+    format!("group_{}", letters.take(6).collect::<String>())
 }
 
 fn action(operation: &Operation) -> String {

@@ -45,3 +45,19 @@ fn files_that_init_did_not_write_are_left_alone() {
     folder.write("openapi.acc.yaml", "my: notes").run("init").exits(2);
     assert_eq!([folder.read("reach.yaml"), folder.read("openapi.acc.yaml")], ["specs: [openapi.yaml]", "my: notes"]);
 }
+
+#[test]
+fn names_in_another_script_get_scopes_of_their_own() {
+    let folder = Folder::new();
+    let spec = "openapi: 3.1.0\npaths:\n  /api/订单: {get: {}}\n  /api/工资: {get: {}}";
+    folder.write("openapi.yaml", spec).run("init").exits(0);
+    folder.run("lint --strict").exits(0);
+    let scopes = pluck(&folder.run("explain --route assistant --format json").json()["operations"], "scope");
+    assert_ne!(scopes[0], scopes[1]);
+}
+
+#[test]
+fn a_path_that_cannot_be_read_is_not_called_declared() {
+    let run = Folder::new().write("openapi.yaml", "openapi: 3.1.0\npaths: {/a: {$ref: gone.yaml}}").run("init");
+    assert!(!run.says("Skipped `/a`").out.contains("Every operation"));
+}
