@@ -179,6 +179,15 @@ fn assign_names(drafts: &mut [Draft]) {
     }
 }
 
+/// Cleaning drops every letter outside ASCII, and with them all that told the model what the argument is.
+fn keep_name_as_title(Draft { argument, schema, .. }: &mut Draft) {
+    if let Some((input, keywords)) =
+        argument.input.as_ref().filter(|input| !input.is_ascii()).zip(schema.as_object_mut())
+    {
+        keywords.entry("title").or_insert_with(|| text::inert(input).into());
+    }
+}
+
 impl Arguments {
     pub(super) fn new(inputs: Inputs, definitions: &Definitions) -> Arguments {
         let parameters = inputs.parameters.into_iter().map(|parameter| Draft {
@@ -199,6 +208,7 @@ impl Arguments {
         }
         drafts.sort_by(|a, b| rank(&a.argument).cmp(&rank(&b.argument)));
         assign_names(&mut drafts);
+        drafts.iter_mut().for_each(keep_name_as_title);
 
         let required: Vec<Value> =
             drafts.iter().filter(|draft| draft.is_required).map(|draft| draft.argument.name.as_str().into()).collect();

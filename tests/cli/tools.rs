@@ -181,3 +181,11 @@ fn each_operation_keeps_its_own_references_and_faults() {
     let findings = folder.run("lint many.json --format json").exits(1).json();
     assert_eq!(findings["diagnostics"].as_array().unwrap().len(), 200);
 }
+
+#[test]
+fn a_name_in_another_script_reaches_the_model_as_a_title() {
+    let folder = Folder::case("body: {properties: {金额: {$ref: '#/money'}}}, doc: {money: {type: number}}");
+    for format in ["reach", "mcp", "openai --strict-schemas", "anthropic --strict-schemas", "gemini", "bedrock"] {
+        folder.run(&format!("manifest --route r --format {format}")).exits(0).says(r#""title": "金额""#);
+    }
+}
