@@ -20,6 +20,13 @@ pub fn suggest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>, ot
     nearest(word, candidates).map_or_else(|| otherwise.into(), |near| format!("did you mean `{near}`?"))
 }
 
+/// The fix for a key such as `level:high`, which YAML reads whole because no plain colon and space divide it.
+pub fn missing_space<'a>(key: &str, names: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    let (name, value) = key.split_once([':', '：', '='])?;
+    let name = names.into_iter().find(|known| *known == name.trim())?;
+    Some(format!("write `{name}: {}`, with a plain colon and a space", value.trim()))
+}
+
 /// Upper case comes first because servers also read `ſ` as `s`.
 fn caseless(name: &str) -> impl Iterator<Item = char> {
     name.chars().flat_map(char::to_uppercase).flat_map(char::to_lowercase)

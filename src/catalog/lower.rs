@@ -61,9 +61,11 @@ fn read(store: &dyn Store, source: &SpecSource) -> Result<(Tree, Vec<Diagnostic>
             location: failure.location.or_else(|| Some(overlay.location.clone())),
             ..failure
         };
+        let document = tree.add_overlay(&read_text(store, &overlay.value).map_err(placed)?)?;
+        findings.extend(misplaced::in_overlay(tree.node(document)));
         let mut editor = Editor::new(&mut tree);
         editor.inline_operations();
-        findings.extend(editor.apply(&read_text(store, &overlay.value).map_err(placed)?)?);
+        findings.extend(editor.apply(document)?);
         tree.load_references(store, &source.root);
     }
     Ok((tree, findings))
@@ -82,9 +84,9 @@ fn lower(tree: Arc<Tree>, mut findings: Vec<Diagnostic>, source: &SpecSource) ->
     };
     let (mut drafts, inside): (Vec<Draft<'_>>, Vec<Vec<Diagnostic>>) =
         written.par_iter().enumerate().with_min_len(BATCH).map(draft).unzip();
-    let (Converted { definitions, faults, texts }, outside) =
+    let (Converted { definitions, faults, warnings, texts }, outside) =
         rayon::join(|| link(&mut drafts), || misplaced::in_document(document));
-    findings.extend(repeats.general().into_iter().chain(outside).chain(inside.into_iter().flatten()));
+    findings.extend(repeats.general().into_iter().chain(outside).chain(warnings).chain(inside.into_iter().flatten()));
     let spec = Arc::new(Spec {
         tree: tree.clone(),
         name: source.name.clone(),

@@ -20,6 +20,20 @@ fn on(node: Node<'_>, holder: &str) -> Option<Diagnostic> {
     node.layers().ok()?.member(KEY).map(|block| misplaced(block, holder))
 }
 
+/// The blocks at any depth under a key that should hold none. Extensions may hold whatever they like.
+fn buried(member: Member<'_>, holder: impl Fn() -> String) -> Vec<Diagnostic> {
+    let mut findings: Vec<Diagnostic> = Vec::new();
+    let mut pending: Vec<Member<'_>> = member.value.members().filter(|_| !member.name.starts_with("x-")).collect();
+    while let Some(inner) = pending.pop() {
+        if inner.name == KEY {
+            findings.push(misplaced(inner, &holder()));
+        } else if !inner.name.starts_with("x-") {
+            pending.extend(inner.value.members());
+        }
+    }
+    findings
+}
+
 fn values(node: Option<Node<'_>>) -> impl Iterator<Item = Node<'_>> {
     node.and_then(|node| node.layers().ok())
         .map(|layers| layers.members())
@@ -41,12 +55,15 @@ pub(super) fn in_document(document: Document<'_>) -> Vec<Diagnostic> {
         root.member(KEY).map(|block| misplaced(block, "the document")).into_iter().collect();
     findings
         .extend(["info", "paths", "components"].into_iter().filter_map(|key| on(root.get(key)?, &format!("`{key}`"))));
-
+    for member in root.members().filter(|member| member.name.starts_with('/') || METHODS.contains(&member.name)) {
+        findings.extend(buried(member, || format!("`{}`, which is outside `paths`,", member.name)));
+    }
     for (_, item) in document.path_items(&mut Vec::new()) {
-        let is_other = |member: &Member<'_>| !METHODS.contains(&member.name) && !member.name.starts_with("x-");
+        let is_other = |member: &Member<'_>| {
+            !METHODS.contains(&member.name) && !matches!(member.name, "additionalOperations" | "components")
+        };
         for member in item.members().into_iter().filter(is_other) {
-            let holder = format!("`{}`, which is not a lower-case HTTP method,", member.name);
-            findings.extend(member.value.member(KEY).map(|block| misplaced(block, &holder)));
+            findings.extend(buried(member, || format!("`{}`, which is not a lower-case HTTP method,", member.name)));
         }
         findings.extend(item.member(KEY).map(|block| misplaced(block, "a path item")));
     }
@@ -67,7 +84,18 @@ pub(super) fn inside(operation: &Operation<'_>) -> Vec<Diagnostic> {
         .chain(responses.map(|response| (response, "a response")))
         .chain(field("requestBody").map(|body| (body, "a request body")));
     let direct = holders.filter_map(|(holder, what)| holder.member(KEY).map(|block| misplaced(block, what)));
-    direct.chain(values(field("callbacks")).flat_map(|callback| in_outgoing(Some(callback), "a callback"))).collect()
+    let in_callbacks = values(field("callbacks")).flat_map(|callback| in_outgoing(Some(callback), "a callback"));
+    let others = operation.fields.nodes().flat_map(Node::members);
+    let others = others.filter(|member| !matches!(member.name, "responses" | "requestBody" | "callbacks"));
+    let deeper = others.flat_map(|member| buried(member, || format!("`{}`, inside an operation,", member.name)));
+    direct.chain(in_callbacks).chain(deeper).collect()
+}
+
+/// Blocks that stand beside an action's `update`, where an overlay takes them for an extension of its own.
+pub(super) fn in_overlay(overlay: Node<'_>) -> impl Iterator<Item = Diagnostic> {
+    let actions = overlay.get("actions").into_iter().flat_map(Node::items);
+    let blocks = actions.filter_map(|action| action.member(KEY));
+    blocks.map(|block| Diagnostic { help: "indent it under `update`".to_owned(), ..misplaced(block, "an action") })
 }
 
 /// Keys of an operation that were meant as its block, or as a field of it.

@@ -83,11 +83,11 @@ rules! {
 
     MisplacedDeclaration "misplaced-declaration" Hides
     "A block sits on something other than an operation under `paths`"
-    "A block on the root, a path item, a parameter, a body, a response, a webhook or a callback declares nothing, and operations do not inherit it. Move it under the operation's method. No other tool is hidden."
+    "A block on the root, a path item, a parameter, a body, a response, a webhook, a callback or an overlay's action declares nothing, and operations do not inherit it. Move it under the operation's method. No other tool is hidden."
 
     UnresolvedRef "unresolved-ref" Hides
     "A `$ref` that a tool needs cannot be followed"
-    "The target is missing, is a URL, lies outside the root folder, or leads back to itself. Correct the reference, copy a remote file into the repository, or pass `--root`. A broken reference to a path item or an operation is always reported, since it may hold a declaration."
+    "The target is missing, is a URL, lies outside the root folder, leads back to itself, or is a whole collection where one schema or path item was meant. Correct the reference, copy a remote file into the repository, or pass `--root`. A broken reference to a path item or an operation is always reported, since it may hold a declaration."
 
     InsufficientSchema "insufficient-schema" Hides
     "An input of an enabled operation has no usable schema"
@@ -123,11 +123,15 @@ rules! {
 
     BindUnmatched "bind-unmatched" Fails
     "A route's `bind` key matches no input of the tools it allows"
-    "If the key is misspelt, the model still supplies that input. Correct the key, or delete it."
+    "If the key is misspelt, the model still supplies that input. Correct the key, and delete it only if no tool will take that input. A route that allows no tool yet is not checked."
 
     UnknownField "unknown-field" Warns
     "A block has a field that ACC v1 does not define"
     "The field has no effect. Delete it, or start its name with `x-` to show that it is yours."
+
+    IgnoredConstraint "ignored-constraint" Warns
+    "An input's schema has a constraint that is misspelt or out of place"
+    "JSON Schema ignores keys it does not know, so `maximun`, `maximum:100` and a `maximum` beside a parameter's `schema` limit nothing. Correct the key or its place."
 
     ConditionEvadable "condition-evadable" Warns
     "A threshold judges an argument that may be left out or null"
@@ -135,7 +139,7 @@ rules! {
 
     ConditionDead "condition-dead" Warns
     "An approval condition can never match"
-    "The schema's bounds or enum leave no value that matches, so no call is held. Correct the condition or the schema."
+    "The schema's bounds or enum leave no value that matches, so no call is held. A member of an `in` list that is nearly a value of the enum is reported too. Correct the condition or the schema."
 
     HighRiskUnapproved "high-risk-unapproved" Warns
     "A high-risk operation has no approval rule"

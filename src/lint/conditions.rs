@@ -7,6 +7,7 @@ use crate::acc::Operator;
 use crate::catalog::{ApprovalRule, Outcome, Tool, probes};
 use crate::diagnostic::Rule;
 use crate::schema::{Definitions, Types};
+use crate::text;
 
 pub(super) fn check(linter: &mut Linter<'_>) {
     for tool in linter.project.catalog.tools() {
@@ -34,9 +35,22 @@ pub(super) fn check(linter: &mut Linter<'_>) {
                     message,
                     "correct the value, or the schema's bounds or enum",
                 );
+            } else if let Some((member, meant)) = misspelt_member(tool, rule) {
+                let message = format!("`{member}` can never match, given the enum of `{}`", condition.param);
+                let (at, help) = (tree.locate(condition.value_at), format!("did you mean `{meant}`?"));
+                linter.findings.on_tool(tool, Rule::ConditionDead, at, message, help);
             }
         }
     }
+}
+
+/// A member of an `in` list that is nearly a value of the enum which the list lacks, and that value.
+fn misspelt_member<'a>(tool: Tool<'_>, rule: &'a ApprovalRule) -> Option<(&'a str, String)> {
+    let members = rule.condition.value.as_ref().filter(|_| rule.condition.operator == Operator::In)?.as_array()?;
+    let values = tool.definitions().intended_at(&tool.arguments().schema, &rule.path).values?;
+    let unlisted = || values.iter().filter(|value| !members.contains(value)).filter_map(Value::as_str);
+    let mut strangers = members.iter().filter(|member| !values.contains(member)).filter_map(Value::as_str);
+    strangers.find_map(|member| Some((member, text::nearest(member, unlisted())?.to_owned())))
 }
 
 fn can_match(tool: Tool<'_>, rule: &ApprovalRule) -> bool {

@@ -71,7 +71,7 @@ fn unused_patterns(findings: &mut Findings<'_>, route: &Route, scopes: &BTreeSet
         let help = text::suggest(
             &pattern.text,
             scopes.iter().copied().chain(families.iter().map(String::as_str)),
-            "correct it, or delete it",
+            "correct it, or declare the scope; delete it only if that scope is gone",
         );
         report(
             findings,
@@ -88,7 +88,10 @@ fn unmatched_binds(findings: &mut Findings<'_>, project: &Project, route: &Route
     // An invalid operation's inputs are unknown, and advice to delete its binding would do harm.
     let is_allowed = |scope: &str| route.allow.iter().any(|pattern| pattern.matches(scope));
     let mut invalid = project.catalog.operations.iter().filter(|operation| operation.faults().next().is_some());
-    if invalid.any(|operation| operation.written_scope().is_some_and(is_allowed)) {
+    // Nor has a route that allows no tool yet any input to protect.
+    if invalid.any(|operation| operation.written_scope().is_some_and(is_allowed))
+        || !project.catalog.tools().any(|tool| is_allowed(&tool.declaration.scope))
+    {
         return;
     }
     for bind in &route.binds {
@@ -114,7 +117,7 @@ fn unmatched_binds(findings: &mut Findings<'_>, project: &Project, route: &Route
                 Rule::BindUnmatched,
                 Some(&bind.location),
                 message,
-                text::suggest(&bind.key, inputs, "correct it, or delete it"),
+                text::suggest(&bind.key, inputs, "correct it, or enable and allow the operation that takes this input"),
             );
         }
     }

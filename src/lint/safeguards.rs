@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Linter;
 use crate::acc::{KEY, Risk};
 use crate::catalog::{Argument, Naming, Tool};
-use crate::diagnostic::{Diagnostic, Location, Rule};
+use crate::diagnostic::{Diagnostic, Location, Rule, Severity};
 use crate::exposure::Offer;
 use crate::{schema, text};
 
@@ -60,16 +60,11 @@ pub(super) fn check(linter: &mut Linter<'_>) {
                 .member("paths")
                 .map_or_else(|| Location::offset(spec.tree.root().file(), 0), |paths| paths.key.location());
             let message = format!("no operation has an `{KEY}` block, so nothing was checked");
-            linter.findings.add(
-                Diagnostic::new(
-                    Rule::NoDeclarations,
-                    location,
-                    message,
-                    "run `reach init` to propose blocks in an overlay",
-                ),
-                None,
-                None,
-            );
+            let help = match catalog.all_findings().any(|finding| finding.severity == Severity::Error) {
+                true => "fix the errors first, since they may be why; for a spec with no blocks, run `reach init`",
+                false => "run `reach init` to propose blocks in an overlay",
+            };
+            linter.findings.add(Diagnostic::new(Rule::NoDeclarations, location, message, help), None, None);
         }
     }
 }

@@ -4,6 +4,7 @@ use bigdecimal::{BigDecimal, Signed};
 use foldhash::HashSet;
 use serde_json::{Map, Value, json};
 
+use super::slips;
 use crate::diagnostic::{Diagnostic, Rule};
 use crate::schema::{self, Form, KEYWORDS, Keywords, Role, Types};
 use crate::source::{Kind, Member, Node, NodeId};
@@ -17,6 +18,7 @@ pub(super) const FAULT: &str = "x-fault";
 pub struct Converter<'a> {
     pub(super) references: Vec<Member<'a>>,
     pub(super) faults: Vec<Diagnostic>,
+    pub(super) warnings: Vec<Diagnostic>,
     pub(super) has_read_only: bool,
     /// Every text and value that was copied for the model to read.
     pub(super) texts: Vec<NodeId>,
@@ -98,7 +100,10 @@ impl<'a> Converter<'a> {
                 name if member.value.is_null() && !matches!(name, "const" | "default") => continue,
                 name => name,
             };
-            ranked.extend(KEYWORDS.iter().position(|(name, ..)| *name == member.name).map(|rank| (rank, member)));
+            match KEYWORDS.iter().position(|(name, ..)| *name == member.name) {
+                Some(rank) => ranked.push((rank, member)),
+                None => self.warnings.extend(slips::in_schema(member)),
+            }
         }
         ranked.sort_unstable_by_key(|(rank, _)| *rank);
         let mut keywords: Keywords = Map::with_capacity(ranked.len() + 1);

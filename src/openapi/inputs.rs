@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::body::{self, Body};
-use super::{Converter, Document, Operation, Style, Template};
+use super::{Converter, Document, Operation, Style, Template, slips};
 use crate::diagnostic::{Diagnostic, Location, Rule};
 use crate::source::{Layers, Node, Spot};
 use crate::{schema, text};
@@ -114,7 +114,10 @@ impl<'a> Declared<'a> {
         let content = self.fields.get("content").and_then(|content| content.members().min_by_key(|media| media.name));
         let in_content = content.and_then(|media| media.value.layers().ok()?.get("schema"));
         let schema = match self.fields.get("schema").or(in_content).filter(|schema| !schema.is_null()) {
-            Some(node) => converter.schema(node),
+            Some(node) => {
+                converter.warnings.extend(slips::beside_schema(&self.fields, node));
+                converter.schema(node)
+            }
             None if self.fields.get("type").is_some() => converter.keywords(&self.fields.members()),
             None => {
                 return Err(insufficient(

@@ -4,6 +4,7 @@ use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
 use super::convert::{Converter, FAULT};
+use super::slips;
 use crate::diagnostic::Diagnostic;
 use crate::schema::{self, Definition, Definitions};
 use crate::source::{Member, Node, NodeId, RefFault};
@@ -14,6 +15,7 @@ pub struct Linker<'a> {
     /// For each definition, the first reference that led to it.
     pub(super) origins: Vec<Member<'a>>,
     pub(super) faults: Vec<Diagnostic>,
+    pub(super) warnings: Vec<Diagnostic>,
     pub(super) has_read_only: bool,
     pub(super) texts: Vec<NodeId>,
     /// Where each referenced node ends up: a definition's index, or a fault's.
@@ -34,6 +36,7 @@ impl<'a> Linker<'a> {
     pub fn link<'s>(&mut self, converter: Converter<'a>, schemas: impl IntoIterator<Item = &'s mut Value>) {
         self.has_read_only |= converter.has_read_only;
         self.texts.extend(converter.texts);
+        self.warnings.extend(converter.warnings);
         if converter.references.is_empty() && converter.faults.is_empty() {
             return;
         }
@@ -81,6 +84,9 @@ impl<'a> Linker<'a> {
             }
             if !passed.insert(node.id) {
                 break Err(reference.circular());
+            }
+            if slips::is_collection(node) {
+                break Err(reference.incomplete("a schema", node));
             }
             let Some(next) = node.member("$ref").filter(|_| node.members().len() == 1) else {
                 self.queue.push((self.origins.len(), node));

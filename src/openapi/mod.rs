@@ -5,6 +5,7 @@ mod convert;
 mod inputs;
 mod link;
 mod normalise;
+mod slips;
 mod style;
 mod template;
 
@@ -60,6 +61,22 @@ fn mapping<'a>(member: Member<'a>, what: &str, faults: &mut Vec<Diagnostic>) -> 
     None
 }
 
+/// A path item. One whose reference stops short of it would read as empty, and hide its operations unnoticed.
+fn path_item<'a>(path: Member<'a>, faults: &mut Vec<Diagnostic>) -> Option<Layers<'a>> {
+    let item = mapping(path, "a path item", faults)?;
+    let Some(reference) = path.value.member("$ref") else { return Some(item) };
+    let members = || item.last().members();
+    let is_own =
+        |name: &str| name == "additionalOperations" || METHODS.iter().any(|method| method.eq_ignore_ascii_case(name));
+    if members().any(|member| is_own(member.name))
+        || !members().any(|member| member.value.is_object() && !member.name.starts_with("x-"))
+    {
+        return Some(item);
+    }
+    faults.push(*reference.incomplete("a path item", item.last()));
+    None
+}
+
 /// The operations of a path item, by the method that each is sent with.
 pub fn item_operations<'a>(item: &Layers<'a>) -> Vec<(String, Member<'a>)> {
     let fixed = METHODS.iter().filter_map(|method| Some((method.to_uppercase(), item.member(method)?)));
@@ -96,7 +113,7 @@ impl<'a> Document<'a> {
             .unwrap_or_default()
             .into_iter()
             .filter(|path| !path.name.starts_with("x-"));
-        paths.filter_map(|path| Some((path, mapping(path, "a path item", faults)?))).collect()
+        paths.filter_map(|path| Some((path, path_item(path, faults)?))).collect()
     }
 
     pub fn unread_paths(self) -> Vec<String> {
@@ -104,7 +121,7 @@ impl<'a> Document<'a> {
         paths
             .into_iter()
             .flatten()
-            .filter(|path| path.value.layers().is_err())
+            .filter(|path| path.value.get("$ref").is_some() && path_item(*path, &mut Vec::new()).is_none())
             .map(|path| path.name.to_owned())
             .collect()
     }

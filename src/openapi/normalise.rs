@@ -23,6 +23,7 @@ const MAX_APPLIED: usize = 10_000;
 pub struct Converted {
     pub definitions: Definitions,
     pub faults: Faults,
+    pub warnings: Vec<Diagnostic>,
     /// Every text and value that was copied for the model to read.
     pub texts: Vec<NodeId>,
 }
@@ -114,7 +115,12 @@ impl Linker<'_> {
         }
         self.texts.sort_unstable();
         self.texts.dedup();
-        Converted { definitions: self.definitions, faults: Faults(self.faults), texts: self.texts }
+        Converted {
+            definitions: self.definitions,
+            faults: Faults(self.faults),
+            warnings: self.warnings,
+            texts: self.texts,
+        }
     }
 
     /// `Pet: oneOf [Cat]` with `Cat: allOf [Pet]` is common, and no validator can finish it. What `Cat` inherits is

@@ -5,11 +5,9 @@
 
 mod target;
 
-use std::sync::Arc;
-
 use foldhash::HashSet;
 
-use crate::diagnostic::{Diagnostic, Failure, Result, Rule, SourceFile};
+use crate::diagnostic::{Diagnostic, Failure, Result, Rule};
 use crate::source::{Kind, MAX_DEPTH, Member, Node, NodeId, Spot, Tree};
 use crate::text;
 use target::{Position, Selector};
@@ -130,9 +128,8 @@ impl<'a> Editor<'a> {
         self.tree.set_members(owned, &members);
     }
 
-    /// Applies one overlay, and gives a finding for each action that matched nothing.
-    pub fn apply(&mut self, source: &Arc<SourceFile>) -> Result<Vec<Diagnostic>> {
-        let document = self.tree.add_overlay(source)?;
+    /// Applies an overlay that was added to the tree, and gives a finding for each action that matched nothing.
+    pub fn apply(&mut self, document: NodeId) -> Result<Vec<Diagnostic>> {
         let mut unmatched: Vec<Diagnostic> = Vec::new();
         for action in parse(self.tree.node(document))? {
             let is_matched = self

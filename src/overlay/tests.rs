@@ -15,7 +15,8 @@ fn the_specification_sets_give_their_output() {
     for set in sets {
         let read = |name: &str| read_text(&Disk, &set.join(name)).unwrap();
         let mut tree = Tree::parse(&read("openapi.yaml"), Syntax::Yaml).unwrap();
-        Editor::new(&mut tree).apply(&read("overlay.yaml")).unwrap();
+        let overlay = tree.add_overlay(&read("overlay.yaml")).unwrap();
+        Editor::new(&mut tree).apply(overlay).unwrap();
         let expected = Tree::parse(&read("output.yaml"), Syntax::Yaml).unwrap();
         assert_eq!(tree.root().to_json(), expected.root().to_json(), "{}", set.display());
     }

@@ -93,6 +93,15 @@ impl<'a> Member<'a> {
         self.unresolved("it leads back to itself", "point it at a definition")
     }
 
+    /// The fault of a reference to `holder`, where one of its members was meant.
+    pub fn incomplete(self, wanted: &str, holder: Node<'a>) -> RefFault {
+        let names = text::list(holder.members().filter(|member| member.value.is_object()).map(|member| member.name));
+        self.unresolved(
+            &format!("its target is not {wanted}, but holds {names}"),
+            "point at one part, as in `file.yaml#/Name`",
+        )
+    }
+
     /// The node that this `$ref` member points at.
     pub fn target(self) -> Result<Node<'a>, RefFault> {
         self.trace(&mut |_| {})

@@ -36,6 +36,7 @@ fn cases() -> Vec<(&'static str, String)> {
             "params: [{name: shop_id, in: query, schema: {type: string}}], route: {bind: {shopp_id: tenant}}".into(),
         ),
         ("unknown-field", "acc: {lifecycle: beta}".into()),
+        ("ignored-constraint", "body: {properties: {n: {type: integer, maximun: 5}}}".into()),
         (
             "condition-evadable",
             "body: {properties: {n: {type: number}}}, acc: {approval: {when: [{param: n, op: '<', value: 1}]}}".into(),
@@ -115,8 +116,76 @@ fn a_safeguard_at_the_wrong_level_is_an_error() {
 }
 
 #[test]
+fn a_safeguard_lost_to_punctuation_or_nesting_names_its_fix() {
+    for (block, fix) in [
+        ("approval: {'required:true': ''}", "write `required: true`"),
+        ("risk: {'level：high': ''}", "write `level: high`"),
+        ("approval: {conditions: [{param: amount, op: '>', value: 1}]}", "`approval: {when: …}`"),
+        ("approval.required: true", "`approval: {required: …}`"),
+        ("approval: {op: '>'}", "`approval: {when: [{op: …}]}`"),
+        ("approval: {when: [{param: amount, op: '<', value: 1, '000': null}]}", "without commas"),
+    ] {
+        let folder = Folder::case(&format!("{AMOUNT}, acc: {{{block}}}"));
+        assert_eq!(folder.findings(), ["misspelt-field"], "{block}");
+        folder.run("lint").exits(1).says(fix);
+    }
+}
+
+#[test]
+fn a_constraint_that_limits_nothing_is_reported() {
+    for (case, fix) in [
+        ("body: {properties: {n: {'maximum:5': ''}}}", "write `maximum: 5`"),
+        ("body: {properties: {n: {readonly: true}}}", "`readOnly`"),
+        ("body: {properties: {n: {max: 5}}}", "`maximum`"),
+        ("body: {$ref: '#/a'}, doc: {a: {properties: {n: {}}, requried: [n]}}", "`required`"),
+        ("body: {type: object, amount: {type: number}}", "under `properties`"),
+        ("params: [{name: n, in: query, schema: {type: integer}, maximum: 5}]", "under `schema`"),
+        ("params: [{name: n, in: query, schema: {type: integer}, requried: true}]", "`required`"),
+    ] {
+        assert_eq!(Folder::case(case).findings(), ["ignored-constraint"], "{case}");
+        Folder::case(case).run("lint").exits(0).says(fix);
+    }
+    let harmless =
+        "params: [{name: n, in: query, style: form, maximum: 5, schema: {maximum: 5, writeOnly: true, unit: kg}}]";
+    assert_eq!(Folder::case(harmless).findings(), [""; 0]);
+}
+
+#[test]
+fn a_misspelt_member_of_a_list_is_dead() {
+    let with = |members: &str| {
+        let body = "body: {required: [c], properties: {c: {type: string, enum: [USD, EUR]}}}";
+        Folder::case(&format!("{body}, acc: {{approval: {{when: [{{param: c, op: in, value: {members}}}]}}}}"))
+    };
+    with("[USD, eur]").run("lint --strict").exits(1).says("did you mean `EUR`?");
+    with("[USD, JPY]").run("lint --strict").exits(0);
+}
+
+#[test]
+fn a_reference_that_lacks_its_last_step_is_an_error() {
+    for (case, tools) in [
+        ("body: {$ref: parts.yaml}", 0),
+        ("body: {$ref: '#/components/schemas'}, doc: {components: {schemas: {Order: {type: object}}}}", 0),
+        ("doc: {paths: {/other: {$ref: parts.yaml}}}", 1),
+    ] {
+        let folder = Folder::case(case);
+        folder.write("parts.yaml", "Order: {type: object}").run("lint").exits(1).says("but holds `Order`");
+        assert_eq!((folder.findings(), folder.tools().len()), (vec!["unresolved-ref".to_owned()], tools), "{case}");
+    }
+    let whole = Folder::case("body: {$ref: order.yaml}");
+    whole.write("order.yaml", "{allOf: [$ref: '#/$defs/A'], $defs: {A: {type: object}}}").run("lint --strict").exits(0);
+}
+
+#[test]
 fn a_block_under_no_method_is_misplaced() {
-    assert!(Folder::case("method: POST").findings().contains(&"misplaced-declaration".to_owned()));
+    for case in [
+        "method: POST",
+        "op: {post: {x-agent-capability: {}}}",
+        "item: {/things: {post: {x-agent-capability: {}}}}",
+        "doc: {/things: {post: {x-agent-capability: {}}}}",
+    ] {
+        assert!(Folder::case(case).findings().contains(&"misplaced-declaration".to_owned()), "{case}");
+    }
+    assert_eq!(Folder::case("op: {x-old: {x-agent-capability: {}}}").findings(), [""; 0]);
 }
 
 #[test]
@@ -206,6 +275,7 @@ fn an_invalid_operation_brings_no_advice_to_delete_its_pattern_or_binding() {
     };
     assert_eq!(findings("acc: {enabled: 'yes'}", "shop"), ["invalid-declaration"]);
     assert_eq!(findings("body: {$ref: '#/none'}", "shop"), ["unresolved-ref"]);
+    assert_eq!(findings("acc: {enabled: false}", "shop"), [""; 0]);
     assert_eq!(findings("acc: {}", "shp"), ["bind-unmatched"]);
 }
 

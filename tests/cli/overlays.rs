@@ -66,6 +66,8 @@ fn faults_are_located_in_the_overlay() {
     );
     assert_eq!(first("{target: '$.paths.gone', update: {}}", 1), "overlay-unmatched");
     assert_eq!(first("{target: '$.paths.*.get', update: {a: 1}, update: {b: 1}}", 1), "duplicate-key");
+    assert_eq!(first("{target: '$.paths.*.get', update: {}, x-agent-capability: {}}", 1), "misplaced-declaration");
+    assert_eq!(first("{target: '$.paths.*.get', update: {get: BLOCK}}", 1), "misplaced-declaration");
     for action in [
         "{target: '$.x-name', update: {}}",
         "{target: '$.paths', updat: {}}",

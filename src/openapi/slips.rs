@@ -1,0 +1,76 @@
+//! Constraints that were written so that no reader of the schema applies them.
+
+use crate::diagnostic::{Diagnostic, Rule};
+use crate::schema::{self, KEYWORDS, Role};
+use crate::source::{Layers, Member, Node};
+use crate::text;
+
+/// Keys that a schema or a parameter may have, though reach keeps none under that name.
+const OTHER_KEYS: [&str; 18] = [
+    "example",
+    "nullable",
+    "name",
+    "in",
+    "schema",
+    "style",
+    "explode",
+    "content",
+    "allowEmptyValue",
+    "allowReserved",
+    "collectionFormat",
+    "writeOnly",
+    "discriminator",
+    "xml",
+    "externalDocs",
+    "additionalItems",
+    "definitions",
+    "dependencies",
+];
+
+fn constraints() -> impl Iterator<Item = &'static str> {
+    KEYWORDS.iter().filter(|(name, _, role)| *role != Role::Annotates || *name == "readOnly").map(|(name, ..)| *name)
+}
+
+fn is_foreign(name: &str) -> bool {
+    !name.starts_with("x-") && !name.starts_with('$') && !OTHER_KEYS.contains(&name) && schema::keyword(name).is_none()
+}
+
+fn ignored(member: Member<'_>, help: String) -> Diagnostic {
+    let message = format!("`{}` is ignored, so arguments are not checked against it", member.name);
+    Diagnostic::new(Rule::IgnoredConstraint, member.key.location(), message, help)
+}
+
+/// A finding, if a key that is no keyword was meant as a constraint.
+pub(super) fn in_schema(member: Member<'_>) -> Option<Diagnostic> {
+    let name = Some(member.name).filter(|name| is_foreign(name))?;
+    let help = if let Some(help) = text::missing_space(name, constraints()) {
+        help
+    } else if member.value.get("type").is_some_and(|kind| kind.as_str().is_some()) && name != "item" {
+        "if it is a property, move it under `properties`".to_owned()
+    } else if matches!(name, "min" | "max") {
+        format!("did you mean `{name}imum`, `{name}Length` or `{name}Items`?")
+    } else {
+        format!("did you mean `{}`?", text::nearest(name, constraints())?)
+    };
+    Some(ignored(member, help))
+}
+
+/// The constraints that stand beside a parameter's `schema`, and are not in it.
+pub(super) fn beside_schema<'a>(parameter: &Layers<'a>, schema: Node<'a>) -> impl Iterator<Item = Diagnostic> {
+    parameter.nodes().flat_map(Node::members).filter_map(move |member| {
+        let is_stray = !matches!(member.name, "name" | "in" | "schema" | "description" | "required" | "type")
+            && constraints().any(|name| name == member.name)
+            && schema.layers().is_ok_and(|schema| schema.get(member.name).is_none());
+        if is_stray { Some(ignored(member, "move it under `schema`".to_owned())) } else { in_schema(member) }
+    })
+}
+
+/// Whether `node` holds schemas by name and is none itself, as when a reference lacks its last step.
+pub(super) fn is_collection(node: Node<'_>) -> bool {
+    let is_holder = node.parent().is_none()
+        || matches!(node.key_or_self().as_str(), Some("components" | "schemas" | "definitions" | "$defs"));
+    let holds = |member: Member<'_>| {
+        member.value.is_object() && (is_foreign(member.name) || matches!(member.name, "definitions" | "$defs"))
+    };
+    is_holder && node.members().any(holds) && constraints().chain(["$ref"]).all(|keyword| node.get(keyword).is_none())
+}
