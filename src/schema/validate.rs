@@ -7,11 +7,13 @@ use jsonschema::error::ValidationErrorKind;
 use jsonschema::{Draft, PatternOptions};
 use serde_json::{Value, json};
 
-use super::{Audience, Definitions, visit_mut};
+use super::{Audience, Definitions, Role, children, properties, visit_mut};
 use crate::text;
 
 const MAX_BACKTRACKING: usize = 100_000;
 const MAX_FAULTS: usize = 10;
+/// Faults are gathered from every branch of every union, which in a recursive schema grows exponentially.
+const MAX_STEPS_TO_EXPLAIN: usize = 20_000;
 
 fn compile(schema: &Value) -> Result<jsonschema::Validator, String> {
     let patterns = PatternOptions::fancy_regex().backtrack_limit(MAX_BACKTRACKING);
@@ -69,6 +71,7 @@ impl PatternCache {
 }
 
 pub struct Validator {
+    schema: Value,
     compiled: Result<jsonschema::Validator, String>,
     /// A pattern that does not compile is left out, so the caller must refuse any value that it would judge.
     pub patterns: PatternCache,
@@ -93,17 +96,46 @@ impl Validator {
                     entries.filter_map(|(pattern, schema)| Some((patterns.spelling(&pattern)?, schema))).collect();
             }
         });
-        Validator { compiled: compile(&schema), patterns }
+        Validator { compiled: compile(&schema), schema, patterns }
     }
 
     pub fn accepts(&self, instance: &Value) -> bool {
         self.compiled.as_ref().is_ok_and(|validator| validator.is_valid(instance))
     }
 
+    /// Whether applying every subschema to every part of `instance` ends within [`MAX_STEPS_TO_EXPLAIN`].
+    fn is_quick_to_explain(&self, instance: &Value) -> bool {
+        let mut steps: Vec<(&Value, &Value)> = vec![(&self.schema, instance)];
+        let mut next = 0;
+        while let Some(&(schema, value)) = steps.get(next).filter(|_| steps.len() <= MAX_STEPS_TO_EXPLAIN) {
+            next += 1;
+            let target = || self.schema.pointer(schema.get("$ref")?.as_str()?.strip_prefix('#')?);
+            steps.extend(target().map(|target| (target, value)));
+            steps.extend(properties(schema).filter_map(|(name, property)| Some((property, value.get(name)?))));
+            for (_, role, child) in children(schema).filter(|(name, ..)| *name != "properties") {
+                match (role, value) {
+                    (Role::Descends, Value::Array(items)) => steps.extend(items.iter().map(|item| (child, item))),
+                    (Role::Descends, Value::Object(members)) => {
+                        steps.extend(members.values().map(|member| (child, member)))
+                    }
+                    (Role::Descends, _) => {}
+                    _ => steps.push((child, value)),
+                }
+                if steps.len() > MAX_STEPS_TO_EXPLAIN {
+                    return false;
+                }
+            }
+        }
+        steps.len() <= MAX_STEPS_TO_EXPLAIN
+    }
+
     /// What is wrong with `instance`; empty if nothing is. Values are left out, since messages reach the audit trail.
     pub fn faults(&self, instance: &Value) -> Vec<String> {
         let validator = match &self.compiled {
             Ok(validator) if validator.is_valid(instance) => return Vec::new(),
+            Ok(_) if !self.is_quick_to_explain(instance) => {
+                return vec!["the arguments fail the schema, and are too large or deep to say where".to_owned()];
+            }
             Ok(validator) => validator,
             Err(cause) => return vec![format!("the tool's schema cannot be compiled: {cause}")],
         };

@@ -126,3 +126,16 @@ fn a_full_disk_is_an_error_and_leaves_no_half_file() {
         ("old".to_owned(), 1)
     );
 }
+
+#[test]
+fn a_fault_deep_in_a_recursive_union_is_denied_at_once() {
+    let branch =
+        |op: &str| json!({"required": ["op"], "properties": {"op": {"const": op}, "args": {"items": {"$ref": "#/F"}}}});
+    let folder = Folder::new();
+    folder.lay_out("", &json!({"body": {"properties": {"f": {"$ref": "#/F"}}}, "doc": {"F": {"oneOf": [branch("and"), branch("or"), branch("not")]}}}));
+    for (leaf, code) in [("or", 0), ("nand", 1)] {
+        let filter = (0..60).fold(json!({"op": leaf}), |inner, _| json!({"op": "not", "args": [inner]}));
+        folder.write("call.json", json!({"f": filter}).to_string());
+        capped(&folder, "check --route r --tool act --args @call.json").exits(code);
+    }
+}
