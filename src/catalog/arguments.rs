@@ -53,11 +53,13 @@ pub struct Found {
     pub is_inside_array: bool,
 }
 
+/// A name without the `X-` that headers often have.
+pub fn without_x(name: &str) -> &str {
+    ["x-", "X-", "x_", "X_"].into_iter().find_map(|x| name.strip_prefix(x)).unwrap_or(name)
+}
+
 impl Naming {
     pub fn matches(self, place: Place, input: &str, wanted: &str) -> bool {
-        fn without_x(name: &str) -> &str {
-            ["x-", "X-", "x_", "X_"].into_iter().find_map(|x| name.strip_prefix(x)).unwrap_or(name)
-        }
         match self {
             Naming::Exact => place.is_same_name(input, wanted),
             Naming::Loose if place == Place::Header => text::is_same_folded(without_x(input), without_x(wanted)),
@@ -75,7 +77,8 @@ impl Naming {
 impl Argument {
     /// Whether the keys of this argument's value are inputs at the top of the query or the body.
     pub fn is_spread(&self) -> bool {
-        self.input.is_none() || (self.place == Place::Query && self.style.is_some_and(Style::spreads_keys))
+        self.input.is_none()
+            || (matches!(self.place, Place::Query | Place::Body) && self.style.is_some_and(Style::spreads_keys))
     }
 
     /// The input at `path` as the spec names it, such as `query.filter.status` or `body.amount`.

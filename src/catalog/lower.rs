@@ -8,11 +8,11 @@ use rayon::prelude::*;
 use super::{ApprovalRule, Arguments, Interface, Loaded, Operation, Spec, misplaced, repeated};
 use crate::acc::{self, Declaration};
 use crate::diagnostic::{Diagnostic, Failure, Location, Result, Rule, SourceFile};
-use crate::openapi::{self, Converted, Converter, Document, Faults, Inputs, Linker, Security};
+use crate::openapi::{self, Converted, Converter, Document, Faults, Inputs, Linker, Schemes, Security};
 use crate::overlay::Editor;
 use crate::policy::{Setting, SpecEntry};
 use crate::schema::Definitions;
-use crate::source::{Layers, RefFault, Store, Tree, read_text};
+use crate::source::{RefFault, Store, Tree, read_text};
 use crate::text;
 
 /// How many shared schemas one tool may reach. Validators compile them recursively.
@@ -38,8 +38,6 @@ struct Draft<'a> {
     servers: Vec<String>,
     security: Security,
 }
-
-type Schemes<'a> = Result<Vec<(&'a str, Layers<'a>)>, RefFault>;
 
 pub fn load(store: &dyn Store, source: &SpecSource) -> Loaded {
     read(store, source).and_then(|(tree, findings)| lower(Arc::new(tree), findings, source)).unwrap_or_else(|failure| {
@@ -136,11 +134,12 @@ fn declare(operation: &openapi::Operation<'_>, entry: &SpecEntry) -> (Option<Dec
 fn draft<'a>(
     document: Document<'a>,
     operation: &openapi::Operation<'a>,
-    schemes: &Schemes<'a>,
+    schemes: &Result<Schemes, RefFault>,
     entry: &SpecEntry,
 ) -> Draft<'a> {
     let (declaration, mut findings) = declare(operation, entry);
-    let (known_schemes, mut converter) = (schemes.as_deref().unwrap_or_default(), Converter::default());
+    let (none, mut converter) = (Schemes::default(), Converter::default());
+    let known_schemes = schemes.as_ref().unwrap_or(&none);
     let inputs = declaration.as_ref().filter(|block| block.is_enabled || !block.conditions.is_empty()).map(|block| {
         findings.extend(schemes.as_ref().err().filter(|_| block.is_enabled).map(|fault| (**fault).clone()));
         document.inputs(operation, known_schemes, &mut converter)

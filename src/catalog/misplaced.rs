@@ -6,6 +6,8 @@ use crate::openapi::{Document, METHODS, Operation, item_operations};
 use crate::source::{Layers, Member, Node};
 use crate::text;
 
+const ANY_METHOD: &str = "x-amazon-apigateway-any-method";
+
 fn misplaced(block: Member<'_>, holder: &str) -> Diagnostic {
     let message = format!("`{KEY}` on {holder} declares nothing");
     Diagnostic::new(
@@ -42,8 +44,8 @@ fn values(node: Option<Node<'_>>) -> impl Iterator<Item = Node<'_>> {
         .map(|member| member.value)
 }
 
-/// Blocks on the path items under `holder`, and on their operations, which the API calls and an agent does not.
-fn in_outgoing(holder: Option<Node<'_>>, what: &str) -> Vec<Diagnostic> {
+/// Blocks on the path items under `holder`, and on their operations, none of which can become a tool.
+fn outside_paths(holder: Option<Node<'_>>, what: &str) -> Vec<Diagnostic> {
     let items: Vec<Layers<'_>> = values(holder).filter_map(|item| item.layers().ok()).collect();
     let operations = items.iter().flat_map(item_operations).filter_map(|(_, operation)| on(operation.value, what));
     items.iter().filter_map(|item| item.member(KEY)).map(|block| misplaced(block, what)).chain(operations).collect()
@@ -65,11 +67,13 @@ pub(super) fn in_document(document: Document<'_>) -> Vec<Diagnostic> {
         for member in item.members().into_iter().filter(is_other) {
             findings.extend(buried(member, || format!("`{}`, which is not a lower-case HTTP method,", member.name)));
         }
+        findings.extend(item.get(ANY_METHOD).and_then(|any| on(any, &format!("`{ANY_METHOD}`"))));
         findings.extend(item.member(KEY).map(|block| misplaced(block, "a path item")));
     }
-    findings.extend(["webhooks", "x-webhooks"].into_iter().flat_map(|key| in_outgoing(root.get(key), "a webhook")));
+    findings.extend(["webhooks", "x-webhooks"].into_iter().flat_map(|key| outside_paths(root.get(key), "a webhook")));
+    findings.extend(outside_paths(root.get("x-ms-paths"), "a path of `x-ms-paths`"));
     let callbacks = root.get("components").and_then(|components| components.get("callbacks"));
-    findings.extend(values(callbacks).flat_map(|callback| in_outgoing(Some(callback), "a callback")));
+    findings.extend(values(callbacks).flat_map(|callback| outside_paths(Some(callback), "a callback")));
     findings
 }
 
@@ -84,7 +88,7 @@ pub(super) fn inside(operation: &Operation<'_>) -> Vec<Diagnostic> {
         .chain(responses.map(|response| (response, "a response")))
         .chain(field("requestBody").map(|body| (body, "a request body")));
     let direct = holders.filter_map(|(holder, what)| holder.member(KEY).map(|block| misplaced(block, what)));
-    let in_callbacks = values(field("callbacks")).flat_map(|callback| in_outgoing(Some(callback), "a callback"));
+    let in_callbacks = values(field("callbacks")).flat_map(|callback| outside_paths(Some(callback), "a callback"));
     let others = operation.fields.nodes().flat_map(Node::members);
     let others = others.filter(|member| !matches!(member.name, "responses" | "requestBody" | "callbacks"));
     let deeper = others.flat_map(|member| buried(member, || format!("`{}`, inside an operation,", member.name)));

@@ -19,7 +19,7 @@ use crate::schema::Definitions;
 use crate::source::{NodeId, Spot, Tree};
 #[cfg(feature = "gateway")]
 pub use arguments::BodyFormat;
-pub use arguments::{Argument, Arguments, Naming};
+pub use arguments::{Argument, Arguments, Naming, without_x};
 pub use lower::{SpecSource, load};
 pub use names::clean;
 pub use probe::probes;

@@ -46,9 +46,11 @@ fn unlisted(conditions: &[&Condition], domains: &[&Domain]) -> Vec<Value> {
         .filter(|condition| condition.operator == Operator::Contains)
         .filter_map(|condition| condition.value.as_ref());
     probes.extend(mentioned.iter().cloned());
+    probes.extend(mentioned.iter().flat_map(respellings));
     for part in parts {
         probes.extend(part.as_str().map(|text| Value::from(format!("{text}{fresh}"))));
         probes.extend([json!([part]), json!([part, fresh])]);
+        probes.extend(respellings(part).into_iter().map(|item| json!([item])));
     }
     probes.extend([
         json!(fresh),
@@ -62,6 +64,20 @@ fn unlisted(conditions: &[&Condition], domains: &[&Domain]) -> Vec<Value> {
         Value::Null,
     ]);
     probes
+}
+
+/// Values of another type that are read as `given` outside JSON.
+fn respellings(given: &Value) -> Vec<Value> {
+    match given {
+        Value::Number(_) | Value::Bool(_) => {
+            vec![json!(value::canonical(given)), json!(format!("{} ", value::canonical(given)))]
+        }
+        Value::String(text) => {
+            let typed = serde_json::from_str::<Value>(text).ok().filter(value::has_only_tractable_numbers);
+            typed.filter(|typed| typed.is_number() || typed.is_boolean()).into_iter().collect()
+        }
+        _ => Vec::new(),
+    }
 }
 
 fn numbers(mut cuts: Vec<BigDecimal>) -> Vec<Value> {

@@ -88,6 +88,7 @@ impl ApprovalRule {
         match (argument, operator) {
             (Some(argument), _) => match given(argument) {
                 Outcome::Passes if self.is_unsent(argument) => self.judge(None),
+                Outcome::Passes if self.is_sent_as_listed(argument) => Outcome::Matches,
                 Outcome::Passes if self.is_split_on_arrival(argument) => Outcome::Undecided,
                 outcome => outcome,
             },
@@ -112,6 +113,17 @@ impl ApprovalRule {
         self.text_style.is_some() && (argument.is_null() || argument.as_array().is_some_and(Vec::is_empty))
     }
 
+    /// Whether the argument, or an item of it, is written as a value of the condition is: `?n=1` is both 1 and "1".
+    fn is_sent_as_listed(&self, argument: &Value) -> bool {
+        let Some(given) = self.condition.value.as_ref().filter(|_| self.text_style.is_some()) else { return false };
+        match (self.condition.operator, given, argument) {
+            (Operator::Equal, ..) => reads_alike(given, argument),
+            (Operator::In, Value::Array(members), _) => members.iter().any(|member| reads_alike(member, argument)),
+            (Operator::Contains, _, Value::Array(items)) => items.iter().any(|item| reads_alike(given, item)),
+            _ => false,
+        }
+    }
+
     /// Whether a server would read more items than were judged, because one holds the delimiter.
     fn is_split_on_arrival(&self, argument: &Value) -> bool {
         let delimited = self
@@ -129,6 +141,18 @@ impl ApprovalRule {
             .first()
             .filter(|_| !matches!(self.condition.operator, Operator::NotEqual | Operator::Exists))?;
         self.defaults.iter().all(|default| value::equal(default, first)).then_some(first)
+    }
+}
+
+/// Whether a server could read `sent`, which has lost its JSON type, as `listed`.
+fn reads_alike(listed: &Value, sent: &Value) -> bool {
+    match (listed, sent) {
+        (Value::Number(number), Value::String(text)) => {
+            text.trim().parse::<f64>().is_ok_and(|read| Some(read) == number.as_f64())
+        }
+        (Value::Bool(flag), Value::String(text)) => text.trim().eq_ignore_ascii_case(&flag.to_string()),
+        (Value::String(text), Value::Number(_) | Value::Bool(_)) => *text == scalar(sent),
+        _ => false,
     }
 }
 
@@ -184,6 +208,9 @@ fn check_type(condition: &Condition, types: Types, item_types: Types) -> Result<
             "add one; a number must be finite".to_owned(),
         ));
     };
+    if types == Types::NONE {
+        return Err((format!("no value fits the schema of `{param}`"), "make its `type` and `enum` agree".to_owned()));
+    }
     if types == Types::ANY {
         return Err((
             format!("`{param}` has no declared type, so `{operator}` cannot judge it"),

@@ -61,7 +61,7 @@ struct Inspection<'a> {
 /// Values for `readOnly` inputs, and text that a pattern cannot judge, at any depth.
 pub(super) fn inspect(definitions: &Definitions, validator: &Validator, schema: &Value, value: &Value) -> Vec<Reason> {
     let mut inspection = Inspection { definitions, validator, path: Vec::new(), reasons: Vec::new() };
-    inspection.visit(&[schema], value);
+    inspection.visit(&[schema], &[], value);
     inspection.reasons
 }
 
@@ -82,18 +82,24 @@ impl<'a> Inspection<'a> {
         }
     }
 
-    fn visit(&mut self, schemas: &[&'a Value], value: &Value) {
+    /// `tests` are those of `schemas` that stand under a `not` or an `if`.
+    fn visit(&mut self, schemas: &[&'a Value], tests: &[&'a Value], value: &Value) {
         if schemas.is_empty() || self.reasons.len() >= MAX_REASONS {
             return;
         }
-        let applicable = self.definitions.closure(schemas, |_, role| matches!(role, Role::Describes | Role::Tests));
+        let applies = |_: &str, role: Role| matches!(role, Role::Describes | Role::Tests);
+        let applicable = self.definitions.closure(schemas, applies);
+        let own_tests =
+            applicable.iter().flat_map(|schema| schema::children(schema)).filter(|(_, role, _)| *role == Role::Tests);
+        let tests: Vec<&'a Value> = own_tests.map(|(.., test)| test).chain(tests.iter().copied()).collect();
+        let tests = self.definitions.closure(&tests, |_, role| role == Role::Describes);
         match value {
             Value::String(text) => {
                 self.try_patterns(applicable.iter().filter_map(|schema| schema.get("pattern")?.as_str()), text)
             }
             Value::Array(items) => {
-                let schemas = Definitions::parts(&applicable, None);
-                items.iter().for_each(|item| self.visit(&schemas, item));
+                let [schemas, tests] = [&applicable, &tests].map(|all| Definitions::parts(all, None));
+                items.iter().for_each(|item| self.visit(&schemas, &tests, item));
             }
             Value::Object(members) => {
                 let described = self.definitions.alternatives(schemas);
@@ -107,12 +113,18 @@ impl<'a> Inspection<'a> {
                 };
                 for (name, member) in members {
                     self.path.push(name.clone());
-                    if forbidden.contains(&text::fold_case(name)) && !schema::declares(&described, name) {
+                    // A test that lost a `readOnly` property keeps its meaning only while that is absent.
+                    let is_untestable =
+                        tests.iter().any(|test| schema::names(test, schema::FORBIDDEN).any(|lost| lost == name));
+                    if is_untestable
+                        || (forbidden.contains(&text::fold_case(name)) && !schema::declares(&described, name))
+                    {
                         self.refuse("withheld-input", "is set by the server, and must not be given");
                     }
                     self.try_patterns(by_pattern().map(String::as_str), name);
-                    self.visit(&naming, &Value::from(name.as_str()));
-                    self.visit(&Definitions::parts(&applicable, Some(name)), member);
+                    self.visit(&naming, &[], &Value::from(name.as_str()));
+                    let [schemas, tests] = [&applicable, &tests].map(|all| Definitions::parts(all, Some(name)));
+                    self.visit(&schemas, &tests, member);
                     self.path.pop();
                 }
             }
@@ -139,16 +151,16 @@ pub(super) fn lookalikes(offer: &Offer<'_>, arguments: &Value) -> Vec<Reason> {
             pairs.extend(alike.map(|key| (key, name)));
         }
     }
-    let in_query = || all.list.iter().filter(|argument| argument.place == Place::Query);
-    for spread in in_query().filter(|argument| argument.is_spread()) {
-        let others = in_query().filter(|other| other.name != spread.name);
+    for spread in all.list.iter().filter(|argument| argument.is_spread()) {
+        let others = all.list.iter().filter(|other| other.place == spread.place && other.name != spread.name);
         let beside = others.flat_map(|other| {
             other.input.iter().chain(keys_at(std::slice::from_ref(&other.name)).filter(|_| other.is_spread()))
         });
         let conditioned = offer.tool.interface.rules.iter().filter(|rule| {
-            rule.path[0] != spread.name && all.at(&rule.path).is_some_and(|other| other.place == Place::Query)
+            rule.path[0] != spread.name && all.at(&rule.path).is_some_and(|other| other.place == spread.place)
         });
-        for name in beside.chain(&all.query_credentials).chain(conditioned.filter_map(|rule| rule.path.get(1))) {
+        let credentials = all.query_credentials.iter().filter(|_| spread.place == Place::Query);
+        for name in beside.chain(credentials).chain(conditioned.filter_map(|rule| rule.path.get(1))) {
             pairs.extend(
                 keys_at(std::slice::from_ref(&spread.name)).filter(|key| is_read_as(key, name)).map(|key| (key, name)),
             );

@@ -130,8 +130,12 @@ rules! {
     "The field has no effect. Delete it, or start its name with `x-` to show that it is yours."
 
     IgnoredConstraint "ignored-constraint" Warns
-    "An input's schema has a constraint that is misspelt or out of place"
-    "JSON Schema ignores keys it does not know, so `maximun`, `maximum:100` and a `maximum` beside a parameter's `schema` limit nothing. Correct the key or its place."
+    "A constraint on an input is misspelt or out of place"
+    "JSON Schema ignores keys it does not know, so `maximun`, `maximum:100` and a `maximum` beside a parameter's `schema` limit nothing. Nor does `paramters`, or `value: false` on an `exists` condition. Correct the key or its place."
+
+    UnusableInput "unusable-input" Warns
+    "An input can never be valid, or is never sent"
+    "No value of its `enum` has its `type`, so every call that gives it is denied; or it is a path parameter with no `{name}` in the path. Correct the schema or the path."
 
     ConditionEvadable "condition-evadable" Warns
     "A threshold judges an argument that may be left out or null"

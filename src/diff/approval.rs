@@ -133,7 +133,7 @@ pub(super) fn compare(old: &Offer<'_>, new: &Offer<'_>, catalogs: [&Catalog; 2])
     let finding = |(_, kind): (usize, Kind)| {
         let [from, to] = offers.map(|offer| offer.approval_summary().unwrap_or_else(|| "never".to_owned()));
         let message = if from == to {
-            format!("approval is still `{to}`, but the argument's default or type changed")
+            format!("approval is still `{to}`, but the argument's default, type, place or style changed")
         } else {
             format!("approval went from `{from}` to `{to}`")
         };

@@ -65,22 +65,19 @@ fn unbound(old: &Offer<'_>, new: &Offer<'_>) -> Vec<String> {
     dropped.filter(|bind| could_carry(&bind.key)).map(|bind| bind.key.clone()).collect()
 }
 
-/// Query names that an object's keys, which are sent as parameters, no longer collide with.
-fn unreserved(old: &Offer<'_>, new: &Offer<'_>) -> Vec<String> {
+/// Names in the query or a form that an object's keys, which are sent beside them, no longer collide with.
+fn unreserved(old: &Offer<'_>, new: &Offer<'_>, place: Place) -> Vec<String> {
     let reserved = |offer: &Offer<'_>| {
         let arguments = offer.tool.arguments();
-        let named = arguments
-            .list
-            .iter()
-            .filter(|argument| argument.place == Place::Query)
-            .filter_map(|argument| argument.input.as_ref());
-        named.chain(&arguments.query_credentials).cloned().collect::<BTreeSet<String>>()
+        let here = arguments.list.iter().filter(|argument| argument.place == place);
+        let credentials = arguments.query_credentials.iter().filter(|_| place == Place::Query);
+        here.filter_map(|argument| argument.input.as_ref()).chain(credentials).cloned().collect::<BTreeSet<String>>()
     };
     let takes_keys = |argument: &Argument| {
         new.tool.definitions().possible_at(new.tool.arguments().schema_of(argument), &[]).types.overlaps(Types::OBJECT)
     };
-    let spreads =
-        new.arguments().any(|argument| argument.place == Place::Query && argument.is_spread() && takes_keys(argument));
+    let is_field = |argument: &Argument| argument.place == place && argument.input.is_some();
+    let spreads = new.arguments().any(|argument| is_field(argument) && argument.is_spread() && takes_keys(argument));
     if spreads { reserved(old).difference(&reserved(new)).cloned().collect() } else { Vec::new() }
 }
 
@@ -150,8 +147,8 @@ pub(super) fn compare(old: &Offer<'_>, new: &Offer<'_>) -> Vec<Finding> {
         ("bound", unbound(old, new), "is no longer bound, so an open object may carry it", Cause::Policy),
         (
             "reserved",
-            unreserved(old, new),
-            "is no longer reserved in the query, so an object's key may supply it",
+            [Place::Query, Place::Body].map(|place| unreserved(old, new, place)).concat(),
+            "is no longer reserved, so an object's key may supply it",
             Cause::Spec,
         ),
         ("forbidden", unforbidden(old, new), "is no longer `readOnly` in any branch, so it may be sent", Cause::Spec),

@@ -9,12 +9,13 @@ use serde_json::{Value, json};
 use super::memo::Memo;
 use super::pairing::{Pairing, pair};
 use super::{Cause, Change, Finding, Kind, RouteDiff, approval, arguments, gateway, tool};
-use crate::catalog::Operation;
+use crate::catalog::{Argument, Operation};
 use crate::decision::could_capture;
 use crate::exposure::{Offer, Reason, expose, offers};
+use crate::openapi::Place;
 use crate::policy::{Route, Trusted};
 use crate::project::Project;
-use crate::text;
+use crate::{schema, text};
 
 /// All that a tool's comparison depends on: the operation, and what the route does to it.
 #[derive(PartialEq, Eq, Hash)]
@@ -82,6 +83,24 @@ fn cause(offer: &Offer<'_>, other_route: Option<&Route>, counterpart: Option<&Op
         (false, true) => Cause::Policy,
         _ => Cause::Both,
     }
+}
+
+/// Whether `gone` plainly accepted whatever `other` sends outside the path.
+fn takes_calls_of(gone: &Offer<'_>, other: &Offer<'_>) -> bool {
+    let inputs = |offer: &Offer<'_>| {
+        let whole = offer.input_schema();
+        let describe = |argument: &Argument| {
+            let is_required = schema::names(&whole, "required").any(|name| name == argument.name);
+            (argument.describe(&[]), is_required, json!([whole["properties"][&argument.name], whole.get("$defs")]))
+        };
+        offer
+            .arguments()
+            .filter(|argument| argument.place != Place::Path)
+            .map(describe)
+            .collect::<Vec<(String, bool, Value)>>()
+    };
+    let (taken, sent) = (inputs(gone), inputs(other));
+    sent.iter().all(|input| taken.contains(input)) && taken.iter().all(|input| !input.1 || sent.contains(input))
 }
 
 pub(super) struct Comparison<'a> {
@@ -166,6 +185,8 @@ impl<'a> Comparison<'a> {
                 interface.risk,
                 flags,
                 limit,
+                tool::describe_security(&interface.security),
+                offer.bound.iter().map(|bound| json!([bound.path, bound.from])).collect::<Value>(),
                 approval::fingerprint(offer),
                 schema
             ]))
@@ -269,6 +290,8 @@ impl<'a> Comparison<'a> {
         let is_unguarded = |offer: Offer<'_>| {
             offer.approval_summary().is_none()
                 && offer.bound.is_empty()
+                && offer.tool.declaration.rate_limit.is_none()
+                && takes_calls_of(&offer, new)
                 && (new.needs_subject() || !offer.needs_subject())
         };
         let was_free = |gone: &Operation| {

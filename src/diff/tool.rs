@@ -57,33 +57,33 @@ fn servers(old: &Offer<'_>, new: &Offer<'_>) -> Option<Finding> {
     })
 }
 
+/// Each alternative in words.
+pub(super) fn describe_security(security: &Security) -> BTreeSet<String> {
+    let alternatives = security.iter().map(|all| {
+        let schemes = all
+            .iter()
+            .map(|(scheme, scopes)| scopes.iter().fold(scheme.to_string(), |text, scope| format!("{text} {scope}")));
+        if all.is_empty() { "nothing".to_owned() } else { schemes.collect::<Vec<String>>().join(" + ") }
+    });
+    alternatives.collect()
+}
+
 fn security(old: &Security, new: &Security) -> Option<Finding> {
     let demands_all_of = |strict: &Security, lax: &Security| {
         strict.iter().all(|given| {
             lax.iter().any(|needed| {
-                needed.iter().all(|(scheme, scopes)| given.get(scheme).is_some_and(|held| held.is_superset(scopes)))
+                needed.iter().all(|(scheme, scopes)| {
+                    given.iter().any(|(own, held)| own.is_same(scheme) && held.is_superset(scopes))
+                })
             })
         })
-    };
-    let describe = |security: &Security| {
-        let scheme = |(scheme, scopes): (&String, &BTreeSet<String>)| {
-            scopes.iter().fold(scheme.clone(), |text, scope| format!("{text} {scope}"))
-        };
-        let alternatives = security.iter().map(|all| {
-            if all.is_empty() {
-                "nothing".to_owned()
-            } else {
-                all.iter().map(scheme).collect::<Vec<String>>().join(" + ")
-            }
-        });
-        alternatives.collect::<BTreeSet<String>>()
     };
     let kind = match (demands_all_of(new, old), demands_all_of(old, new)) {
         (true, true) => return None,
         (true, false) => Kind::SecurityTightened,
         (false, _) => Kind::SecurityLoosened,
     };
-    let (from, to) = (describe(old), describe(new));
+    let (from, to) = (describe_security(old), describe_security(new));
     Some(Finding::new(
         kind,
         format!("the API asks for {} instead of {}", text::list(&to), text::list(&from)),

@@ -77,11 +77,18 @@ fn url(tool: Tool<'_>, upstream: &str, inputs: &Value) -> Result<Url, Reason> {
 }
 
 /// A form field as names and values. An object with no style goes as JSON, as OpenAPI says.
-fn field(format: &BodyFormat, name: &str, value: &Value, encode: &dyn Fn(&str) -> String) -> Vec<(String, String)> {
+fn field(
+    tool: Tool<'_>,
+    format: &BodyFormat,
+    name: &str,
+    value: &Value,
+    encode: &dyn Fn(&str) -> String,
+) -> Vec<(String, String)> {
+    // Only an argument's own keys are checked against its neighbours. In a whole body, they could restate one.
+    let may_spread = || tool.arguments().list.iter().all(|argument| argument.input.is_some());
     match format.styles.get(name) {
         _ if value.is_null() => Vec::new(),
-        // Keys that stood as fields of their own could restate one that a condition judged.
-        Some(style) if !(value.is_object() && style.spreads_keys()) => style.pairs(name, value, encode),
+        Some(style) if !(value.is_object() && style.spreads_keys()) || may_spread() => style.pairs(name, value, encode),
         _ if value.is_object() => vec![(encode(name), encode(&scalar(value)))],
         _ => Style::FORM.pairs(name, value, encode),
     }
@@ -104,7 +111,7 @@ fn multipart(tool: Tool<'_>, format: &BodyFormat, fields: &Map<String, Value>) -
     let mut form = Form::new();
     for (name, value) in fields {
         let is_file = is_file(tool, name) && !value.is_object();
-        for (key, text) in field(format, name, value, &str::to_owned) {
+        for (key, text) in field(tool, format, name, value, &str::to_owned) {
             let (part, media_type) = if is_file {
                 (Part::bytes(decode(&text)?).file_name("upload"), Some("application/octet-stream"))
             } else {
@@ -132,7 +139,9 @@ fn body(tool: Tool<'_>, format: &BodyFormat, inputs: &Value) -> Result<(Payload,
         (Encoding::Text, Value::String(text)) => Payload::Bytes(text.clone().into_bytes()),
         (Encoding::Binary, Value::String(text)) => Payload::Bytes(decode(text)?),
         (Encoding::Form, Value::Object(fields)) => Payload::Bytes(
-            joined(fields.iter().flat_map(|(name, value)| field(format, name, value, &encode))).join("&").into_bytes(),
+            joined(fields.iter().flat_map(|(name, value)| field(tool, format, name, value, &encode)))
+                .join("&")
+                .into_bytes(),
         ),
         (Encoding::Multipart, Value::Object(fields)) => Payload::Parts(multipart(tool, format, fields)?),
         _ => return Err(unsendable("the body cannot be written in the operation's media type")),

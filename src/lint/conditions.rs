@@ -25,6 +25,12 @@ pub(super) fn check(linter: &mut Linter<'_>) {
                 let help = "make it required and not nullable, or give it a `default`; reach holds such a call, but other runtimes may not";
                 linter.findings.on_tool(tool, Rule::ConditionEvadable, tree.locate(condition.param_at), message, help);
             }
+            if condition.operator == Operator::Exists && condition.value == Some(Value::Bool(false)) {
+                let message =
+                    format!("`exists` ignores `value`, so this holds the calls that give `{}`", condition.param);
+                let help = "delete `value`; to hold the calls that leave it out, use `!=`, or make it required";
+                linter.findings.on_tool(tool, Rule::IgnoredConstraint, tree.locate(condition.value_at), message, help);
+            }
             let matches_when_omitted = may_omit && rule.judge(None) == Outcome::Matches;
             if !matches_when_omitted && !can_match(tool, rule) {
                 let message = format!("`{condition}` can never match, given the schema of `{}`", condition.param);

@@ -68,9 +68,11 @@ fn unused_patterns(findings: &mut Findings<'_>, route: &Route, scopes: &BTreeSet
     {
         let families: Vec<String> =
             scopes.iter().filter_map(|scope| Some(format!("{}*", &scope[..=scope.rfind(['.', ':'])?]))).collect();
+        // A whole family is no correction for one misspelt scope.
+        let could_mean = |family: &&str| pattern.text.contains('*') || text::is_same_folded(family, &pattern.text);
         let help = text::suggest(
             &pattern.text,
-            scopes.iter().copied().chain(families.iter().map(String::as_str)),
+            scopes.iter().copied().chain(families.iter().map(String::as_str).filter(could_mean)),
             "correct it, or declare the scope; delete it only if that scope is gone",
         );
         report(

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Linter;
 use crate::acc::{KEY, Risk};
-use crate::catalog::{Argument, Naming, Tool};
+use crate::catalog::{Argument, Naming, Tool, without_x};
 use crate::diagnostic::{Diagnostic, Location, Rule, Severity};
 use crate::exposure::Offer;
 use crate::{schema, text};
@@ -79,8 +79,10 @@ fn self_asserted<'a>(linter: &mut Linter<'a>, tool: Tool<'a>, argument: &'a Argu
     let inner =
         tool.definitions().alternatives(&[own]).into_iter().flat_map(schema::properties).map(|(name, _)| (name, true));
     for (input, is_inner) in argument.input.iter().map(|input| (input, false)).chain(inner) {
-        let folded = text::fold(input);
-        let is_tenant = matches!(folded.as_str(), "tenantid" | "xtenantid");
+        // `filter[tenant_id]` and `X-Is-Admin` claim as much as the plain names do.
+        let last = input.rsplit(['.', '[']).find(|step| *step != "]").unwrap_or(input);
+        let folded = text::fold(without_x(last));
+        let is_tenant = folded == "tenantid";
         if !is_tenant
             && !CLAIMS.contains(&folded.as_str())
             && (tool.interface.is_readonly || !APPROVALS.contains(&folded.as_str()))
@@ -100,6 +102,9 @@ fn self_asserted<'a>(linter: &mut Linter<'a>, tool: Tool<'a>, argument: &'a Argu
         if !is_bound {
             let dotted: Vec<&str> = argument.input.iter().chain(path.get(1)).map(String::as_str).collect();
             let help = match is_tenant {
+                true if input.contains('[') => {
+                    format!("add `bind: {{\"{}\": tenant}}` to each route that sees it", dotted.join("."))
+                }
                 true => format!("add `bind: {{{}: tenant}}` to each route that sees it", dotted.join(".")),
                 false => "mark it `readOnly`, or remove it; approval and roles must come from the runtime".to_owned(),
             };

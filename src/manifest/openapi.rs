@@ -148,7 +148,7 @@ fn security_schemes(specs: &[&Arc<Spec>], requirements: &[&Value]) -> Result<Map
         || requirements.iter().filter_map(|list| list.as_array()).flatten().filter_map(Value::as_object).flatten();
     let mut schemes: Map<String, Value> = Map::new();
     for (name, fields) in
-        specs.iter().flat_map(|spec| Document { root: spec.tree.root() }.security_schemes().unwrap_or_default())
+        specs.iter().flat_map(|spec| Document { root: spec.tree.root() }.written_schemes().unwrap_or_default())
     {
         let scopes: Vec<&Value> = used().filter(|(used, _)| *used == name).map(|(_, scopes)| scopes).collect();
         let mut scheme: Value =

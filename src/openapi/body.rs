@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Map, Value, json};
 
-use super::inputs::{Declared, insufficient};
+use super::inputs::{Declared, insufficient, unclear_requirement};
 use super::{Converter, Document, Operation, Place, Style};
 use crate::diagnostic::Diagnostic;
 use crate::source::{Layers, Member, Node, NodeId, Spot};
@@ -88,7 +88,14 @@ pub(super) fn read<'a>(
         }
         (Some(body), None) => {
             let media_type = consumes.into_iter().min_by_key(|media_type| preference(media_type)).unwrap_or(JSON);
-            described(media_type, body.fields.get("schema"), &body.fields, body.at, converter).map(Some)
+            described(
+                media_type,
+                &body.fields.all("schema").collect::<Vec<Node<'a>>>(),
+                &body.fields,
+                body.at,
+                converter,
+            )
+            .map(Some)
         }
         (None, Some(first)) => form_fields(&fields, &consumes, first.at.spot(), converter).map(Some),
         (None, None) => Ok(None),
@@ -97,11 +104,13 @@ pub(super) fn read<'a>(
 
 fn request_body<'a>(request: Member<'a>, converter: &mut Converter<'a>) -> Result<Option<Body>, Diagnostic> {
     let fields = request.value.layers().map_err(|fault| *fault)?;
-    let content = fields.get("content").map(Node::layers).transpose().map_err(|fault| *fault)?;
-    let offered = content.as_ref().map(Layers::members).unwrap_or_default();
-    let Some(media) = offered.into_iter().min_by_key(|media| preference(media.name)) else {
+    unclear_requirement(&fields).map_or(Ok(()), Err)?;
+    let contents: Vec<Layers<'a>> =
+        fields.all("content").map(Node::layers).collect::<Result<_, _>>().map_err(|fault| *fault)?;
+    let offered: Vec<Member<'a>> = contents.iter().flat_map(Layers::members).collect();
+    let Some(media) = offered.iter().min_by_key(|media| preference(media.name)) else {
         let is_plainly_empty =
-            content.is_some_and(|content| content.last().is_object()) && !fields.is_true_at("required");
+            contents.iter().any(|content| content.last().is_object()) && !fields.is_true_at("required");
         let fault = insufficient(
             request.location(),
             "the request body has no `content`",
@@ -109,9 +118,13 @@ fn request_body<'a>(request: Member<'a>, converter: &mut Converter<'a>) -> Resul
         );
         return if is_plainly_empty { Ok(None) } else { Err(fault) };
     };
-    let media_fields = media.value.layers().map_err(|fault| *fault)?;
-    let mut body = described(media.name, media_fields.get("schema"), &fields, media.key, converter)?;
-    for field in media_fields.get("encoding").into_iter().flat_map(Node::members) {
+    let chosen = offered.iter().filter(|other| other.name == media.name).map(|media| media.value.layers());
+    let chosen: Vec<Layers<'a>> = chosen.collect::<Result<_, _>>().map_err(|fault| *fault)?;
+    let schemas: Vec<Node<'a>> = chosen.iter().flat_map(|media| media.all("schema")).collect();
+    let mut body = described(media.name, &schemas, &fields, media.key, converter)?;
+    let is_form = matches!(body.encoding, Encoding::Form | Encoding::Multipart);
+    let encodings = chosen.iter().find_map(|media| media.get("encoding")).filter(|_| is_form);
+    for field in encodings.into_iter().flat_map(Node::members) {
         let fields = field.value.layers().map_err(|fault| *fault)?;
         if fields.get("style").is_some() || fields.get("explode").is_some() {
             body.styles.insert(field.name.to_owned(), Style::of(&fields, Place::Body));
@@ -122,12 +135,12 @@ fn request_body<'a>(request: Member<'a>, converter: &mut Converter<'a>) -> Resul
 
 fn described<'a>(
     media_type: &str,
-    schema: Option<Node<'a>>,
+    schemas: &[Node<'a>],
     holder: &Layers<'a>,
     at: Node<'a>,
     converter: &mut Converter<'a>,
 ) -> Result<Body, Diagnostic> {
-    let schema = schema.filter(|schema| !schema.is_null());
+    let schema = schemas.last().copied();
     let resolved = schema.and_then(|schema| schema.layers().ok());
     let says = |key: &str, wanted: &str| resolved.as_ref().is_some_and(|schema| schema.text_at(key) == Some(wanted));
     let is_binary = says("format", "binary") || says("type", "file");
@@ -141,9 +154,9 @@ fn described<'a>(
     let opaque_fields = schema.filter(|_| is_opaque).map(property_names).unwrap_or_default();
     let schema = match (encoding, schema) {
         (Encoding::Binary, _) => json!({"type": "string", "contentEncoding": "base64"}),
-        (Encoding::Text, Some(schema)) if says("type", "string") => converter.schema(schema),
+        (Encoding::Text, Some(_)) if says("type", "string") => converter.all_of(schemas),
         (Encoding::Text, _) => json!({"type": "string", "contentMediaType": media_type}),
-        (_, Some(schema)) => converter.schema(schema),
+        (_, Some(_)) => converter.all_of(schemas),
         (_, None) => {
             let help = "add a `schema`; `type: object` accepts any object";
             return Err(insufficient(at.location(), format!("the `{media_type}` body has no schema"), help));

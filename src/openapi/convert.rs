@@ -113,7 +113,7 @@ impl<'a> Converter<'a> {
                 Some(Value::Array(items)) if items.is_empty() && !matches!(name, "enum" | "const" | "default") => {}
                 Some(Value::Bool(false)) if form == Form::Flag => {}
                 Some(converted) => _ = keywords.insert(name.to_owned(), converted),
-                None if role == Role::Annotates => {}
+                None if role == Role::Annotates && name != "readOnly" => {}
                 None => {
                     let fault = self.malformed(member.value, &format!("`{name}`"), expectation(form));
                     schema::push(&mut keywords, "allOf", fault);
@@ -122,7 +122,13 @@ impl<'a> Converter<'a> {
         }
         self.has_read_only |= keywords.keys().any(|name| name == "readOnly");
         members.iter().for_each(|&member| self.old_syntax(member, &mut keywords));
-        if is_true("nullable") || is_true("x-nullable") { nullable(keywords) } else { Value::Object(keywords) }
+        let converted = Value::Object(keywords);
+        self.warnings.extend(find("enum").and_then(|&member| slips::empty_enum(member, &converted)));
+        if is_true("nullable") || is_true("x-nullable") {
+            nullable(schema::into_keywords(converted))
+        } else {
+            converted
+        }
     }
 
     fn keyword(&mut self, Member { name, value: node, .. }: Member<'a>, form: Form) -> Option<Value> {

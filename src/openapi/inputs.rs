@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::body::{self, Body};
-use super::{Converter, Document, Operation, Style, Template, slips};
+use super::{Converter, Document, Operation, Schemes, Style, Template, slips};
 use crate::diagnostic::{Diagnostic, Location, Rule};
 use crate::source::{Layers, Node, Spot};
 use crate::{schema, text};
@@ -88,6 +88,18 @@ pub(super) fn insufficient(location: Location, message: impl Into<String>, help:
     Diagnostic::new(Rule::InsufficientSchema, location, message, help)
 }
 
+/// A `required` such as `yes`, which is text in YAML 1.2 and would leave the input optional.
+pub(super) fn unclear_requirement(fields: &Layers<'_>) -> Option<Diagnostic> {
+    let member = fields.member("required")?;
+    let text =
+        member.value.as_text().filter(|text| !["true", "false"].iter().any(|flag| flag.eq_ignore_ascii_case(text)))?;
+    Some(insufficient(
+        member.location(),
+        format!("`required` must be true or false, but it is `{}`", text::clip(text, 60)),
+        "write `true` or `false`",
+    ))
+}
+
 /// A parameter as written.
 pub(super) struct Declared<'a> {
     pub place: &'a str,
@@ -113,10 +125,11 @@ impl<'a> Declared<'a> {
     pub fn schema(&self, converter: &mut Converter<'a>) -> Result<(Value, Option<&'a str>), Diagnostic> {
         let content = self.fields.get("content").and_then(|content| content.members().min_by_key(|media| media.name));
         let in_content = content.and_then(|media| media.value.layers().ok()?.get("schema"));
-        let schema = match self.fields.get("schema").or(in_content).filter(|schema| !schema.is_null()) {
+        let written: Vec<Node<'a>> = self.fields.all("schema").collect();
+        let schema = match written.first().copied().or(in_content).filter(|schema| !schema.is_null()) {
             Some(node) => {
                 converter.warnings.extend(slips::beside_schema(&self.fields, node));
-                converter.schema(node)
+                if written.is_empty() { converter.schema(node) } else { converter.all_of(&written) }
             }
             None if self.fields.get("type").is_some() => converter.keywords(&self.fields.members()),
             None => {
@@ -132,6 +145,11 @@ impl<'a> Declared<'a> {
 }
 
 impl<'a> Converter<'a> {
+    /// A schema beside a `$ref`, as an overlay leaves it, adds to the target's. Replacing it would drop its limits.
+    pub(super) fn all_of(&mut self, schemas: &[Node<'a>]) -> Value {
+        schema::all_of(schemas.iter().map(|&node| self.schema(node)).collect())
+    }
+
     /// Gives a schema the description of the parameter or body that holds it.
     pub(super) fn describe(&mut self, schema: Value, holder: &Layers<'a>) -> Value {
         let mut keywords = schema::into_keywords(schema);
@@ -148,29 +166,26 @@ impl<'a> Converter<'a> {
 
 fn declared_in<'a>(holder: &Layers<'a>, faults: &mut Vec<Diagnostic>) -> Vec<Declared<'a>> {
     let mut declared: Vec<Declared<'a>> = Vec::new();
-    let Some(member) = holder.member("parameters").filter(|member| !member.value.is_null()) else { return declared };
-    let list = match member.value.layers() {
-        Ok(layers) if layers.last().is_array() => layers.last(),
-        Ok(_) => {
-            faults.push(insufficient(
-                member.location(),
+    let mut items: Vec<Node<'a>> = Vec::new();
+    for written in holder.all("parameters") {
+        match written.layers() {
+            Ok(list) if list.last().is_array() => items.extend(list.last().items()),
+            Ok(_) => faults.push(insufficient(
+                written.key_or_self().location(),
                 "`parameters` must be a list",
                 "start each parameter with `- `",
-            ));
-            return declared;
+            )),
+            Err(fault) => faults.push(*fault),
         }
-        Err(fault) => {
-            faults.push(*fault);
-            return declared;
-        }
-    };
-    for item in list.items() {
+    }
+    for item in items {
         let Ok(fields) = item.layers().map_err(|fault| faults.push(*fault)) else { continue };
         let (Some(place), Some(name), Some(at)) = (fields.text_at("in"), fields.text_at("name"), fields.member("name"))
         else {
             faults.push(insufficient(item.location(), "a parameter needs `name` and `in`", "add them"));
             continue;
         };
+        faults.extend(unclear_requirement(&fields));
         let parameter = Declared { place, name, fields, at: at.key };
         match declared.iter().find(|earlier| earlier.is_same(&parameter)) {
             Some(earlier) if earlier.fields.last().to_json() == parameter.fields.last().to_json() => {}
@@ -186,37 +201,28 @@ fn declared_in<'a>(holder: &Layers<'a>, faults: &mut Vec<Diagnostic>) -> Vec<Dec
 }
 
 impl<'a> Document<'a> {
-    pub fn inputs(
-        self,
-        operation: &Operation<'a>,
-        schemes: &[(&str, Layers<'a>)],
-        converter: &mut Converter<'a>,
-    ) -> Inputs {
+    pub fn inputs(self, operation: &Operation<'a>, schemes: &Schemes, converter: &mut Converter<'a>) -> Inputs {
         let mut inputs = Inputs::default();
         let mut declared = declared_in(&operation.item, &mut inputs.faults);
         let own = declared_in(&operation.fields, &mut inputs.faults);
         declared.retain(|inherited| !own.iter().any(|parameter| parameter.is_same(inherited)));
         declared.extend(own);
+        converter.warnings.extend(slips::in_operation(operation));
+        converter.warnings.extend(declared.iter().filter_map(|parameter| slips::unplaced(operation, parameter)));
 
-        let keys_in = |place: &'static str| {
-            schemes
-                .iter()
-                .filter(move |(_, scheme)| scheme.text_at("in") == Some(place))
-                .filter_map(|(_, scheme)| scheme.text_at("name"))
-        };
-        inputs.query_credentials = keys_in("query").map(str::to_owned).collect();
+        inputs.query_credentials = schemes.keys_in("query").map(str::to_owned).collect();
         // Servers that pass headers through CGI variables cannot tell `_` from `-`.
         let is_withheld_header = |name: &str| {
             let name = name.trim().replace('_', "-");
             WITHHELD_HEADERS
                 .into_iter()
-                .chain(keys_in("header"))
+                .chain(schemes.keys_in("header"))
                 .any(|withheld| withheld.replace('_', "-").eq_ignore_ascii_case(&name))
         };
         for parameter in &declared {
             let place = match parameter.place {
                 "header" if is_withheld_header(parameter.name) => continue,
-                "query" if keys_in("query").any(|key| key == parameter.name) => continue,
+                "query" if schemes.keys_in("query").any(|key| key == parameter.name) => continue,
                 "cookie" | "body" | "formData" => continue,
                 "path" => Place::Path,
                 "query" | "querystring" => Place::Query,
@@ -246,11 +252,11 @@ impl<'a> Document<'a> {
             if !declared.iter().any(|parameter| parameter.place == "path" && parameter.name == name) {
                 let message =
                     format!("`{{{name}}}` in this path has no parameter in its {} operation", operation.method);
-                inputs.faults.push(insufficient(
-                    operation.path.location(),
-                    message,
-                    format!("add a parameter with `name: {name}` and `in: path`"),
-                ));
+                let help = match name.split_once(':') {
+                    Some((name, _)) => format!("write `{{{name}}}`, and move the rest into its parameter's schema"),
+                    None => format!("add a parameter with `name: {name}` and `in: path`"),
+                };
+                inputs.faults.push(insufficient(operation.path.location(), message, help));
             }
         }
         match body::read(self, operation, &declared, converter) {

@@ -5,11 +5,12 @@ mod convert;
 mod inputs;
 mod link;
 mod normalise;
+mod security;
 mod slips;
 mod style;
 mod template;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use crate::diagnostic::{Diagnostic, Failure, Location, Result, Rule};
 use crate::source::{Layers, Member, Node};
@@ -18,6 +19,7 @@ pub use convert::Converter;
 pub use inputs::{Inputs, Place};
 pub use link::Linker;
 pub use normalise::{Converted, Faults};
+pub use security::{Schemes, Security};
 pub use style::{Style, scalar};
 pub use template::Template;
 
@@ -37,9 +39,6 @@ pub struct Operation<'a> {
     pub member: Member<'a>,
     pub fields: Layers<'a>,
 }
-
-/// Alternatives, each of which maps the security schemes it needs to their scopes.
-pub type Security = Vec<BTreeMap<String, BTreeSet<String>>>;
 
 fn unreadable(member: Member<'_>, what: &str) -> Diagnostic {
     let message = format!("{what} must be a mapping, but `{}` is {}", member.name, member.value.describe());
@@ -137,20 +136,6 @@ impl<'a> Document<'a> {
         operations
     }
 
-    /// The member that holds the security schemes, in either dialect.
-    pub fn security_schemes_member(self) -> Option<Member<'a>> {
-        let components = self.root.get("components").and_then(|components| components.layers().ok());
-        components
-            .and_then(|components| components.member("securitySchemes"))
-            .or_else(|| self.root.member("securityDefinitions"))
-    }
-
-    /// The security schemes by name. One that cannot be read might be an API key that must be withheld.
-    pub fn security_schemes(self) -> Result<Vec<(&'a str, Layers<'a>)>, crate::source::RefFault> {
-        let Some(schemes) = self.security_schemes_member() else { return Ok(Vec::new()) };
-        schemes.value.layers()?.members().into_iter().map(|scheme| Ok((scheme.name, scheme.value.layers()?))).collect()
-    }
-
     /// The base URLs that an operation is served from, with the values of their variables.
     pub fn servers(self, operation: &Operation<'a>) -> Vec<String> {
         let lists = [operation.fields.get("servers"), operation.item.get("servers"), self.root.get("servers")];
@@ -167,29 +152,6 @@ impl<'a> Document<'a> {
             _ => schemes.iter().map(|scheme| format!("{scheme}://{host}{base}")).collect(),
         }
     }
-
-    /// Schemes are keyed by what they are, so that renaming one changes nothing and weakening one does.
-    pub fn security(self, operation: &Operation<'a>, schemes: &[(&str, Layers<'a>)]) -> Security {
-        let describe = |name: &str| match schemes.iter().find(|(known, _)| *known == name) {
-            Some((_, scheme)) => {
-                let own = ["type", "scheme", "in", "name", "openIdConnectUrl", "tokenUrl"]
-                    .into_iter()
-                    .filter_map(|key| scheme.text_at(key));
-                let flows = scheme.get("flows").into_iter().flat_map(Node::members);
-                let issuers: BTreeSet<&str> = flows.filter_map(|flow| flow.value.text_at("tokenUrl")).collect();
-                own.chain(issuers).collect::<Vec<&str>>().join(" ")
-            }
-            None => name.to_owned(),
-        };
-        let requirements = operation.fields.get("security").or_else(|| self.root.get("security"));
-        let alternative = |requirement: Node<'a>| {
-            let scopes =
-                |member: Member<'a>| member.value.items().filter_map(Node::as_text).map(str::to_owned).collect();
-            requirement.members().map(|member| (describe(member.name), scopes(member))).collect()
-        };
-        let alternatives: Security = requirements.into_iter().flat_map(Node::items).map(alternative).collect();
-        if alternatives.is_empty() { vec![BTreeMap::new()] } else { alternatives }
-    }
 }
 
 fn server_urls(server: Node<'_>) -> Vec<String> {
@@ -197,6 +159,10 @@ fn server_urls(server: Node<'_>) -> Vec<String> {
     let mut urls = vec![server.text_at("url").unwrap_or_default().trim_end_matches('/').to_owned()];
     let mut variables: Vec<Member<'_>> = server.get("variables").into_iter().flat_map(Node::members).collect();
     variables.sort_by_key(|variable| variable.name);
+    let default = Template(&urls[0]).fill(|name| {
+        let value = server.get("variables").and_then(|variables| variables.get(name)?.text_at("default"));
+        value.map_or_else(|| format!("{{{name}}}"), str::to_owned)
+    });
     for variable in variables.into_iter().take(8) {
         let others = variable.value.get("enum").into_iter().flat_map(Node::items).filter_map(Node::as_text);
         let values: BTreeSet<&str> = others.chain(variable.value.text_at("default")).collect();
@@ -205,6 +171,11 @@ fn server_urls(server: Node<'_>) -> Vec<String> {
             urls =
                 urls.iter().flat_map(|url| values.iter().map(|value| url.replacen(&placeholder, value, 1))).collect();
         }
+    }
+    if urls.len() > 1 {
+        // The choices alone would not show that clients are now sent to another of them.
+        urls.sort_by_key(|url| *url != default);
+        urls.push(format!("{default} by default"));
     }
     urls
 }

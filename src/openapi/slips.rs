@@ -1,7 +1,11 @@
-//! Constraints that were written so that no reader of the schema applies them.
+//! Slips in inputs and their schemas that leave a document valid, but not what its author meant.
 
+use serde_json::Value;
+
+use super::inputs::Declared;
+use super::{Operation, Template};
 use crate::diagnostic::{Diagnostic, Rule};
-use crate::schema::{self, KEYWORDS, Role};
+use crate::schema::{self, KEYWORDS, Role, Types};
 use crate::source::{Layers, Member, Node};
 use crate::text;
 
@@ -62,6 +66,46 @@ pub(super) fn beside_schema<'a>(parameter: &Layers<'a>, schema: Node<'a>) -> imp
             && constraints().any(|name| name == member.name)
             && schema.layers().is_ok_and(|schema| schema.get(member.name).is_none());
         if is_stray { Some(ignored(member, "move it under `schema`".to_owned())) } else { in_schema(member) }
+    })
+}
+
+/// Keys of an operation or its path item that were meant to hold its inputs.
+pub(super) fn in_operation<'a>(operation: &Operation<'a>) -> impl Iterator<Item = Diagnostic> {
+    const HOLDERS: [&str; 2] = ["parameters", "requestBody"];
+    let members = operation.fields.nodes().chain(operation.item.nodes()).flat_map(Node::members);
+    let is_candidate = |name: &str| {
+        name.starts_with(['p', 'P', 'r', 'R']) && name.len() >= 8 && name != "responses" && !HOLDERS.contains(&name)
+    };
+    members
+        .filter(move |member| is_candidate(member.name))
+        .filter_map(|member| Some(ignored(member, format!("did you mean `{}`?", text::nearest(member.name, HOLDERS)?))))
+}
+
+/// A path parameter that has no place in the path, as in `/orders/:id`.
+pub(super) fn unplaced(operation: &Operation<'_>, parameter: &Declared<'_>) -> Option<Diagnostic> {
+    let name = parameter.name;
+    (parameter.place == "path" && !Template(operation.path.name).placeholders().any(|known| known == name)).then(|| {
+        let message = format!("`{name}` is never sent, because the path has no `{{{name}}}`");
+        Diagnostic::new(
+            Rule::UnusableInput,
+            parameter.at.location(),
+            message,
+            "write it in braces in the path, or correct `in`",
+        )
+    })
+}
+
+/// An `enum` with no value of the type that `converted` declares.
+pub(super) fn empty_enum(member: Member<'_>, converted: &Value) -> Option<Diagnostic> {
+    let (types, values) = (Types::declared(converted), schema::list(converted, "enum"));
+    (!values.is_empty() && !values.iter().any(|value| types.overlaps(Types::of(value)))).then(|| {
+        let help = if types.overlaps(Types::ARRAY) {
+            "move it under `items`"
+        } else {
+            "correct `type`, or the quotes on the values"
+        };
+        let message = format!("no value of this `enum` is of type {types}, so none is accepted");
+        Diagnostic::new(Rule::UnusableInput, member.key.location(), message, help)
     })
 }
 

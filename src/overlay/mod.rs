@@ -122,8 +122,20 @@ impl<'a> Editor<'a> {
         let Some(layers) = node.and_then(|node| node.layers().ok()).filter(|layers| layers.last().is_object()) else {
             return;
         };
-        let members: Vec<(NodeId, NodeId)> =
+        let mut members: Vec<(NodeId, NodeId)> =
             layers.members().iter().map(|member| (member.key.id, member.value.id)).collect();
+        // Parameters beside a reference add to its target's.
+        let lists: Vec<Node<'_>> = layers.all("parameters").collect();
+        if let [top, below @ ..] = lists.as_slice()
+            && !below.is_empty()
+        {
+            if !lists.iter().all(|list| list.is_array()) {
+                return;
+            }
+            let (top, more) = (top.id, below.iter().copied().flat_map(items_of).collect());
+            let joined = self.append(top, more);
+            members.iter_mut().filter(|(_, value)| *value == top).for_each(|(_, value)| *value = joined);
+        }
         let owned = self.own(position);
         self.tree.set_members(owned, &members);
     }

@@ -216,6 +216,11 @@ impl<'a> Layers<'a> {
         self.nodes().find_map(|layer| layer.get(name))
     }
 
+    /// The values that any layer gives a key, from the top down.
+    pub fn all(&self, name: &str) -> impl Iterator<Item = Node<'a>> {
+        self.nodes().filter_map(move |layer| layer.get(name)).filter(|value| !value.is_null())
+    }
+
     pub fn text_at(&self, name: &str) -> Option<&'a str> {
         self.get(name)?.as_text()
     }

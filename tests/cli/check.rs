@@ -194,3 +194,59 @@ fn a_value_is_judged_as_the_server_will_read_it() {
         ],
     );
 }
+
+#[test]
+fn a_read_only_property_under_a_test_is_withheld() {
+    let case = "body: {properties: {v: {properties: {s: {}}, not: {$ref: '#/closed'}}}},
+        doc: {closed: {required: [k], properties: {s: {readOnly: true, const: closed}}}}";
+    assert_reasons(case, "", &[(r#"{"v": {"s": "closed", "k": 1}}"#, "withheld-input"), (r#"{"v": {}}"#, "allowed")]);
+}
+
+#[test]
+fn outside_json_a_value_is_judged_by_its_text() {
+    let case = |schema: &str, condition: &str| {
+        format!(
+            "params: [{{name: v, in: query, schema: {schema}}}], acc: {{approval: {{when: [{{param: v, {condition}}}]}}}}"
+        )
+    };
+    let rows = [
+        (r#"{"v": "1"}"#, "condition-matched"),
+        (r#"{"v": "01"}"#, "condition-matched"),
+        (r#"{"v": 7}"#, "condition-matched"),
+        (r#"{"v": "2"}"#, "allowed"),
+    ];
+    assert_reasons(&case("{type: [integer, string]}", "op: in, value: [1, '7']"), "", &rows);
+    assert_reasons(
+        &case("{type: [boolean, string]}", "op: '==', value: true"),
+        "",
+        &[(r#"{"v": "True"}"#, "condition-matched")],
+    );
+    let list = case("{type: array, items: {type: [integer, string]}}", "op: contains, value: 1");
+    assert_reasons(&list, "", &[(r#"{"v": ["1"]}"#, "condition-matched")]);
+}
+
+#[test]
+fn an_exploded_form_field_cannot_restate_its_neighbours() {
+    let case = "op: {requestBody: {content: {application/x-www-form-urlencoded: {encoding: {x: {explode: true}},
+        schema: {properties: {x: {type: object}, n: {type: number}, shop: {type: string}}}}}}}, route: {bind: {shop: tenant}}";
+    let rows = [
+        (r#"{"x": {"n": 9}}"#, "lookalike-key"),
+        (r#"{"x": {"shop": "b"}}"#, "bound-input"),
+        (r#"{"x": {"k": 1}}"#, "allowed"),
+    ];
+    assert_reasons(case, "--tenant a", &rows);
+}
+
+#[test]
+fn what_stands_beside_a_reference_adds_to_its_target() {
+    let parameter =
+        "params: [{$ref: '#/p', schema: {maximum: 10}}], doc: {p: {name: v, in: query, schema: {type: integer}}}";
+    let body =
+        "op: {requestBody: {$ref: '#/b', content: {application/json: {schema: {properties: {v: {maximum: 10}}}}}}},
+        doc: {b: {content: {application/json: {schema: {properties: {v: {type: integer}}}}}}}";
+    for case in [parameter, body] {
+        let rows =
+            [(r#"{"v": 5}"#, "allowed"), (r#"{"v": 11}"#, "invalid-arguments"), (r#"{"v": "5"}"#, "invalid-arguments")];
+        assert_reasons(case, "", &rows);
+    }
+}

@@ -237,9 +237,30 @@ fn markdown_fits_a_comment() {
 fn a_narrowing_does_not_mask_the_widening_beside_it() {
     let by_id = "method: delete, path: '/o/{id}', params: [{name: id, in: path, schema: {}}]";
     let sibling = "doc: {paths: {/o/all: {get: {x-agent-capability: {version: 1, enabled: true, scope: thing.read}}}}}";
+    let limited = |rest: &str| {
+        format!(
+            "doc: {{paths: {{/o/all: {{delete: {{x-agent-capability: {{version: 1, enabled: true, scope: thing.all, {rest}}}}}}}}}"
+        )
+    };
+    let server = |default: &str| {
+        format!(
+            "doc: {{servers: [{{url: '{{env}}', variables: {{env: {{enum: [live, test], default: {default}}}}}}}]}}"
+        )
+    };
     let user = |schema: &str| format!("params: [{{name: user, in: query, required: true, schema: {schema}}}]");
     for (base, head, kind) in [
         (format!("{by_id}, {sibling}"), by_id.to_owned(), "guard-dropped"),
+        (
+            format!("{by_id}, {}", limited("execution: {rate_limit: {count: 1, window: 1d}}}")),
+            by_id.to_owned(),
+            "guard-dropped",
+        ),
+        (
+            format!("{by_id}, {}", limited("}, parameters: [{name: n, in: query, required: true, schema: {}}]")),
+            by_id.to_owned(),
+            "guard-dropped",
+        ),
+        (server("test"), server("live"), "server-changed"),
         (user("{enum: [a]}"), user("{type: string}") + ", route: {bind: {user: subject}}", "argument-loosened"),
         (
             "body: {type: array}, route: {bind: {t: tenant}}".to_owned(),
@@ -262,4 +283,42 @@ fn order_and_references_are_no_change_beside_unevaluated_properties() {
     let head = argument("{unevaluatedProperties: false, required: [b, a], properties: {b: {}, a: {$ref: '#/A'}}}")
         + ", doc: {A: {type: string}}";
     assert_eq!(changes(&base, &head), json!([]));
+}
+
+#[test]
+fn credentials_are_told_apart_by_kind_and_by_name() {
+    let secured = |(needed, schemes): (&str, &str)| {
+        let schemes = schemes.replace("JWT", "{type: http, scheme: bearer}");
+        format!("doc: {{security: [{needed}], components: {{securitySchemes: {{{schemes}}}}}}}")
+    };
+    let kinds = |base, head| pluck(&changes(&secured(base), &secured(head)), "kind");
+    let both = "admin: JWT, customer: JWT";
+    let flow = |name: &str| format!("k: {{type: oauth2, flows: {{{name}: {{tokenUrl: t}}}}}}");
+    let (password, client) = (flow("password"), flow("clientCredentials"));
+    for (base, head) in [
+        (("admin: []", both), ("customer: []", both)),
+        (("admin: []", both), ("admin: [], customer: []", both)),
+        (("{admin: [], customer: []}", both), ("admin: []", both)),
+        (("admin: []", both), ("customer: []", "customer: JWT")),
+        (("k: []", &client), ("k: []", &password)),
+    ] {
+        assert_eq!(kinds(base, head), ["security-loosened"], "{head:?}");
+    }
+    for (base, head) in [
+        (("admin: []", "admin: JWT"), ("admin: []", both)),
+        (("admin: []", both), ("staff: []", "staff: JWT, customer: JWT")),
+        (("k: []", "k: JWT"), ("k: []", "k: {type: http, scheme: Bearer}")),
+        (("k: []", "k: {type: basic}"), ("k: []", "k: {type: http, scheme: basic}")),
+        (("k: []", "k: {type: oauth2, flow: application, tokenUrl: t}"), ("k: []", &client)),
+    ] {
+        assert_eq!(kinds(base, head), [""; 0], "{head:?}");
+    }
+}
+
+#[test]
+fn accepting_a_new_tool_does_not_accept_it_unsecured_or_bound_otherwise() {
+    let input = "params: [{name: u, in: query, schema: {}}]";
+    let id = |rest: &str| changes("acc: {enabled: false}", &format!("{input}, {rest}"))[0]["id"].clone();
+    assert_ne!(id("op: {security: [{key: []}]}"), id("op: {}"));
+    assert_ne!(id("route: {bind: {u: subject}}"), id("route: {bind: {u: tenant}}"));
 }

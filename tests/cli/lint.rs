@@ -37,6 +37,7 @@ fn cases() -> Vec<(&'static str, String)> {
         ),
         ("unknown-field", "acc: {lifecycle: beta}".into()),
         ("ignored-constraint", "body: {properties: {n: {type: integer, maximun: 5}}}".into()),
+        ("unusable-input", "body: {properties: {n: {type: integer, enum: ['1', '2']}}}".into()),
         (
             "condition-evadable",
             "body: {properties: {n: {type: number}}}, acc: {approval: {when: [{param: n, op: '<', value: 1}]}}".into(),
@@ -287,4 +288,29 @@ fn every_command_warns_of_a_safeguard_that_is_gone() {
     {
         assert!(folder.run(line).exits(0).err.contains("`aproval` is ignored"), "{line}");
     }
+}
+
+#[test]
+fn slips_of_each_kind_are_found() {
+    let query = |name: &str| format!("params: [{{name: '{name}', in: query, schema: {{}}}}]");
+    for (case, rule) in [
+        ("body: {properties: {role: {readOnly: 'yes'}}}".to_owned(), "insufficient-schema"),
+        ("params: [{name: n, in: query, required: 'yes', schema: {}}]".into(), "insufficient-schema"),
+        ("body: {type: array}, op: {requestBody: {required: 'on'}}".into(), "insufficient-schema"),
+        ("op: {requestbody: {}}".into(), "ignored-constraint"),
+        ("item: {paramters: []}".into(), "ignored-constraint"),
+        (query("n") + ", acc: {approval: {when: [{param: n, op: exists, value: false}]}}", "ignored-constraint"),
+        ("params: [{name: s, in: query, type: array, items: {type: string}, enum: [a]}]".into(), "unusable-input"),
+        ("path: '/t/:id', params: [{name: id, in: path, schema: {}}]".into(), "unusable-input"),
+        (query("filter[tenant_id]"), "self-asserted-authority"),
+        (query("filter.tenantId"), "self-asserted-authority"),
+        ("params: [{name: X-Is-Admin, in: header, schema: {}}]".into(), "self-asserted-authority"),
+        ("doc: {x-ms-paths: {/a: {get: {x-agent-capability: {}}}}}".into(), "misplaced-declaration"),
+        ("item: {x-amazon-apigateway-any-method: {x-agent-capability: {}}}".into(), "misplaced-declaration"),
+    ] {
+        assert_eq!(Folder::case(&case).findings(), [rule], "{case}");
+    }
+    let bound = query("filter[tenant_id]") + ", route: {bind: {'filter[tenant_id]': tenant}}";
+    assert_eq!(Folder::case(&bound).findings(), [""; 0]);
+    assert!(!Folder::case("route: {deny: [thing.x]}").run("lint").says("pattern-unused").out.contains("`thing.*`"));
 }

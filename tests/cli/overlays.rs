@@ -95,3 +95,15 @@ fn a_spec_compared_with_a_listed_one_takes_its_overlays() {
     folder.write("reach.yaml", "specs: [api.json, {path: api.yaml, overlays: [acc.yaml]}]\nroutes: {r: [thing.*]}");
     folder.run("diff . next.yaml").exits(2).says("which of the project's specs");
 }
+
+#[test]
+fn parameters_beside_a_path_reference_add_to_its_own() {
+    let spec = "item: {get: {}, parameters: [{name: a, in: query, schema: {}}]}\n\
+        paths: {/a: {$ref: '#/item', parameters: [{name: b, in: query, schema: {}}]}}";
+    let overlaid = project(spec, &["{target: '$.paths.*.get', update: BLOCK}"]);
+    let plain = project(&spec.replace("get: {}", &format!("get: {BLOCK}")), &[]);
+    plain.write("reach.yaml", "specs: [api.yaml]\nroutes: {r: [thing.*]}");
+    for folder in [overlaid, plain] {
+        assert_eq!(folder.tools()[0]["bindings"].as_object().unwrap().keys().collect::<Vec<_>>(), ["a", "b"]);
+    }
+}

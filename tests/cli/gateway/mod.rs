@@ -250,6 +250,8 @@ fn requests_follow_style_and_media_type() {
     };
     assert_eq!(sent(&body("application/json"), "{}")["body"], r#"{"n":1,"t":7}"#);
     assert_eq!(sent(&body("application/x-www-form-urlencoded"), "{f: 'a&n=9'}")["body"], "f=a%26n%3D9&n=1&t=7");
+    let exploded = "op: {requestBody: {content: {application/x-www-form-urlencoded: {encoding: {x: {explode: true}}, schema: {properties: {x: {}}}}}}}";
+    assert_eq!(sent(exploded, "{x: {a: 1, b: 2}}")["body"], "a=1&b=2");
     let upload = sent(&body("multipart/form-data"), "{f: aGVsbG8=}")["body"].as_str().unwrap().to_owned();
     assert!(upload.contains("name=\"f\"; filename") && upload.contains("\r\n\r\nhello\r\n"), "{upload}");
 }
