@@ -250,3 +250,13 @@ fn what_stands_beside_a_reference_adds_to_its_target() {
         assert_reasons(case, "", &rows);
     }
 }
+
+#[test]
+fn a_property_is_writable_only_in_the_branches_that_say_so() {
+    let case = "body: {properties: {v: {oneOf: [{properties: {id: {readOnly: true}}}, {required: [k], properties: {id: {}, k: {}}}]}}}";
+    assert_reasons(
+        case,
+        "",
+        &[(r#"{"v": {"id": 1, "k": 1}}"#, "allowed"), (r#"{"v": {"id": 1}}"#, "invalid-arguments")],
+    );
+}
