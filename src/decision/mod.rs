@@ -223,6 +223,10 @@ impl<'a> Judge<'a> {
         let mut inputs = arguments.clone();
         for (bound, trusted) in offer.bound.iter().zip(prepared.trusted.iter().flatten()) {
             value::put(&mut inputs, &bound.path, trusted.clone());
+            if value::at(&inputs, &bound.path).is_none() {
+                let message = format!("`{}` must be filled in, so what holds it must be an object", bound.input());
+                reasons.push(Reason::new("bound-input", message));
+            }
         }
         reasons.extend(guard::lookalikes(offer, arguments));
         reasons.extend(guard::headers(offer, &inputs));

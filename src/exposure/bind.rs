@@ -60,6 +60,12 @@ fn remove(offer: &mut Offer<'_>, bind: &Bind) -> Result<(), &'static str> {
         if !definitions.intended_at(&arguments.schema, &found.path).types.overlaps(scalars) {
             return Err("it is an object or an array, not one value");
         }
+        let may_hold = |depth: usize| {
+            definitions.possible_at(&arguments.schema, &found.path[..depth]).types.overlaps(Types::OBJECT)
+        };
+        if !(1..found.path.len()).all(may_hold) {
+            return Err("what holds it cannot be an object");
+        }
         match offer.bound.iter().find(|bound| bound.path == found.path) {
             Some(earlier) if earlier.from == bind.from => continue,
             Some(_) => return Err("another key binds the same input to something else"),

@@ -260,3 +260,15 @@ fn a_property_is_writable_only_in_the_branches_that_say_so() {
         &[(r#"{"v": {"id": 1, "k": 1}}"#, "allowed"), (r#"{"v": {"id": 1}}"#, "invalid-arguments")],
     );
 }
+
+#[test]
+fn a_bound_input_cannot_be_crowded_out() {
+    let case = "body: {properties: {filter: {properties: {shop: {}}}}}, route: {bind: {filter.shop: tenant}}";
+    let rows = [
+        (r#"{"filter": "all"}"#, "bound-input"),
+        (r#"{"filter": []}"#, "bound-input"),
+        (r#"{"filter": null}"#, "allowed"),
+        ("{}", "allowed"),
+    ];
+    assert_reasons(case, "--tenant a", &rows);
+}

@@ -109,6 +109,17 @@ fn ease(project: &Project, caller: &Caller, body: &Value) -> u8 {
     if verdicts.contains(&Verdict::Allow) { 2 } else { verdicts.contains(&Verdict::Hold).into() }
 }
 
+/// The bodies with which BASE makes the request that `body` does in HEAD, where new bindings fill in the tenant.
+fn same_requests(body: &Value, old: &Value, new: &Value) -> Vec<Value> {
+    let is_new = |key: &&str| old["route"]["bind"][key].is_null() && !new["route"]["bind"][key].is_null();
+    ["b", "a.b"].into_iter().filter(is_new).fold(vec![body.clone()], |bodies, key| {
+        let patches =
+            [json!(2), json!("2")].map(|tenant| key.rsplit('.').fold(tenant, |inner, name| json!({name: inner})));
+        let filled = bodies.iter().flat_map(|body| patches.clone().map(|patch| edited(body.clone(), vec![patch])));
+        filled.chain(bodies.clone()).collect()
+    })
+}
+
 fn bodies() -> impl Strategy<Value = Value> {
     let field =
         |name: &'static str, chance: f64| option::weighted(chance, values().prop_map(move |value| (name, value)));
@@ -141,7 +152,9 @@ fn no_call_gets_easier_without_a_widened_change() {
                 .flat_map(|caller| bodies.iter().map(move |body| (caller, body)))
                 .filter(|_| !diff.is_widened())
             {
-                assert!(ease(&head, caller, body) <= ease(&base, caller, body), "{body} from {old} to {new}");
+                let before =
+                    same_requests(body, &old, &new).iter().map(|same| ease(&base, caller, same)).max().unwrap();
+                assert!(ease(&head, caller, body) <= before, "{body} from {old} to {new}");
             }
         },
     );

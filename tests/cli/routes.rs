@@ -73,6 +73,7 @@ fn an_input_that_cannot_be_bound_hides_its_tool() {
     for input in [
         "body: {type: array, items: {properties: {tenant_id: {}}}}",
         "body: {properties: {tenantId: {type: array}}}",
+        "body: {type: string, properties: {tenant_id: {}}}",
         "op: {requestBody: {content: {application/xml: {schema: {properties: {tenant_id: {}}}}}}}",
         "body: {$ref: '#/N'}, doc: {N: {properties: {tenant_id: {}, parent: {$ref: '#/N'}}}}",
     ] {
