@@ -173,12 +173,12 @@ impl Tree {
         Ok(file)
     }
 
-    /// The top of the first file.
     /// Every file that was read into the tree.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         self.files.iter().map(|file| file.source.path.as_path())
     }
 
+    /// The top of the first file.
     pub fn root(&self) -> Node<'_> {
         self.node(self.files[0].root)
     }
