@@ -123,13 +123,19 @@ impl<'a> Declared<'a> {
 
     /// The schema with the parameter's description, and the media type if it came from `content`.
     pub fn schema(&self, converter: &mut Converter<'a>) -> Result<(Value, Option<&'a str>), Diagnostic> {
-        let content = self.fields.get("content").and_then(|content| content.members().min_by_key(|media| media.name));
-        let in_content = content.and_then(|media| media.value.layers().ok()?.get("schema"));
-        let written: Vec<Node<'a>> = self.fields.all("schema").collect();
-        let schema = match written.first().copied().or(in_content).filter(|schema| !schema.is_null()) {
-            Some(node) => {
-                converter.warnings.extend(slips::beside_schema(&self.fields, node));
-                if written.is_empty() { converter.schema(node) } else { converter.all_of(&written) }
+        let media = |content: Node<'a>| content.members().min_by_key(|media| media.name);
+        let mut written: Vec<Node<'a>> = Vec::new();
+        for layer in self.fields.nodes() {
+            if let Some(schema) = layer.get("schema").filter(|schema| !schema.is_null()) {
+                written.push(schema);
+            } else if let Some(media) = layer.get("content").and_then(media) {
+                written.extend(media.value.layers().map_err(|fault| *fault)?.all("schema"));
+            }
+        }
+        let schema = match written.first() {
+            Some(&top) => {
+                converter.warnings.extend(slips::beside_schema(&self.fields, top));
+                converter.all_of(&written)
             }
             None if self.fields.get("type").is_some() => converter.keywords(&self.fields.members()),
             None => {
@@ -140,7 +146,8 @@ impl<'a> Declared<'a> {
                 ));
             }
         };
-        Ok((converter.describe(schema, &self.fields), content.map(|media| media.name)))
+        let media_type = self.fields.get("content").and_then(media).map(|media| media.name);
+        Ok((converter.describe(schema, &self.fields), media_type))
     }
 }
 

@@ -252,6 +252,24 @@ fn what_stands_beside_a_reference_adds_to_its_target() {
 }
 
 #[test]
+fn a_parameter_keeps_every_schema_whether_plain_or_in_content() {
+    let plain = |schema: &str| format!("schema: {schema}");
+    let in_content = |schema: &str| format!("content: {{application/json: {{schema: {schema}}}}}");
+    let case = |own: &str, target: &str| {
+        format!("params: [{{$ref: '#/p', {own}}}], doc: {{p: {{name: v, in: query, {target}}}}}")
+    };
+    let rows =
+        [(r#"{"v": 5}"#, "allowed"), (r#"{"v": 11}"#, "invalid-arguments"), (r#"{"v": "5"}"#, "invalid-arguments")];
+    for own in [plain("{maximum: 10}"), in_content("{maximum: 10}")] {
+        for target in [plain("{type: integer}"), in_content("{type: integer}")] {
+            assert_reasons(&case(&own, &target), "", &rows);
+        }
+        let broken = Folder::case(&case(&own, "content: {application/json: {$ref: '#/gone'}}"));
+        assert_eq!((broken.findings(), broken.tools().len()), (vec!["unresolved-ref".to_owned()], 0), "{own}");
+    }
+}
+
+#[test]
 fn a_property_is_writable_only_in_the_branches_that_say_so() {
     let case = "body: {properties: {v: {oneOf: [{properties: {id: {readOnly: true}}}, {required: [k], properties: {id: {}, k: {}}}]}}}";
     assert_reasons(
