@@ -9,9 +9,9 @@ use crate::openapi::{Place, Template, scalar};
 
 const SLASHES: [char; 2] = ['/', '\\'];
 
-/// Whether a server or proxy would resolve `segment` away. Some decode it twice, or drop what follows a `;`.
-fn is_dots(segment: &str) -> bool {
-    let decoded = percent_decode_str(segment).decode_utf8_lossy();
+/// Whether a server or proxy would resolve a segment of `text` away. Some decode it twice, or drop what follows a `;`.
+fn has_dot_segment(text: &str) -> bool {
+    let decoded = percent_decode_str(text).decode_utf8_lossy();
     decoded.split(SLASHES).any(|piece| matches!(piece.split(';').next(), Some("." | "..")))
 }
 
@@ -22,7 +22,7 @@ fn is_unsafe(value: &Value) -> bool {
         _ => {
             let text = scalar(value);
             text.split(SLASHES).all(|piece| piece.trim().is_empty())
-                || text.split(SLASHES).any(is_dots)
+                || has_dot_segment(&text)
                 || text.contains(char::is_control)
         }
     }
@@ -48,8 +48,8 @@ pub(super) fn inspect(catalog: &Catalog, tool: Tool<'_>, inputs: &Value) -> Vec<
     let unsafe_argument = in_path
         .find(|argument| inputs.get(&argument.name).is_none_or(is_unsafe))
         .map(|argument| format!("`{}`", argument.name));
-    if let Some(what) =
-        unsafe_argument.or_else(|| decoded.iter().any(|piece| is_dots(piece)).then(|| "a path segment".to_owned()))
+    if let Some(what) = unsafe_argument
+        .or_else(|| decoded.iter().any(|piece| has_dot_segment(piece)).then(|| "a path segment".to_owned()))
     {
         return vec![Reason::new(
             "unsafe-path",

@@ -113,7 +113,7 @@ impl<'a> Converter<'a> {
                 Some(Value::Array(items)) if items.is_empty() && !matches!(name, "enum" | "const" | "default") => {}
                 Some(Value::Bool(false)) if form == Form::Flag => {}
                 Some(converted) => _ = keywords.insert(name.to_owned(), converted),
-                None if role == Role::Annotates && name != "readOnly" => {}
+                None if !schema::constrains(name, role) => {}
                 None => {
                     let fault = self.malformed(member.value, &format!("`{name}`"), expectation(form));
                     schema::push(&mut keywords, "allOf", fault);

@@ -156,13 +156,10 @@ impl<'a> Document<'a> {
 
 fn server_urls(server: Node<'_>) -> Vec<String> {
     const MAX_URLS: usize = 64;
-    let mut urls = vec![server.text_at("url").unwrap_or_default().trim_end_matches('/').to_owned()];
+    let template = server.text_at("url").unwrap_or_default().trim_end_matches('/');
+    let mut urls = vec![template.to_owned()];
     let mut variables: Vec<Member<'_>> = server.get("variables").into_iter().flat_map(Node::members).collect();
     variables.sort_by_key(|variable| variable.name);
-    let default = Template(&urls[0]).fill(|name| {
-        let value = server.get("variables").and_then(|variables| variables.get(name)?.text_at("default"));
-        value.map_or_else(|| format!("{{{name}}}"), str::to_owned)
-    });
     for variable in variables.into_iter().take(8) {
         let others = variable.value.get("enum").into_iter().flat_map(Node::items).filter_map(Node::as_text);
         let values: BTreeSet<&str> = others.chain(variable.value.text_at("default")).collect();
@@ -173,6 +170,10 @@ fn server_urls(server: Node<'_>) -> Vec<String> {
         }
     }
     if urls.len() > 1 {
+        let default = Template(template).fill(|name| {
+            let value = server.get("variables").and_then(|variables| variables.get(name)?.text_at("default"));
+            value.map_or_else(|| format!("{{{name}}}"), str::to_owned)
+        });
         // The choices alone would not show that clients are now sent to another of them.
         urls.sort_by_key(|url| *url != default);
         urls.push(format!("{default} by default"));

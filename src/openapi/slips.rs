@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::inputs::Declared;
 use super::{Operation, Template};
 use crate::diagnostic::{Diagnostic, Rule};
-use crate::schema::{self, KEYWORDS, Role, Types};
+use crate::schema::{self, KEYWORDS, Types};
 use crate::source::{Layers, Member, Node};
 use crate::text;
 
@@ -32,7 +32,7 @@ const OTHER_KEYS: [&str; 18] = [
 ];
 
 fn constraints() -> impl Iterator<Item = &'static str> {
-    KEYWORDS.iter().filter(|(name, _, role)| *role != Role::Annotates || *name == "readOnly").map(|(name, ..)| *name)
+    KEYWORDS.iter().filter(|(name, _, role)| schema::constrains(name, *role)).map(|(name, ..)| *name)
 }
 
 fn is_foreign(name: &str) -> bool {

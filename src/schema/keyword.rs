@@ -87,6 +87,11 @@ pub fn keyword(name: &str) -> Option<(Form, Role)> {
     KEYWORDS.iter().find(|(known, ..)| *known == name).map(|(_, form, role)| (*form, *role))
 }
 
+/// Whether a keyword limits calls. `readOnly` only annotates in JSON Schema, but reach withholds what it marks.
+pub fn constrains(name: &str, role: Role) -> bool {
+    role != Role::Annotates || name == "readOnly"
+}
+
 /// A keyword's value. A schema has so few keywords that a scan is quicker than hashing the name.
 pub fn get<'a>(schema: &'a Value, name: &str) -> Option<&'a Value> {
     schema.as_object()?.iter().find(|(known, _)| *known == name).map(|(_, value)| value)

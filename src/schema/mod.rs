@@ -15,7 +15,7 @@ use serde_json::{Map, Value};
 
 pub use domain::{Bound, Domain, Types};
 pub use emit::Audience;
-pub use keyword::{Form, KEYWORDS, Role, children, children_mut, get, keyword, list, names, visit_mut};
+pub use keyword::{Form, KEYWORDS, Role, children, children_mut, constrains, get, keyword, list, names, visit_mut};
 pub use validate::{PatternCache, Validator};
 
 pub type Keywords = Map<String, Value>;
