@@ -1,11 +1,11 @@
 //! Copies parts of a spec into a self-contained document. Schemas stay shared; other references are written in place.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use serde_json::{Map, Value, json};
 
 use crate::catalog::clean;
 use crate::schema::{self, Form, Role};
-use crate::source::{Member, Node, NodeId};
+use crate::source::{Layers, Member, Node, NodeId};
 
 /// The kinds of OpenAPI object that an operation holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,6 +37,19 @@ fn has_reference(node: Node<'_>) -> bool {
 /// A member's value as it is. An extension that refers to something is dropped, since its target is not copied.
 pub(super) fn verbatim(member: Member<'_>) -> Option<Value> {
     (!member.name.starts_with("x-") || !has_reference(member.value)).then(|| member.value.to_json())
+}
+
+/// The members of the nodes that are written for one object, top first, each with its values. Where `adds_up`, those
+/// are every layer's, as they are for the tool; elsewhere the top one replaces the rest.
+fn stacked<'a>(stack: &[Node<'a>], adds_up: impl Fn(&str) -> bool) -> Vec<(Member<'a>, Vec<Node<'a>>)> {
+    let layers: Vec<Layers<'a>> = stack.iter().filter_map(|node| node.layers().ok()).collect();
+    let values = |member: Member<'a>| match adds_up(member.name) {
+        true => layers.iter().flat_map(|layers| layers.all(member.name)).collect(),
+        false => vec![member.value],
+    };
+    let mut seen: HashSet<&str> = HashSet::default();
+    let members = layers.iter().flat_map(Layers::members).filter(|member| seen.insert(member.name));
+    members.map(|member| (member, values(member))).collect()
 }
 
 impl<'a> Bundler<'a> {
@@ -72,18 +85,17 @@ impl<'a> Bundler<'a> {
         format!("{}{}", self.prefix, self.names[&key]).into()
     }
 
-    pub fn each(&mut self, node: Node<'a>, part: Part, omitted: &Omitted<'_>) -> Value {
-        let members = node.layers().map(|layers| layers.members()).unwrap_or_default();
-        members
+    pub fn each(&mut self, stack: &[Node<'a>], part: Part, omitted: &Omitted<'_>) -> Value {
+        stacked(stack, |_| part == Part::Media)
             .into_iter()
-            .filter(|member| !member.name.starts_with("x-") || part != Part::Response)
-            .map(|member| (member.name, self.part(member.value, part, omitted)))
+            .filter(|(member, _)| !member.name.starts_with("x-") || part != Part::Response)
+            .map(|(member, values)| (member.name, self.part(&values, part, omitted)))
             .collect()
     }
 
-    pub fn part(&mut self, node: Node<'a>, part: Part, omitted: &Omitted<'_>) -> Value {
+    pub fn part(&mut self, stack: &[Node<'a>], part: Part, omitted: &Omitted<'_>) -> Value {
         let mut copy: Map<String, Value> = Map::new();
-        for member in node.layers().map(|layers| layers.members()).unwrap_or_default() {
+        for (member, values) in stacked(stack, |name| part != Part::Response && matches!(name, "schema" | "content")) {
             let value = match (member.name, part) {
                 (_, Part::Example) => verbatim(member),
                 // Links name other operations, and the rest could nest without end.
@@ -91,12 +103,14 @@ impl<'a> Bundler<'a> {
                 | ("headers" | "encoding", Part::Encoding)
                 | ("content", Part::Media | Part::Encoding)
                 | ("itemEncoding" | "prefixEncoding", _) => None,
-                ("schema" | "itemSchema" | "items", _) => Some(self.schema(member.value, omitted)),
-                ("content", _) => Some(self.each(member.value, Part::Media, omitted)),
-                ("headers", Part::Response) => Some(self.each(member.value, Part::Parameter, &[])),
-                ("encoding", Part::Media) => Some(self.each(member.value, Part::Encoding, &[])),
+                ("schema" | "itemSchema" | "items", _) => {
+                    Some(schema::all_of(values.iter().map(|&node| self.schema(node, omitted)).collect()))
+                }
+                ("content", _) => Some(self.each(&values, Part::Media, omitted)),
+                ("headers", Part::Response) => Some(self.each(&values, Part::Parameter, &[])),
+                ("encoding", Part::Media) => Some(self.each(&values, Part::Encoding, &[])),
                 ("example" | "examples", _) if !omitted.is_empty() => None,
-                ("examples", Part::Media | Part::Parameter) => Some(self.each(member.value, Part::Example, &[])),
+                ("examples", Part::Media | Part::Parameter) => Some(self.each(&values, Part::Example, &[])),
                 _ => verbatim(member),
             };
             copy.extend(value.map(|value| (member.name.to_owned(), value)));

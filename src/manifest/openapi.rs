@@ -68,12 +68,12 @@ fn bound_below(offer: &Offer<'_>, place: Place, parameter: Option<&str>) -> Vec<
 }
 
 fn copy_without<'a>(bundler: &mut Bundler<'a>, node: Node<'a>, omitted: &[Vec<String>]) -> Value {
-    bundler.part(node, Part::Parameter, &omitted.iter().map(Vec::as_slice).collect::<Vec<&[String]>>())
+    bundler.part(&[node], Part::Parameter, &omitted.iter().map(Vec::as_slice).collect::<Vec<&[String]>>())
 }
 
 /// The parameters that are arguments on this route; the operation's own win over the path item's.
 fn parameters<'a>(offer: &Offer<'a>, holders: [&Layers<'a>; 2], bundler: &mut Bundler<'a>) -> Vec<Value> {
-    let lists = holders.into_iter().filter_map(|holder| holder.get("parameters")?.layers().ok());
+    let lists = holders.into_iter().flat_map(|holder| holder.all("parameters")).filter_map(|list| list.layers().ok());
     let mut seen: BTreeSet<(&str, String)> = BTreeSet::new();
     let mut kept: Vec<Value> = Vec::new();
     for node in lists.flat_map(|list| list.last().items()) {
@@ -115,7 +115,7 @@ fn operation<'a>(offer: &Offer<'a>, inherits_from_root: bool, bundler: &mut Bund
             "operationId" | "parameters" | "callbacks" => None,
             KEY => Some(offer.tool.declaration.written.clone()),
             "requestBody" => Some(copy_without(bundler, member.value, &bound_below(offer, Place::Body, None))),
-            "responses" => Some(bundler.each(member.value, Part::Response, &[])),
+            "responses" => Some(bundler.each(&[member.value], Part::Response, &[])),
             _ => verbatim(member),
         };
         value.into_iter().for_each(|value| copy[member.name] = value);

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::support::{Folder, Run, yaml};
+use crate::support::{Folder, Run, pluck, yaml};
 
 const FORMATS: [&str; 7] = ["mcp", "openai", "openai-chat", "anthropic", "gemini", "bedrock", "openapi"];
 
@@ -119,4 +119,31 @@ fn the_openapi_output_is_self_contained_and_offers_no_bound_input() {
     let in_path =
         manifest("path: '/{t}', params: [{name: t, in: path, schema: {}}], route: {bind: {t: tenant}}", "openapi");
     assert_eq!(in_path.says("left out").json()["paths"], json!({}));
+}
+
+#[test]
+fn the_openapi_document_keeps_both_sides_of_a_reference() {
+    let spec = "openapi: 3.1.0
+p: {name: v, in: query, schema: {type: integer}}
+b: {content: {application/json: {schema: {properties: {w: {type: integer}, shop: {}}}}}}
+i: {parameters: [{name: q, in: query, schema: {}}]}
+paths:
+  /a:
+    $ref: '#/i'
+    parameters: [{name: r, in: query, schema: {}}]
+    post:
+      x-agent-capability: {version: 1, enabled: true, scope: thing.write}
+      parameters: [{$ref: '#/p', schema: {maximum: 10}}]
+      requestBody: {$ref: '#/b', content: {application/json: {schema: {properties: {w: {maximum: 3}}}}}}";
+    let folder = Folder::new();
+    folder.write("api.yaml", spec);
+    folder.write("reach.yaml", "specs: [api.yaml]\nroutes: {r: {allow: [thing.*], bind: {shop: tenant}}}");
+    let document = folder.run("manifest --route r --format openapi").exits(0).json();
+    let operation = &document["paths"]["/a"]["post"];
+    assert_eq!(pluck(&operation["parameters"], "name"), ["v", "r", "q"]);
+    assert_eq!(operation["parameters"][0]["schema"], json!({"allOf": [{"maximum": 10}, {"type": "integer"}]}));
+    assert_eq!(
+        operation["requestBody"]["content"]["application/json"]["schema"],
+        json!({"allOf": [{"properties": {"w": {"maximum": 3}}}, {"properties": {"w": {"type": "integer"}}}]})
+    );
 }
