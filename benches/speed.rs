@@ -51,8 +51,12 @@ fn spec(threshold: u32) -> Value {
 }
 
 fn commands(folder: &Path) -> Result<()> {
-    let routes: Value = (0..50).map(|index| (format!("route{index}"), json!([format!("area{index}.*")]))).collect();
-    let as_yaml = serde_yaml::to_string(&serde_yaml::from_str::<serde_yaml::Value>(&spec(1000).to_string())?)?;
+    let routes: Value = (0..50)
+        .map(|index| (format!("route{index}"), json!([format!("area{index}.*")])))
+        .collect();
+    let as_yaml = serde_yaml::to_string(&serde_yaml::from_str::<serde_yaml::Value>(
+        &spec(1000).to_string(),
+    )?)?;
     for (name, text) in [
         ("old.json", format!("{:#}", spec(1000))),
         ("new.json", format!("{:#}", spec(5000))),
@@ -77,7 +81,11 @@ fn commands(folder: &Path) -> Result<()> {
                 .stdout(Stdio::null())
                 .stderr(Stdio::null())
                 .status()?;
-            if status.success() { Ok(()) } else { Err(format!("{arguments:?}: {status}").into()) }
+            if status.success() {
+                Ok(())
+            } else {
+                Err(format!("{arguments:?}: {status}").into())
+            }
         })?;
         println!("{time:>10.1?}  reach {}", arguments.join(" "));
     }
@@ -90,7 +98,9 @@ const REPLY: &[u8] = b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\n{}";
 fn serve_api(listener: &TcpListener) {
     for mut stream in listener.incoming().flatten() {
         std::thread::spawn(move || {
-            while stream.read(&mut [0; 4096]).is_ok_and(|length| length > 0) && stream.write_all(REPLY).is_ok() {}
+            while stream.read(&mut [0; 4096]).is_ok_and(|length| length > 0)
+                && stream.write_all(REPLY).is_ok()
+            {}
         });
     }
 }
@@ -101,7 +111,9 @@ fn gateway(folder: &Path) -> Result<()> {
     std::thread::spawn(move || serve_api(&listener));
     let mut api = TcpStream::connect(address)?;
     let direct = median(2001, || {
-        Ok(api.write_all(b"GET /products?q=a HTTP/1.1\r\n\r\n").and_then(|()| api.read_exact(&mut [0; REPLY.len()]))?)
+        Ok(api
+            .write_all(b"GET /products?q=a HTTP/1.1\r\n\r\n")
+            .and_then(|()| api.read_exact(&mut [0; REPLY.len()]))?)
     })?;
 
     let mut command = Command::new(REACH);
@@ -116,10 +128,16 @@ fn gateway(folder: &Path) -> Result<()> {
         "--upstream",
         &format!("http://{address}"),
     ]);
-    let mut server =
-        command.current_dir(folder).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
-    let (mut input, mut output) =
-        (server.stdin.take().ok_or("no input")?, BufReader::new(server.stdout.take().ok_or("no output")?));
+    let mut server = command
+        .current_dir(folder)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()?;
+    let (mut input, mut output) = (
+        server.stdin.take().ok_or("no input")?,
+        BufReader::new(server.stdout.take().ok_or("no output")?),
+    );
     let meta = json!({"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}});
     let mut id = 0;
     let through = median(2001, || {
@@ -128,16 +146,27 @@ fn gateway(folder: &Path) -> Result<()> {
         input.write_all(format!("{call}\n").as_bytes())?;
         let mut line = String::new();
         output.read_line(&mut line)?;
-        if line.contains("\"isError\":false") { Ok(()) } else { Err(line.into()) }
+        if line.contains("\"isError\":false") {
+            Ok(())
+        } else {
+            Err(line.into())
+        }
     })?;
     drop(input);
     server.wait()?;
-    println!("{:>10.2?}  added to a read by the gateway ({direct:.2?} direct)", through.saturating_sub(direct));
+    println!(
+        "{:>10.2?}  added to a read by the gateway ({direct:.2?} direct)",
+        through.saturating_sub(direct)
+    );
     Ok(())
 }
 
 fn main() -> Result<()> {
     let folder = tempfile::tempdir()?;
     commands(folder.path())?;
-    if cfg!(feature = "gateway") { gateway(folder.path()) } else { Ok(()) }
+    if cfg!(feature = "gateway") {
+        gateway(folder.path())
+    } else {
+        Ok(())
+    }
 }

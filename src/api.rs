@@ -43,13 +43,19 @@ impl Caller {
     /// The same caller, acting for this user or service.
     #[must_use]
     pub fn with_subject(self, subject: impl Into<String>) -> Caller {
-        Caller(decision::Caller { subject: Some(subject.into()), ..self.0 })
+        Caller(decision::Caller {
+            subject: Some(subject.into()),
+            ..self.0
+        })
     }
 
     /// The same caller, in this tenant.
     #[must_use]
     pub fn with_tenant(self, tenant: impl Into<String>) -> Caller {
-        Caller(decision::Caller { tenant: Some(tenant.into()), ..self.0 })
+        Caller(decision::Caller {
+            tenant: Some(tenant.into()),
+            ..self.0
+        })
     }
 }
 
@@ -150,7 +156,9 @@ pub struct Diff {
 impl Diff {
     /// Whether any route can do more than before.
     pub fn is_widened(&self) -> bool {
-        self.changes.iter().any(|change| change.effect == Effect::Widened)
+        self.changes
+            .iter()
+            .any(|change| change.effect == Effect::Widened)
     }
 }
 
@@ -161,7 +169,9 @@ pub struct Project(project::Project);
 
 impl fmt::Debug for Project {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Project").field("file", &self.0.policy.file).finish_non_exhaustive()
+        f.debug_struct("Project")
+            .field("file", &self.0.policy.file)
+            .finish_non_exhaustive()
     }
 }
 
@@ -172,15 +182,26 @@ impl Project {
     /// If any file cannot be read, or any declaration is invalid: what makes `reach manifest` fail.
     pub fn load(project_file: impl AsRef<Path>) -> Result<Project, Error> {
         let file: &Path = project_file.as_ref();
-        let load = || project::Project::load(&Disk, project::locate_policy(Some(file))?, &[], None)?.whole();
+        let load = || {
+            project::Project::load(&Disk, project::locate_policy(Some(file))?, &[], None)?.whole()
+        };
         let project = on_large_stack(load).map_err(public)?;
-        let fault: Option<Diagnostic> = project.catalog.all_findings().find(|finding| finding.hides()).cloned();
+        let fault: Option<Diagnostic> = project
+            .catalog
+            .all_findings()
+            .find(|finding| finding.hides())
+            .cloned();
         fault.map_or(Ok(Project(project)), |fault| Err(public(fault.into())))
     }
 
     /// The names of the routes, sorted.
     pub fn routes(&self) -> Vec<&str> {
-        self.0.policy.routes.iter().map(|route| route.name.as_str()).collect()
+        self.0
+            .policy
+            .routes
+            .iter()
+            .map(|route| route.name.as_str())
+            .collect()
     }
 
     /// The tools that `caller` sees on `route`, sorted by name. Without a subject that the route requires, none.
@@ -188,8 +209,12 @@ impl Project {
     /// # Errors
     /// If there is no such route, an id is empty, or the route is anonymous and the caller has a subject.
     pub fn tools(&self, route: &str, caller: &Caller) -> Result<Vec<Tool>, Error> {
-        let route =
-            self.0.policy.route(route).and_then(|route| caller.0.check(route).map(|()| route)).map_err(public)?;
+        let route = self
+            .0
+            .policy
+            .route(route)
+            .and_then(|route| caller.0.check(route).map(|()| route))
+            .map_err(public)?;
         let visible = offers(&self.0.catalog, route, caller.0.subject.is_some())
             .into_iter()
             .filter(|offer| caller.0.subject.is_some() || !offer.needs_subject());
@@ -210,9 +235,24 @@ impl Project {
     ///
     /// # Errors
     /// As for [`Project::tools`]. An unknown tool or malformed arguments are a [`Verdict::Deny`].
-    pub fn decide(&self, route: &str, caller: &Caller, tool: &str, arguments: &str) -> Result<Decision, Error> {
-        let decide = |route| decision::decide(&self.0.catalog, route, &caller.0, tool, Proposal::from_text(arguments));
-        let decision = on_large_stack(|| self.0.policy.route(route).and_then(decide)).map_err(public)?;
+    pub fn decide(
+        &self,
+        route: &str,
+        caller: &Caller,
+        tool: &str,
+        arguments: &str,
+    ) -> Result<Decision, Error> {
+        let decide = |route| {
+            decision::decide(
+                &self.0.catalog,
+                route,
+                &caller.0,
+                tool,
+                Proposal::from_text(arguments),
+            )
+        };
+        let decision =
+            on_large_stack(|| self.0.policy.route(route).and_then(decide)).map_err(public)?;
         let verdict = match decision.verdict {
             decision::Verdict::Allow => Verdict::Allow,
             decision::Verdict::Hold => Verdict::Hold,
@@ -221,7 +261,10 @@ impl Project {
         let reasons = decision
             .reasons
             .into_iter()
-            .map(|reason| Reason { code: reason.code.to_owned(), message: reason.message })
+            .map(|reason| Reason {
+                code: reason.code.to_owned(),
+                message: reason.message,
+            })
             .collect();
         Ok(Decision {
             verdict,
@@ -236,7 +279,9 @@ impl Project {
     /// # Errors
     /// If the two cannot be compared.
     pub fn diff(&self, head: &Project) -> Result<Diff, Error> {
-        let routes = on_large_stack(|| diff::compare(&self.0, &head.0, None, true)).map_err(public)?.routes;
+        let routes = on_large_stack(|| diff::compare(&self.0, &head.0, None, true))
+            .map_err(public)?
+            .routes;
         let change = |route: &str, change: &diff::Change| Change {
             id: change.id.clone(),
             route: route.to_owned(),

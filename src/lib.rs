@@ -57,12 +57,18 @@ pub use api::{Caller, Change, Decision, Diff, Effect, Error, Project, Reason, To
 #[doc(hidden)]
 pub mod internal {
     pub use crate::decision::{Caller, CheckJson, Proposal, Verdict, decide};
-    pub use crate::diagnostic::{Diagnostic, Failure, Location, Result, Rule, Severity, SourceFile};
+    pub use crate::diagnostic::{
+        Diagnostic, Failure, Location, Result, Rule, Severity, SourceFile,
+    };
     pub use crate::diff::{DiffJson, Effect, compare, load as load_releases};
     #[cfg(feature = "gateway")]
-    pub use crate::gateway::{ApprovalsJson, EventJson, Ledger, Options as ServeOptions, Reviewer, audit, serve};
+    pub use crate::gateway::{
+        ApprovalsJson, EventJson, Ledger, Options as ServeOptions, Reviewer, audit, serve,
+    };
     pub use crate::init::plan as plan_init;
-    pub use crate::lint::{LintJson, Report, github, gitlab, json as lint_json, lint, sarif as lint_sarif, tidy};
+    pub use crate::lint::{
+        LintJson, Report, github, gitlab, json as lint_json, lint, sarif as lint_sarif, tidy,
+    };
     pub use crate::manifest::{Format, Manifest, ManifestJson, build as build_manifest};
     pub use crate::policy::{Policy, Route, SubjectMode};
     pub use crate::project::{Project, locate_policy};

@@ -24,12 +24,22 @@ pub struct Project {
 /// The project file in `folder` itself.
 pub fn file_in(store: &dyn Store, folder: &Path) -> Result<Option<PathBuf>> {
     let is_present = |path: &PathBuf| {
-        store.real_file(path).err().is_none_or(|error| error.kind() == std::io::ErrorKind::PermissionDenied)
+        store
+            .real_file(path)
+            .err()
+            .is_none_or(|error| error.kind() == std::io::ErrorKind::PermissionDenied)
     };
-    let mut present = FILE_NAMES.into_iter().map(|name| folder.join(name)).filter(is_present);
+    let mut present = FILE_NAMES
+        .into_iter()
+        .map(|name| folder.join(name))
+        .filter(is_present);
     match (present.next(), present.next()) {
         (Some(first), Some(second)) => Err(Failure::new(
-            format!("both {} and {} exist", store.name(&first), store.name(&second)),
+            format!(
+                "both {} and {} exist",
+                store.name(&first),
+                store.name(&second)
+            ),
             "delete one of them",
         )),
         (first, _) => Ok(first),
@@ -38,12 +48,18 @@ pub fn file_in(store: &dyn Store, folder: &Path) -> Result<Option<PathBuf>> {
 
 /// The project file in `folder` or the nearest folder above it.
 pub fn discover(store: &dyn Store, folder: &Path) -> Result<Option<PathBuf>> {
-    folder.ancestors().find_map(|folder| file_in(store, folder).transpose()).transpose()
+    folder
+        .ancestors()
+        .find_map(|folder| file_in(store, folder).transpose())
+        .transpose()
 }
 
 /// The project file that `config` names, or else the one that serves the working directory, if any.
 pub fn locate(config: Option<&Path>) -> Result<Option<PathBuf>> {
-    config.map_or_else(|| discover(&Disk, &working_folder()), |config| Ok(Some(absolute(config))))
+    config.map_or_else(
+        || discover(&Disk, &working_folder()),
+        |config| Ok(Some(absolute(config))),
+    )
 }
 
 pub fn locate_policy(config: Option<&Path>) -> Result<Policy> {
@@ -51,12 +67,15 @@ pub fn locate_policy(config: Option<&Path>) -> Result<Policy> {
 }
 
 pub fn read_policy(store: &dyn Store, file: Option<&Path>) -> Result<Policy> {
-    let Some(file) = file else { return Ok(Policy::default()) };
+    let Some(file) = file else {
+        return Ok(Policy::default());
+    };
     let mut policy = policy::parse(&read_text(store, file)?)?;
     let folder = policy.folder();
     for approver in policy.gateway.approvers.values_mut() {
         if let Ok(pem) = read_text(store, &absolute(&folder.join(&approver.key_file))) {
-            approver.identity = crate::value::sha256(pem.text.split_whitespace().collect::<String>());
+            approver.identity =
+                crate::value::sha256(pem.text.split_whitespace().collect::<String>());
         }
     }
     Ok(policy)
@@ -69,49 +88,84 @@ fn working_folder() -> PathBuf {
 impl Policy {
     /// What the project file's paths are relative to.
     pub fn folder(&self) -> PathBuf {
-        self.file.as_deref().and_then(Path::parent).map_or_else(working_folder, Path::to_owned)
+        self.file
+            .as_deref()
+            .and_then(Path::parent)
+            .map_or_else(working_folder, Path::to_owned)
     }
 }
 
 /// The folder that references from `spec` may not leave, unless the user names another.
 fn default_root(spec: &Path) -> PathBuf {
     let working = working_folder();
-    let spec = if spec == Path::new(STDIN) { &working.join(spec) } else { spec };
+    let spec = if spec == Path::new(STDIN) {
+        &working.join(spec)
+    } else {
+        spec
+    };
     let holding = || Some(working.as_path()).filter(|working| spec.starts_with(working));
-    work_tree(spec).or_else(holding).or(spec.parent()).unwrap_or(spec).to_owned()
+    work_tree(spec)
+        .or_else(holding)
+        .or(spec.parent())
+        .unwrap_or(spec)
+        .to_owned()
 }
 
 /// The files that the project's entries name. A file that is named twice keeps the entries that have settings.
-fn listed(store: &dyn Store, policy: &Policy, is_lenient: bool) -> Result<Vec<(PathBuf, SpecEntry)>> {
+fn listed(
+    store: &dyn Store,
+    policy: &Policy,
+    is_lenient: bool,
+) -> Result<Vec<(PathBuf, SpecEntry)>> {
     let folder = policy.folder();
-    let overlays =
-        policy.specs.iter().flat_map(|entry| &entry.overlays).map(|overlay| absolute(&folder.join(&overlay.value)));
+    let overlays = policy
+        .specs
+        .iter()
+        .flat_map(|entry| &entry.overlays)
+        .map(|overlay| absolute(&folder.join(&overlay.value)));
     let not_specs: Vec<PathBuf> = overlays.chain(policy.file.clone()).collect();
     let mut files: Vec<(PathBuf, SpecEntry)> = Vec::new();
     for entry in &policy.specs {
         let paths = match expand_glob(store, &folder, &entry.path) {
             Err(_) if is_lenient => continue,
-            paths => paths.map_err(|failure| Failure { location: entry.location.clone(), ..failure })?,
+            paths => paths.map_err(|failure| Failure {
+                location: entry.location.clone(),
+                ..failure
+            })?,
         };
         let is_one = paths.len() == 1;
         files.extend(
-            paths.into_iter().filter(|path| is_one || !not_specs.contains(path)).map(|path| (path, entry.clone())),
+            paths
+                .into_iter()
+                .filter(|path| is_one || !not_specs.contains(path))
+                .map(|path| (path, entry.clone())),
         );
     }
-    let mut seen: foldhash::HashSet<PathBuf> =
-        files.iter().filter(|(_, entry)| has_settings(entry)).map(|(path, _)| identity(store, path)).collect();
+    let mut seen: foldhash::HashSet<PathBuf> = files
+        .iter()
+        .filter(|(_, entry)| has_settings(entry))
+        .map(|(path, _)| identity(store, path))
+        .collect();
     files.retain(|(path, entry)| has_settings(entry) || seen.insert(identity(store, path)));
     Ok(files)
 }
 
 pub fn has_settings(entry: &SpecEntry) -> bool {
-    !entry.overlays.is_empty() || !entry.prefix.is_empty() || entry.scopes.is_some() || entry.upstream.is_some()
+    !entry.overlays.is_empty()
+        || !entry.prefix.is_empty()
+        || entry.scopes.is_some()
+        || entry.upstream.is_some()
 }
 
 /// The project's files with their entries: all of them, or those that are `spec`.
-pub fn entries(store: &dyn Store, policy: &Policy, spec: Option<&Path>) -> Result<Vec<(PathBuf, SpecEntry)>> {
+pub fn entries(
+    store: &dyn Store,
+    policy: &Policy,
+    spec: Option<&Path>,
+) -> Result<Vec<(PathBuf, SpecEntry)>> {
     let mut files = listed(store, policy, true)?;
-    files.retain(|(path, _)| spec.is_none_or(|spec| identity(store, path) == identity(store, spec)));
+    files
+        .retain(|(path, _)| spec.is_none_or(|spec| identity(store, path) == identity(store, spec)));
     Ok(files)
 }
 
@@ -130,10 +184,17 @@ fn chosen(
     for argument in arguments {
         for path in expand_glob(store, &working_folder(), argument)? {
             let real = identity(store, &path);
-            let known: Vec<(PathBuf, SpecEntry)> =
-                listed.iter().filter(|(own, _)| identity(store, own) == real).cloned().collect();
+            let known: Vec<(PathBuf, SpecEntry)> = listed
+                .iter()
+                .filter(|(own, _)| identity(store, own) == real)
+                .cloned()
+                .collect();
             if seen.insert(real) {
-                files.extend(if known.is_empty() { vec![(path, SpecEntry::default())] } else { known });
+                files.extend(if known.is_empty() {
+                    vec![(path, SpecEntry::default())]
+                } else {
+                    known
+                });
             }
         }
     }
@@ -142,19 +203,36 @@ fn chosen(
 
 impl Project {
     /// Loads `specs`, or the policy's own if there are none. A spec that cannot be read becomes a finding.
-    pub fn load(store: &dyn Store, policy: Policy, specs: &[String], root: Option<&Path>) -> Result<Project> {
+    pub fn load(
+        store: &dyn Store,
+        policy: Policy,
+        specs: &[String],
+        root: Option<&Path>,
+    ) -> Result<Project> {
         let listed = listed(store, &policy, !specs.is_empty())?;
-        let files = if specs.is_empty() { listed.clone() } else { chosen(store, specs, &listed)? };
+        let files = if specs.is_empty() {
+            listed.clone()
+        } else {
+            chosen(store, specs, &listed)?
+        };
         if files.is_empty() {
             let help = match &policy.file {
-                Some(file) => format!("name one on the command line, or under `specs` in {}", store.name(file)),
-                None => "name one on the command line, or run `reach init` to write a project file".to_owned(),
+                Some(file) => format!(
+                    "name one on the command line, or under `specs` in {}",
+                    store.name(file)
+                ),
+                None => "name one on the command line, or run `reach init` to write a project file"
+                    .to_owned(),
             };
             return Err(Failure::new("there is no spec to read", help));
         }
-        let is_partial = listed.iter().any(|(path, _)| !files.iter().any(|(chosen, _)| chosen == path));
+        let is_partial = listed
+            .iter()
+            .any(|(path, _)| !files.iter().any(|(chosen, _)| chosen == path));
         let has_overlays = policy.specs.iter().any(|entry| !entry.overlays.is_empty());
-        let unlisted = files.iter().filter(|(_, entry)| has_overlays && entry.path.is_empty());
+        let unlisted = files
+            .iter()
+            .filter(|(_, entry)| has_overlays && entry.path.is_empty());
         let without_overlays: Vec<String> = unlisted.map(|(path, _)| store.name(path)).collect();
         let folder = policy.folder();
         let source = |(path, entry): (PathBuf, SpecEntry)| {
@@ -163,7 +241,11 @@ impl Project {
                 location: overlay.location.clone(),
             };
             SpecSource {
-                name: if path == Path::new(STDIN) { STDIN.to_owned() } else { relative(&path, &folder) },
+                name: if path == Path::new(STDIN) {
+                    STDIN.to_owned()
+                } else {
+                    relative(&path, &folder)
+                },
                 root: root.map_or_else(|| default_root(&path), absolute),
                 overlays: entry.overlays.iter().map(overlay).collect(),
                 path,
@@ -173,16 +255,28 @@ impl Project {
         let sources: Vec<SpecSource> = files.into_iter().map(source).collect();
         let loaded = match sources.as_slice() {
             [only] => vec![catalog::load(store, only)],
-            many => many.par_iter().map(|source| catalog::load(store, source)).collect(),
+            many => many
+                .par_iter()
+                .map(|source| catalog::load(store, source))
+                .collect(),
         };
-        Ok(Project { catalog: Catalog::new(loaded), policy, is_partial, without_overlays })
+        Ok(Project {
+            catalog: Catalog::new(loaded),
+            policy,
+            is_partial,
+            without_overlays,
+        })
     }
 
     /// Whether `path` is the project file, a spec, an overlay or a file that they refer to.
     pub fn was_read_from(&self, path: &Path) -> bool {
-        let Ok(real) = Disk.real_file(path) else { return false };
+        let Ok(real) = Disk.real_file(path) else {
+            return false;
+        };
         let sources = self.catalog.specs.iter().flat_map(|spec| spec.tree.paths());
-        sources.chain(self.policy.file.as_deref()).any(|source| identity(&Disk, source) == real)
+        sources
+            .chain(self.policy.file.as_deref())
+            .any(|source| identity(&Disk, source) == real)
     }
 
     /// The project, unless some file in it could not be read.

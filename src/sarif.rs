@@ -6,7 +6,11 @@ use serde_json::{Value, json};
 use crate::diagnostic::Location;
 use crate::{text, value};
 
-const NOT_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+const NOT_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'/')
+    .remove(b'.')
+    .remove(b'-')
+    .remove(b'_');
 
 pub struct SarifRule<'a> {
     pub id: &'a str,

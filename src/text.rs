@@ -16,20 +16,32 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
 }
 
 /// "did you mean …?" if a candidate is near, or else `otherwise`.
-pub fn suggest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>, otherwise: impl Into<String>) -> String {
-    nearest(word, candidates).map_or_else(|| otherwise.into(), |near| format!("did you mean `{near}`?"))
+pub fn suggest<'a>(
+    word: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+    otherwise: impl Into<String>,
+) -> String {
+    nearest(word, candidates).map_or_else(
+        || otherwise.into(),
+        |near| format!("did you mean `{near}`?"),
+    )
 }
 
 /// The fix for a key such as `level:high`, which YAML reads whole because no plain colon and space divide it.
 pub fn missing_space<'a>(key: &str, names: impl IntoIterator<Item = &'a str>) -> Option<String> {
     let (name, value) = key.split_once([':', '：', '='])?;
     let name = names.into_iter().find(|known| *known == name.trim())?;
-    Some(format!("write `{name}: {}`, with a plain colon and a space", value.trim()))
+    Some(format!(
+        "write `{name}: {}`, with a plain colon and a space",
+        value.trim()
+    ))
 }
 
 /// Upper case comes first because servers also read `ſ` as `s`.
 fn caseless(name: &str) -> impl Iterator<Item = char> {
-    name.chars().flat_map(char::to_uppercase).flat_map(char::to_lowercase)
+    name.chars()
+        .flat_map(char::to_uppercase)
+        .flat_map(char::to_lowercase)
 }
 
 fn folded(name: &str) -> impl Iterator<Item = char> {
@@ -38,16 +50,26 @@ fn folded(name: &str) -> impl Iterator<Item = char> {
 
 /// A name without case or punctuation, so that `tenant_id` and `Tenant-Id` are the same.
 pub fn fold(name: &str) -> String {
-    if name.is_ascii() { folded_ascii(name).map(char::from).collect() } else { folded(name).collect() }
+    if name.is_ascii() {
+        folded_ascii(name).map(char::from).collect()
+    } else {
+        folded(name).collect()
+    }
 }
 
 /// The same as [`folded`] for the names that nearly every spec has, and several times quicker.
 fn folded_ascii(name: &str) -> impl Iterator<Item = u8> {
-    name.bytes().filter(u8::is_ascii_alphanumeric).map(|byte| byte.to_ascii_lowercase())
+    name.bytes()
+        .filter(u8::is_ascii_alphanumeric)
+        .map(|byte| byte.to_ascii_lowercase())
 }
 
 pub fn is_same_folded(a: &str, b: &str) -> bool {
-    if a.is_ascii() && b.is_ascii() { folded_ascii(a).eq(folded_ascii(b)) } else { folded(a).eq(folded(b)) }
+    if a.is_ascii() && b.is_ascii() {
+        folded_ascii(a).eq(folded_ascii(b))
+    } else {
+        folded(a).eq(folded(b))
+    }
 }
 
 /// A name without case.
@@ -64,7 +86,11 @@ pub fn count(number: usize, noun: &str) -> String {
 pub fn list(items: impl IntoIterator<Item = impl Display>) -> String {
     const SHOWN: usize = 12;
     let mut items = items.into_iter();
-    let shown: Vec<String> = items.by_ref().take(SHOWN).map(|item| format!("`{item}`")).collect();
+    let shown: Vec<String> = items
+        .by_ref()
+        .take(SHOWN)
+        .map(|item| format!("`{item}`"))
+        .collect();
     match items.count() {
         0 => shown.join(", "),
         rest => format!("{} and {rest} more", shown.join(", ")),
@@ -98,7 +124,11 @@ pub fn inert(text: &str) -> String {
     }
     // Runners obey `##[command]` anywhere in a line, and `::command` at its start.
     let line = line.replace("##[", "##\\[").replace("##vso[", "##vso\\[");
-    if line.trim_start().starts_with("::") { line.replacen("::", "\\::", 1) } else { line }
+    if line.trim_start().starts_with("::") {
+        line.replacen("::", "\\::", 1)
+    } else {
+        line
+    }
 }
 
 /// Text for a Markdown paragraph or table cell, with no markup, link or mention left in it.
@@ -107,7 +137,8 @@ pub fn markdown(text: &str) -> String {
     let line = inert(text);
     for (index, c) in line.char_indices() {
         let rest = &line[index..];
-        let starts_link = rest.starts_with("://") || (c == '.' && line[..index].to_lowercase().ends_with("www"));
+        let starts_link =
+            rest.starts_with("://") || (c == '.' && line[..index].to_lowercase().ends_with("www"));
         match c {
             '<' => escaped.push_str("&lt;"),
             '>' => escaped.push_str("&gt;"),
@@ -124,7 +155,11 @@ pub fn markdown(text: &str) -> String {
 
 /// A Markdown code span that `text` cannot close, or escaped text where a span would not hold it.
 pub fn markdown_code(text: &str) -> String {
-    if text.trim().is_empty() || text.contains(['`', '|']) || text.contains("</") || text.contains("<!") {
+    if text.trim().is_empty()
+        || text.contains(['`', '|'])
+        || text.contains("</")
+        || text.contains("<!")
+    {
         markdown(text)
     } else {
         format!("`{}`", inert(text))
@@ -134,18 +169,32 @@ pub fn markdown_code(text: &str) -> String {
 /// One of our own messages as Markdown: backticked parts become code, and the rest is escaped.
 pub fn markdown_message(message: &str) -> String {
     let parts = message.split('`').enumerate();
-    parts.map(|(index, part)| if index % 2 == 1 { markdown_code(part) } else { markdown(part) }).collect()
+    parts
+        .map(|(index, part)| {
+            if index % 2 == 1 {
+                markdown_code(part)
+            } else {
+                markdown(part)
+            }
+        })
+        .collect()
 }
 
 /// A CSV field that no spreadsheet takes for a formula.
 pub fn spreadsheet(text: &str) -> String {
     let line = inert(text);
-    if line.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{line}") } else { line }
+    if line.trim_start().starts_with(['=', '+', '-', '@']) {
+        format!("'{line}")
+    } else {
+        line
+    }
 }
 
 /// Whether every provider takes `name` for a tool or an argument.
 pub fn is_tool_name(name: &str) -> bool {
     name.len() <= 64
         && name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
-        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'))
+        && name
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'))
 }

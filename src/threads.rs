@@ -9,8 +9,15 @@ pub const STACK_BYTES: usize = 256 << 20;
 const MAX_THREADS: usize = 8;
 
 static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
-    let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_THREADS));
-    let build = |threads: usize| ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build().ok();
+    let threads =
+        std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_THREADS));
+    let build = |threads: usize| {
+        ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .stack_size(STACK_BYTES)
+            .build()
+            .ok()
+    };
     build(threads).or_else(|| build(1))
 });
 

@@ -12,8 +12,11 @@ pub const MAX_DIGITS: usize = 1000;
 
 /// Whether a JSON number's text is within [`MAX_DIGITS`].
 pub fn is_tractable(number: &str) -> bool {
-    let exponent = number.split_once(['e', 'E']).map_or(Ok(0), |(_, exponent)| exponent.parse::<i32>());
-    number.len() <= MAX_DIGITS && exponent.is_ok_and(|exponent| exponent.unsigned_abs() as usize <= MAX_DIGITS)
+    let exponent = number
+        .split_once(['e', 'E'])
+        .map_or(Ok(0), |(_, exponent)| exponent.parse::<i32>());
+    number.len() <= MAX_DIGITS
+        && exponent.is_ok_and(|exponent| exponent.unsigned_abs() as usize <= MAX_DIGITS)
 }
 
 /// Whether every number in `value` is tractable.
@@ -34,16 +37,26 @@ pub fn decimal(value: &Value) -> Option<BigDecimal> {
 
 /// A JSON number with no exponent and no trailing zeros.
 pub fn number(decimal: &BigDecimal) -> Value {
-    decimal.normalized().to_plain_string().parse().map_or(Value::Null, Value::Number)
+    decimal
+        .normalized()
+        .to_plain_string()
+        .parse()
+        .map_or(Value::Null, Value::Number)
 }
 
 /// Strict JSON equality: nothing is coerced, key order is free, and 1 equals 1.0.
 pub fn equal(a: &Value, b: &Value) -> bool {
     match (a, b) {
-        (Value::Number(x), Value::Number(y)) => x == y || decimal(a).is_some_and(|x| Some(x) == decimal(b)),
-        (Value::Array(x), Value::Array(y)) => x.len() == y.len() && x.iter().zip(y).all(|(x, y)| equal(x, y)),
+        (Value::Number(x), Value::Number(y)) => {
+            x == y || decimal(a).is_some_and(|x| Some(x) == decimal(b))
+        }
+        (Value::Array(x), Value::Array(y)) => {
+            x.len() == y.len() && x.iter().zip(y).all(|(x, y)| equal(x, y))
+        }
         (Value::Object(x), Value::Object(y)) => {
-            x.len() == y.len() && x.iter().all(|(key, x)| y.get(key).is_some_and(|y| equal(x, y)))
+            x.len() == y.len()
+                && x.iter()
+                    .all(|(key, x)| y.get(key).is_some_and(|y| equal(x, y)))
         }
         _ => a == b,
     }
@@ -96,10 +109,12 @@ pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
 }
 
 pub fn hex(bytes: &[u8]) -> String {
-    bytes.iter().fold(String::with_capacity(64), |mut hex, byte| {
-        _ = write!(hex, "{byte:02x}");
-        hex
-    })
+    bytes
+        .iter()
+        .fold(String::with_capacity(64), |mut hex, byte| {
+            _ = write!(hex, "{byte:02x}");
+            hex
+        })
 }
 
 /// `sha256:…` over the canonical form.
@@ -120,7 +135,8 @@ pub fn brief(value: &Value) -> String {
 
 /// The value at a path of object keys.
 pub fn at<'a>(value: &'a Value, path: &[String]) -> Option<&'a Value> {
-    path.iter().try_fold(value, |value, key| value.as_object()?.get(key))
+    path.iter()
+        .try_fold(value, |value, key| value.as_object()?.get(key))
 }
 
 /// Sets the value at a path, making objects of absent or null parents. A parent of another type is left alone.
@@ -138,14 +154,20 @@ pub fn put(target: &mut Value, path: &[String], new: Value) {
 }
 
 pub fn remove(target: &mut Value, path: &[String]) {
-    let Some((name, above)) = path.split_last() else { return };
-    if let Some(Value::Object(members)) = above.iter().try_fold(target, |value, key| value.get_mut(key)) {
+    let Some((name, above)) = path.split_last() else {
+        return;
+    };
+    if let Some(Value::Object(members)) = above
+        .iter()
+        .try_fold(target, |value, key| value.get_mut(key))
+    {
         members.shift_remove(name);
     }
 }
 
 /// The JSON Pointer for a path of keys.
 pub fn pointer(path: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    path.into_iter()
-        .fold(String::new(), |pointer, key| pointer + "/" + &key.as_ref().replace('~', "~0").replace('/', "~1"))
+    path.into_iter().fold(String::new(), |pointer, key| {
+        pointer + "/" + &key.as_ref().replace('~', "~0").replace('/', "~1")
+    })
 }

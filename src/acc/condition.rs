@@ -39,7 +39,10 @@ impl Operator {
     }
 
     pub fn is_ordering(self) -> bool {
-        matches!(self, Operator::Above | Operator::AtLeast | Operator::Below | Operator::AtMost)
+        matches!(
+            self,
+            Operator::Above | Operator::AtLeast | Operator::Below | Operator::AtMost
+        )
     }
 
     /// Whether the operator has no answer for an absent or null argument.
@@ -62,8 +65,9 @@ pub struct Condition {
 impl Condition {
     /// Whether an argument that was given matches; none if the operator cannot judge a value of that type.
     pub fn matches(&self, argument: &Value) -> Option<bool> {
-        let order =
-            || -> Option<Ordering> { Some(value::decimal(argument)?.cmp(&value::decimal(self.value.as_ref()?)?)) };
+        let order = || -> Option<Ordering> {
+            Some(value::decimal(argument)?.cmp(&value::decimal(self.value.as_ref()?)?))
+        };
         Some(match self.operator {
             Operator::Above => order()?.is_gt(),
             Operator::AtLeast => order()?.is_ge(),

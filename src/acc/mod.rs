@@ -26,7 +26,11 @@ pub enum Risk {
 }
 
 impl Risk {
-    pub const NAMED: [(&str, Risk); 3] = [("low", Risk::Low), ("medium", Risk::Medium), ("high", Risk::High)];
+    pub const NAMED: [(&str, Risk); 3] = [
+        ("low", Risk::Low),
+        ("medium", Risk::Medium),
+        ("high", Risk::High),
+    ];
 
     pub fn name(self) -> &'static str {
         Risk::NAMED[self as usize].0
@@ -52,11 +56,16 @@ impl Window {
 
     pub fn parse(text: &str) -> Option<Window> {
         let (digits, unit) = text.split_at_checked(text.len().checked_sub(1)?)?;
-        let unit: u64 =
-            [("s", 1), ("m", 60), ("h", 3600), ("d", 86_400)].into_iter().find(|(name, _)| *name == unit)?.1;
-        let is_number = digits.starts_with(|c: char| c != '0') && digits.bytes().all(|byte| byte.is_ascii_digit());
-        is_number
-            .then(|| Window { seconds: digits.parse().unwrap_or(u64::MAX).saturating_mul(unit), text: text.to_owned() })
+        let unit: u64 = [("s", 1), ("m", 60), ("h", 3600), ("d", 86_400)]
+            .into_iter()
+            .find(|(name, _)| *name == unit)?
+            .1;
+        let is_number = digits.starts_with(|c: char| c != '0')
+            && digits.bytes().all(|byte| byte.is_ascii_digit());
+        is_number.then(|| Window {
+            seconds: digits.parse().unwrap_or(u64::MAX).saturating_mul(unit),
+            text: text.to_owned(),
+        })
     }
 }
 
@@ -67,7 +76,9 @@ impl fmt::Display for Rate {
 }
 
 pub fn is_scope(text: &str) -> bool {
-    text.len() <= 160 && text.starts_with(|c: char| c.is_ascii_alphanumeric()) && text.chars().all(is_scope_character)
+    text.len() <= 160
+        && text.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && text.chars().all(is_scope_character)
 }
 
 pub fn is_scope_character(c: char) -> bool {
@@ -100,7 +111,10 @@ pub struct Declaration {
 
 impl Declaration {
     pub fn spot(&self, field: &str) -> Option<Spot> {
-        self.spots.iter().find(|(name, _)| *name == field).map(|(_, spot)| *spot)
+        self.spots
+            .iter()
+            .find(|(name, _)| *name == field)
+            .map(|(_, spot)| *spot)
     }
 
     /// In milliseconds.
@@ -110,10 +124,15 @@ impl Declaration {
 
     /// `is_safe_method` says that the binding's own semantics make the operation a read, as HTTP's GET does.
     pub fn is_readonly(&self, is_safe_method: bool) -> bool {
-        self.readonly.unwrap_or(is_safe_method && self.risk.is_none_or(|risk| risk == Risk::Low))
+        self.readonly
+            .unwrap_or(is_safe_method && self.risk.is_none_or(|risk| risk == Risk::Low))
     }
 
     pub fn effective_risk(&self, is_safe_method: bool) -> Risk {
-        self.risk.unwrap_or(if self.is_readonly(is_safe_method) { Risk::Low } else { Risk::Medium })
+        self.risk.unwrap_or(if self.is_readonly(is_safe_method) {
+            Risk::Low
+        } else {
+            Risk::Medium
+        })
     }
 }

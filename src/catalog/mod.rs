@@ -77,9 +77,15 @@ pub struct Tool<'a> {
 impl Operation {
     /// The only way to a tool, so that no fault can be overlooked.
     pub fn tool(&self) -> Option<Tool<'_>> {
-        let declaration =
-            self.declaration.as_ref().filter(|declaration| declaration.is_enabled && self.faults().next().is_none())?;
-        Some(Tool { operation: self, declaration, interface: self.interface.as_ref()? })
+        let declaration = self
+            .declaration
+            .as_ref()
+            .filter(|declaration| declaration.is_enabled && self.faults().next().is_none())?;
+        Some(Tool {
+            operation: self,
+            declaration,
+            interface: self.interface.as_ref()?,
+        })
     }
 
     pub fn faults(&self) -> impl Iterator<Item = &Diagnostic> {
@@ -87,16 +93,27 @@ impl Operation {
     }
 
     pub fn scope(&self) -> Option<&str> {
-        self.declaration.as_ref().map(|declaration| declaration.scope.as_str())
+        self.declaration
+            .as_ref()
+            .map(|declaration| declaration.scope.as_str())
     }
 
     /// The scope that the block names, even if the block is invalid. It is for advice, and exposes nothing.
     pub fn written_scope(&self) -> Option<&str> {
-        self.scope().or_else(|| self.spec.tree.value_at(self.block?).layers().ok()?.text_at("scope"))
+        self.scope().or_else(|| {
+            self.spec
+                .tree
+                .value_at(self.block?)
+                .layers()
+                .ok()?
+                .text_at("scope")
+        })
     }
 
     pub fn is_enabled(&self) -> bool {
-        self.declaration.as_ref().is_some_and(|declaration| declaration.is_enabled)
+        self.declaration
+            .as_ref()
+            .is_some_and(|declaration| declaration.is_enabled)
     }
 
     pub fn location(&self) -> Location {
@@ -105,8 +122,13 @@ impl Operation {
 
     /// Where a field of the block is, or else the block, or else the operation.
     pub fn locate(&self, field: &str) -> Location {
-        let spot = self.declaration.as_ref().and_then(|declaration| declaration.spot(field));
-        self.spec.tree.locate(spot.or(self.block).unwrap_or(self.at))
+        let spot = self
+            .declaration
+            .as_ref()
+            .and_then(|declaration| declaration.spot(field));
+        self.spec
+            .tree
+            .locate(spot.or(self.block).unwrap_or(self.at))
     }
 
     /// The method and path, with the names of placeholders left out.
@@ -116,10 +138,19 @@ impl Operation {
 
     /// The operation's `x-` fields other than the block.
     pub fn extensions(&self) -> serde_json::Map<String, Value> {
-        let mut members = self.spec.tree.value_at(self.at).layers().map(|fields| fields.members()).unwrap_or_default();
+        let mut members = self
+            .spec
+            .tree
+            .value_at(self.at)
+            .layers()
+            .map(|fields| fields.members())
+            .unwrap_or_default();
         members.retain(|member| member.name.starts_with("x-") && member.name != crate::acc::KEY);
         members.sort_by_key(|member| member.name);
-        members.into_iter().map(|member| (member.name.to_owned(), member.value.to_sorted_json())).collect()
+        members
+            .into_iter()
+            .map(|member| (member.name.to_owned(), member.value.to_sorted_json()))
+            .collect()
     }
 }
 
@@ -137,15 +168,24 @@ impl<'a> Tool<'a> {
     }
 
     /// All or part of the tool's path, with the values of a call in it.
-    pub fn fill_path(self, template: Template<'_>, inputs: &Value, encode: &dyn Fn(&str) -> String) -> String {
+    pub fn fill_path(
+        self,
+        template: Template<'_>,
+        inputs: &Value,
+        encode: &dyn Fn(&str) -> String,
+    ) -> String {
         template.fill(|name| {
-            let argument = self
-                .arguments()
-                .list
-                .iter()
-                .find(|argument| argument.place == Place::Path && argument.input.as_deref() == Some(name));
+            let argument = self.arguments().list.iter().find(|argument| {
+                argument.place == Place::Path && argument.input.as_deref() == Some(name)
+            });
             argument
-                .and_then(|argument| Some(argument.style?.text(name, inputs.get(&argument.name)?, encode)))
+                .and_then(|argument| {
+                    Some(
+                        argument
+                            .style?
+                            .text(name, inputs.get(&argument.name)?, encode),
+                    )
+                })
                 .unwrap_or_default()
         })
     }
@@ -184,7 +224,12 @@ impl Catalog {
         }
         names::assign(&mut catalog.operations);
         catalog.operations.sort_by_cached_key(|operation| {
-            (operation.name.clone(), !operation.is_enabled(), operation.path.clone(), operation.method.clone())
+            (
+                operation.name.clone(),
+                !operation.is_enabled(),
+                operation.path.clone(),
+                operation.method.clone(),
+            )
         });
         catalog
     }
@@ -195,16 +240,25 @@ impl Catalog {
 
     /// The operation with this tool name; an enabled one, if several share it.
     pub fn find(&self, name: &str) -> Option<&Operation> {
-        let first = self.operations.partition_point(|operation| operation.name.as_str() < name);
-        self.operations.get(first).filter(|operation| operation.name == name)
+        let first = self
+            .operations
+            .partition_point(|operation| operation.name.as_str() < name);
+        self.operations
+            .get(first)
+            .filter(|operation| operation.name == name)
     }
 
     pub fn all_findings(&self) -> impl Iterator<Item = &Diagnostic> {
-        self.findings.iter().chain(self.operations.iter().flat_map(|operation| &operation.findings))
+        self.findings.iter().chain(
+            self.operations
+                .iter()
+                .flat_map(|operation| &operation.findings),
+        )
     }
 
     /// The first file that could not be read. With one, no answer about the project is complete.
     pub fn unreadable(&self) -> Option<&Diagnostic> {
-        self.all_findings().find(|finding| finding.rule == Rule::UnreadableDocument)
+        self.all_findings()
+            .find(|finding| finding.rule == Rule::UnreadableDocument)
     }
 }

@@ -24,15 +24,30 @@ pub fn probes(conditions: &[&Condition], domains: &[&Domain]) -> Vec<Value> {
 
 fn unlisted(conditions: &[&Condition], domains: &[&Domain]) -> Vec<Value> {
     let mut mentioned: Vec<Value> = Vec::new();
-    for (condition, given) in conditions.iter().filter_map(|condition| Some((condition, condition.value.as_ref()?))) {
-        match given.as_array().filter(|_| condition.operator == Operator::In) {
+    for (condition, given) in conditions
+        .iter()
+        .filter_map(|condition| Some((condition, condition.value.as_ref()?)))
+    {
+        match given
+            .as_array()
+            .filter(|_| condition.operator == Operator::In)
+        {
             Some(members) => mentioned.extend(members.iter().cloned()),
             None => mentioned.push(given.clone()),
         }
     }
-    let bounds =
-        domains.iter().flat_map(|domain| [&domain.minimum, &domain.maximum]).flatten().map(|bound| bound.limit.clone());
-    let mut probes = numbers(mentioned.iter().filter_map(value::decimal).chain(bounds).collect());
+    let bounds = domains
+        .iter()
+        .flat_map(|domain| [&domain.minimum, &domain.maximum])
+        .flatten()
+        .map(|bound| bound.limit.clone());
+    let mut probes = numbers(
+        mentioned
+            .iter()
+            .filter_map(value::decimal)
+            .chain(bounds)
+            .collect(),
+    );
 
     let all_text = Value::from(mentioned.as_slice()).to_string();
     let fresh = ('a'..='z')
@@ -48,7 +63,10 @@ fn unlisted(conditions: &[&Condition], domains: &[&Domain]) -> Vec<Value> {
     probes.extend(mentioned.iter().cloned());
     probes.extend(mentioned.iter().flat_map(respellings));
     for part in parts {
-        probes.extend(part.as_str().map(|text| Value::from(format!("{text}{fresh}"))));
+        probes.extend(
+            part.as_str()
+                .map(|text| Value::from(format!("{text}{fresh}"))),
+        );
         probes.extend([json!([part]), json!([part, fresh])]);
         probes.extend(respellings(part).into_iter().map(|item| json!([item])));
     }
@@ -70,11 +88,19 @@ fn unlisted(conditions: &[&Condition], domains: &[&Domain]) -> Vec<Value> {
 fn respellings(given: &Value) -> Vec<Value> {
     match given {
         Value::Number(_) | Value::Bool(_) => {
-            vec![json!(value::canonical(given)), json!(format!("{} ", value::canonical(given)))]
+            vec![
+                json!(value::canonical(given)),
+                json!(format!("{} ", value::canonical(given))),
+            ]
         }
         Value::String(text) => {
-            let typed = serde_json::from_str::<Value>(text).ok().filter(value::has_only_tractable_numbers);
-            typed.filter(|typed| typed.is_number() || typed.is_boolean()).into_iter().collect()
+            let typed = serde_json::from_str::<Value>(text)
+                .ok()
+                .filter(value::has_only_tractable_numbers);
+            typed
+                .filter(|typed| typed.is_number() || typed.is_boolean())
+                .into_iter()
+                .collect()
         }
         _ => Vec::new(),
     }
@@ -85,15 +111,31 @@ fn numbers(mut cuts: Vec<BigDecimal>) -> Vec<Value> {
     cuts.dedup();
     let one = BigDecimal::from(1);
     let floor = |number: &BigDecimal| number.with_scale_round(0, RoundingMode::Floor);
-    let middles: Vec<BigDecimal> = cuts.windows(2).map(|pair| (&pair[0] + &pair[1]).half()).collect();
+    let middles: Vec<BigDecimal> = cuts
+        .windows(2)
+        .map(|pair| (&pair[0] + &pair[1]).half())
+        .collect();
     let mut numbers: Vec<BigDecimal> = middles.iter().map(floor).collect();
-    numbers.extend(cuts.iter().flat_map(|cut| [cut.clone(), floor(cut) + &one, floor(cut), floor(cut) - &one]));
+    numbers.extend(cuts.iter().flat_map(|cut| {
+        [
+            cut.clone(),
+            floor(cut) + &one,
+            floor(cut),
+            floor(cut) - &one,
+        ]
+    }));
     numbers.push(one.clone());
     // Each gap also needs a fraction, for schemas that tell integers from other numbers.
-    let above = cuts.iter().zip(middles.iter().map(Some).chain([None])).map(|(cut, middle)| {
-        let near = (cut + floor(cut) + &one).half();
-        middle.filter(|middle| **middle < near).cloned().unwrap_or(near)
-    });
+    let above = cuts
+        .iter()
+        .zip(middles.iter().map(Some).chain([None]))
+        .map(|(cut, middle)| {
+            let near = (cut + floor(cut) + &one).half();
+            middle
+                .filter(|middle| **middle < near)
+                .cloned()
+                .unwrap_or(near)
+        });
     numbers.extend(above.collect::<Vec<BigDecimal>>());
     numbers.push(cuts.first().map(floor).unwrap_or_default() - one.half());
     numbers.iter().map(value::number).collect()

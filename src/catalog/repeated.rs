@@ -11,9 +11,19 @@ use crate::openapi::{Document, METHODS, Operation};
 use crate::source::{Member, Node, NodeId, Tree};
 
 /// Keys whose values reach no decision.
-const INERT: [&str; 7] = ["responses", "callbacks", "tags", "externalDocs", "example", "examples", "xml"];
+const INERT: [&str; 7] = [
+    "responses",
+    "callbacks",
+    "tags",
+    "externalDocs",
+    "example",
+    "examples",
+    "xml",
+];
 /// Keys of the document that every tool depends on.
-const SHARED: [&str; 6] = ["openapi", "swagger", "paths", "security", "servers", "consumes"];
+const SHARED: [&str; 6] = [
+    "openapi", "swagger", "paths", "security", "servers", "consumes",
+];
 
 pub(super) struct Repeats<'a> {
     tree: &'a Tree,
@@ -47,10 +57,20 @@ impl<'a> Walk<'a> {
                 continue;
             }
             self.stack.extend(node.items().map(|item| (item, false)));
-            for member in node.members().filter(|member| has_names || !INERT.contains(&member.name)) {
+            for member in node
+                .members()
+                .filter(|member| has_names || !INERT.contains(&member.name))
+            {
                 self.touch(member.key);
-                let target = if member.name == "$ref" && !has_names { self.follow(member) } else { None };
-                self.stack.push((target.unwrap_or(member.value), !has_names && member.name == "properties"));
+                let target = if member.name == "$ref" && !has_names {
+                    self.follow(member)
+                } else {
+                    None
+                };
+                self.stack.push((
+                    target.unwrap_or(member.value),
+                    !has_names && member.name == "properties",
+                ));
             }
         }
     }
@@ -60,33 +80,54 @@ fn holds_declaration(node: Node<'_>) -> bool {
     let in_member = |member: Member<'_>| {
         member.name == KEY
             || holds_declaration(member.value)
-            || member.key.shadowed().is_some_and(|first| holds_declaration(first.value))
+            || member
+                .key
+                .shadowed()
+                .is_some_and(|first| holds_declaration(first.value))
     };
     node.members().any(in_member) || node.items().any(holds_declaration)
 }
 
 /// Whether a member that this key replaced may have declared an operation.
 fn replaced_declaration(key: Node<'_>) -> bool {
-    let is_endpoint = key.as_str().is_some_and(|name| name.starts_with('/') || METHODS.contains(&name));
+    let is_endpoint = key
+        .as_str()
+        .is_some_and(|name| name.starts_with('/') || METHODS.contains(&name));
     let mut replaced = std::iter::successors(key.shadowed(), |first| first.key.shadowed());
-    replaced.any(|first| holds_declaration(first.value) || (is_endpoint && first.value.get("$ref").is_some()))
+    replaced.any(|first| {
+        holds_declaration(first.value) || (is_endpoint && first.value.get("$ref").is_some())
+    })
 }
 
 impl<'a> Repeats<'a> {
     pub fn find(tree: &'a Tree, operations: &[Operation<'a>], overlays: &[PathBuf]) -> Repeats<'a> {
         let keys = tree.repeated_keys();
         if keys.is_empty() {
-            return Repeats { tree, by_operation: Vec::new() };
+            return Repeats {
+                tree,
+                by_operation: Vec::new(),
+            };
         }
         let mut shared = Walk::default();
         let root = tree.root();
         for member in SHARED.into_iter().filter_map(|name| root.member(name)) {
-            if member.name == "paths" { shared.touch(member.key) } else { shared.enter(member) }
+            if member.name == "paths" {
+                shared.touch(member.key)
+            } else {
+                shared.enter(member)
+            }
         }
-        root.member("components").into_iter().for_each(|components| shared.touch(components.key));
-        Document { root }.security_schemes_member().into_iter().for_each(|schemes| shared.enter(schemes));
+        root.member("components")
+            .into_iter()
+            .for_each(|components| shared.touch(components.key));
+        Document { root }
+            .security_schemes_member()
+            .into_iter()
+            .for_each(|schemes| shared.enter(schemes));
         // In an overlay, any repeat may have lost an update that was meant for any operation.
-        keys.iter().filter(|key| overlays.contains(&key.file().path)).for_each(|key| shared.touch(*key));
+        keys.iter()
+            .filter(|key| overlays.contains(&key.file().path))
+            .for_each(|key| shared.touch(*key));
 
         let depends_on = |operation: &Operation<'a>| {
             let mut walk = Walk::default();
@@ -98,7 +139,11 @@ impl<'a> Repeats<'a> {
                     .nodes()
                     .filter_map(|layer| layer.member("$ref"))
                     .for_each(|reference| _ = walk.follow(reference));
-                operation.item.member("additionalOperations").into_iter().for_each(|more| walk.touch(more.key));
+                operation
+                    .item
+                    .member("additionalOperations")
+                    .into_iter()
+                    .for_each(|more| walk.touch(more.key));
                 ["parameters", "servers"]
                     .into_iter()
                     .filter_map(|name| operation.item.member(name))
@@ -107,17 +152,28 @@ impl<'a> Repeats<'a> {
             }
             walk.found
         };
-        Repeats { tree, by_operation: operations.iter().map(depends_on).collect() }
+        Repeats {
+            tree,
+            by_operation: operations.iter().map(depends_on).collect(),
+        }
     }
 
     fn finding(&self, key: NodeId, severity: Severity) -> Option<Diagnostic> {
         let key = self.tree.node(key);
         let first = key.shadowed()?;
-        let message =
-            format!("`{}` is repeated; it is first on line {}", first.name, first.key.location().start().line);
+        let message = format!(
+            "`{}` is repeated; it is first on line {}",
+            first.name,
+            first.key.location().start().line
+        );
         Some(Diagnostic {
             severity,
-            ..Diagnostic::new(Rule::DuplicateKey, key.location(), message, "merge the two, or delete one")
+            ..Diagnostic::new(
+                Rule::DuplicateKey,
+                key.location(),
+                message,
+                "merge the two, or delete one",
+            )
         })
     }
 
@@ -133,9 +189,20 @@ impl<'a> Repeats<'a> {
     /// The repeats that no declared operation depends on.
     pub fn general(&self) -> Vec<Diagnostic> {
         let reported: HashSet<&NodeId> = self.by_operation.iter().flatten().collect();
-        let rest = self.tree.repeated_keys().into_iter().filter(|key| !reported.contains(&key.id));
+        let rest = self
+            .tree
+            .repeated_keys()
+            .into_iter()
+            .filter(|key| !reported.contains(&key.id));
         rest.filter_map(|key| {
-            self.finding(key.id, if replaced_declaration(key) { Severity::Error } else { Severity::Warning })
+            self.finding(
+                key.id,
+                if replaced_declaration(key) {
+                    Severity::Error
+                } else {
+                    Severity::Warning
+                },
+            )
         })
         .collect()
     }

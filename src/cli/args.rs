@@ -57,7 +57,9 @@ Examples:
     )]
     Explain(Explain),
     /// Show every route against every scope and tool
-    #[command(after_help = "Examples:\n  reach matrix\n  reach matrix --format html -o exposure.html")]
+    #[command(
+        after_help = "Examples:\n  reach matrix\n  reach matrix --format html -o exposure.html"
+    )]
     Matrix(Matrix),
     /// Show how exposure changed between two releases
     #[command(after_help = "\
@@ -95,7 +97,9 @@ Examples:
     #[command(after_help = "Example:\n  reach schema config > reach.schema.json")]
     Schema { name: SchemaName },
     /// Print a shell's completion script
-    #[command(after_help = "Example:\n  reach completions bash > ~/.local/share/bash-completion/completions/reach")]
+    #[command(
+        after_help = "Example:\n  reach completions bash > ~/.local/share/bash-completion/completions/reach"
+    )]
     Completions { shell: clap_complete::Shell },
 }
 
@@ -118,7 +122,10 @@ pub struct Identity {
 
 impl Identity {
     pub fn caller(&self) -> acc_reach::internal::Caller {
-        acc_reach::internal::Caller { subject: self.subject.clone(), tenant: self.tenant.clone() }
+        acc_reach::internal::Caller {
+            subject: self.subject.clone(),
+            tenant: self.tenant.clone(),
+        }
     }
 }
 

@@ -4,21 +4,30 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use acc_reach::internal::{
-    self as reach, Disk, Effect, Failure, Project, Proposal, Report, Result, Rule, Severity, SourceFile, Verdict, count,
+    self as reach, Disk, Effect, Failure, Project, Proposal, Report, Result, Rule, Severity,
+    SourceFile, Verdict, count,
 };
 
 use super::args::{
-    Check, Diff, DiffFormat, Explain, FailOn, Global, Lint, LintFormat, Matrix, MatrixFormat, PlainFormat,
+    Check, Diff, DiffFormat, Explain, FailOn, Global, Lint, LintFormat, Matrix, MatrixFormat,
+    PlainFormat,
 };
 use super::output::{print, print_or_write, say, screen, write_files};
 use super::{Exit, keep, snippet};
 
 fn lint_summary(report: &Report) -> String {
-    let ignored = if report.ignored > 0 { format!(", {} ignored", report.ignored) } else { String::new() };
-    let [errors, warnings] =
-        [Severity::Error, Severity::Warning].map(|severity| count(report.count(severity), severity.name()));
-    let (specs, operations, routes) =
-        (count(report.specs, "spec"), count(report.operations, "operation"), count(report.routes, "route"));
+    let ignored = if report.ignored > 0 {
+        format!(", {} ignored", report.ignored)
+    } else {
+        String::new()
+    };
+    let [errors, warnings] = [Severity::Error, Severity::Warning]
+        .map(|severity| count(report.count(severity), severity.name()));
+    let (specs, operations, routes) = (
+        count(report.specs, "spec"),
+        count(report.operations, "operation"),
+        count(report.routes, "route"),
+    );
     format!(
         "{errors}, {warnings}{ignored}. Checked {specs} and {routes}: {operations}, {} declared, {}.",
         report.declared,
@@ -30,26 +39,43 @@ pub fn lint(global: &Global, args: &Lint) -> Result<Exit> {
     let report = keep(reach::lint(keep(global.load_leniently(&args.input.specs)?)));
     print(&match args.format {
         LintFormat::Human => {
-            snippet::findings(&report.diagnostics, screen(&std::io::stdout())) + &lint_summary(report) + "\n"
+            snippet::findings(&report.diagnostics, screen(&std::io::stdout()))
+                + &lint_summary(report)
+                + "\n"
         }
         LintFormat::Json => reach::lint_json(report),
         LintFormat::Sarif => reach::lint_sarif(report),
         LintFormat::Github => reach::github(report),
         LintFormat::Gitlab => reach::gitlab(report),
     })?;
-    let unreadable = report.diagnostics.iter().find(|finding| finding.rule == Rule::UnreadableDocument);
+    let unreadable = report
+        .diagnostics
+        .iter()
+        .find(|finding| finding.rule == Rule::UnreadableDocument);
     if args.format != LintFormat::Human {
-        unreadable.into_iter().for_each(|finding| say(&format!("{}: {}", finding.location, finding.message)));
+        unreadable
+            .into_iter()
+            .for_each(|finding| say(&format!("{}: {}", finding.location, finding.message)));
         say(&lint_summary(report));
     }
-    let is_failed = report.count(Severity::Error) > 0 || (args.strict && !report.diagnostics.is_empty());
-    Ok(if unreadable.is_some() { Exit::CouldNotRun } else { Exit::no_if(is_failed) })
+    let is_failed =
+        report.count(Severity::Error) > 0 || (args.strict && !report.diagnostics.is_empty());
+    Ok(if unreadable.is_some() {
+        Exit::CouldNotRun
+    } else {
+        Exit::no_if(is_failed)
+    })
 }
 
 pub fn explain(global: &Global, args: &Explain) -> Result<Exit> {
     let project = global.load(&args.input.specs)?;
     let route = project.policy.route(&args.route)?;
-    let explanation = reach::explain(project, route, route.has_subject(args.with_subject)?, args.tool.as_deref())?;
+    let explanation = reach::explain(
+        project,
+        route,
+        route.has_subject(args.with_subject)?,
+        args.tool.as_deref(),
+    )?;
     print(&match args.format {
         PlainFormat::Json => reach::pretty(&explanation),
         PlainFormat::Human if args.tool.is_some() => explanation.details(),
@@ -79,19 +105,28 @@ pub fn matrix(global: &Global, args: &Matrix) -> Result<Exit> {
 fn inline_or_file(argument: &str, flag: &str) -> Result<std::sync::Arc<SourceFile>> {
     match argument.strip_prefix('@') {
         Some(path) => reach::read_text(&Disk, &reach::absolute(Path::new(path))),
-        None => Ok(SourceFile::new(flag.to_owned(), Default::default(), argument.to_owned())),
+        None => Ok(SourceFile::new(
+            flag.to_owned(),
+            Default::default(),
+            argument.to_owned(),
+        )),
     }
 }
 
 pub fn warn_of_skipped_overlays(project: &Project) {
     if !project.without_overlays.is_empty() {
         let specs = reach::list(&project.without_overlays);
-        say(&format!("warning: the project file does not list {specs}, so none of its overlays was applied"));
+        say(&format!(
+            "warning: the project file does not list {specs}, so none of its overlays was applied"
+        ));
     }
 }
 
 /// Refuses to write a result over one of the files that it was made from.
-pub fn protect_inputs<'a>(project: &Project, outputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
+pub fn protect_inputs<'a>(
+    project: &Project,
+    outputs: impl IntoIterator<Item = &'a Path>,
+) -> Result<()> {
     match outputs.into_iter().find(|path| project.was_read_from(path)) {
         Some(path) => Err(Failure::new(
             format!("{} is one of the project's own files", path.display()),
@@ -107,7 +142,8 @@ pub fn warn_of_errors(project: &Project, place: &str) {
         .catalog
         .all_findings()
         .filter(|finding| {
-            finding.severity == Severity::Error && project.policy.lint.severities.get(&finding.rule) != Some(&None)
+            finding.severity == Severity::Error
+                && project.policy.lint.severities.get(&finding.rule) != Some(&None)
         })
         .collect();
     if let Some(first) = errors.first() {
@@ -124,13 +160,29 @@ pub fn diff(global: &Global, args: &Diff) -> Result<Exit> {
     let mut accepted: BTreeSet<String> = BTreeSet::new();
     for argument in &args.accept {
         let file = inline_or_file(argument, "--accept")?;
-        let lines = file.text.split(['\n', '\r']).filter_map(|line| line.split('#').next());
-        accepted
-            .extend(lines.flat_map(|line| line.split([' ', '\t', ','])).filter(|id| !id.is_empty()).map(str::to_owned));
+        let lines = file
+            .text
+            .split(['\n', '\r'])
+            .filter_map(|line| line.split('#').next());
+        accepted.extend(
+            lines
+                .flat_map(|line| line.split([' ', '\t', ',']))
+                .filter(|id| !id.is_empty())
+                .map(str::to_owned),
+        );
     }
-    let releases =
-        keep(reach::load_releases(&args.base, args.head.as_deref(), global.config.as_deref(), global.root.as_deref())?);
-    let mut diff = reach::compare(&releases.base, &releases.head, args.route.as_deref(), releases.is_policy_compared)?;
+    let releases = keep(reach::load_releases(
+        &args.base,
+        args.head.as_deref(),
+        global.config.as_deref(),
+        global.root.as_deref(),
+    )?);
+    let mut diff = reach::compare(
+        &releases.base,
+        &releases.head,
+        args.route.as_deref(),
+        releases.is_policy_compared,
+    )?;
     let stale = diff.accept(&accepted);
     print(&match args.format {
         DiffFormat::Human => diff.terminal(),
@@ -139,7 +191,10 @@ pub fn diff(global: &Global, args: &Diff) -> Result<Exit> {
         DiffFormat::Sarif => diff.sarif(),
     })?;
     if releases.base.catalog.specs.is_empty() {
-        say(&format!("note: the project did not exist at `{}`, so every tool is new", args.base));
+        say(&format!(
+            "note: the project did not exist at `{}`, so every tool is new",
+            args.base
+        ));
     }
     if !stale.is_empty() {
         say(&format!(
@@ -168,13 +223,28 @@ pub fn check(global: &Global, args: &Check) -> Result<Exit> {
     let route = project.policy.route(&args.route)?;
     let mut proposal = Proposal::parse(&inline_or_file(&args.args, "--args")?)?;
     proposal.is_strict = args.strict_schemas;
-    let decision = reach::decide(&project.catalog, route, &args.identity.caller(), &args.tool, proposal)?;
+    let decision = reach::decide(
+        &project.catalog,
+        route,
+        &args.identity.caller(),
+        &args.tool,
+        proposal,
+    )?;
     print(&match args.format {
         PlainFormat::Json => decision.json(),
         PlainFormat::Human => {
-            let reasons = decision.reasons.iter().map(|reason| reach::row(["", reason.code, &reason.message]));
-            let rows: Vec<Vec<String>> = reasons.chain([reach::row(["", "action", &decision.action])]).collect();
-            format!("{}\n{}", decision.verdict.name().to_uppercase(), reach::table(&rows))
+            let reasons = decision
+                .reasons
+                .iter()
+                .map(|reason| reach::row(["", reason.code, &reason.message]));
+            let rows: Vec<Vec<String>> = reasons
+                .chain([reach::row(["", "action", &decision.action])])
+                .collect();
+            format!(
+                "{}\n{}",
+                decision.verdict.name().to_uppercase(),
+                reach::table(&rows)
+            )
         }
     })?;
     warn_of_errors(project, "the project");
@@ -187,6 +257,17 @@ pub fn check(global: &Global, args: &Check) -> Result<Exit> {
 
 pub fn init(global: &Global, spec: Option<&str>) -> Result<Exit> {
     let plan = reach::plan_init(spec, global.config.as_deref(), global.root.as_deref())?;
-    write_files(plan.files.iter().map(|(path, text)| (path.as_path(), text.as_str())))?;
-    print(&plan.notes.iter().map(|note| reach::inert(note) + "\n").collect::<String>()).map(|()| Exit::Fine)
+    write_files(
+        plan.files
+            .iter()
+            .map(|(path, text)| (path.as_path(), text.as_str())),
+    )?;
+    print(
+        &plan
+            .notes
+            .iter()
+            .map(|note| reach::inert(note) + "\n")
+            .collect::<String>(),
+    )
+    .map(|()| Exit::Fine)
 }

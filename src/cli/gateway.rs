@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use acc_reach::internal::{self as reach, ApprovalsJson, Ledger, Policy, Result, Reviewer, ServeOptions};
+use acc_reach::internal::{
+    self as reach, ApprovalsJson, Ledger, Policy, Result, Reviewer, ServeOptions,
+};
 use clap::{Args, Subcommand, ValueEnum};
 
 use super::args::{Global, Identity, PlainFormat};
@@ -12,7 +14,9 @@ use super::{Exit, commands};
 #[derive(Subcommand)]
 pub enum Command {
     /// Serve a route's tools over MCP, and enforce each decision
-    #[command(after_help = "Example:\n  reach serve --route support --subject u1 --upstream https://shop.example")]
+    #[command(
+        after_help = "Example:\n  reach serve --route support --subject u1 --upstream https://shop.example"
+    )]
     Serve {
         /// A route of the project
         #[arg(long)]
@@ -108,22 +112,29 @@ pub enum AuditFormat {
 
 impl LedgerFile {
     fn path(&self, policy: &Policy) -> PathBuf {
-        self.ledger.as_deref().map_or_else(|| Ledger::default_path(&policy.folder()), reach::absolute)
+        self.ledger
+            .as_deref()
+            .map_or_else(|| Ledger::default_path(&policy.folder()), reach::absolute)
     }
 }
 
 fn review(reviewer: &Reviewer<'_>, step: Step) -> Result<String> {
     let shown = |found: ApprovalsJson, format: PlainFormat, human: fn(&ApprovalsJson) -> String| {
-        if format == PlainFormat::Json { reach::pretty(&found) } else { human(&found) }
+        if format == PlainFormat::Json {
+            reach::pretty(&found)
+        } else {
+            human(&found)
+        }
     };
-    let rule =
-        |Ruling { id, by, key }: Ruling, is_approved: bool| reviewer.decide(&id, is_approved, &by, key.as_deref());
+    let rule = |Ruling { id, by, key }: Ruling, is_approved: bool| {
+        reviewer.decide(&id, is_approved, &by, key.as_deref())
+    };
     Ok(match step {
         Step::List { all, format } => shown(reviewer.list(all)?, format, ApprovalsJson::overview),
         Step::Show { id, format } => shown(reviewer.show(&id)?, format, ApprovalsJson::details),
-        Step::Approve(ruling) => {
-            rule(ruling, true).map(|()| "Approved. The agent can now repeat the call, once.\n")?.to_owned()
-        }
+        Step::Approve(ruling) => rule(ruling, true)
+            .map(|()| "Approved. The agent can now repeat the call, once.\n")?
+            .to_owned(),
         Step::Deny(ruling) => rule(ruling, false)
             .map(|()| "Refused. Until that expires, other calls in its scope need approval.\n")?
             .to_owned(),
@@ -137,7 +148,12 @@ fn review(reviewer: &Reviewer<'_>, step: Step) -> Result<String> {
 pub fn run(global: &Global, command: Command) -> Result<Exit> {
     let policy = || reach::locate_policy(global.config.as_deref());
     match command {
-        Command::Serve { route, identity, upstream, ledger } => {
+        Command::Serve {
+            route,
+            identity,
+            upstream,
+            ledger,
+        } => {
             let project = global.load(&[])?;
             let route = project.policy.route(&route)?;
             commands::warn_of_errors(project, "the project");
@@ -147,16 +163,28 @@ pub fn run(global: &Global, command: Command) -> Result<Exit> {
                 ledger: &ledger.path(&project.policy),
             };
             reach::serve(project, route, options, |tools| {
-                say(&format!("Serving {} on route `{}`.", reach::count(tools, "tool"), route.name))
+                say(&format!(
+                    "Serving {} on route `{}`.",
+                    reach::count(tools, "tool"),
+                    route.name
+                ))
             })?;
         }
         Command::Approvals { step, ledger } => {
             let policy = policy()?;
-            print(&review(&Reviewer { ledger: Ledger::open(&ledger.path(&policy))?, policy: &policy }, step)?)?;
+            print(&review(
+                &Reviewer {
+                    ledger: Ledger::open(&ledger.path(&policy))?,
+                    policy: &policy,
+                },
+                step,
+            )?)?;
         }
-        Command::Audit { format, ledger } => {
-            reach::audit(&Ledger::open(&ledger.path(&policy()?))?, format == AuditFormat::Jsonl, &mut print)?
-        }
+        Command::Audit { format, ledger } => reach::audit(
+            &Ledger::open(&ledger.path(&policy()?))?,
+            format == AuditFormat::Jsonl,
+            &mut print,
+        )?,
     }
     Ok(Exit::Fine)
 }

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use acc_reach::internal::{
-    self as reach, Diagnostic, Disk, Failure, Format, Manifest, Project, Result, Route, SubjectMode, count,
+    self as reach, Diagnostic, Disk, Failure, Format, Manifest, Project, Result, Route,
+    SubjectMode, count,
 };
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
@@ -44,7 +45,10 @@ fn file_name(route: &str) -> String {
 }
 
 /// Each route to build, whether its caller has a subject, and its file.
-fn targets(project: &Project, args: &args::Manifest) -> Result<Vec<(Route, bool, Option<PathBuf>)>> {
+fn targets(
+    project: &Project,
+    args: &args::Manifest,
+) -> Result<Vec<(Route, bool, Option<PathBuf>)>> {
     let Some(folder) = &args.out_dir else {
         let route = match &args.route {
             Some(name) => project.policy.route(name)?.clone(),
@@ -60,12 +64,21 @@ fn targets(project: &Project, args: &args::Manifest) -> Result<Vec<(Route, bool,
             "add `routes` to `reach.yaml`, or name that file with `--config`",
         ));
     }
-    if let Some(route) = routes.iter().find(|route| !taken.insert(reach::fold_case(&route.name))) {
+    if let Some(route) = routes
+        .iter()
+        .find(|route| !taken.insert(reach::fold_case(&route.name)))
+    {
         let failure = Failure::new(
-            format!("route `{}` differs from another only in case, so their files may be one", route.name),
+            format!(
+                "route `{}` differs from another only in case, so their files may be one",
+                route.name
+            ),
             "rename it",
         );
-        return Err(Failure { location: route.location.clone(), ..failure });
+        return Err(Failure {
+            location: route.location.clone(),
+            ..failure
+        });
     }
     let target = |route: &Route| {
         Ok((
@@ -79,14 +92,22 @@ fn targets(project: &Project, args: &args::Manifest) -> Result<Vec<(Route, bool,
 
 fn leftovers(folder: &Path, files: &[(&Path, &str)]) -> Result<Vec<PathBuf>> {
     let listing = if folder.exists() {
-        folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect())
+        folder
+            .read_dir()
+            .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect())
     } else {
         Ok(Vec::new())
     };
-    let mut paths: Vec<PathBuf> = listing
-        .map_err(|error| Failure::new(format!("cannot list {}: {error}", folder.display()), "check the folder"))?;
+    let mut paths: Vec<PathBuf> = listing.map_err(|error| {
+        Failure::new(
+            format!("cannot list {}: {error}", folder.display()),
+            "check the folder",
+        )
+    })?;
     paths.retain(|path| {
-        path.extension().is_some_and(|extension| extension == "json") && !files.iter().any(|(own, _)| own == path)
+        path.extension()
+            .is_some_and(|extension| extension == "json")
+            && !files.iter().any(|(own, _)| own == path)
     });
     paths.sort();
     Ok(paths)
@@ -103,8 +124,12 @@ fn drift(path: &Path, wanted: &str) -> Option<String> {
 
 /// Reports the faults that hide tools. False if they stop the command.
 fn may_proceed(project: &Project, skips_invalid: bool) -> bool {
-    let mut faults: Vec<Diagnostic> =
-        project.catalog.all_findings().filter(|finding| finding.hides()).cloned().collect();
+    let mut faults: Vec<Diagnostic> = project
+        .catalog
+        .all_findings()
+        .filter(|finding| finding.hides())
+        .cloned()
+        .collect();
     reach::tidy(&mut faults);
     if !faults.is_empty() && !skips_invalid {
         show_findings(&faults);
@@ -114,10 +139,18 @@ fn may_proceed(project: &Project, skips_invalid: bool) -> bool {
         ));
         return false;
     }
-    let invalid = project.catalog.operations.iter().filter(|operation| operation.faults().next().is_some());
+    let invalid = project
+        .catalog
+        .operations
+        .iter()
+        .filter(|operation| operation.faults().next().is_some());
     let skipped: Vec<&str> = invalid.map(|operation| operation.name.as_str()).collect();
     if !skipped.is_empty() {
-        say(&format!("warning: skipped {}: {}", count(skipped.len(), "invalid operation"), reach::list(skipped)));
+        say(&format!(
+            "warning: skipped {}: {}",
+            count(skipped.len(), "invalid operation"),
+            reach::list(skipped)
+        ));
     }
     commands::warn_of_errors(project, "the project");
     true
@@ -126,12 +159,21 @@ fn may_proceed(project: &Project, skips_invalid: bool) -> bool {
 pub fn run(global: &Global, args: &args::Manifest) -> Result<Exit> {
     let project = global.load(&args.input.specs)?;
     let targets = targets(project, args)?;
-    commands::protect_inputs(project, targets.iter().filter_map(|(.., path)| path.as_deref()))?;
+    commands::protect_inputs(
+        project,
+        targets.iter().filter_map(|(.., path)| path.as_deref()),
+    )?;
     if !may_proceed(project, args.skip_invalid) {
         return Ok(Exit::No);
     }
     let build = |(route, has_subject, _): &(Route, bool, Option<PathBuf>)| {
-        reach::build_manifest(project, route, *has_subject, format(args), args.strict_schemas)
+        reach::build_manifest(
+            project,
+            route,
+            *has_subject,
+            format(args),
+            args.strict_schemas,
+        )
     };
     let manifests: Vec<Manifest> = targets.iter().map(build).collect::<Result<_>>()?;
     let files: Vec<(&Path, &str)> = targets
@@ -139,13 +181,22 @@ pub fn run(global: &Global, args: &args::Manifest) -> Result<Exit> {
         .zip(&manifests)
         .filter_map(|((.., path), manifest)| Some((path.as_deref()?, manifest.text.as_str())))
         .collect();
-    let leftovers = args.out_dir.as_deref().map(|folder| leftovers(folder, &files)).transpose()?.unwrap_or_default();
+    let leftovers = args
+        .out_dir
+        .as_deref()
+        .map(|folder| leftovers(folder, &files))
+        .transpose()?
+        .unwrap_or_default();
     let advice = "delete it if it is an old manifest, or give the manifests a folder of their own";
     let leftovers = leftovers.iter().filter(|path| !project.was_read_from(path));
-    let leftovers: Vec<String> =
-        leftovers.map(|path| format!("{} belongs to no route; {advice}", path.display())).collect();
+    let leftovers: Vec<String> = leftovers
+        .map(|path| format!("{} belongs to no route; {advice}", path.display()))
+        .collect();
     if args.check {
-        let changed: Vec<String> = files.iter().filter_map(|(path, wanted)| drift(path, wanted)).collect();
+        let changed: Vec<String> = files
+            .iter()
+            .filter_map(|(path, wanted)| drift(path, wanted))
+            .collect();
         changed.iter().chain(&leftovers).for_each(|line| say(line));
         let verdict = if changed.is_empty() {
             format!("{} up to date.", count(files.len(), "manifest"))
@@ -161,9 +212,17 @@ pub fn run(global: &Global, args: &args::Manifest) -> Result<Exit> {
     }
     for manifest in &manifests {
         say(&manifest.summary);
-        manifest.notes.iter().for_each(|note| say(&format!("note: {note}")));
-        manifest.warnings.iter().for_each(|warning| say(&format!("warning: {warning}")));
+        manifest
+            .notes
+            .iter()
+            .for_each(|note| say(&format!("note: {note}")));
+        manifest
+            .warnings
+            .iter()
+            .for_each(|warning| say(&format!("warning: {warning}")));
     }
-    leftovers.iter().for_each(|leftover| say(&format!("warning: {leftover}")));
+    leftovers
+        .iter()
+        .for_each(|leftover| say(&format!("warning: {leftover}")));
     Ok(Exit::Fine)
 }

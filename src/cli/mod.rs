@@ -44,8 +44,13 @@ fn keep<T>(value: T) -> &'static T {
 impl Global {
     /// The project, with a finding for each spec that could not be read.
     fn load_leniently(&self, specs: &[String]) -> Result<Project> {
-        Project::load(&Disk, locate_policy(self.config.as_deref())?, specs, self.root.as_deref())
-            .inspect(commands::warn_of_skipped_overlays)
+        Project::load(
+            &Disk,
+            locate_policy(self.config.as_deref())?,
+            specs,
+            self.root.as_deref(),
+        )
+        .inspect(commands::warn_of_skipped_overlays)
     }
 
     fn load(&self, specs: &[String]) -> Result<&'static Project> {

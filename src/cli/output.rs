@@ -10,18 +10,26 @@ use super::snippet::{self, Screen};
 
 pub fn screen(stream: &impl IsTerminal) -> Screen {
     let is_set = |name: &str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-    let wants_colour = !is_set("NO_COLOR") && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
-    let size = stream.is_terminal().then(terminal_size::terminal_size).flatten();
-    Screen { has_colour: stream.is_terminal() && wants_colour, columns: size.map(|(width, _)| width.0.into()) }
+    let wants_colour =
+        !is_set("NO_COLOR") && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
+    let size = stream
+        .is_terminal()
+        .then(terminal_size::terminal_size)
+        .flatten();
+    Screen {
+        has_colour: stream.is_terminal() && wants_colour,
+        columns: size.map(|(width, _)| width.0.into()),
+    }
 }
 
 /// A reader that stops early, as `head` does, is no failure, and leaves the exit code to the answer.
 pub fn print(result: &str) -> Result<()> {
     let mut out = io::stdout().lock();
     match out.write_all(result.as_bytes()).and_then(|()| out.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Failure::new(format!("cannot write the output: {error}"), "free some space, or send it elsewhere"))
-        }
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Failure::new(
+            format!("cannot write the output: {error}"),
+            "free some space, or send it elsewhere",
+        )),
         _ => Ok(()),
     }
 }
@@ -53,9 +61,10 @@ fn stage(path: &Path, text: &str) -> io::Result<Option<(NamedTempFile, PathBuf)>
     std::fs::create_dir_all(folder)?;
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
-    builder.permissions(
-        existing.map_or_else(|| std::os::unix::fs::PermissionsExt::from_mode(0o666), |file| file.permissions()),
-    );
+    builder.permissions(existing.map_or_else(
+        || std::os::unix::fs::PermissionsExt::from_mode(0o666),
+        |file| file.permissions(),
+    ));
     let mut file = builder.tempfile_in(folder)?;
     file.write_all(text.as_bytes())?;
     Ok(Some((file, path)))
@@ -69,14 +78,18 @@ pub fn write_files<'a>(files: impl IntoIterator<Item = (&'a Path, &'a str)>) -> 
             "check the folder, its permissions and the disk",
         )
     };
-    let staged: Result<Vec<_>> =
-        files.into_iter().map(|(path, text)| stage(path, text).map_err(|error| fail(path, &error))).collect();
-    staged?
+    let staged: Result<Vec<_>> = files
         .into_iter()
-        .flatten()
-        .try_for_each(|(file, path)| file.persist(&path).map(drop).map_err(|error| fail(&path, &error.error)))
+        .map(|(path, text)| stage(path, text).map_err(|error| fail(path, &error)))
+        .collect();
+    staged?.into_iter().flatten().try_for_each(|(file, path)| {
+        file.persist(&path)
+            .map(drop)
+            .map_err(|error| fail(&path, &error.error))
+    })
 }
 
 pub fn print_or_write(path: Option<&Path>, result: &str) -> Result<()> {
-    path.filter(|path| *path != Path::new("-")).map_or_else(|| print(result), |path| write_files([(path, result)]))
+    path.filter(|path| *path != Path::new("-"))
+        .map_or_else(|| print(result), |path| write_files([(path, result)]))
 }

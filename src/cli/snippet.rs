@@ -6,8 +6,8 @@ use std::fmt::{self, Display};
 
 use acc_reach::internal::{Diagnostic, Failure, Location, Severity, inert};
 use miette::{
-    GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteError, MietteSpanContents, SourceCode, SourceSpan,
-    SpanContents,
+    GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteError, MietteSpanContents,
+    SourceCode, SourceSpan, SpanContents,
 };
 
 /// How many bytes are shown before the span, of it, and after it.
@@ -37,19 +37,39 @@ impl Window {
     fn around(location: &Location, screen: Screen) -> Window {
         let (text, start) = (&location.file.text, location.span.start);
         let line = location.file.line_around(start);
-        let width = screen.columns.map_or(3 * WINDOW, |columns| columns.saturating_sub(MARGINS).max(20));
-        let end = text.floor_char_boundary(location.span.end.min(line.end).min(start + WINDOW.min(width))).max(start);
+        let width = screen.columns.map_or(3 * WINDOW, |columns| {
+            columns.saturating_sub(MARGINS).max(20)
+        });
+        let end = text
+            .floor_char_boundary(
+                location
+                    .span
+                    .end
+                    .min(line.end)
+                    .min(start + WINDOW.min(width)),
+            )
+            .max(start);
         let room = width - (end - start);
         let lead = (room - line.end.saturating_sub(end).min(room / 2)).min(WINDOW);
         let from = text.ceil_char_boundary(start.saturating_sub(lead).max(line.start));
         let trail = (room - start.saturating_sub(from)).min(WINDOW);
-        let to = text.floor_char_boundary((end + trail).min(line.end)).max(end);
+        let to = text
+            .floor_char_boundary((end + trail).min(line.end))
+            .max(end);
         let cut = |is_cut: bool| if is_cut { "…" } else { "" };
-        let (before, marked) =
-            (inert(&format!("{}{}", cut(from > line.start), &text[from..start])), inert(&text[start..end]));
-        let shown = inert(&format!("{before}{marked}{}{}", &text[end..to], cut(to < line.end)));
-        let (first, last) =
-            (shown.floor_char_boundary(before.len()), shown.floor_char_boundary(before.len() + marked.len()));
+        let (before, marked) = (
+            inert(&format!("{}{}", cut(from > line.start), &text[from..start])),
+            inert(&text[start..end]),
+        );
+        let shown = inert(&format!(
+            "{before}{marked}{}{}",
+            &text[end..to],
+            cut(to < line.end)
+        ));
+        let (first, last) = (
+            shown.floor_char_boundary(before.len()),
+            shown.floor_char_boundary(before.len() + marked.len()),
+        );
         let position = location.start();
         Window {
             name: inert(&location.file.name),
@@ -99,11 +119,17 @@ impl std::error::Error for Shown {}
 
 impl miette::Diagnostic for Shown {
     fn code<'a>(&'a self) -> Option<Box<dyn Display + 'a>> {
-        self.code.as_ref().map(|code| Box::new(code) as Box<dyn Display>)
+        self.code
+            .as_ref()
+            .map(|code| Box::new(code) as Box<dyn Display>)
     }
 
     fn severity(&self) -> Option<miette::Severity> {
-        Some(if self.severity == Severity::Error { miette::Severity::Error } else { miette::Severity::Warning })
+        Some(if self.severity == Severity::Error {
+            miette::Severity::Error
+        } else {
+            miette::Severity::Warning
+        })
     }
 
     fn help<'a>(&'a self) -> Option<Box<dyn Display + 'a>> {
@@ -115,7 +141,9 @@ impl miette::Diagnostic for Shown {
     }
 
     fn labels(&self) -> Option<Box<dyn Iterator<Item = LabeledSpan> + '_>> {
-        Some(Box::new(self.window.iter().map(|window| LabeledSpan::new_primary_with_span(None, window.span))))
+        Some(Box::new(self.window.iter().map(|window| {
+            LabeledSpan::new_primary_with_span(None, window.span)
+        })))
     }
 }
 
@@ -126,10 +154,16 @@ fn draw(
     location: Option<&Location>,
     screen: Screen,
 ) -> String {
-    let theme = if screen.has_colour { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
+    let theme = if screen.has_colour {
+        GraphicalTheme::unicode()
+    } else {
+        GraphicalTheme::unicode_nocolor()
+    };
     let window = location.map(|location| Window::around(location, screen));
     // An empty line has nothing to point at, so its place goes into the message.
-    let place = location.filter(|location| !location.file.text.is_empty() || !message.contains(&location.file.name));
+    let place = location.filter(|location| {
+        !location.file.text.is_empty() || !message.contains(&location.file.name)
+    });
     let place = place
         .filter(|_| window.as_ref().is_some_and(|window| window.text.is_empty()))
         .map(|location| format!("{location}: "))
@@ -151,13 +185,25 @@ fn draw(
 }
 
 pub fn failure(failure: &Failure, screen: Screen) -> String {
-    draw(None, Severity::Error, (&failure.message, &failure.help), failure.location.as_ref(), screen)
+    draw(
+        None,
+        Severity::Error,
+        (&failure.message, &failure.help),
+        failure.location.as_ref(),
+        screen,
+    )
 }
 
 pub fn findings(findings: &[Diagnostic], screen: Screen) -> String {
     let one = |finding: &Diagnostic| {
         let code = format!("{}[{}]", finding.severity.name(), finding.rule.id());
-        draw(Some(code), finding.severity, (&finding.message, &finding.help), Some(&finding.location), screen) + "\n"
+        draw(
+            Some(code),
+            finding.severity,
+            (&finding.message, &finding.help),
+            Some(&finding.location),
+            screen,
+        ) + "\n"
     };
     findings.iter().map(one).collect()
 }
@@ -173,9 +219,22 @@ mod tests {
         for (before, after) in [(0, 200), (200, 0), (200, 200), (3, 3)] {
             let text = format!("{}MARK{}", "a".repeat(before), "b".repeat(after));
             let file = SourceFile::new("api.yaml".into(), "api.yaml".into(), text);
-            let location = Location { file, span: before..before + 4, pointer: String::new() };
-            let drawn = failure(&Failure::at(location, "bad", "fix"), Screen { has_colour: false, columns: Some(60) });
-            assert!(drawn.contains("MARK") && drawn.lines().all(|line| line.chars().count() <= 60), "{drawn}");
+            let location = Location {
+                file,
+                span: before..before + 4,
+                pointer: String::new(),
+            };
+            let drawn = failure(
+                &Failure::at(location, "bad", "fix"),
+                Screen {
+                    has_colour: false,
+                    columns: Some(60),
+                },
+            );
+            assert!(
+                drawn.contains("MARK") && drawn.lines().all(|line| line.chars().count() <= 60),
+                "{drawn}"
+            );
         }
     }
 }

@@ -46,7 +46,10 @@ pub struct Reason {
 
 impl Reason {
     pub fn new(code: &'static str, message: impl Into<String>) -> Reason {
-        Reason { code, message: message.into() }
+        Reason {
+            code,
+            message: message.into(),
+        }
     }
 }
 
@@ -71,7 +74,11 @@ pub struct CheckJson<'a> {
 
 impl Decision {
     pub fn json(&self) -> String {
-        value::pretty(&CheckJson { decision: self.verdict, reasons: &self.reasons, action: &self.action })
+        value::pretty(&CheckJson {
+            decision: self.verdict,
+            reasons: &self.reasons,
+            action: &self.action,
+        })
     }
 }
 
@@ -86,8 +93,14 @@ impl Caller {
     /// Refuses a caller that cannot be meant, such as one whose id is an unset shell variable.
     pub fn check(&self, route: &Route) -> Result<()> {
         for from in [Trusted::Subject, Trusted::Tenant] {
-            if self.get(from).is_some_and(|id| id.is_empty() || id.trim() != id || id.contains(char::is_control)) {
-                let message = format!("the {} is empty, or has a control character or outer spaces", from.name());
+            if self
+                .get(from)
+                .is_some_and(|id| id.is_empty() || id.trim() != id || id.contains(char::is_control))
+            {
+                let message = format!(
+                    "the {} is empty, or has a control character or outer spaces",
+                    from.name()
+                );
                 return Err(Failure::new(message, "pass the exact id, or leave it out"));
             }
         }
@@ -102,7 +115,12 @@ impl Caller {
     }
 
     fn deny(&self, route: &Route, tool: &str, arguments: &Value, reasons: Vec<Reason>) -> Decision {
-        Decision { verdict: Verdict::Deny, reasons, action: self.action(route, tool, arguments), inputs: Value::Null }
+        Decision {
+            verdict: Verdict::Deny,
+            reasons,
+            action: self.action(route, tool, arguments),
+            inputs: Value::Null,
+        }
     }
 
     fn action(&self, route: &Route, tool: &str, arguments: &Value) -> String {
@@ -112,7 +130,13 @@ impl Caller {
     }
 }
 
-pub fn decide(catalog: &Catalog, route: &Route, caller: &Caller, tool: &str, proposal: Proposal) -> Result<Decision> {
+pub fn decide(
+    catalog: &Catalog,
+    route: &Route,
+    caller: &Caller,
+    tool: &str,
+    proposal: Proposal,
+) -> Result<Decision> {
     caller.check(route)?;
     Ok(match Judge::open(catalog, route, caller, tool) {
         Ok(judge) => judge.decide(proposal),
@@ -136,17 +160,43 @@ struct Prepared {
 }
 
 impl<'a> Judge<'a> {
-    pub fn open(catalog: &'a Catalog, route: &'a Route, caller: &Caller, tool: &str) -> Result<Judge<'a>, Reason> {
+    pub fn open(
+        catalog: &'a Catalog,
+        route: &'a Route,
+        caller: &Caller,
+        tool: &str,
+    ) -> Result<Judge<'a>, Reason> {
         if route.subject == SubjectMode::Required && caller.subject.is_none() {
-            return Err(Reason::new("subject-missing", format!("route `{}` needs a subject", route.name)));
+            return Err(Reason::new(
+                "subject-missing",
+                format!("route `{}` needs a subject", route.name),
+            ));
         }
-        let unknown = || Reason::new("unknown-tool", format!("there is no tool `{}`", text::clip(tool, 100)));
-        let exposure = expose(catalog.find(tool).ok_or_else(unknown)?, route, caller.subject.is_some());
+        let unknown = || {
+            Reason::new(
+                "unknown-tool",
+                format!("there is no tool `{}`", text::clip(tool, 100)),
+            )
+        };
+        let exposure = expose(
+            catalog.find(tool).ok_or_else(unknown)?,
+            route,
+            caller.subject.is_some(),
+        );
         match exposure.offer {
-            Some(offer) => Ok(Judge { offer, catalog, caller: caller.clone(), prepared: OnceLock::new() }),
+            Some(offer) => Ok(Judge {
+                offer,
+                catalog,
+                caller: caller.clone(),
+                prepared: OnceLock::new(),
+            }),
             None => Err(Reason::new(
                 "hidden-tool",
-                format!("route `{}` does not see `{tool}`: {}", route.name, exposure.why_hidden()),
+                format!(
+                    "route `{}` does not see `{tool}`: {}",
+                    route.name,
+                    exposure.why_hidden()
+                ),
             )),
         }
     }
@@ -155,33 +205,56 @@ impl<'a> Judge<'a> {
         self.prepared.get_or_init(|| Prepared {
             validator: self.offer.validator(),
             definition: definition(&self.offer),
-            trusted: self.offer.bound.iter().map(|bound| self.trusted_value(bound)).collect(),
+            trusted: self
+                .offer
+                .bound
+                .iter()
+                .map(|bound| self.trusted_value(bound))
+                .collect(),
         })
     }
 
     /// The caller's id as the type that a bound input has. An id is never rewritten: `007` is no number.
     fn trusted_value(&self, bound: &Bound<'_>) -> Result<Value, Reason> {
         let (from, input) = (bound.from.name(), bound.input());
-        let missing =
-            || Reason::new("context-missing", format!("`{input}` is filled from the {from}, and the caller has none"));
+        let missing = || {
+            Reason::new(
+                "context-missing",
+                format!("`{input}` is filled from the {from}, and the caller has none"),
+            )
+        };
         let id = self.caller.get(bound.from).ok_or_else(missing)?;
-        let typed = serde_json::from_str::<Value>(id)
-            .ok()
-            .filter(|typed| (typed.is_number() || typed.is_boolean()) && value::canonical(typed) == id);
-        let (definitions, validator) =
-            (self.offer.tool.definitions(), Validator::new(self.offer.tool.definitions(), &bound.schema));
+        let typed = serde_json::from_str::<Value>(id).ok().filter(|typed| {
+            (typed.is_number() || typed.is_boolean()) && value::canonical(typed) == id
+        });
+        let (definitions, validator) = (
+            self.offer.tool.definitions(),
+            Validator::new(self.offer.tool.definitions(), &bound.schema),
+        );
         let fits = |candidate: &Value| {
             value::has_only_tractable_numbers(candidate)
                 && validator.accepts(candidate)
                 && guard::inspect(definitions, &validator, &bound.schema, candidate).is_empty()
         };
-        let invalid = || Reason::new("context-invalid", format!("the {from} is not a valid `{input}`"));
-        std::iter::once(Value::from(id)).chain(typed).find(fits).ok_or_else(invalid)
+        let invalid = || {
+            Reason::new(
+                "context-invalid",
+                format!("the {from} is not a valid `{input}`"),
+            )
+        };
+        std::iter::once(Value::from(id))
+            .chain(typed)
+            .find(fits)
+            .ok_or_else(invalid)
     }
 
     pub fn decide(&self, proposal: Proposal) -> Decision {
         let (offer, prepared) = (&self.offer, self.prepared());
-        let Proposal { mut arguments, fault, is_strict } = proposal;
+        let Proposal {
+            mut arguments,
+            fault,
+            is_strict,
+        } = proposal;
         if is_strict {
             proposal::drop_strict_nulls(offer.tool.definitions(), &[&offer.schema], &mut arguments);
         }
@@ -189,18 +262,34 @@ impl<'a> Judge<'a> {
         let holds = inputs.and_then(|inputs| Ok((self.holds(&inputs)?, inputs)));
         let (reasons, mut inputs) = match holds {
             Ok(outcome) => outcome,
-            Err(reasons) => return self.caller.deny(offer.route, &prepared.definition, &arguments, reasons),
+            Err(reasons) => {
+                return self
+                    .caller
+                    .deny(offer.route, &prepared.definition, &arguments, reasons);
+            }
         };
         add_judged_defaults(offer, &mut inputs);
-        let action = self.caller.action(offer.route, &prepared.definition, &arguments);
+        let action = self
+            .caller
+            .action(offer.route, &prepared.definition, &arguments);
         if reasons.is_empty() {
             let reason = Reason::new(
                 "allowed",
                 "the route sees the tool, the arguments are valid, and no approval rule applies",
             );
-            Decision { verdict: Verdict::Allow, reasons: vec![reason], action, inputs }
+            Decision {
+                verdict: Verdict::Allow,
+                reasons: vec![reason],
+                action,
+                inputs,
+            }
         } else {
-            Decision { verdict: Verdict::Hold, reasons, action, inputs }
+            Decision {
+                verdict: Verdict::Hold,
+                reasons,
+                action,
+                inputs,
+            }
         }
     }
 
@@ -209,14 +298,28 @@ impl<'a> Judge<'a> {
         let (offer, prepared) = (&self.offer, self.prepared());
         let mut reasons = guard::bound_inputs(offer, arguments);
         if reasons.is_empty() {
-            reasons = guard::inspect(offer.tool.definitions(), &prepared.validator, &offer.schema, arguments);
+            reasons = guard::inspect(
+                offer.tool.definitions(),
+                &prepared.validator,
+                &offer.schema,
+                arguments,
+            );
         }
         if reasons.is_empty() {
             reasons.extend(
-                prepared.validator.faults(arguments).into_iter().map(|fault| Reason::new("invalid-arguments", fault)),
+                prepared
+                    .validator
+                    .faults(arguments)
+                    .into_iter()
+                    .map(|fault| Reason::new("invalid-arguments", fault)),
             );
         }
-        reasons.extend(prepared.trusted.iter().filter_map(|trusted| trusted.clone().err()));
+        reasons.extend(
+            prepared
+                .trusted
+                .iter()
+                .filter_map(|trusted| trusted.clone().err()),
+        );
         if !reasons.is_empty() {
             return Err(reasons);
         }
@@ -224,40 +327,61 @@ impl<'a> Judge<'a> {
         for (bound, trusted) in offer.bound.iter().zip(prepared.trusted.iter().flatten()) {
             value::put(&mut inputs, &bound.path, trusted.clone());
             if value::at(&inputs, &bound.path).is_none() {
-                let message = format!("`{}` must be filled in, so what holds it must be an object", bound.input());
+                let message = format!(
+                    "`{}` must be filled in, so what holds it must be an object",
+                    bound.input()
+                );
                 reasons.push(Reason::new("bound-input", message));
             }
         }
         reasons.extend(guard::lookalikes(offer, arguments));
         reasons.extend(guard::headers(offer, &inputs));
         reasons.extend(path::inspect(self.catalog, offer.tool, &inputs));
-        if reasons.is_empty() { Ok(inputs) } else { Err(reasons) }
+        if reasons.is_empty() {
+            Ok(inputs)
+        } else {
+            Err(reasons)
+        }
     }
 
     /// The reasons to hold a call, or else those to refuse it.
     fn holds(&self, inputs: &Value) -> Result<Vec<Reason>, Vec<Reason>> {
         let (offer, mut reasons) = (&self.offer, Vec::new());
         if offer.tool.declaration.needs_approval {
-            reasons.push(Reason::new("approval-required", "every call to this tool needs approval"));
+            reasons.push(Reason::new(
+                "approval-required",
+                "every call to this tool needs approval",
+            ));
         }
         if offer.is_held_at_risk() {
             reasons.push(Reason::new(
                 "risk-hold",
-                format!("this route holds calls of {} risk", offer.tool.interface.risk.name()),
+                format!(
+                    "this route holds calls of {} risk",
+                    offer.tool.interface.risk.name()
+                ),
             ));
         }
         for rule in &offer.tool.interface.rules {
             let condition = &rule.condition;
-            let label = condition.label.as_ref().map(|label| format!(": {label}")).unwrap_or_default();
+            let label = condition
+                .label
+                .as_ref()
+                .map(|label| format!(": {label}"))
+                .unwrap_or_default();
             match rule.judge_call(inputs) {
                 Outcome::Passes => {}
-                Outcome::Matches => {
-                    reasons.push(Reason::new("condition-matched", format!("`{condition}` matches{label}")))
-                }
+                Outcome::Matches => reasons.push(Reason::new(
+                    "condition-matched",
+                    format!("`{condition}` matches{label}"),
+                )),
                 Outcome::Undecided => {
                     reasons.push(Reason::new(
                         "condition-undecided",
-                        format!("`{condition}` cannot be decided, as `{}` has no value to compare", condition.param),
+                        format!(
+                            "`{condition}` cannot be decided, as `{}` has no value to compare",
+                            condition.param
+                        ),
                     ));
                 }
                 Outcome::IllTyped => {
@@ -285,7 +409,8 @@ fn add_judged_defaults(offer: &Offer<'_>, inputs: &mut Value) {
                 .iter()
                 .all(|name| *name == rule.path[depth]),
         };
-        let is_wanted = value::at(inputs, &rule.path).is_none() && (1..rule.path.len()).all(can_hold);
+        let is_wanted =
+            value::at(inputs, &rule.path).is_none() && (1..rule.path.len()).all(can_hold);
         if let Some(default) = rule.judged_default().filter(|_| is_wanted) {
             value::put(inputs, &rule.path, default.clone());
         }
@@ -296,7 +421,11 @@ fn add_judged_defaults(offer: &Offer<'_>, inputs: &mut Value) {
 fn definition(offer: &Offer<'_>) -> String {
     let (operation, arguments) = (offer.tool.operation, offer.tool.arguments());
     let bindings = arguments.list.iter().map(|argument| {
-        json!([argument.name, argument.describe(&[]), argument.style.map(|style| (style.name, style.explode))])
+        json!([
+            argument.name,
+            argument.describe(&[]),
+            argument.style.map(|style| (style.name, style.explode))
+        ])
     });
     value::digest(&json!({
         "name": operation.name,

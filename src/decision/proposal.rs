@@ -22,28 +22,50 @@ impl Proposal {
     pub fn parse(source: &Arc<SourceFile>) -> Result<Proposal> {
         let tree = Tree::parse(source, Syntax::Json)?;
         let proposal = Proposal::from(tree.root().to_json());
-        let repeated = tree.repeated_keys().into_iter().find_map(|key| key.as_str());
-        let fault = repeated
-            .map(|key| Reason::new("invalid-arguments", format!("the key `{}` is repeated", text::clip(key, 100))));
-        Ok(Proposal { fault: fault.or(proposal.fault), ..proposal })
+        let repeated = tree
+            .repeated_keys()
+            .into_iter()
+            .find_map(|key| key.as_str());
+        let fault = repeated.map(|key| {
+            Reason::new(
+                "invalid-arguments",
+                format!("the key `{}` is repeated", text::clip(key, 100)),
+            )
+        });
+        Ok(Proposal {
+            fault: fault.or(proposal.fault),
+            ..proposal
+        })
     }
 
     /// Text that is not JSON is a call to refuse, not a failure.
     pub fn from_text(json: &str) -> Proposal {
-        Proposal::parse(&SourceFile::new("<arguments>".to_owned(), Default::default(), json.to_owned())).unwrap_or_else(
-            |failure| Proposal {
-                arguments: Value::from(json),
-                fault: Some(Reason::new("invalid-arguments", failure.message)),
-                is_strict: false,
-            },
-        )
+        Proposal::parse(&SourceFile::new(
+            "<arguments>".to_owned(),
+            Default::default(),
+            json.to_owned(),
+        ))
+        .unwrap_or_else(|failure| Proposal {
+            arguments: Value::from(json),
+            fault: Some(Reason::new("invalid-arguments", failure.message)),
+            is_strict: false,
+        })
     }
 }
 
 impl From<Value> for Proposal {
     fn from(arguments: Value) -> Proposal {
-        let vast = || Reason::new("invalid-arguments", format!("a number has more than {} digits", value::MAX_DIGITS));
-        Proposal { fault: (!value::has_only_tractable_numbers(&arguments)).then(vast), arguments, is_strict: false }
+        let vast = || {
+            Reason::new(
+                "invalid-arguments",
+                format!("a number has more than {} digits", value::MAX_DIGITS),
+            )
+        };
+        Proposal {
+            fault: (!value::has_only_tractable_numbers(&arguments)).then(vast),
+            arguments,
+            is_strict: false,
+        }
     }
 }
 
@@ -53,18 +75,23 @@ pub(super) fn drop_strict_nulls(definitions: &Definitions, schemas: &[&Value], v
     match value {
         Value::Array(items) => {
             let schemas = Definitions::parts(&applicable, None);
-            items.iter_mut().for_each(|item| drop_strict_nulls(definitions, &schemas, item));
+            items
+                .iter_mut()
+                .for_each(|item| drop_strict_nulls(definitions, &schemas, item));
         }
         Value::Object(members) => members.retain(|name, member| {
             let parts = Definitions::parts(&applicable, Some(name));
             drop_strict_nulls(definitions, &parts, member);
             let admits_null = || {
-                let mut declared = applicable.iter().filter_map(|schema| schema.get("properties")?.get(name));
+                let mut declared = applicable
+                    .iter()
+                    .filter_map(|schema| schema.get("properties")?.get(name));
                 declared.any(|schema| match definitions.intended_at(schema, &[]).types {
                     // Strict mode takes a schema with properties and no `type` for an object.
-                    Types::ANY => {
-                        definitions.alternatives(&[schema]).iter().all(|branch| branch.get("properties").is_none())
-                    }
+                    Types::ANY => definitions
+                        .alternatives(&[schema])
+                        .iter()
+                        .all(|branch| branch.get("properties").is_none()),
                     types => types.overlaps(Types::NULL),
                 })
             };

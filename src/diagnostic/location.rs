@@ -28,7 +28,13 @@ pub struct Position {
 
 impl SourceFile {
     pub fn new(name: String, path: PathBuf, text: String) -> Arc<SourceFile> {
-        Arc::new(SourceFile { name, path, text, line_breaks: OnceLock::new(), characters: OnceLock::new() })
+        Arc::new(SourceFile {
+            name,
+            path,
+            text,
+            line_breaks: OnceLock::new(),
+            characters: OnceLock::new(),
+        })
     }
 
     fn block(&self, index: usize) -> Range<usize> {
@@ -44,14 +50,19 @@ impl SourceFile {
     }
 
     fn count_characters(&self, range: Range<usize>) -> usize {
-        self.text.as_bytes()[range].iter().filter(|byte| **byte & 0xC0 != 0x80).count()
+        self.text.as_bytes()[range]
+            .iter()
+            .filter(|byte| **byte & 0xC0 != 0x80)
+            .count()
     }
 
     fn characters_between(&self, start: usize, end: usize) -> usize {
         if end - start <= BLOCK {
             return self.count_characters(start..end);
         }
-        let totals = self.characters.get_or_init(|| self.totals(|block| self.count_characters(block)));
+        let totals = self
+            .characters
+            .get_or_init(|| self.totals(|block| self.count_characters(block)));
         let before = |at: usize| totals[at / BLOCK] + self.count_characters(at / BLOCK * BLOCK..at);
         before(end) - before(start)
     }
@@ -74,7 +85,8 @@ impl SourceFile {
     }
 
     fn line_breaks(&self) -> &[usize] {
-        self.line_breaks.get_or_init(|| self.totals(|block| self.count_breaks(block)))
+        self.line_breaks
+            .get_or_init(|| self.totals(|block| self.count_breaks(block)))
     }
 
     fn breaks_before(&self, offset: usize) -> usize {
@@ -84,15 +96,26 @@ impl SourceFile {
     /// Where the line after that many breaks starts, or else the end of the text.
     fn line_start(&self, breaks: usize) -> usize {
         let totals = self.line_breaks();
-        let Some(block) = totals.partition_point(|&total| total < breaks).checked_sub(1) else { return 0 };
-        let last = (block + 1 < totals.len()).then(|| self.breaks(self.block(block)).nth(breaks - totals[block] - 1));
+        let Some(block) = totals
+            .partition_point(|&total| total < breaks)
+            .checked_sub(1)
+        else {
+            return 0;
+        };
+        let last = (block + 1 < totals.len()).then(|| {
+            self.breaks(self.block(block))
+                .nth(breaks - totals[block] - 1)
+        });
         last.flatten().map_or(self.text.len(), |at| at + 1)
     }
 
     pub fn position(&self, offset: usize) -> Position {
         let offset = offset.min(self.text.len());
         let breaks = self.breaks_before(offset);
-        Position { line: 1 + breaks, column: 1 + self.characters_between(self.line_start(breaks), offset) }
+        Position {
+            line: 1 + breaks,
+            column: 1 + self.characters_between(self.line_start(breaks), offset),
+        }
     }
 
     /// The bytes of the line that holds `offset`, without its line break.
@@ -115,7 +138,11 @@ impl Location {
     /// A place that no node stands for, such as that of a syntax error.
     pub fn offset(file: &Arc<SourceFile>, offset: usize) -> Location {
         let start = file.text.floor_char_boundary(offset);
-        Location { file: file.clone(), span: start..file.text.ceil_char_boundary(start + 1), pointer: String::new() }
+        Location {
+            file: file.clone(),
+            span: start..file.text.ceil_char_boundary(start + 1),
+            pointer: String::new(),
+        }
     }
 
     pub fn start(&self) -> Position {
@@ -124,7 +151,12 @@ impl Location {
 
     /// Where the span ends, or its first line does.
     pub fn end(&self) -> Position {
-        self.file.position(self.span.end.min(self.file.line_around(self.span.start).end).max(self.span.start))
+        self.file.position(
+            self.span
+                .end
+                .min(self.file.line_around(self.span.start).end)
+                .max(self.span.start),
+        )
     }
 }
 

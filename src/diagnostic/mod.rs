@@ -38,8 +38,19 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
-    pub fn new(rule: Rule, location: Location, message: impl Into<String>, help: impl Into<String>) -> Diagnostic {
-        Diagnostic { rule, severity: rule.class().severity(), message: message.into(), help: help.into(), location }
+    pub fn new(
+        rule: Rule,
+        location: Location,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) -> Diagnostic {
+        Diagnostic {
+            rule,
+            severity: rule.class().severity(),
+            message: message.into(),
+            help: help.into(),
+            location,
+        }
     }
 
     /// Whether this finding keeps its operation from becoming a tool.
@@ -60,16 +71,28 @@ pub type Result<T, E = Failure> = std::result::Result<T, E>;
 
 impl Failure {
     pub fn new(message: impl Into<String>, help: impl Into<String>) -> Failure {
-        Failure { message: message.into(), help: help.into(), location: None }
+        Failure {
+            message: message.into(),
+            help: help.into(),
+            location: None,
+        }
     }
 
     pub fn at(location: Location, message: impl Into<String>, help: impl Into<String>) -> Failure {
-        Failure { location: Some(location), ..Failure::new(message, help) }
+        Failure {
+            location: Some(location),
+            ..Failure::new(message, help)
+        }
     }
 
     /// The same fault as a finding, placed at `fallback` if it has no place of its own.
     pub fn into_diagnostic(self, rule: Rule, fallback: impl FnOnce() -> Location) -> Diagnostic {
-        Diagnostic::new(rule, self.location.unwrap_or_else(fallback), self.message, self.help)
+        Diagnostic::new(
+            rule,
+            self.location.unwrap_or_else(fallback),
+            self.message,
+            self.help,
+        )
     }
 }
 

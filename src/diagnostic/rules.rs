@@ -14,7 +14,11 @@ pub enum Class {
 
 impl Class {
     pub fn severity(self) -> Severity {
-        if self == Class::Warns { Severity::Warning } else { Severity::Error }
+        if self == Class::Warns {
+            Severity::Warning
+        } else {
+            Severity::Error
+        }
     }
 
     pub fn description(self) -> &'static str {

@@ -46,27 +46,43 @@ impl Input<'_> {
 fn inputs<'a>(offers: [&Offer<'a>; 2]) -> Vec<Input<'a>> {
     let mut by_key: BTreeMap<InputKey, [Vec<&'a ApprovalRule>; 2]> = BTreeMap::new();
     for (side, offer) in offers.into_iter().enumerate() {
-        offer
-            .tool
-            .interface
-            .rules
-            .iter()
-            .for_each(|rule| by_key.entry(key_of(offer.tool, &rule.path)).or_default()[side].push(rule));
+        offer.tool.interface.rules.iter().for_each(|rule| {
+            by_key.entry(key_of(offer.tool, &rule.path)).or_default()[side].push(rule)
+        });
     }
     let input = |(key, rules): (InputKey, [Vec<&'a ApprovalRule>; 2])| {
         let paths = offers.map(|offer| path_of(offer.tool, &key));
-        let present = || offers.iter().zip(&paths).filter_map(|(offer, path)| Some((offer.tool, path.as_ref()?)));
-        let domains: Vec<Domain> =
-            present().map(|(tool, path)| tool.definitions().possible_at(&tool.arguments().schema, path)).collect();
-        let conditions: Vec<&Condition> = rules.iter().flatten().map(|rule| &rule.condition).collect();
+        let present = || {
+            offers
+                .iter()
+                .zip(&paths)
+                .filter_map(|(offer, path)| Some((offer.tool, path.as_ref()?)))
+        };
+        let domains: Vec<Domain> = present()
+            .map(|(tool, path)| {
+                tool.definitions()
+                    .possible_at(&tool.arguments().schema, path)
+            })
+            .collect();
+        let conditions: Vec<&Condition> =
+            rules.iter().flatten().map(|rule| &rule.condition).collect();
         let given = if domains.len() == 2 {
             probes(&conditions, &domains.iter().collect::<Vec<&Domain>>())
         } else {
             Vec::new()
         };
-        let may_omit = present().all(|(tool, path)| tool.definitions().may_omit(&tool.arguments().schema, path));
-        let states = given.into_iter().map(Some).chain(may_omit.then_some(None)).collect();
-        Input { paths, rules, states }
+        let may_omit = present()
+            .all(|(tool, path)| tool.definitions().may_omit(&tool.arguments().schema, path));
+        let states = given
+            .into_iter()
+            .map(Some)
+            .chain(may_omit.then_some(None))
+            .collect();
+        Input {
+            paths,
+            rules,
+            states,
+        }
     };
     by_key.into_iter().map(input).collect()
 }
@@ -74,14 +90,27 @@ fn inputs<'a>(offers: [&Offer<'a>; 2]) -> Vec<Input<'a>> {
 /// Whether some call is stopped harder on side `from` than on the other.
 fn escapes(offers: [&Offer<'_>; 2], inputs: &[Input<'_>], from: usize) -> bool {
     let to = 1 - from;
-    let always = |side: usize| if offers[side].is_always_held() { Stop::Held } else { Stop::Allowed };
+    let always = |side: usize| {
+        if offers[side].is_always_held() {
+            Stop::Held
+        } else {
+            Stop::Allowed
+        }
+    };
     // The least that every call is stopped. An input with no state leaves no call that both releases accept.
     let least = |input: &Input<'_>| {
-        input.states.iter().map(|state| input.stop(to, state.as_ref())).min().unwrap_or(Stop::Denied)
+        input
+            .states
+            .iter()
+            .map(|state| input.stop(to, state.as_ref()))
+            .min()
+            .unwrap_or(Stop::Denied)
     };
     let floor = inputs.iter().map(least).fold(always(to), Stop::max);
     let escapes_by = |input: &Input<'_>| {
-        input.states.iter().any(|state| input.stop(from, state.as_ref()) > input.stop(to, state.as_ref()).max(floor))
+        input.states.iter().any(|state| {
+            input.stop(from, state.as_ref()) > input.stop(to, state.as_ref()).max(floor)
+        })
     };
     always(from) > floor || inputs.iter().any(escapes_by)
 }
@@ -89,21 +118,48 @@ fn escapes(offers: [&Offer<'_>; 2], inputs: &[Input<'_>], from: usize) -> bool {
 /// The rules and the defaults they judge, whatever their order or spelling.
 pub(super) fn fingerprint(offer: &Offer<'_>) -> Value {
     let rule = |rule: &ApprovalRule| {
-        let members =
-            rule.condition.value.as_ref().and_then(Value::as_array).filter(|_| rule.condition.operator == Operator::In);
+        let members = rule
+            .condition
+            .value
+            .as_ref()
+            .and_then(Value::as_array)
+            .filter(|_| rule.condition.operator == Operator::In);
         let given = members.map_or_else(
             || json!(rule.condition.value),
-            |members| json!(members.iter().map(value::canonical).collect::<BTreeSet<String>>()),
+            |members| {
+                json!(
+                    members
+                        .iter()
+                        .map(value::canonical)
+                        .collect::<BTreeSet<String>>()
+                )
+            },
         );
-        value::canonical(&json!([key_of(offer.tool, &rule.path), rule.condition.operator.name(), given, rule.defaults]))
+        value::canonical(&json!([
+            key_of(offer.tool, &rule.path),
+            rule.condition.operator.name(),
+            given,
+            rule.defaults
+        ]))
     };
-    json!([offer.is_always_held(), offer.tool.interface.rules.iter().map(rule).collect::<BTreeSet<String>>()])
+    json!([
+        offer.is_always_held(),
+        offer
+            .tool
+            .interface
+            .rules
+            .iter()
+            .map(rule)
+            .collect::<BTreeSet<String>>()
+    ])
 }
 
 fn cause(old: &Offer<'_>, new: &Offer<'_>) -> Cause {
-    let is_policy = old.is_held_at_risk() != new.is_held_at_risk() && old.route.hold_at_risk != new.route.hold_at_risk;
+    let is_policy = old.is_held_at_risk() != new.is_held_at_risk()
+        && old.route.hold_at_risk != new.route.hold_at_risk;
     let is_spec = old.tool.interface.risk != new.tool.interface.risk
-        || old.tool.declaration.written.get("approval") != new.tool.declaration.written.get("approval");
+        || old.tool.declaration.written.get("approval")
+            != new.tool.declaration.written.get("approval");
     match (is_policy, is_spec) {
         (true, true) => Cause::Both,
         (true, false) => Cause::Policy,
@@ -131,16 +187,27 @@ pub(super) fn compare(old: &Offer<'_>, new: &Offer<'_>, catalogs: [&Catalog; 2])
         ));
     }
     let finding = |(_, kind): (usize, Kind)| {
-        let [from, to] = offers.map(|offer| offer.approval_summary().unwrap_or_else(|| "never".to_owned()));
+        let [from, to] = offers.map(|offer| {
+            offer
+                .approval_summary()
+                .unwrap_or_else(|| "never".to_owned())
+        });
         let message = if from == to {
-            format!("approval is still `{to}`, but the argument's default, type, place or style changed")
+            format!(
+                "approval is still `{to}`, but the argument's default, type, place or style changed"
+            )
         } else {
             format!("approval went from `{from}` to `{to}`")
         };
-        let witness = if kind == Kind::ApprovalLoosened { witness::find(offers, catalogs, &inputs) } else { None };
+        let witness = if kind == Kind::ApprovalLoosened {
+            witness::find(offers, catalogs, &inputs)
+        } else {
+            None
+        };
         Finding {
             witness,
-            ..Finding::new(kind, message, json!([fingerprint(old), fingerprint(new)])).caused_by(cause(old, new))
+            ..Finding::new(kind, message, json!([fingerprint(old), fingerprint(new)]))
+                .caused_by(cause(old, new))
         }
     };
     directions.into_iter().map(finding).collect()

@@ -24,19 +24,33 @@ fn argument_key(tool: Tool<'_>, argument: &Argument) -> InputKey {
             .map_or_else(|| name.clone(), |index| format!("{{{index}}}")),
         _ => name.clone(),
     });
-    std::iter::once(argument.place.name().to_owned()).chain(identity).collect()
+    std::iter::once(argument.place.name().to_owned())
+        .chain(identity)
+        .collect()
 }
 
 pub(super) fn key_of(tool: Tool<'_>, path: &[String]) -> InputKey {
-    let start = tool.arguments().at(path).map(|argument| argument_key(tool, argument));
-    start.into_iter().flatten().chain(path.iter().skip(1).cloned()).collect()
+    let start = tool
+        .arguments()
+        .at(path)
+        .map(|argument| argument_key(tool, argument));
+    start
+        .into_iter()
+        .flatten()
+        .chain(path.iter().skip(1).cloned())
+        .collect()
 }
 
 /// The argument path that `key` has in this release.
 pub(super) fn path_of(tool: Tool<'_>, key: &[String]) -> Option<Vec<String>> {
     tool.arguments().list.iter().find_map(|argument| {
         let rest = key.strip_prefix(argument_key(tool, argument).as_slice())?;
-        Some(std::iter::once(&argument.name).chain(rest).cloned().collect())
+        Some(
+            std::iter::once(&argument.name)
+                .chain(rest)
+                .cloned()
+                .collect(),
+        )
     })
 }
 
@@ -51,7 +65,10 @@ pub(super) fn request_schema(offer: &Offer<'_>) -> Value {
         .into_iter()
         .for_each(|place| request["properties"][place.name()] = closed_object());
     let require = |holder: &mut Value, name: &str| {
-        holder.as_object_mut().into_iter().for_each(|keywords| schema::push(keywords, "required", name.into()))
+        holder
+            .as_object_mut()
+            .into_iter()
+            .for_each(|keywords| schema::push(keywords, "required", name.into()))
     };
     let has_whole_body = offer.arguments().any(|argument| argument.input.is_none());
     if !has_whole_body {
@@ -81,9 +98,14 @@ fn split(definitions: &Definitions, root: &Value) -> (Value, BTreeSet<String>) {
             .flat_map(Map::iter_mut)
             .filter(|(name, _)| matches!(name.as_str(), "enum" | "required" | "type"))
             .for_each(|(_, listed)| {
-                listed.as_array_mut().into_iter().for_each(|items| items.sort_by_cached_key(value::canonical));
+                listed
+                    .as_array_mut()
+                    .into_iter()
+                    .for_each(|items| items.sort_by_cached_key(value::canonical));
             });
-        let Some(keywords) = schema.as_object_mut() else { return };
+        let Some(keywords) = schema.as_object_mut() else {
+            return;
+        };
         keywords.retain(|name, value| {
             let annotates = schema::keyword(name).is_some_and(|(_, role)| role == Role::Annotates);
             says.extend(annotates.then(|| format!("{name} {}", value::canonical(value))));
@@ -98,33 +120,65 @@ pub(super) fn fingerprint(definitions: &Definitions, root: &Value) -> String {
 }
 
 fn bindings<'a, 'b>(offer: &'b Offer<'a>) -> BTreeMap<InputKey, &'b Bound<'a>> {
-    offer.bound.iter().map(|bound| (key_of(offer.tool, &bound.path), bound)).collect()
+    offer
+        .bound
+        .iter()
+        .map(|bound| (key_of(offer.tool, &bound.path), bound))
+        .collect()
 }
 
 /// Changes to bound inputs, and the keys of the inputs that became, or stopped being, arguments.
 fn compare_bindings(old: &Offer<'_>, new: &Offer<'_>) -> (Vec<Finding>, Vec<InputKey>) {
     let (before, after) = (bindings(old), bindings(new));
-    let keys =
-        |offer: &Offer<'_>| offer.route.binds.iter().map(|bind| (bind.key.clone(), bind.from)).collect::<Vec<_>>();
-    let cause = if keys(old) == keys(new) { Cause::Spec } else { Cause::Policy };
+    let keys = |offer: &Offer<'_>| {
+        offer
+            .route
+            .binds
+            .iter()
+            .map(|bind| (bind.key.clone(), bind.from))
+            .collect::<Vec<_>>()
+    };
+    let cause = if keys(old) == keys(new) {
+        Cause::Spec
+    } else {
+        Cause::Policy
+    };
     let mut findings: Vec<Finding> = Vec::new();
     for (key, bound) in &before {
         let (input, from) = (bound.argument.describe(&bound.path), bound.from.name());
         let (message, to) = match after.get(key) {
-            None => (format!("`{input}` is no longer filled from the {from}"), Value::Null),
-            Some(now) if now.from != bound.from => {
-                (format!("`{input}` is filled from the {} instead of the {from}", now.from.name()), json!(now.from))
-            }
+            None => (
+                format!("`{input}` is no longer filled from the {from}"),
+                Value::Null,
+            ),
+            Some(now) if now.from != bound.from => (
+                format!(
+                    "`{input}` is filled from the {} instead of the {from}",
+                    now.from.name()
+                ),
+                json!(now.from),
+            ),
             Some(_) => continue,
         };
-        findings.push(Finding::new(Kind::BindingDropped, message, json!([key, from, to])).caused_by(cause));
+        findings.push(
+            Finding::new(Kind::BindingDropped, message, json!([key, from, to])).caused_by(cause),
+        );
     }
     for (key, bound) in after.iter().filter(|(key, _)| !before.contains_key(*key)) {
-        let message =
-            format!("`{}` is now filled from the {}", bound.argument.describe(&bound.path), bound.from.name());
-        findings.push(Finding::new(Kind::BindingAdded, message, json!([key, bound.from])).caused_by(cause));
+        let message = format!(
+            "`{}` is now filled from the {}",
+            bound.argument.describe(&bound.path),
+            bound.from.name()
+        );
+        findings.push(
+            Finding::new(Kind::BindingAdded, message, json!([key, bound.from])).caused_by(cause),
+        );
     }
-    findings.extend(after.iter().filter_map(|(key, bound)| loosened_bound(old, new, key, bound)));
+    findings.extend(
+        after
+            .iter()
+            .filter_map(|(key, bound)| loosened_bound(old, new, key, bound)),
+    );
     let moved = before
         .keys()
         .filter(|key| !after.contains_key(*key))
@@ -133,15 +187,29 @@ fn compare_bindings(old: &Offer<'_>, new: &Offer<'_>) -> (Vec<Finding>, Vec<Inpu
 }
 
 /// An input that is bound now, and that takes ids which it refused before, bound or not.
-fn loosened_bound(old: &Offer<'_>, new: &Offer<'_>, key: &InputKey, bound: &Bound<'_>) -> Option<Finding> {
+fn loosened_bound(
+    old: &Offer<'_>,
+    new: &Offer<'_>,
+    key: &InputKey,
+    bound: &Bound<'_>,
+) -> Option<Finding> {
     let (before, after) = (old.tool.definitions(), new.tool.definitions());
     let was = json!({"allOf": before.declared_at(&old.tool.arguments().schema, &path_of(old.tool, key)?)});
-    Prover::default().excess(&Side::new(after, &bound.schema), &Side::new(before, &was)).first()?;
-    let message = format!("the bound `{}` accepts more", bound.argument.describe(&bound.path));
+    Prover::default()
+        .excess(&Side::new(after, &bound.schema), &Side::new(before, &was))
+        .first()?;
+    let message = format!(
+        "the bound `{}` accepts more",
+        bound.argument.describe(&bound.path)
+    );
     Some(Finding::new(
         Kind::ArgumentLoosened,
         message,
-        json!([key, fingerprint(before, &was), fingerprint(after, &bound.schema)]),
+        json!([
+            key,
+            fingerprint(before, &was),
+            fingerprint(after, &bound.schema)
+        ]),
     ))
 }
 
@@ -158,10 +226,15 @@ fn encoding(tool: Tool<'_>, argument: &Argument) -> Option<(&'static str, bool)>
 }
 
 fn compare_wiring(old: &Offer<'_>, new: &Offer<'_>) -> Vec<Finding> {
-    let before: BTreeMap<InputKey, &Argument> =
-        old.arguments().map(|argument| (argument_key(old.tool, argument), argument)).collect();
+    let before: BTreeMap<InputKey, &Argument> = old
+        .arguments()
+        .map(|argument| (argument_key(old.tool, argument), argument))
+        .collect();
     let mut findings: Vec<Finding> = Vec::new();
-    for (was, now) in new.arguments().filter_map(|now| Some((*before.get(&argument_key(new.tool, now))?, now))) {
+    for (was, now) in new
+        .arguments()
+        .filter_map(|now| Some((*before.get(&argument_key(new.tool, now))?, now)))
+    {
         if was.name != now.name {
             findings.push(Finding::new(
                 Kind::ArgumentRenamed,
@@ -187,7 +260,10 @@ fn compare_wiring(old: &Offer<'_>, new: &Offer<'_>) -> Vec<Finding> {
             .and_then(|body| body.media_type.split(';').next())
             .map(|name| name.trim().to_ascii_lowercase())
     };
-    if let Some((from, to)) = essence(old).zip(essence(new)).filter(|(from, to)| from != to) {
+    if let Some((from, to)) = essence(old)
+        .zip(essence(new))
+        .filter(|(from, to)| from != to)
+    {
         findings.push(Finding::new(
             Kind::EncodingChanged,
             format!("the body is sent as `{to}` instead of `{from}`"),
@@ -211,26 +287,58 @@ pub(super) fn compare(old: &Offer<'_>, new: &Offer<'_>) -> Vec<Finding> {
         return findings;
     }
     let requests = [request_schema(old), request_schema(new)];
-    let (before, after) = (Side::new(definitions[0], &requests[0]), Side::new(definitions[1], &requests[1]));
-    let (mut wider, mut narrower) =
-        (Prover::default().excess(&after, &before), Prover::default().excess(&before, &after));
+    let (before, after) = (
+        Side::new(definitions[0], &requests[0]),
+        Side::new(definitions[1], &requests[1]),
+    );
+    let (mut wider, mut narrower) = (
+        Prover::default().excess(&after, &before),
+        Prover::default().excess(&before, &after),
+    );
     let is_explained = |gap: &Gap| rebound.contains(&gap.path);
     wider.retain(|gap| !is_explained(gap));
     narrower.retain(|gap| !is_explained(gap) && !wider.iter().any(|other| other.restates(gap)));
     // An input that is gone is neither required nor anything else.
-    narrower.retain(|gap| gap.keyword != "required" || !wider.iter().any(|other| other.path == gap.path));
+    narrower.retain(|gap| {
+        gap.keyword != "required" || !wider.iter().any(|other| other.path == gap.path)
+    });
 
     let mut prints: BTreeMap<InputKey, Value> = BTreeMap::new();
-    for (gap, is_wider) in wider.iter().map(|gap| (gap, true)).chain(narrower.iter().map(|gap| (gap, false))) {
+    for (gap, is_wider) in wider
+        .iter()
+        .map(|gap| (gap, true))
+        .chain(narrower.iter().map(|gap| (gap, false)))
+    {
         let top = &gap.path[..gap.path.len().min(2)];
         let print = |side: usize| {
-            fingerprint(definitions[side], &json!({"allOf": definitions[side].declared_at(&requests[side], top)}))
+            fingerprint(
+                definitions[side],
+                &json!({"allOf": definitions[side].declared_at(&requests[side], top)}),
+            )
         };
-        let print = prints.entry(top.to_vec()).or_insert_with(|| json!([print(0), print(1)]));
-        let named = |offer: &Offer<'_>| path_of(offer.tool, &gap.path).map(|path| path.join(".").replace(".[]", "[]"));
-        let name = named(new).or_else(|| named(old)).unwrap_or_else(|| gap.path.join("."));
-        let (kind, message) = describe(gap, is_wider, if name.is_empty() { "the arguments" } else { &name });
-        findings.push(Finding::new(kind, message, json!([gap.path, gap.keyword, print])));
+        let print = prints
+            .entry(top.to_vec())
+            .or_insert_with(|| json!([print(0), print(1)]));
+        let named = |offer: &Offer<'_>| {
+            path_of(offer.tool, &gap.path).map(|path| path.join(".").replace(".[]", "[]"))
+        };
+        let name = named(new)
+            .or_else(|| named(old))
+            .unwrap_or_else(|| gap.path.join("."));
+        let (kind, message) = describe(
+            gap,
+            is_wider,
+            if name.is_empty() {
+                "the arguments"
+            } else {
+                &name
+            },
+        );
+        findings.push(Finding::new(
+            kind,
+            message,
+            json!([gap.path, gap.keyword, print]),
+        ));
     }
     if wider.is_empty() && narrower.is_empty() && rebound.is_empty() {
         let [from, to] = [0, 1].map(|side| split(definitions[side], &requests[side]).1);
@@ -247,25 +355,40 @@ pub(super) fn compare(old: &Offer<'_>, new: &Offer<'_>) -> Vec<Finding> {
 
 fn describe(gap: &Gap, is_wider: bool, name: &str) -> (Kind, String) {
     let keyword = gap.keyword;
-    let change = if is_wider { Kind::ArgumentLoosened } else { Kind::ArgumentTightened };
+    let change = if is_wider {
+        Kind::ArgumentLoosened
+    } else {
+        Kind::ArgumentTightened
+    };
     match (&gap.kind, is_wider) {
         (GapKind::Undeclared, true) => (Kind::ArgumentAdded, format!("`{name}` is new")),
         (GapKind::Undeclared, false) => (Kind::ArgumentRemoved, format!("`{name}` is gone")),
-        (GapKind::Unchecked, true) => {
-            (change, format!("`{name}` is no longer described, and its object takes any key"))
+        (GapKind::Unchecked, true) => (
+            change,
+            format!("`{name}` is no longer described, and its object takes any key"),
+        ),
+        (GapKind::Unchecked, false) => {
+            (change, format!("`{name}` is now described, and so checked"))
         }
-        (GapKind::Unchecked, false) => (change, format!("`{name}` is now described, and so checked")),
         (GapKind::Accepts(what), true) => (change, format!("`{name}` now accepts {what}")),
         (GapKind::Accepts(what), false) => (change, format!("`{name}` no longer accepts {what}")),
-        (GapKind::Limit { own, other }, true) => {
-            (change, format!("`{keyword}` of `{name}` went from {other} to {own}"))
-        }
-        (GapKind::Limit { own, other }, false) => {
-            (change, format!("`{keyword}` of `{name}` went from {own} to {other}"))
-        }
-        (GapKind::Unproven, true) => {
-            (change, format!("`{keyword}` of `{name}` changed, and reach cannot prove that it accepts no more"))
-        }
-        (GapKind::Unproven, false) => (change, format!("`{keyword}` of `{name}` is new or stricter")),
+        (GapKind::Limit { own, other }, true) => (
+            change,
+            format!("`{keyword}` of `{name}` went from {other} to {own}"),
+        ),
+        (GapKind::Limit { own, other }, false) => (
+            change,
+            format!("`{keyword}` of `{name}` went from {own} to {other}"),
+        ),
+        (GapKind::Unproven, true) => (
+            change,
+            format!(
+                "`{keyword}` of `{name}` changed, and reach cannot prove that it accepts no more"
+            ),
+        ),
+        (GapKind::Unproven, false) => (
+            change,
+            format!("`{keyword}` of `{name}` is new or stricter"),
+        ),
     }
 }

@@ -50,7 +50,13 @@ struct Finding {
 
 impl Finding {
     fn new(kind: Kind, message: impl Into<String>, values: Value) -> Finding {
-        Finding { kind, cause: Cause::Spec, message: message.into(), values: value::digest(&values), witness: None }
+        Finding {
+            kind,
+            cause: Cause::Spec,
+            message: message.into(),
+            values: value::digest(&values),
+            witness: None,
+        }
     }
 
     fn caused_by(self, cause: Cause) -> Finding {
@@ -77,7 +83,12 @@ pub struct Change {
 
 impl Change {
     fn new(route: &str, tool: Option<&crate::catalog::Operation>, finding: Finding) -> Change {
-        let identity = json!([route, tool.map(|tool| &tool.name), finding.kind.id(), finding.values]);
+        let identity = json!([
+            route,
+            tool.map(|tool| &tool.name),
+            finding.kind.id(),
+            finding.values
+        ]);
         Change {
             id: value::sha256(value::canonical(&identity))[..16].to_owned(),
             kind: finding.kind,
@@ -93,9 +104,10 @@ impl Change {
     }
 
     pub fn message(&self) -> String {
-        self.pattern
-            .as_ref()
-            .map_or_else(|| self.summary.clone(), |pattern| format!("{}; let in by `{pattern}`", self.summary))
+        self.pattern.as_ref().map_or_else(
+            || self.summary.clone(),
+            |pattern| format!("{}; let in by `{pattern}`", self.summary),
+        )
     }
 }
 
@@ -122,7 +134,8 @@ impl Diff {
     }
 
     pub fn is_widened(&self) -> bool {
-        self.changes().any(|change| change.kind.effect() == Effect::Widened)
+        self.changes()
+            .any(|change| change.kind.effect() == Effect::Widened)
     }
 
     /// Marks the changes with these ids, and gives back the ids that match none.
@@ -132,26 +145,52 @@ impl Diff {
             .flat_map(|route| &mut route.changes)
             .for_each(|change| change.is_accepted = ids.contains(&change.id));
         let present: BTreeSet<&String> = self.changes().map(|change| &change.id).collect();
-        ids.iter().filter(|id| !present.contains(id)).cloned().collect()
+        ids.iter()
+            .filter(|id| !present.contains(id))
+            .cloned()
+            .collect()
     }
 }
 
 /// Compares every route, or only the one named.
-pub fn compare(base: &Project, head: &Project, only: Option<&str>, is_policy_compared: bool) -> Result<Diff> {
+pub fn compare(
+    base: &Project,
+    head: &Project,
+    only: Option<&str>,
+    is_policy_compared: bool,
+) -> Result<Diff> {
     let has_routes = !base.policy.routes.is_empty() || !head.policy.routes.is_empty();
     if let Some(name) = only.filter(|name| base.policy.find_route(name).is_none()) {
         head.policy.route(name)?;
     }
     let everything = Route::ad_hoc("all", &["*".to_owned()], Matching::Prefix)?;
-    let names: BTreeSet<&str> =
-        base.policy.routes.iter().chain(&head.policy.routes).map(|route| route.name.as_str()).collect();
-    let named = names.into_iter().filter(|name| only.is_none_or(|only| only == *name));
-    let mut pairs: Vec<(Option<&Route>, Option<&Route>)> =
-        named.map(|name| (base.policy.find_route(name), head.policy.find_route(name))).collect();
+    let names: BTreeSet<&str> = base
+        .policy
+        .routes
+        .iter()
+        .chain(&head.policy.routes)
+        .map(|route| route.name.as_str())
+        .collect();
+    let named = names
+        .into_iter()
+        .filter(|name| only.is_none_or(|only| only == *name));
+    let mut pairs: Vec<(Option<&Route>, Option<&Route>)> = named
+        .map(|name| (base.policy.find_route(name), head.policy.find_route(name)))
+        .collect();
     pairs.extend((!has_routes).then_some((Some(&everything), Some(&everything))));
     let comparison = route::Comparison::new(base, head);
-    let (routes, seen): (Vec<RouteDiff>, Vec<Vec<&str>>) =
-        pairs.into_par_iter().map(|(before, after)| comparison.route(before, after)).unzip();
-    let tools_seen = seen.into_iter().flatten().collect::<foldhash::HashSet<&str>>().len();
-    Ok(Diff { is_policy_compared: is_policy_compared && has_routes, routes, tools_seen })
+    let (routes, seen): (Vec<RouteDiff>, Vec<Vec<&str>>) = pairs
+        .into_par_iter()
+        .map(|(before, after)| comparison.route(before, after))
+        .unzip();
+    let tools_seen = seen
+        .into_iter()
+        .flatten()
+        .collect::<foldhash::HashSet<&str>>()
+        .len();
+    Ok(Diff {
+        is_policy_compared: is_policy_compared && has_routes,
+        routes,
+        tools_seen,
+    })
 }

@@ -14,11 +14,22 @@ pub(super) struct Pairing<'a> {
 pub(super) fn pair<'a>(base: Vec<Offer<'a>>, head: Vec<Offer<'a>>) -> Pairing<'a> {
     let identities: [fn(&Operation) -> String; 4] = [
         |operation| format!("{} {}", operation.name, operation.endpoint()),
-        |operation| format!("{:?} {:?} {}", operation.spec.upstream, operation.servers, operation.endpoint()),
+        |operation| {
+            format!(
+                "{:?} {:?} {}",
+                operation.spec.upstream,
+                operation.servers,
+                operation.endpoint()
+            )
+        },
         Operation::endpoint,
         |operation| operation.name.clone(),
     ];
-    let mut pairing = Pairing { kept: Vec::new(), removed: base, added: head };
+    let mut pairing = Pairing {
+        kept: Vec::new(),
+        removed: base,
+        added: head,
+    };
     for identity in identities {
         if pairing.removed.is_empty() || pairing.added.is_empty() {
             break;
@@ -29,8 +40,16 @@ pub(super) fn pair<'a>(base: Vec<Offer<'a>>, head: Vec<Offer<'a>>) -> Pairing<'a
             .iter()
             .enumerate()
             .rev()
-            .for_each(|(index, offer)| waiting.entry(identity(offer.tool.operation)).or_default().push(index));
-        let mut base: Vec<Option<Offer<'a>>> = std::mem::take(&mut pairing.removed).into_iter().map(Some).collect();
+            .for_each(|(index, offer)| {
+                waiting
+                    .entry(identity(offer.tool.operation))
+                    .or_default()
+                    .push(index)
+            });
+        let mut base: Vec<Option<Offer<'a>>> = std::mem::take(&mut pairing.removed)
+            .into_iter()
+            .map(Some)
+            .collect();
         for offer in std::mem::take(&mut pairing.added) {
             match waiting
                 .get_mut(&identity(offer.tool.operation))

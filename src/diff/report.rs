@@ -12,8 +12,11 @@ use crate::{text, value};
 
 /// GitHub refuses a longer comment. Bytes are counted, which errs on the safe side.
 const MAX_COMMENT: usize = 65_536;
-const HEADINGS: [(Effect, &str); 3] =
-    [(Effect::Widened, "Widened"), (Effect::Narrowed, "Narrowed"), (Effect::Neutral, "Neutral")];
+const HEADINGS: [(Effect, &str); 3] = [
+    (Effect::Widened, "Widened"),
+    (Effect::Narrowed, "Narrowed"),
+    (Effect::Neutral, "Neutral"),
+];
 
 /// The output of `reach diff --format json`.
 #[derive(Serialize, JsonSchema)]
@@ -57,20 +60,29 @@ struct Shared<'a> {
 
 impl Shared<'_> {
     fn message(&self) -> String {
-        let patterns: BTreeSet<&String> =
-            self.routes.iter().filter_map(|(_, change)| change.pattern.as_ref()).collect();
+        let patterns: BTreeSet<&String> = self
+            .routes
+            .iter()
+            .filter_map(|(_, change)| change.pattern.as_ref())
+            .collect();
         if patterns.is_empty() {
             self.change.summary.clone()
         } else {
-            format!("{}; let in by {}", self.change.summary, text::list(patterns))
+            format!(
+                "{}; let in by {}",
+                self.change.summary,
+                text::list(patterns)
+            )
         }
     }
 
     fn witness(&self) -> Option<String> {
-        self.change
-            .witness
-            .as_ref()
-            .map(|call| format!("`{}` needed approval before and does not now", text::clip(&call.to_string(), 500)))
+        self.change.witness.as_ref().map(|call| {
+            format!(
+                "`{}` needed approval before and does not now",
+                text::clip(&call.to_string(), 500)
+            )
+        })
     }
 
     fn route_names(&self) -> String {
@@ -87,10 +99,19 @@ impl Diff {
             .flat_map(|route| route.changes.iter().map(move |change| (route, change)))
             .filter(|(_, change)| change.kind.effect() == effect)
         {
-            let key = (change.is_accepted, change.kind, &change.scope, &change.tool, &change.summary);
+            let key = (
+                change.is_accepted,
+                change.kind,
+                &change.scope,
+                &change.tool,
+                &change.summary,
+            );
             groups
                 .entry(key)
-                .or_insert_with(|| Shared { change, routes: Vec::new() })
+                .or_insert_with(|| Shared {
+                    change,
+                    routes: Vec::new(),
+                })
                 .routes
                 .push((&route.route, change));
         }
@@ -100,10 +121,25 @@ impl Diff {
     /// The verdict, and the counts behind it.
     fn verdict(&self) -> (&'static str, String) {
         let [widened, narrowed, neutral] = HEADINGS.map(|(effect, _)| self.shared(effect));
-        let accepted = widened.iter().filter(|shared| shared.change.is_accepted).count();
-        let touched = self.routes.iter().filter(|route| !route.changes.is_empty()).count();
-        let basis = if self.is_policy_compared { "" } else { " Only the specs were compared, not the routes." };
-        let accepted_note = if accepted > 0 { format!(" ({accepted} accepted)") } else { String::new() };
+        let accepted = widened
+            .iter()
+            .filter(|shared| shared.change.is_accepted)
+            .count();
+        let touched = self
+            .routes
+            .iter()
+            .filter(|route| !route.changes.is_empty())
+            .count();
+        let basis = if self.is_policy_compared {
+            ""
+        } else {
+            " Only the specs were compared, not the routes."
+        };
+        let accepted_note = if accepted > 0 {
+            format!(" ({accepted} accepted)")
+        } else {
+            String::new()
+        };
         let counts = format!(
             "{} widened{accepted_note}, {} narrowed and {} neutral, on {touched} of {}.{basis}",
             widened.len(),
@@ -141,11 +177,23 @@ impl Diff {
                     "{} {}{subject}{}",
                     heading.to_uppercase(),
                     change.kind.id(),
-                    if change.is_accepted { " [accepted]" } else { "" }
+                    if change.is_accepted {
+                        " [accepted]"
+                    } else {
+                        ""
+                    }
                 ));
-                lines.extend([shared.message()].into_iter().chain(shared.witness()).map(|line| format!("  {line}")));
-                let routes: Vec<String> =
-                    shared.routes.iter().map(|(route, change)| format!("{route} ({})", change.id)).collect();
+                lines.extend(
+                    [shared.message()]
+                        .into_iter()
+                        .chain(shared.witness())
+                        .map(|line| format!("  {line}")),
+                );
+                let routes: Vec<String> = shared
+                    .routes
+                    .iter()
+                    .map(|(route, change)| format!("{route} ({})", change.id))
+                    .collect();
                 lines.extend([format!("  on {}", routes.join(", ")), String::new()]);
             }
         }
@@ -171,7 +219,8 @@ impl Diff {
                     let count = all
                         .iter()
                         .filter(|other| {
-                            (other.change.is_accepted, other.change.kind) == (change.is_accepted, change.kind)
+                            (other.change.is_accepted, other.change.kind)
+                                == (change.is_accepted, change.kind)
                         })
                         .count();
                     let accepted = if change.is_accepted { ", accepted" } else { "" };
@@ -181,7 +230,9 @@ impl Diff {
                         change.kind.id()
                     );
                 }
-                let code = |name: &Option<String>| name.as_deref().map(text::markdown_code).unwrap_or_default();
+                let code = |name: &Option<String>| {
+                    name.as_deref().map(text::markdown_code).unwrap_or_default()
+                };
                 let details: Vec<String> = [shared.message()]
                     .into_iter()
                     .chain(shared.witness())
@@ -210,18 +261,26 @@ impl Diff {
             }
         }
         // A release often rewords hundreds of tools, and a row for each would bury the rest.
-        let reworded = self.changes().filter(|change| change.kind == Kind::DescriptionChanged);
-        let reworded: BTreeSet<&String> = reworded.filter_map(|change| change.tool.as_ref()).collect();
+        let reworded = self
+            .changes()
+            .filter(|change| change.kind == Kind::DescriptionChanged);
+        let reworded: BTreeSet<&String> =
+            reworded.filter_map(|change| change.tool.as_ref()).collect();
         if !reworded.is_empty() {
-            let (count, names) = (text::count(reworded.len(), "tool"), text::markdown_message(&text::list(reworded)));
-            page += &format!("\n### Reworded\n\nThe text or defaults of {count} changed: {names}.\n");
+            let (count, names) = (
+                text::count(reworded.len(), "tool"),
+                text::markdown_message(&text::list(reworded)),
+            );
+            page +=
+                &format!("\n### Reworded\n\nThe text or defaults of {count} changed: {names}.\n");
         }
         let accept = format!(
             "\n<details><summary>Accept these widenings</summary>\n\nAdd the ids to a file, and pass it as `--accept @FILE`.\n\n```\n{}\n```\n\n</details>\n",
             ids.join("\n")
         );
         if omitted > 0 {
-            page += &format!("\n**{omitted} more not shown.** Run `reach diff` for the whole list.\n");
+            page +=
+                &format!("\n**{omitted} more not shown.** Run `reach diff` for the whole list.\n");
         } else if !ids.is_empty() && page.len() + accept.len() <= MAX_COMMENT {
             page += &accept;
         }
@@ -257,7 +316,11 @@ impl Diff {
 
     pub fn sarif(&self) -> String {
         let level = |kind: Kind, is_accepted: bool| {
-            if kind.effect() == Effect::Widened && !is_accepted { "error" } else { "note" }
+            if kind.effect() == Effect::Widened && !is_accepted {
+                "error"
+            } else {
+                "note"
+            }
         };
         let rules = Kind::ALL.iter().map(|kind| SarifRule {
             id: kind.id(),
@@ -265,12 +328,26 @@ impl Diff {
             explanation: kind.summary(),
             level: level(*kind, false),
         });
-        let all: Vec<Shared<'_>> = HEADINGS.into_iter().flat_map(|(effect, _)| self.shared(effect)).collect();
+        let all: Vec<Shared<'_>> = HEADINGS
+            .into_iter()
+            .flat_map(|(effect, _)| self.shared(effect))
+            .collect();
         let results = all.iter().filter_map(|shared| {
             let change = shared.change;
-            let subject = change.tool.as_ref().map(|tool| format!("`{tool}`: ")).unwrap_or_default();
-            let witness = shared.witness().map(|witness| format!("; {witness}")).unwrap_or_default();
-            let message = format!("{subject}{}{witness}; on {}", shared.message(), shared.route_names());
+            let subject = change
+                .tool
+                .as_ref()
+                .map(|tool| format!("`{tool}`: "))
+                .unwrap_or_default();
+            let witness = shared
+                .witness()
+                .map(|witness| format!("; {witness}"))
+                .unwrap_or_default();
+            let message = format!(
+                "{subject}{}{witness}; on {}",
+                shared.message(),
+                shared.route_names()
+            );
             Some(SarifResult {
                 rule: change.kind.id(),
                 level: level(change.kind, change.is_accepted),
@@ -279,6 +356,10 @@ impl Diff {
                 fingerprint: change.id.clone(),
             })
         });
-        sarif::log(&rules.collect::<Vec<SarifRule<'_>>>(), &results.collect::<Vec<SarifResult<'_>>>(), true)
+        sarif::log(
+            &rules.collect::<Vec<SarifRule<'_>>>(),
+            &results.collect::<Vec<SarifResult<'_>>>(),
+            true,
+        )
     }
 }

@@ -25,13 +25,21 @@ fn caller(offers: [&Offer<'_>; 2]) -> Caller {
         };
         offers.iter().find_map(example).map(|id| scalar(&id))
     };
-    let needed = offers.iter().any(|offer| offer.needs_subject()).then(|| "a".to_owned());
-    Caller { subject: id(Trusted::Subject).or(needed), tenant: id(Trusted::Tenant) }
+    let needed = offers
+        .iter()
+        .any(|offer| offer.needs_subject())
+        .then(|| "a".to_owned());
+    Caller {
+        subject: id(Trusted::Subject).or(needed),
+        tenant: id(Trusted::Tenant),
+    }
 }
 
 /// The input's probes, then values near them that also meet the constraints which probes ignore.
 fn candidates(offer: &Offer<'_>, input: &Input<'_>) -> Vec<Option<Value>> {
-    let Some(path) = &input.paths[1] else { return input.states.clone() };
+    let Some(path) = &input.paths[1] else {
+        return input.states.clone();
+    };
     let definitions = offer.tool.definitions();
     let declared = definitions.declared_at(&offer.tool.arguments().schema, path);
     let example = definitions.example(&declared, &[], 0);
@@ -45,13 +53,29 @@ fn candidates(offer: &Offer<'_>, input: &Input<'_>) -> Vec<Option<Value>> {
             .map(|mode| value::number(&((&number / step).with_scale_round(0, mode) * step)))
             .to_vec(),
         (Value::String(part), Value::String(filler), _) => {
-            vec![json!(format!("{part}{filler}")), json!(format!("{filler}{part}"))]
+            vec![
+                json!(format!("{part}{filler}")),
+                json!(format!("{filler}{part}")),
+            ]
         }
-        (Value::Array(items), Value::Array(filler), _) => vec![json!([items.as_slice(), filler].concat())],
+        (Value::Array(items), Value::Array(filler), _) => {
+            vec![json!([items.as_slice(), filler].concat())]
+        }
         _ => Vec::new(),
     };
-    let more: Vec<Value> = input.states.iter().flatten().flat_map(near).chain([example.clone()]).collect();
-    input.states.iter().cloned().chain(more.into_iter().map(Some)).collect()
+    let more: Vec<Value> = input
+        .states
+        .iter()
+        .flatten()
+        .flat_map(near)
+        .chain([example.clone()])
+        .collect();
+    input
+        .states
+        .iter()
+        .cloned()
+        .chain(more.into_iter().map(Some))
+        .collect()
 }
 
 fn set(arguments: &mut Value, input: &Input<'_>, state: &Option<Value>) {
@@ -62,30 +86,66 @@ fn set(arguments: &mut Value, input: &Input<'_>, state: &Option<Value>) {
     }
 }
 
-pub(super) fn find(offers: [&Offer<'_>; 2], catalogs: [&Catalog; 2], inputs: &[Input<'_>]) -> Option<Value> {
+pub(super) fn find(
+    offers: [&Offer<'_>; 2],
+    catalogs: [&Catalog; 2],
+    inputs: &[Input<'_>],
+) -> Option<Value> {
     let (caller, head) = (caller(offers), offers[1]);
-    let [before, after] =
-        [0, 1].map(|side| Judge::open(catalogs[side], offers[side].route, &caller, offers[side].tool.name()).ok());
+    let [before, after] = [0, 1].map(|side| {
+        Judge::open(
+            catalogs[side],
+            offers[side].route,
+            &caller,
+            offers[side].tool.name(),
+        )
+        .ok()
+    });
     let (before, after) = (before?, after?);
     let passing = |input: &Input<'_>| {
-        candidates(head, input).into_iter().filter(|state| input.stop(1, state.as_ref()) == Stop::Allowed).collect()
+        candidates(head, input)
+            .into_iter()
+            .filter(|state| input.stop(1, state.as_ref()) == Stop::Allowed)
+            .collect()
     };
     let passing: Vec<Vec<Option<Value>>> = inputs.iter().map(passing).collect();
 
     // Where BASE held every call, any call will do; otherwise one input must be in a state that it held.
-    let held = inputs.iter().zip(&passing).enumerate().flat_map(|(index, (input, states))| {
-        states.iter().filter(|state| input.stop(0, state.as_ref()) == Stop::Held).map(move |state| Some((index, state)))
+    let held = inputs
+        .iter()
+        .zip(&passing)
+        .enumerate()
+        .flat_map(|(index, (input, states))| {
+            states
+                .iter()
+                .filter(|state| input.stop(0, state.as_ref()) == Stop::Held)
+                .map(move |state| Some((index, state)))
+        });
+    let leads: Vec<Option<(usize, &Option<Value>)>> = offers[0]
+        .is_always_held()
+        .then_some(None)
+        .into_iter()
+        .chain(held)
+        .collect();
+    let attempts = (0..VARIANTS).flat_map(|variant| {
+        leads
+            .iter()
+            .flat_map(move |lead| [1, 0].map(|side| (variant, *lead, offers[side])))
     });
-    let leads: Vec<Option<(usize, &Option<Value>)>> =
-        offers[0].is_always_held().then_some(None).into_iter().chain(held).collect();
-    let attempts = (0..VARIANTS)
-        .flat_map(|variant| leads.iter().flat_map(move |lead| [1, 0].map(|side| (variant, *lead, offers[side]))));
     let validator = head.validator();
     let build = |(variant, lead, offer): (usize, Option<(usize, &Option<Value>)>, &Offer<'_>)| {
-        let given = lead.filter(|(_, state)| state.is_some()).and_then(|(index, _)| inputs[index].paths[1].as_deref());
-        let mut arguments = offer.tool.definitions().example(&[&offer.schema], given.unwrap_or_default(), variant);
+        let given = lead
+            .filter(|(_, state)| state.is_some())
+            .and_then(|(index, _)| inputs[index].paths[1].as_deref());
+        let mut arguments =
+            offer
+                .tool
+                .definitions()
+                .example(&[&offer.schema], given.unwrap_or_default(), variant);
         for (input, states) in inputs.iter().zip(&passing) {
-            let current = input.paths[1].as_ref().and_then(|path| value::at(&arguments, path));
+            let current = input.paths[1]
+                .as_ref()
+                .and_then(|path| value::at(&arguments, path));
             if input.stop(1, current) != Stop::Allowed {
                 let with = |state: &Option<Value>| {
                     let mut changed = arguments.clone();
@@ -100,12 +160,18 @@ pub(super) fn find(offers: [&Offer<'_>; 2], catalogs: [&Catalog; 2], inputs: &[I
                     .or_else(|| states.first().map(with))?;
             }
         }
-        lead.into_iter().for_each(|(index, state)| set(&mut arguments, &inputs[index], state));
+        lead.into_iter()
+            .for_each(|(index, state)| set(&mut arguments, &inputs[index], state));
         Some(head.without_bound(arguments))
     };
-    let verdict = |judge: &Judge<'_>, arguments: &Value| judge.decide(Proposal::from(arguments.clone())).verdict;
+    let verdict = |judge: &Judge<'_>, arguments: &Value| {
+        judge.decide(Proposal::from(arguments.clone())).verdict
+    };
     attempts
         .take(MAX_ATTEMPTS)
         .filter_map(build)
-        .find(|arguments| verdict(&after, arguments) == Verdict::Allow && verdict(&before, arguments) == Verdict::Hold)
+        .find(|arguments| {
+            verdict(&after, arguments) == Verdict::Allow
+                && verdict(&before, arguments) == Verdict::Hold
+        })
 }

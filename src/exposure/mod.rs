@@ -36,7 +36,11 @@ pub fn expose<'a>(operation: &'a Operation, route: &'a Route, has_subject: bool)
     let mut reasons: Vec<Reason<'a>> = operation.faults().map(Reason::Invalid).collect();
     reasons.extend(operation.block.is_none().then_some(Reason::Undeclared));
     if let Some(declaration) = &operation.declaration {
-        let matching = |patterns: &'a [Pattern]| patterns.iter().filter(|pattern| pattern.matches(&declaration.scope));
+        let matching = |patterns: &'a [Pattern]| {
+            patterns
+                .iter()
+                .filter(|pattern| pattern.matches(&declaration.scope))
+        };
         reasons.extend((!declaration.is_enabled).then_some(Reason::Disabled));
         reasons.extend(matching(&route.deny).map(Reason::Denied));
         let before = reasons.len();
@@ -44,22 +48,38 @@ pub fn expose<'a>(operation: &'a Operation, route: &'a Route, has_subject: bool)
         reasons.extend((reasons.len() == before).then_some(Reason::NotAllowed));
         reasons.extend((declaration.needs_subject && !has_subject).then_some(Reason::NeedsSubject));
         let is_get = operation.method == "GET";
-        let is_too_risky = route.max_risk.as_ref().is_some_and(|most| declaration.effective_risk(is_get) > most.value);
+        let is_too_risky = route
+            .max_risk
+            .as_ref()
+            .is_some_and(|most| declaration.effective_risk(is_get) > most.value);
         reasons.extend(is_too_risky.then_some(Reason::OverMaxRisk));
-        reasons.extend((route.readonly.is_some() && !declaration.is_readonly(is_get)).then_some(Reason::NotReadonly));
+        reasons.extend(
+            (route.readonly.is_some() && !declaration.is_readonly(is_get))
+                .then_some(Reason::NotReadonly),
+        );
     }
     let is_allowed = reasons.iter().any(|reason| !reason.hides());
-    let offer = operation
-        .tool()
-        .filter(|_| is_allowed)
-        .and_then(|tool| bind::apply(tool, route).map_err(|reason| reasons.push(reason)).ok());
+    let offer = operation.tool().filter(|_| is_allowed).and_then(|tool| {
+        bind::apply(tool, route)
+            .map_err(|reason| reasons.push(reason))
+            .ok()
+    });
     let offer = offer.filter(|_| !reasons.iter().any(Reason::hides));
-    Exposure { operation, route, reasons, offer }
+    Exposure {
+        operation,
+        route,
+        reasons,
+        offer,
+    }
 }
 
 /// The tools that a caller on `route` sees, sorted by name.
 pub fn offers<'a>(catalog: &'a Catalog, route: &'a Route, has_subject: bool) -> Vec<Offer<'a>> {
-    catalog.operations.iter().filter_map(|operation| expose(operation, route, has_subject).offer).collect()
+    catalog
+        .operations
+        .iter()
+        .filter_map(|operation| expose(operation, route, has_subject).offer)
+        .collect()
 }
 
 impl Reason<'_> {
@@ -103,7 +123,10 @@ impl<'a> Exposure<'a> {
             Reason::NeedsSubject => "it needs a subject, and the caller has none".to_owned(),
             Reason::OverMaxRisk => format!(
                 "its risk is above `max_risk: {}`",
-                self.route.max_risk.as_ref().map_or("", |most| most.value.name())
+                self.route
+                    .max_risk
+                    .as_ref()
+                    .map_or("", |most| most.value.name())
             ),
             Reason::NotReadonly => "it writes, and the route is readonly".to_owned(),
             Reason::Unbindable(bind, cause) => format!("`{}` cannot be bound: {cause}", bind.key),
@@ -112,7 +135,10 @@ impl<'a> Exposure<'a> {
 
     /// Why the tool is hidden, in one line.
     pub fn why_hidden(&self) -> String {
-        self.hiding().map(|reason| self.message(reason)).collect::<Vec<String>>().join("; ")
+        self.hiding()
+            .map(|reason| self.message(reason))
+            .collect::<Vec<String>>()
+            .join("; ")
     }
 
     /// The pattern or field behind a reason.
@@ -124,7 +150,11 @@ impl<'a> Exposure<'a> {
             Reason::Disabled => Some(self.operation.locate("enabled")),
             Reason::NotAllowed => self.route.location.clone(),
             Reason::NeedsSubject => Some(self.operation.locate("subject.required")),
-            Reason::OverMaxRisk => self.route.max_risk.as_ref().map(|most| most.location.clone()),
+            Reason::OverMaxRisk => self
+                .route
+                .max_risk
+                .as_ref()
+                .map(|most| most.location.clone()),
             Reason::NotReadonly => self.route.readonly.clone(),
             Reason::Unbindable(bind, _) => Some(bind.location.clone()),
         }

@@ -9,7 +9,15 @@ use crate::diagnostic::Result;
 use crate::text;
 
 /// Endings of argument names whose values are credentials, even in a tool that is not marked sensitive.
-const SECRET_NAMES: [&str; 7] = ["password", "passphrase", "secret", "token", "apikey", "privatekey", "authorization"];
+const SECRET_NAMES: [&str; 7] = [
+    "password",
+    "passphrase",
+    "secret",
+    "token",
+    "apikey",
+    "privatekey",
+    "authorization",
+];
 
 /// One line of `reach audit --format jsonl`.
 #[derive(Serialize, JsonSchema)]
@@ -37,32 +45,61 @@ pub(super) struct WhoJson {
 }
 
 impl From<Who> for WhoJson {
-    fn from(Who { route, subject, tenant, tool, action }: Who) -> WhoJson {
-        WhoJson { route, subject, tenant, tool, action }
+    fn from(
+        Who {
+            route,
+            subject,
+            tenant,
+            tool,
+            action,
+        }: Who,
+    ) -> WhoJson {
+        WhoJson {
+            route,
+            subject,
+            tenant,
+            tool,
+            action,
+        }
     }
 }
 
 impl WhoJson {
     pub fn caller(&self) -> String {
-        let tenant = self.tenant.as_ref().map(|tenant| format!(" of {tenant}")).unwrap_or_default();
-        format!("{}{tenant}", self.subject.as_deref().unwrap_or("(anonymous)"))
+        let tenant = self
+            .tenant
+            .as_ref()
+            .map(|tenant| format!(" of {tenant}"))
+            .unwrap_or_default();
+        format!(
+            "{}{tenant}",
+            self.subject.as_deref().unwrap_or("(anonymous)")
+        )
     }
 }
 
 pub(super) fn time(milliseconds: i64) -> String {
-    jiff::Timestamp::from_millisecond(milliseconds).map(|time| format!("{time:.3}")).unwrap_or_default()
+    jiff::Timestamp::from_millisecond(milliseconds)
+        .map(|time| format!("{time:.3}"))
+        .unwrap_or_default()
 }
 
 pub(super) fn without_secrets(arguments: Value) -> Value {
-    let is_secret = |name: &str| SECRET_NAMES.iter().any(|ending| text::fold(name).ends_with(ending));
+    let is_secret = |name: &str| {
+        SECRET_NAMES
+            .iter()
+            .any(|ending| text::fold(name).ends_with(ending))
+    };
     match arguments {
         Value::Object(members) => members
             .into_iter()
-            .map(
-                |(name, value)| {
-                    if is_secret(&name) { (name, "[redacted]".into()) } else { (name, without_secrets(value)) }
-                },
-            )
+            .map(|(name, value)| {
+                if is_secret(&name) {
+                    (name, "[redacted]".into())
+                } else {
+                    (name, without_secrets(value))
+                }
+            })
             .collect(),
         Value::Array(items) => items.into_iter().map(without_secrets).collect(),
         Value::String(long) => text::clip(&long, 1000).into(),
@@ -73,7 +110,9 @@ pub(super) fn without_secrets(arguments: Value) -> Value {
 impl EventJson {
     fn line(&self) -> String {
         let field = |name: &str| self.detail.get(name).map(crate::openapi::scalar);
-        let what = field("decision").map(|verdict| verdict.to_uppercase()).unwrap_or_else(|| self.event.clone());
+        let what = field("decision")
+            .map(|verdict| verdict.to_uppercase())
+            .unwrap_or_else(|| self.event.clone());
         let codes = self
             .detail
             .get("reasons")
@@ -102,22 +141,40 @@ impl EventJson {
 }
 
 /// Hands the trail to `write` a page at a time, oldest first.
-pub fn audit(ledger: &Ledger, is_json: bool, write: &mut dyn FnMut(&str) -> Result<()>) -> Result<()> {
+pub fn audit(
+    ledger: &Ledger,
+    is_json: bool,
+    write: &mut dyn FnMut(&str) -> Result<()>,
+) -> Result<()> {
     let mut sequence = 0;
     loop {
         let page = ledger.events_after(sequence)?;
-        let Some(last) = page.last() else { return Ok(()) };
+        let Some(last) = page.last() else {
+            return Ok(());
+        };
         sequence = last.sequence;
-        let lines = page.into_iter().map(|Event { sequence, at, event, who, detail }| {
-            let event = EventJson {
-                sequence,
-                time: time(at),
-                event,
-                who: who.into(),
-                detail: crate::schema::into_keywords(detail),
-            };
-            (if is_json { serde_json::to_string(&event).unwrap_or_default() } else { event.line() }) + "\n"
-        });
+        let lines = page.into_iter().map(
+            |Event {
+                 sequence,
+                 at,
+                 event,
+                 who,
+                 detail,
+             }| {
+                let event = EventJson {
+                    sequence,
+                    time: time(at),
+                    event,
+                    who: who.into(),
+                    detail: crate::schema::into_keywords(detail),
+                };
+                (if is_json {
+                    serde_json::to_string(&event).unwrap_or_default()
+                } else {
+                    event.line()
+                }) + "\n"
+            },
+        );
         write(&lines.collect::<String>())?;
     }
 }

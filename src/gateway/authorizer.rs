@@ -21,7 +21,10 @@ pub(super) struct Authorizer {
 
 impl Authorizer {
     pub fn new(settings: &policy::Authorizer) -> Result<Authorizer> {
-        let (headers, client) = (resolve_headers(&settings.headers)?, client(settings.url.starts_with("https"), true)?);
+        let (headers, client) = (
+            resolve_headers(&settings.headers)?,
+            client(settings.url.starts_with("https"), true)?,
+        );
         Ok(Authorizer {
             url: settings.url.clone(),
             timeout: Duration::from_millis(settings.timeout_ms),
@@ -30,7 +33,12 @@ impl Authorizer {
         })
     }
 
-    pub async fn ask(&self, offer: &Offer<'_>, caller: &Caller, decision: &Decision) -> Result<(), Reason> {
+    pub async fn ask(
+        &self,
+        offer: &Offer<'_>,
+        caller: &Caller,
+        decision: &Decision,
+    ) -> Result<(), Reason> {
         let (operation, declaration) = (offer.tool.operation, offer.tool.declaration);
         let arguments = Some(&decision.inputs).filter(|_| !declaration.is_sensitive);
         let question = json!({
@@ -39,9 +47,13 @@ impl Authorizer {
             "resource": {"type": "tool", "id": operation.name, "properties": {"method": operation.method, "path": operation.path}},
             "context": {"route": offer.route.name, "action": decision.action},
         });
-        let request =
-            self.client.post(&self.url).headers(self.headers.clone()).header(CONTENT_TYPE, "application/json");
-        let unavailable = |cause: &str| Reason::new("authorizer-unavailable", format!("the authorizer {cause}"));
+        let request = self
+            .client
+            .post(&self.url)
+            .headers(self.headers.clone())
+            .header(CONTENT_TYPE, "application/json");
+        let unavailable =
+            |cause: &str| Reason::new("authorizer-unavailable", format!("the authorizer {cause}"));
         let response = request
             .body(question.to_string())
             .timeout(self.timeout)
@@ -50,11 +62,19 @@ impl Authorizer {
             .map_err(|_| unavailable("did not answer in time"))?;
         let status = response.status();
         let (body, is_whole) = read_capped(response).await;
-        let answer = serde_json::from_slice::<Value>(&body).ok().filter(|_| is_whole && status == 200);
+        let answer = serde_json::from_slice::<Value>(&body)
+            .ok()
+            .filter(|_| is_whole && status == 200);
         match answer.and_then(|answer| answer.get("decision")?.as_bool()) {
             Some(true) => Ok(()),
-            Some(false) => Err(Reason::new("authorizer-refused", "the authorizer refused this call")),
-            None => Err(unavailable(&format!("gave no decision (HTTP {})", status.as_u16()))),
+            Some(false) => Err(Reason::new(
+                "authorizer-refused",
+                "the authorizer refused this call",
+            )),
+            None => Err(unavailable(&format!(
+                "gave no decision (HTTP {})",
+                status.as_u16()
+            ))),
         }
     }
 }

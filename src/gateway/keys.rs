@@ -16,11 +16,23 @@ use crate::policy::{Assertion, GatewaySettings};
 use crate::source::{Disk, absolute, read_text};
 use crate::value;
 
-fn read_key<K, E: Display>(path: &Path, kind: &str, parse: fn(&str) -> Result<K, E>, help: &str) -> Result<K> {
+fn read_key<K, E: Display>(
+    path: &Path,
+    kind: &str,
+    parse: fn(&str) -> Result<K, E>,
+    help: &str,
+) -> Result<K> {
     // The failure loses its location, since showing the line would show the key.
-    let file = read_text(&Disk, &absolute(path)).map_err(|failure| Failure { location: None, ..failure })?;
-    parse(file.text.trim())
-        .map_err(|error| Failure::new(format!("{} is not an Ed25519 {kind} key in PEM: {error}", file.name), help))
+    let file = read_text(&Disk, &absolute(path)).map_err(|failure| Failure {
+        location: None,
+        ..failure
+    })?;
+    parse(file.text.trim()).map_err(|error| {
+        Failure::new(
+            format!("{} is not an Ed25519 {kind} key in PEM: {error}", file.name),
+            help,
+        )
+    })
 }
 
 pub(super) fn private_key(path: &Path) -> Result<SigningKey> {
@@ -72,8 +84,13 @@ impl Approvers {
 
     pub fn vouch_for(&self, approval: &Approval) -> bool {
         let verified = || {
-            let signature = Signature::from_slice(&URL_SAFE_NO_PAD.decode(approval.signature.as_ref()?).ok()?).ok()?;
-            self.0.get(approval.decided_by.as_ref()?)?.verify_strict(statement(approval).as_bytes(), &signature).ok()
+            let signature =
+                Signature::from_slice(&URL_SAFE_NO_PAD.decode(approval.signature.as_ref()?).ok()?)
+                    .ok()?;
+            self.0
+                .get(approval.decided_by.as_ref()?)?
+                .verify_strict(statement(approval).as_bytes(), &signature)
+                .ok()
         };
         self.0.is_empty() || verified().is_some()
     }
@@ -86,18 +103,30 @@ pub(super) struct Asserter {
 
 impl Asserter {
     pub fn load(settings: &Assertion, folder: &Path) -> Result<Asserter> {
-        Ok(Asserter { key: private_key(&folder.join(&settings.key_file))?, ttl_seconds: settings.ttl_seconds })
+        Ok(Asserter {
+            key: private_key(&folder.join(&settings.key_file))?,
+            ttl_seconds: settings.ttl_seconds,
+        })
     }
 
     /// A JSON Web Token with these claims, the issuer and the times.
     pub fn token(&self, mut claims: Value) -> String {
         let now = jiff::Timestamp::now().as_second();
-        (claims["iss"], claims["iat"], claims["exp"]) =
-            ("reach".into(), now.into(), now.saturating_add_unsigned(self.ttl_seconds).into());
-        claims.as_object_mut().into_iter().for_each(|claims| claims.retain(|_, claim| !claim.is_null()));
+        (claims["iss"], claims["iat"], claims["exp"]) = (
+            "reach".into(),
+            now.into(),
+            now.saturating_add_unsigned(self.ttl_seconds).into(),
+        );
+        claims
+            .as_object_mut()
+            .into_iter()
+            .for_each(|claims| claims.retain(|_, claim| !claim.is_null()));
         let signed = [json!({"alg": "EdDSA", "typ": "JWT"}), claims]
             .map(|part| URL_SAFE_NO_PAD.encode(part.to_string()))
             .join(".");
-        format!("{signed}.{}", URL_SAFE_NO_PAD.encode(self.key.sign(signed.as_bytes()).to_bytes()))
+        format!(
+            "{signed}.{}",
+            URL_SAFE_NO_PAD.encode(self.key.sign(signed.as_bytes()).to_bytes())
+        )
     }
 }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, InitializeResult, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities,
+    CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, InitializeResult,
+    ListToolsResult, PaginatedRequestParams, ServerCapabilities,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
@@ -32,12 +32,19 @@ struct Server {
 fn protect_arguments(message: String) -> String {
     let source = SourceFile::new(String::new(), Default::default(), message);
     let tree = Tree::parse(&source, Syntax::Json).ok();
-    let call = tree.as_ref().map(Tree::root).filter(|root| root.text_at("method") == Some("tools/call"));
+    let call = tree
+        .as_ref()
+        .map(Tree::root)
+        .filter(|root| root.text_at("method") == Some("tools/call"));
     let mut message = source.text.clone();
-    if let Some(arguments) =
-        call.and_then(|call| call.get("params")?.get("arguments")).filter(|arguments| !arguments.is_null())
+    if let Some(arguments) = call
+        .and_then(|call| call.get("params")?.get("arguments"))
+        .filter(|arguments| !arguments.is_null())
     {
-        message.replace_range(arguments.location().span, &json!({AS_WRITTEN: arguments.written()}).to_string());
+        message.replace_range(
+            arguments.location().span,
+            &json!({AS_WRITTEN: arguments.written()}).to_string(),
+        );
     }
     message
 }
@@ -47,12 +54,17 @@ async fn relay(mut server: DuplexStream, running: Arc<()>) -> std::io::Result<()
     let mut input = BufReader::new(tokio::io::stdin());
     loop {
         let mut line: Vec<u8> = Vec::new();
-        let length = (&mut input).take(MAX_MESSAGE_BYTES).read_until(b'\n', &mut line).await?;
+        let length = (&mut input)
+            .take(MAX_MESSAGE_BYTES)
+            .read_until(b'\n', &mut line)
+            .await?;
         if length == 0 || length as u64 == MAX_MESSAGE_BYTES {
             break;
         }
-        let line = String::from_utf8(line)
-            .map_or_else(|error| error.into_bytes(), |text| protect_arguments(text).into_bytes());
+        let line = String::from_utf8(line).map_or_else(
+            |error| error.into_bytes(),
+            |text| protect_arguments(text).into_bytes(),
+        );
         server.write_all(&line).await?;
     }
     // One for the relay and one for the server.
@@ -71,10 +83,13 @@ fn internal(error: impl ToString) -> ErrorData {
 
 fn result(answer: Answer) -> Result<CallToolResult, ErrorData> {
     let mut meta = json!({"acc-reach/decision": answer.verdict});
-    [("acc-reach/approval", answer.approval), ("acc-reach/call", answer.call)]
-        .into_iter()
-        .filter_map(|(key, id)| Some((key, id?)))
-        .for_each(|(key, id)| meta[key] = id.into());
+    [
+        ("acc-reach/approval", answer.approval),
+        ("acc-reach/call", answer.call),
+    ]
+    .into_iter()
+    .filter_map(|(key, id)| Some((key, id?)))
+    .for_each(|(key, id)| meta[key] = id.into());
     let result = json!({"resultType": "complete", "content": [{"type": "text", "text": answer.text}], "isError": answer.is_error, "_meta": meta});
     serde_json::from_value(result).map_err(internal)
 }
@@ -90,7 +105,12 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let tools: Vec<Value> = self.gateway.judges.values().map(|judge| manifest::mcp_tool(&judge.offer)).collect();
+        let tools: Vec<Value> = self
+            .gateway
+            .judges
+            .values()
+            .map(|judge| manifest::mcp_tool(&judge.offer))
+            .collect();
         serde_json::from_str(&manifest::mcp_list(tools).to_string()).map_err(internal)
     }
 
@@ -99,9 +119,15 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let written = request.arguments.as_ref().map_or(Some("{}"), |arguments| arguments.get(AS_WRITTEN)?.as_str());
-        let (proposal, gateway, running) =
-            (Proposal::from_text(written.unwrap_or_default()), self.gateway.clone(), self.running.clone());
+        let written = request
+            .arguments
+            .as_ref()
+            .map_or(Some("{}"), |arguments| arguments.get(AS_WRITTEN)?.as_str());
+        let (proposal, gateway, running) = (
+            Proposal::from_text(written.unwrap_or_default()),
+            self.gateway.clone(),
+            self.running.clone(),
+        );
         // A task of its own, so that a client which cancels cannot cut a write off before its outcome is recorded.
         let call = tokio::spawn(async move {
             let answer = gateway.call(&request.name, proposal).await;
@@ -114,19 +140,29 @@ impl ServerHandler for Server {
 
 pub(super) fn run(gateway: Gateway) -> Result<()> {
     let fail = |cause: String| {
-        Failure::new(format!("the MCP server stopped: {cause}"), "start `reach serve` from an MCP client")
+        Failure::new(
+            format!("the MCP server stopped: {cause}"),
+            "start `reach serve` from an MCP client",
+        )
     };
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .thread_stack_size(crate::threads::STACK_BYTES)
         .enable_all()
         .build()
         .map_err(|error| fail(error.to_string()))?;
-    let server = Server { gateway: Arc::new(gateway), running: Arc::new(()) };
+    let server = Server {
+        gateway: Arc::new(gateway),
+        running: Arc::new(()),
+    };
     let outcome = runtime.block_on(async {
         let (relayed, input) = tokio::io::duplex(1 << 16);
         tokio::spawn(relay(relayed, server.running.clone()));
         match server.serve((input, tokio::io::stdout())).await {
-            Ok(service) => service.waiting().await.map(drop).map_err(|error| fail(error.to_string())),
+            Ok(service) => service
+                .waiting()
+                .await
+                .map(drop)
+                .map_err(|error| fail(error.to_string())),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(fail(error.to_string())),
         }

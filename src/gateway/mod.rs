@@ -60,14 +60,24 @@ struct Answer {
 
 impl Answer {
     fn stopped(verdict: Verdict, reasons: &[Reason], approval: Option<String>) -> Answer {
-        let why = reasons.iter().map(|reason| reason.message.as_str()).collect::<Vec<&str>>().join("; ");
+        let why = reasons
+            .iter()
+            .map(|reason| reason.message.as_str())
+            .collect::<Vec<&str>>()
+            .join("; ");
         let text = match &approval {
             Some(id) => format!(
                 "Held for approval, and not sent: {why}. Once a person approves `{id}`, repeat this call with the same arguments."
             ),
             None => format!("Denied, and not sent: {why}."),
         };
-        Answer { verdict, text, is_error: true, approval, call: None }
+        Answer {
+            verdict,
+            text,
+            is_error: true,
+            approval,
+            call: None,
+        }
     }
 }
 
@@ -78,22 +88,40 @@ pub fn serve(
     options: Options<'_>,
     on_ready: impl FnOnce(usize),
 ) -> Result<()> {
-    let Options { caller, upstream, ledger } = options;
+    let Options {
+        caller,
+        upstream,
+        ledger,
+    } = options;
     caller.check(route)?;
     if route.subject == SubjectMode::Required && caller.subject.is_none() {
-        return Err(Failure::new(format!("route `{}` needs a subject", route.name), "pass `--subject`"));
+        return Err(Failure::new(
+            format!("route `{}` needs a subject", route.name),
+            "pass `--subject`",
+        ));
     }
     let visible = offers(&project.catalog, route, caller.subject.is_some());
     let (settings, folder) = (&project.policy.gateway, project.policy.folder());
     let open = |offer: &Offer<'static>| {
-        Some((offer.tool.name(), Judge::open(&project.catalog, route, &caller, offer.tool.name()).ok()?))
+        Some((
+            offer.tool.name(),
+            Judge::open(&project.catalog, route, &caller, offer.tool.name()).ok()?,
+        ))
     };
     let gateway = Gateway {
         route,
         judges: visible.iter().filter_map(open).collect(),
         upstreams: Upstreams::new(settings, upstream, &visible)?,
-        authorizer: settings.authorizer.as_ref().map(Authorizer::new).transpose()?,
-        asserter: settings.assertion.as_ref().map(|assertion| Asserter::load(assertion, &folder)).transpose()?,
+        authorizer: settings
+            .authorizer
+            .as_ref()
+            .map(Authorizer::new)
+            .transpose()?,
+        asserter: settings
+            .assertion
+            .as_ref()
+            .map(|assertion| Asserter::load(assertion, &folder))
+            .transpose()?,
         approvers: Arc::new(Approvers::load(settings, &folder)?),
         approval_ttl_seconds: settings.approval_ttl_seconds,
         ledger: Arc::new(Ledger::create(ledger)?),
@@ -120,25 +148,38 @@ impl Gateway {
         work: impl FnOnce(&Ledger) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let ledger = self.ledger.clone();
-        let interrupted = |error: tokio::task::JoinError| Failure::new(error.to_string(), "start the gateway again");
-        tokio::task::spawn_blocking(move || work(&ledger)).await.map_err(interrupted)?
+        let interrupted = |error: tokio::task::JoinError| {
+            Failure::new(error.to_string(), "start the gateway again")
+        };
+        tokio::task::spawn_blocking(move || work(&ledger))
+            .await
+            .map_err(interrupted)?
     }
 
     /// A denial stands whether or not it could be recorded.
     async fn deny(&self, who: Who, reasons: Vec<Reason>, is_sensitive: bool) -> Answer {
         let answer = Answer::stopped(Verdict::Deny, &reasons, None);
-        _ = self.in_ledger(move |ledger| ledger.record_denial(&who, &reasons, is_sensitive)).await;
+        _ = self
+            .in_ledger(move |ledger| ledger.record_denial(&who, &reasons, is_sensitive))
+            .await;
         answer
     }
 
     async fn call(&self, name: &str, proposal: Proposal) -> Answer {
         let Some(judge) = self.judges.get(name) else {
             return self
-                .deny(self.who(name, None), vec![Reason::new("unknown-tool", "there is no such tool")], false)
+                .deny(
+                    self.who(name, None),
+                    vec![Reason::new("unknown-tool", "there is no such tool")],
+                    false,
+                )
                 .await;
         };
         let (offer, decision) = (&judge.offer, judge.decide(proposal));
-        let (who, is_sensitive) = (self.who(name, Some(&decision.action)), offer.tool.declaration.is_sensitive);
+        let (who, is_sensitive) = (
+            self.who(name, Some(&decision.action)),
+            offer.tool.declaration.is_sensitive,
+        );
         if decision.verdict == Verdict::Deny {
             return self.deny(who, decision.reasons, is_sensitive).await;
         }
@@ -152,25 +193,38 @@ impl Gateway {
         {
             return self.deny(who, vec![reason], is_sensitive).await;
         }
-        let (attempt, approvers) = (self.attempt(offer, &decision, &request, who), self.approvers.clone());
-        let id =
-            match self.in_ledger(move |ledger| ledger.admit(&attempt, &|approval| approvers.vouch_for(approval))).await
-            {
-                Ok(Admission::Send { call }) => call,
-                Ok(Admission::Hold { approval, reasons }) => {
-                    return Answer::stopped(Verdict::Hold, &reasons, Some(approval));
-                }
-                Ok(Admission::Deny(reason)) => return Answer::stopped(Verdict::Deny, &[reason], None),
-                Err(_) => {
-                    return Answer::stopped(
-                        Verdict::Deny,
-                        &[Reason::new("ledger-unavailable", "the ledger cannot be written")],
-                        None,
-                    );
-                }
-            };
+        let (attempt, approvers) = (
+            self.attempt(offer, &decision, &request, who),
+            self.approvers.clone(),
+        );
+        let id = match self
+            .in_ledger(move |ledger| {
+                ledger.admit(&attempt, &|approval| approvers.vouch_for(approval))
+            })
+            .await
+        {
+            Ok(Admission::Send { call }) => call,
+            Ok(Admission::Hold { approval, reasons }) => {
+                return Answer::stopped(Verdict::Hold, &reasons, Some(approval));
+            }
+            Ok(Admission::Deny(reason)) => return Answer::stopped(Verdict::Deny, &[reason], None),
+            Err(_) => {
+                return Answer::stopped(
+                    Verdict::Deny,
+                    &[Reason::new(
+                        "ledger-unavailable",
+                        "the ledger cannot be written",
+                    )],
+                    None,
+                );
+            }
+        };
         if let Some(asserter) = &self.asserter {
-            let (scope, method, path) = (&offer.tool.declaration.scope, request.method.as_str(), request.url.path());
+            let (scope, method, path) = (
+                &offer.tool.declaration.scope,
+                request.method.as_str(),
+                request.url.path(),
+            );
             let claims = json!({"aud": upstream, "jti": id, "sub": self.caller.subject, "tenant": self.caller.tenant, "scope": scope, "action": decision.action, "route": self.route.name, "method": method, "path": path});
             request.set_header("reach-assertion", &asserter.token(claims));
         }
@@ -187,17 +241,31 @@ impl Gateway {
         };
         // If this cannot be recorded, the call stays in flight and later counts as unknown.
         let call = id.clone();
-        _ = self.in_ledger(move |ledger| ledger.finish(&call, ending)).await;
-        Answer { verdict: Verdict::Allow, text, is_error, approval: None, call: Some(id) }
+        _ = self
+            .in_ledger(move |ledger| ledger.finish(&call, ending))
+            .await;
+        Answer {
+            verdict: Verdict::Allow,
+            text,
+            is_error,
+            approval: None,
+            call: Some(id),
+        }
     }
 
-    fn attempt(&self, offer: &Offer<'_>, decision: &Decision, request: &Request, who: Who) -> Attempt {
+    fn attempt(
+        &self,
+        offer: &Offer<'_>,
+        decision: &Decision,
+        request: &Request,
+        who: Who,
+    ) -> Attempt {
         let (declaration, inputs) = (offer.tool.declaration, &decision.inputs);
         let mut supplied = offer.without_bound(inputs.clone());
-        let defaulted =
-            offer.tool.interface.rules.iter().filter(|rule| {
-                rule.judged_default().is_some_and(|default| value::at(inputs, &rule.path) == Some(default))
-            });
+        let defaulted = offer.tool.interface.rules.iter().filter(|rule| {
+            rule.judged_default()
+                .is_some_and(|default| value::at(inputs, &rule.path) == Some(default))
+        });
         defaulted.for_each(|rule| value::remove(&mut supplied, &rule.path));
         Attempt {
             who,
@@ -206,7 +274,11 @@ impl Gateway {
             endpoint: offer.tool.operation.endpoint(),
             values: [bare_values(inputs), bare_values(&supplied)],
             request: value::digest(&json!([offer.tool.operation.endpoint(), inputs])),
-            holds: if decision.verdict == Verdict::Hold { decision.reasons.clone() } else { Vec::new() },
+            holds: if decision.verdict == Verdict::Hold {
+                decision.reasons.clone()
+            } else {
+                Vec::new()
+            },
             preview: json!({"prompt": review::prompt(offer, inputs), "request": request.preview()}),
             arguments: (!declaration.is_sensitive).then(|| audit::without_secrets(inputs.clone())),
             is_write: !offer.tool.interface.is_readonly,

@@ -13,7 +13,11 @@ use crate::decision::{Caller, Reason};
 use crate::exposure::Offer;
 use crate::openapi::{Encoding, Place, Style, Template, scalar};
 
-const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'-')
+    .remove(b'.')
+    .remove(b'_')
+    .remove(b'~');
 const NOT_IN_HEADER: &AsciiSet = &CONTROLS.add(b'%');
 
 enum Payload {
@@ -40,39 +44,70 @@ fn unsendable(what: &str) -> Reason {
 }
 
 fn decode(text: &str) -> Result<Vec<u8>, Reason> {
-    STANDARD.decode(text).map_err(|_| Reason::new("invalid-arguments", "a file or binary body is not base64"))
+    STANDARD
+        .decode(text)
+        .map_err(|_| Reason::new("invalid-arguments", "a file or binary body is not base64"))
 }
 
 fn joined(pairs: impl Iterator<Item = (String, String)>) -> Vec<String> {
-    pairs.map(|(name, value)| format!("{name}={value}")).collect()
+    pairs
+        .map(|(name, value)| format!("{name}={value}"))
+        .collect()
 }
 
 /// The arguments that go in one place. Outside a body, null has no spelling, and is left out.
-fn given<'a>(tool: Tool<'a>, inputs: &'a Value, place: Place) -> impl Iterator<Item = (&'a Argument, &'a Value)> {
-    let here = tool.arguments().list.iter().filter(move |argument| argument.place == place);
+fn given<'a>(
+    tool: Tool<'a>,
+    inputs: &'a Value,
+    place: Place,
+) -> impl Iterator<Item = (&'a Argument, &'a Value)> {
+    let here = tool
+        .arguments()
+        .list
+        .iter()
+        .filter(move |argument| argument.place == place);
     here.filter_map(move |argument| {
-        Some((argument, inputs.get(&argument.name).filter(|value| place == Place::Body || !value.is_null())?))
+        Some((
+            argument,
+            inputs
+                .get(&argument.name)
+                .filter(|value| place == Place::Body || !value.is_null())?,
+        ))
     })
 }
 
 fn url(tool: Tool<'_>, upstream: &str, inputs: &Value) -> Result<Url, Reason> {
     let filled = tool.fill_path(Template(&tool.operation.path), inputs, &encode);
     let filled = filled.split('#').next().unwrap_or_default();
-    let (path, fixed_query) =
-        filled.split_once('?').map_or((filled, None), |(path, query)| (path, Some(query.to_owned())));
+    let (path, fixed_query) = filled
+        .split_once('?')
+        .map_or((filled, None), |(path, query)| {
+            (path, Some(query.to_owned()))
+        });
     let path = format!("/{}", path.strip_prefix('/').unwrap_or(path));
-    let parse = |text: &str| Url::parse(text).map_err(|_| unsendable("the operation's path makes no URL"));
+    let parse =
+        |text: &str| Url::parse(text).map_err(|_| unsendable("the operation's path makes no URL"));
     let (base, mut url) = (parse(upstream)?, parse(&format!("{upstream}{path}"))?);
     // Parsing resolves dot segments in any spelling, so a path that kept its depth has none.
     let depth = |path: &str| path.matches('/').count();
-    if url.origin() != base.origin() || depth(url.path()) != depth(base.path().trim_end_matches('/')) + depth(&path) {
+    if url.origin() != base.origin()
+        || depth(url.path()) != depth(base.path().trim_end_matches('/')) + depth(&path)
+    {
         return Err(unsendable("the operation's path leaves the upstream"));
     }
     let pairs = given(tool, inputs, Place::Query).flat_map(|(argument, value)| {
-        argument.style.unwrap_or(Style::FORM).pairs(argument.input.as_deref().unwrap_or_default(), value, &encode)
+        argument.style.unwrap_or(Style::FORM).pairs(
+            argument.input.as_deref().unwrap_or_default(),
+            value,
+            &encode,
+        )
     });
     let query: Vec<String> = fixed_query.into_iter().chain(joined(pairs)).collect();
-    url.set_query(Some(query.join("&")).filter(|query| !query.is_empty()).as_deref());
+    url.set_query(
+        Some(query.join("&"))
+            .filter(|query| !query.is_empty())
+            .as_deref(),
+    );
     Ok(url)
 }
 
@@ -85,10 +120,17 @@ fn field(
     encode: &dyn Fn(&str) -> String,
 ) -> Vec<(String, String)> {
     // Only an argument's own keys are checked against its neighbours. In a whole body, they could restate one.
-    let may_spread = || tool.arguments().list.iter().all(|argument| argument.input.is_some());
+    let may_spread = || {
+        tool.arguments()
+            .list
+            .iter()
+            .all(|argument| argument.input.is_some())
+    };
     match format.styles.get(name) {
         _ if value.is_null() => Vec::new(),
-        Some(style) if !(value.is_object() && style.spreads_keys()) || may_spread() => style.pairs(name, value, encode),
+        Some(style) if !(value.is_object() && style.spreads_keys()) || may_spread() => {
+            style.pairs(name, value, encode)
+        }
         _ if value.is_object() => vec![(encode(name), encode(&scalar(value)))],
         _ => Style::FORM.pairs(name, value, encode),
     }
@@ -96,29 +138,50 @@ fn field(
 
 fn is_file(tool: Tool<'_>, name: &str) -> bool {
     let (arguments, definitions) = (tool.arguments(), tool.definitions());
-    let found = arguments.list.iter().filter(|argument| argument.place == Place::Body).flat_map(|argument| {
-        match argument.input.as_deref() {
+    let found = arguments
+        .list
+        .iter()
+        .filter(|argument| argument.place == Place::Body)
+        .flat_map(|argument| match argument.input.as_deref() {
             None => definitions.declared_at(arguments.schema_of(argument), &[name.to_owned()]),
-            Some(input) => (input == name).then(|| arguments.schema_of(argument)).into_iter().collect(),
-        }
-    });
+            Some(input) => (input == name)
+                .then(|| arguments.schema_of(argument))
+                .into_iter()
+                .collect(),
+        });
     found
         .flat_map(|schema| definitions.reachable(schema))
-        .any(|schema| schema.get("format").is_some_and(|format| format == "binary"))
+        .any(|schema| {
+            schema
+                .get("format")
+                .is_some_and(|format| format == "binary")
+        })
 }
 
-fn multipart(tool: Tool<'_>, format: &BodyFormat, fields: &Map<String, Value>) -> Result<Form, Reason> {
+fn multipart(
+    tool: Tool<'_>,
+    format: &BodyFormat,
+    fields: &Map<String, Value>,
+) -> Result<Form, Reason> {
     let mut form = Form::new();
     for (name, value) in fields {
         let is_file = is_file(tool, name) && !value.is_object();
         for (key, text) in field(tool, format, name, value, &str::to_owned) {
             let (part, media_type) = if is_file {
-                (Part::bytes(decode(&text)?).file_name("upload"), Some("application/octet-stream"))
+                (
+                    Part::bytes(decode(&text)?).file_name("upload"),
+                    Some("application/octet-stream"),
+                )
             } else {
-                (Part::text(text), (value.is_object() && key == *name).then_some("application/json"))
+                (
+                    Part::text(text),
+                    (value.is_object() && key == *name).then_some("application/json"),
+                )
             };
             let part = match media_type {
-                Some(media_type) => part.mime_str(media_type).map_err(|_| unsendable("a part has no media type"))?,
+                Some(media_type) => part
+                    .mime_str(media_type)
+                    .map_err(|_| unsendable("a part has no media type"))?,
                 None => part,
             };
             form = form.part(key, part);
@@ -132,32 +195,57 @@ fn body(tool: Tool<'_>, format: &BodyFormat, inputs: &Value) -> Result<(Payload,
     let whole = match parts.as_slice() {
         [] if !format.is_required => return Ok((Payload::None, Value::Null)),
         [(argument, whole)] if argument.input.is_none() => (*whole).clone(),
-        _ => parts.iter().filter_map(|(argument, value)| Some((argument.input.clone()?, (*value).clone()))).collect(),
+        _ => parts
+            .iter()
+            .filter_map(|(argument, value)| Some((argument.input.clone()?, (*value).clone())))
+            .collect(),
     };
     let payload = match (format.encoding, &whole) {
         (Encoding::Json, _) => Payload::Bytes(whole.to_string().into_bytes()),
         (Encoding::Text, Value::String(text)) => Payload::Bytes(text.clone().into_bytes()),
         (Encoding::Binary, Value::String(text)) => Payload::Bytes(decode(text)?),
         (Encoding::Form, Value::Object(fields)) => Payload::Bytes(
-            joined(fields.iter().flat_map(|(name, value)| field(tool, format, name, value, &encode)))
-                .join("&")
-                .into_bytes(),
+            joined(
+                fields
+                    .iter()
+                    .flat_map(|(name, value)| field(tool, format, name, value, &encode)),
+            )
+            .join("&")
+            .into_bytes(),
         ),
-        (Encoding::Multipart, Value::Object(fields)) => Payload::Parts(multipart(tool, format, fields)?),
-        _ => return Err(unsendable("the body cannot be written in the operation's media type")),
+        (Encoding::Multipart, Value::Object(fields)) => {
+            Payload::Parts(multipart(tool, format, fields)?)
+        }
+        _ => {
+            return Err(unsendable(
+                "the body cannot be written in the operation's media type",
+            ));
+        }
     };
     Ok((payload, whole))
 }
 
 impl Request {
-    pub fn build(offer: &Offer<'_>, upstream: &str, inputs: &Value, caller: &Caller) -> Result<Request, Reason> {
+    pub fn build(
+        offer: &Offer<'_>,
+        upstream: &str,
+        inputs: &Value,
+        caller: &Caller,
+    ) -> Result<Request, Reason> {
         let (tool, format) = (offer.tool, offer.tool.arguments().body.as_ref());
         let method = Method::from_bytes(tool.operation.method.as_bytes())
             .map_err(|_| unsendable("the operation's method is not valid in HTTP"))?;
-        let (payload, shown) =
-            format.map(|format| body(tool, format, inputs)).transpose()?.unwrap_or((Payload::None, Value::Null));
-        let mut request =
-            Request { method, url: url(tool, upstream, inputs)?, headers: HeaderMap::new(), payload, shown };
+        let (payload, shown) = format
+            .map(|format| body(tool, format, inputs))
+            .transpose()?
+            .unwrap_or((Payload::None, Value::Null));
+        let mut request = Request {
+            method,
+            url: url(tool, upstream, inputs)?,
+            headers: HeaderMap::new(),
+            payload,
+            shown,
+        };
         let mut headers: Vec<(&str, String)> = Vec::new();
         for (argument, value) in given(tool, inputs, Place::Header) {
             headers.extend(
@@ -173,10 +261,19 @@ impl Request {
                 .filter(|_| matches!(request.payload, Payload::Bytes(_)))
                 .map(|format| (CONTENT_TYPE.as_str(), format.media_type.clone())),
         );
-        for (name, id) in [("reach-subject", &caller.subject), ("reach-tenant", &caller.tenant)] {
-            headers.extend(id.as_ref().map(|id| (name, utf8_percent_encode(id, NOT_IN_HEADER).to_string())));
+        for (name, id) in [
+            ("reach-subject", &caller.subject),
+            ("reach-tenant", &caller.tenant),
+        ] {
+            headers.extend(
+                id.as_ref()
+                    .map(|id| (name, utf8_percent_encode(id, NOT_IN_HEADER).to_string())),
+            );
         }
-        match headers.into_iter().all(|(name, value)| request.set_header(name, &value)) {
+        match headers
+            .into_iter()
+            .all(|(name, value)| request.set_header(name, &value))
+        {
             true => Ok(request),
             false => Err(unsendable("a header's name or value is not valid in HTTP")),
         }
@@ -184,8 +281,12 @@ impl Request {
 
     /// False if HTTP has no such header.
     pub fn set_header(&mut self, name: &str, value: &str) -> bool {
-        let header = HeaderName::try_from(name).ok().zip(HeaderValue::from_bytes(value.as_bytes()).ok());
-        header.map(|(name, value)| self.headers.insert(name, value)).is_some()
+        let header = HeaderName::try_from(name)
+            .ok()
+            .zip(HeaderValue::from_bytes(value.as_bytes()).ok());
+        header
+            .map(|(name, value)| self.headers.insert(name, value))
+            .is_some()
     }
 
     /// All that will be sent, except the credentials.
@@ -201,7 +302,10 @@ impl Request {
     /// `credentials` replace any header of the same name that an argument set.
     pub fn prepare(self, client: &reqwest::Client, credentials: HeaderMap) -> RequestBuilder {
         let needs_length = matches!(self.method, Method::POST | Method::PUT | Method::PATCH);
-        let builder = client.request(self.method, self.url).headers(self.headers).headers(credentials);
+        let builder = client
+            .request(self.method, self.url)
+            .headers(self.headers)
+            .headers(credentials);
         match self.payload {
             Payload::None if needs_length => builder.header("content-length", "0"),
             Payload::None => builder,

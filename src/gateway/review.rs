@@ -20,11 +20,25 @@ use crate::{text, value};
 /// The approval prompt with the call's values in it.
 pub(super) fn prompt(offer: &Offer<'_>, inputs: &Value) -> Option<String> {
     let value_of = |name: &str| {
-        let found = offer.tool.arguments().find(name, Naming::Exact, offer.tool.definitions());
-        let given = found.iter().find_map(|found| value::at(inputs, &found.path)).or(inputs.get(name));
-        given.map_or_else(|| format!("{{{name}}}"), |given| text::clip(&scalar(given), 200).into_owned())
+        let found = offer
+            .tool
+            .arguments()
+            .find(name, Naming::Exact, offer.tool.definitions());
+        let given = found
+            .iter()
+            .find_map(|found| value::at(inputs, &found.path))
+            .or(inputs.get(name));
+        given.map_or_else(
+            || format!("{{{name}}}"),
+            |given| text::clip(&scalar(given), 200).into_owned(),
+        )
     };
-    offer.tool.declaration.prompt.as_deref().map(|prompt| Template(prompt).fill(value_of))
+    offer
+        .tool
+        .declaration
+        .prompt
+        .as_deref()
+        .map(|prompt| Template(prompt).fill(value_of))
 }
 
 /// The output of `reach approvals list` and `show` with `--format json`.
@@ -60,19 +74,37 @@ struct UnknownJson {
 }
 
 impl ApprovalsJson {
-    fn new(approvals: Vec<Approval>, unknown: Vec<UnknownCall>, has_previews: bool) -> ApprovalsJson {
-        let approval =
-            |Approval { id, state, who, scope, created_at, expires_at, decided_by, preview, .. }| ApprovalJson {
-                id,
-                state,
-                who: who.into(),
-                scope,
-                created: time(created_at),
-                expires: time(expires_at),
-                decided_by,
-                preview: preview.filter(|_| has_previews),
-            };
-        let call = |UnknownCall { id, who, endpoint, started_at }| UnknownJson {
+    fn new(
+        approvals: Vec<Approval>,
+        unknown: Vec<UnknownCall>,
+        has_previews: bool,
+    ) -> ApprovalsJson {
+        let approval = |Approval {
+                            id,
+                            state,
+                            who,
+                            scope,
+                            created_at,
+                            expires_at,
+                            decided_by,
+                            preview,
+                            ..
+                        }| ApprovalJson {
+            id,
+            state,
+            who: who.into(),
+            scope,
+            created: time(created_at),
+            expires: time(expires_at),
+            decided_by,
+            preview: preview.filter(|_| has_previews),
+        };
+        let call = |UnknownCall {
+                        id,
+                        who,
+                        endpoint,
+                        started_at,
+                    }| UnknownJson {
             id,
             who: who.into(),
             endpoint,
@@ -86,50 +118,87 @@ impl ApprovalsJson {
 
     pub fn overview(&self) -> String {
         let held = self.approvals.iter().map(|held| {
-            row([&held.id, &held.state, &held.who.tool, &held.who.caller(), &held.who.route, &held.created])
+            row([
+                &held.id,
+                &held.state,
+                &held.who.tool,
+                &held.who.caller(),
+                &held.who.route,
+                &held.created,
+            ])
         });
-        let unknown = self
-            .unknown_outcomes
-            .iter()
-            .map(|call| row([&call.id, "unknown", &call.who.tool, &call.who.caller(), &call.who.route, &call.started]));
-        let rows: Vec<Vec<String>> =
-            [row(["ID", "STATE", "TOOL", "FOR", "ROUTE", "SINCE"])].into_iter().chain(held).chain(unknown).collect();
-        if rows.len() > 1 { table(&rows) } else { "Nothing waits for a person.\n".to_owned() }
+        let unknown = self.unknown_outcomes.iter().map(|call| {
+            row([
+                &call.id,
+                "unknown",
+                &call.who.tool,
+                &call.who.caller(),
+                &call.who.route,
+                &call.started,
+            ])
+        });
+        let rows: Vec<Vec<String>> = [row(["ID", "STATE", "TOOL", "FOR", "ROUTE", "SINCE"])]
+            .into_iter()
+            .chain(held)
+            .chain(unknown)
+            .collect();
+        if rows.len() > 1 {
+            table(&rows)
+        } else {
+            "Nothing waits for a person.\n".to_owned()
+        }
     }
 
     /// Each value stays on its own line and is never cut, so that an argument cannot pose as another row.
     pub fn details(&self) -> String {
-        let describe = |held: &ApprovalJson| {
-            let by = held.decided_by.as_ref().map(|name| format!(", decided by {name}")).unwrap_or_default();
-            let mut rows = vec![
-                row(["Approval", &format!("{} ({}{by})", held.id, held.state)]),
-                row(["Tool", &format!("{} ({})", held.who.tool, held.scope)]),
-                row(["For", &format!("{} on route {}", held.who.caller(), held.who.route)]),
-                row(["Expires", &held.expires]),
-            ];
-            if let Some(preview) = &held.preview {
-                let request = &preview["request"];
-                rows.extend(preview["prompt"].as_str().map(|prompt| row(["Prompt", prompt])));
-                rows.extend(
-                    crate::schema::list(preview, "reasons")
-                        .iter()
-                        .map(|reason| row(["Because", &scalar(&reason["message"])])),
-                );
-                rows.push(row(["Request", &format!("{} {}", scalar(&request["method"]), scalar(&request["url"]))]));
-                rows.extend(
-                    request["headers"]
-                        .as_object()
-                        .into_iter()
-                        .flatten()
-                        .map(|(name, value)| row(["Header", &format!("{name}: {}", scalar(value))])),
-                );
-                rows.extend(
-                    Some(&request["body"]).filter(|body| !body.is_null()).map(|body| row(["Body", &body.to_string()])),
-                );
-            }
-            table(&rows)
-        };
-        if self.approvals.is_empty() { self.overview() } else { self.approvals.iter().map(describe).collect() }
+        let describe =
+            |held: &ApprovalJson| {
+                let by = held
+                    .decided_by
+                    .as_ref()
+                    .map(|name| format!(", decided by {name}"))
+                    .unwrap_or_default();
+                let mut rows = vec![
+                    row(["Approval", &format!("{} ({}{by})", held.id, held.state)]),
+                    row(["Tool", &format!("{} ({})", held.who.tool, held.scope)]),
+                    row([
+                        "For",
+                        &format!("{} on route {}", held.who.caller(), held.who.route),
+                    ]),
+                    row(["Expires", &held.expires]),
+                ];
+                if let Some(preview) = &held.preview {
+                    let request = &preview["request"];
+                    rows.extend(
+                        preview["prompt"]
+                            .as_str()
+                            .map(|prompt| row(["Prompt", prompt])),
+                    );
+                    rows.extend(
+                        crate::schema::list(preview, "reasons")
+                            .iter()
+                            .map(|reason| row(["Because", &scalar(&reason["message"])])),
+                    );
+                    rows.push(row([
+                        "Request",
+                        &format!("{} {}", scalar(&request["method"]), scalar(&request["url"])),
+                    ]));
+                    rows.extend(request["headers"].as_object().into_iter().flatten().map(
+                        |(name, value)| row(["Header", &format!("{name}: {}", scalar(value))]),
+                    ));
+                    rows.extend(
+                        Some(&request["body"])
+                            .filter(|body| !body.is_null())
+                            .map(|body| row(["Body", &body.to_string()])),
+                    );
+                }
+                table(&rows)
+            };
+        if self.approvals.is_empty() {
+            self.overview()
+        } else {
+            self.approvals.iter().map(describe).collect()
+        }
     }
 }
 
@@ -140,7 +209,10 @@ pub struct Reviewer<'a> {
 
 fn check_name(by: &str) -> Result<()> {
     if by.trim().is_empty() {
-        Err(Failure::new("`--by` is empty", "give the name of the person who decides"))
+        Err(Failure::new(
+            "`--by` is empty",
+            "give the name of the person who decides",
+        ))
     } else {
         Ok(())
     }
@@ -148,11 +220,18 @@ fn check_name(by: &str) -> Result<()> {
 
 impl Reviewer<'_> {
     pub fn list(&self, is_all: bool) -> Result<ApprovalsJson> {
-        Ok(ApprovalsJson::new(self.ledger.approvals(None, is_all)?, self.ledger.unknown_calls()?, false))
+        Ok(ApprovalsJson::new(
+            self.ledger.approvals(None, is_all)?,
+            self.ledger.unknown_calls()?,
+            false,
+        ))
     }
 
     pub fn show(&self, id: &str) -> Result<ApprovalsJson> {
-        let (approvals, mut unknown) = (self.ledger.approvals(Some(id), true)?, self.ledger.unknown_calls()?);
+        let (approvals, mut unknown) = (
+            self.ledger.approvals(Some(id), true)?,
+            self.ledger.unknown_calls()?,
+        );
         unknown.retain(|call| call.id == id);
         if approvals.is_empty() && unknown.is_empty() {
             return Err(Failure::new(
@@ -168,20 +247,28 @@ impl Reviewer<'_> {
         check_name(by)?;
         let key = key.map(keys::private_key).transpose()?;
         let Approvers(known) = Approvers::load(&self.policy.gateway, &self.policy.folder())?;
-        let is_authentic = key.as_ref().is_some_and(|key| known.get(by) == Some(&key.verifying_key()));
+        let is_authentic = key
+            .as_ref()
+            .is_some_and(|key| known.get(by) == Some(&key.verifying_key()));
         if is_approved && !known.is_empty() && !is_authentic {
-            let help =
-                format!("pass `--by` one of {}, with `--key` that person's private key", text::list(known.keys()));
+            let help = format!(
+                "pass `--by` one of {}, with `--key` that person's private key",
+                text::list(known.keys())
+            );
             return Err(Failure::new(
                 "this project takes only signed approvals, and the name and key do not match an approver",
                 help,
             ));
         }
-        if self.ledger.decide(id, is_approved, by, &|approval| key.as_ref().map(|key| keys::sign(key, approval)))? {
+        if self.ledger.decide(id, is_approved, by, &|approval| {
+            key.as_ref().map(|key| keys::sign(key, approval))
+        })? {
             return Ok(());
         }
-        let state =
-            self.show(id)?.approvals.pop().map_or_else(|| "an unknown outcome".to_owned(), |approval| approval.state);
+        let state = self.show(id)?.approvals.pop().map_or_else(
+            || "an unknown outcome".to_owned(),
+            |approval| approval.state,
+        );
         Err(Failure::new(
             format!("`{id}` is {state}, not pending"),
             "have the agent repeat the call, and decide the new approval",
@@ -190,8 +277,15 @@ impl Reviewer<'_> {
 
     pub fn resolve(&self, id: &str, is_applied: bool, by: &str) -> Result<()> {
         check_name(by)?;
-        let unknown =
-            || Failure::new(format!("`{id}` is not an unknown outcome"), "`reach approvals list` shows the ids");
-        self.ledger.resolve(id, is_applied, by)?.then_some(()).ok_or_else(unknown)
+        let unknown = || {
+            Failure::new(
+                format!("`{id}` is not an unknown outcome"),
+                "`reach approvals list` shows the ids",
+            )
+        };
+        self.ledger
+            .resolve(id, is_applied, by)?
+            .then_some(())
+            .ok_or_else(unknown)
     }
 }

@@ -31,7 +31,10 @@ pub struct Report {
 
 impl Report {
     pub fn count(&self, severity: Severity) -> usize {
-        self.diagnostics.iter().filter(|finding| finding.severity == severity).count()
+        self.diagnostics
+            .iter()
+            .filter(|finding| finding.severity == severity)
+            .count()
     }
 }
 
@@ -50,18 +53,32 @@ struct Findings<'a> {
 }
 
 impl Findings<'_> {
-    fn add(&mut self, mut finding: Diagnostic, operation: Option<&Operation>, route: Option<&Route>) {
+    fn add(
+        &mut self,
+        mut finding: Diagnostic,
+        operation: Option<&Operation>,
+        route: Option<&Route>,
+    ) {
         let covers = |ignore: &Ignore| {
             let is_named = |name: &String| {
-                operation.is_some_and(|operation| operation.name == *name || operation.id.as_ref() == Some(name))
+                operation.is_some_and(|operation| {
+                    operation.name == *name || operation.id.as_ref() == Some(name)
+                })
             };
             let is_on = |name: &String| route.is_some_and(|route| route.name == *name);
             ignore.rule == finding.rule
                 && ignore.operation.as_ref().is_none_or(is_named)
                 && ignore.route.as_ref().is_none_or(is_on)
         };
-        let severity = self.settings.severities.get(&finding.rule).copied().unwrap_or(Some(finding.severity));
-        match severity.filter(|_| finding.rule.class() == Class::Hides || !self.settings.ignores.iter().any(covers)) {
+        let severity = self
+            .settings
+            .severities
+            .get(&finding.rule)
+            .copied()
+            .unwrap_or(Some(finding.severity));
+        match severity.filter(|_| {
+            finding.rule.class() == Class::Hides || !self.settings.ignores.iter().any(covers)
+        }) {
             Some(severity) => {
                 finding.severity = severity;
                 self.kept.push(finding);
@@ -70,8 +87,19 @@ impl Findings<'_> {
         }
     }
 
-    fn on_tool(&mut self, tool: Tool<'_>, rule: Rule, location: Location, message: String, help: impl Into<String>) {
-        self.add(Diagnostic::new(rule, location, message, help), Some(tool.operation), None);
+    fn on_tool(
+        &mut self,
+        tool: Tool<'_>,
+        rule: Rule,
+        location: Location,
+        message: String,
+        help: impl Into<String>,
+    ) {
+        self.add(
+            Diagnostic::new(rule, location, message, help),
+            Some(tool.operation),
+            None,
+        );
     }
 }
 
@@ -79,7 +107,11 @@ impl<'a> Linter<'a> {
     /// The tool as each route that sees it has it.
     fn offers_of(&self, tool: Tool<'a>) -> Vec<&Offer<'a>> {
         let seen = self.routes.iter().filter_map(|(_, offers)| {
-            offers.get(offers.binary_search_by_key(&tool.name(), |offer| offer.tool.name()).ok()?)
+            offers.get(
+                offers
+                    .binary_search_by_key(&tool.name(), |offer| offer.tool.name())
+                    .ok()?,
+            )
         });
         seen.collect()
     }
@@ -106,10 +138,21 @@ pub fn tidy(findings: &mut Vec<Diagnostic>) {
 }
 
 /// What was found while the specs were read.
-fn from_catalog(Linter { project, findings, .. }: &mut Linter<'_>) {
-    project.catalog.findings.iter().for_each(|finding| findings.add(finding.clone(), None, None));
+fn from_catalog(
+    Linter {
+        project, findings, ..
+    }: &mut Linter<'_>,
+) {
+    project
+        .catalog
+        .findings
+        .iter()
+        .for_each(|finding| findings.add(finding.clone(), None, None));
     for operation in &project.catalog.operations {
-        operation.findings.iter().for_each(|finding| findings.add(finding.clone(), Some(operation), None));
+        operation
+            .findings
+            .iter()
+            .for_each(|finding| findings.add(finding.clone(), Some(operation), None));
     }
 }
 
@@ -121,22 +164,41 @@ pub fn lint(project: &Project) -> Report {
         .par_iter()
         .map(|route| (route, offers(catalog, route, route.may_have_subject())))
         .collect();
-    let families: [fn(&mut Linter<'_>); 6] =
-        [from_catalog, conditions::check, safeguards::check, naming::check, wording::check, routes::check];
+    let families: [fn(&mut Linter<'_>); 6] = [
+        from_catalog,
+        conditions::check,
+        safeguards::check,
+        naming::check,
+        wording::check,
+        routes::check,
+    ];
     let run = |family: fn(&mut Linter<'_>)| {
-        let findings = Findings { settings: &project.policy.lint, kept: Vec::new(), ignored: 0 };
-        let mut linter = Linter { project, routes: &routes, findings };
+        let findings = Findings {
+            settings: &project.policy.lint,
+            kept: Vec::new(),
+            ignored: 0,
+        };
+        let mut linter = Linter {
+            project,
+            routes: &routes,
+            findings,
+        };
         family(&mut linter);
         (linter.findings.kept, linter.findings.ignored)
     };
-    let (kept, ignored): (Vec<Vec<Diagnostic>>, Vec<usize>) = families.into_par_iter().map(run).unzip();
+    let (kept, ignored): (Vec<Vec<Diagnostic>>, Vec<usize>) =
+        families.into_par_iter().map(run).unzip();
     let mut kept: Vec<Diagnostic> = kept.into_iter().flatten().collect();
     tidy(&mut kept);
     Report {
         diagnostics: kept,
         specs: catalog.specs.len(),
         operations: catalog.operations.len(),
-        declared: catalog.operations.iter().filter(|operation| operation.block.is_some()).count(),
+        declared: catalog
+            .operations
+            .iter()
+            .filter(|operation| operation.block.is_some())
+            .count(),
         tools: catalog.tools().count(),
         routes: project.policy.routes.len(),
         ignored: ignored.into_iter().sum(),

@@ -65,11 +65,31 @@ pub fn json(report: &Report) -> String {
             pointer: &location.pointer,
         }
     });
-    let &Report { specs, operations, declared, tools, routes, ignored, .. } = report;
-    let (errors, warnings) = (report.count(Severity::Error), report.count(Severity::Warning));
+    let &Report {
+        specs,
+        operations,
+        declared,
+        tools,
+        routes,
+        ignored,
+        ..
+    } = report;
+    let (errors, warnings) = (
+        report.count(Severity::Error),
+        report.count(Severity::Warning),
+    );
     value::pretty(&LintJson {
         diagnostics: findings.collect(),
-        summary: Summary { errors, warnings, ignored, specs, operations, declared, tools, routes },
+        summary: Summary {
+            errors,
+            warnings,
+            ignored,
+            specs,
+            operations,
+            declared,
+            tools,
+            routes,
+        },
     })
 }
 
@@ -81,9 +101,16 @@ fn full_message(finding: &Diagnostic) -> String {
 fn fingerprinted(report: &Report) -> impl Iterator<Item = (&Diagnostic, String)> {
     let mut seen: HashMap<String, usize> = HashMap::default();
     report.diagnostics.iter().map(move |finding| {
-        let place = json!([finding.rule.id(), repository_path(&finding.location.file), finding.location.pointer]);
+        let place = json!([
+            finding.rule.id(),
+            repository_path(&finding.location.file),
+            finding.location.pointer
+        ]);
         let hash = value::sha256(place.to_string())[..16].to_owned();
-        let occurrence = *seen.entry(hash.clone()).and_modify(|count| *count += 1).or_insert(1);
+        let occurrence = *seen
+            .entry(hash.clone())
+            .and_modify(|count| *count += 1)
+            .or_insert(1);
         (finding, format!("{hash}:{occurrence}"))
     })
 }
@@ -102,24 +129,41 @@ pub fn sarif(report: &Report) -> String {
         location: &finding.location,
         fingerprint,
     });
-    let is_complete = report.diagnostics.iter().all(|finding| finding.rule != Rule::UnreadableDocument);
+    let is_complete = report
+        .diagnostics
+        .iter()
+        .all(|finding| finding.rule != Rule::UnreadableDocument);
     sarif::log(
-        &Rule::ALL.iter().map(describe).collect::<Vec<SarifRule<'_>>>(),
+        &Rule::ALL
+            .iter()
+            .map(describe)
+            .collect::<Vec<SarifRule<'_>>>(),
         &results.collect::<Vec<SarifResult<'_>>>(),
         is_complete,
     )
 }
 
 pub fn github(report: &Report) -> String {
-    let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
+    let data = |text: &str| {
+        text.replace('%', "%25")
+            .replace('\r', "%0D")
+            .replace('\n', "%0A")
+    };
     let command = |finding: &Diagnostic| {
-        let file = data(&text::inert(&repository_path(&finding.location.file))).replace(':', "%3A").replace(',', "%2C");
+        let file = data(&text::inert(&repository_path(&finding.location.file)))
+            .replace(':', "%3A")
+            .replace(',', "%2C");
         let (start, end) = (finding.location.start(), finding.location.end());
         let place = format!(
             "file={file},line={},endLine={},col={},endColumn={}",
             start.line, end.line, start.column, end.column
         );
-        format!("::{} {place},title={}::{}\n", finding.severity.name(), finding.rule.id(), data(&full_message(finding)))
+        format!(
+            "::{} {place},title={}::{}\n",
+            finding.severity.name(),
+            finding.rule.id(),
+            data(&full_message(finding))
+        )
     };
     report.diagnostics.iter().map(command).collect()
 }

@@ -19,24 +19,53 @@ fn report(
     help: impl Into<String>,
 ) {
     if let Some(location) = at {
-        findings.add(Diagnostic::new(rule, location.clone(), message, help), None, Some(route));
+        findings.add(
+            Diagnostic::new(rule, location.clone(), message, help),
+            None,
+            Some(route),
+        );
     }
 }
 
-pub(super) fn check(Linter { project, routes, findings }: &mut Linter<'_>) {
+pub(super) fn check(
+    Linter {
+        project,
+        routes,
+        findings,
+    }: &mut Linter<'_>,
+) {
     let operations = &project.catalog.operations;
-    let scopes: BTreeSet<&str> = operations.iter().filter_map(Operation::written_scope).collect();
+    let scopes: BTreeSet<&str> = operations
+        .iter()
+        .filter_map(Operation::written_scope)
+        .collect();
     let mut by_endpoint: BTreeMap<String, Vec<&Operation>> = BTreeMap::new();
-    for operation in operations.iter().filter(|operation| operation.block.is_some() && !routes.is_empty()) {
-        by_endpoint.entry(operation.endpoint()).or_default().push(operation);
+    for operation in operations
+        .iter()
+        .filter(|operation| operation.block.is_some() && !routes.is_empty())
+    {
+        by_endpoint
+            .entry(operation.endpoint())
+            .or_default()
+            .push(operation);
     }
     by_endpoint.retain(|_, twins| twins.len() > 1);
     // "Matches nothing" can only be said of a project that was read whole.
     let is_whole = !project.is_partial && project.catalog.unreadable().is_none();
     for (route, offers) in routes.iter() {
         for pattern in route.allow.iter().filter(|pattern| pattern.is_everything()) {
-            let message = format!("route `{}` allows every scope, present and future", route.name);
-            report(findings, route, Rule::PatternBroad, pattern.location.as_ref(), message, "list the scopes it needs");
+            let message = format!(
+                "route `{}` allows every scope, present and future",
+                route.name
+            );
+            report(
+                findings,
+                route,
+                Rule::PatternBroad,
+                pattern.location.as_ref(),
+                message,
+                "list the scopes it needs",
+            );
         }
         if offers.len() > project.policy.lint.max_tools {
             let message = format!(
@@ -58,21 +87,33 @@ pub(super) fn check(Linter { project, routes, findings }: &mut Linter<'_>) {
             unused_patterns(findings, route, &scopes);
             unmatched_binds(findings, project, route, offers);
         }
-        by_endpoint.values().for_each(|twins| side_doors(findings, route, twins));
+        by_endpoint
+            .values()
+            .for_each(|twins| side_doors(findings, route, twins));
     }
 }
 
 fn unused_patterns(findings: &mut Findings<'_>, route: &Route, scopes: &BTreeSet<&str>) {
-    for pattern in
-        route.allow.iter().chain(&route.deny).filter(|pattern| !scopes.iter().any(|scope| pattern.matches(scope)))
+    for pattern in route
+        .allow
+        .iter()
+        .chain(&route.deny)
+        .filter(|pattern| !scopes.iter().any(|scope| pattern.matches(scope)))
     {
-        let families: Vec<String> =
-            scopes.iter().filter_map(|scope| Some(format!("{}*", &scope[..=scope.rfind(['.', ':'])?]))).collect();
+        let families: Vec<String> = scopes
+            .iter()
+            .filter_map(|scope| Some(format!("{}*", &scope[..=scope.rfind(['.', ':'])?])))
+            .collect();
         // A whole family is no correction for one misspelt scope.
-        let could_mean = |family: &&str| pattern.text.contains('*') || text::is_same_folded(family, &pattern.text);
+        let could_mean = |family: &&str| {
+            pattern.text.contains('*') || text::is_same_folded(family, &pattern.text)
+        };
         let help = text::suggest(
             &pattern.text,
-            scopes.iter().copied().chain(families.iter().map(String::as_str).filter(could_mean)),
+            scopes
+                .iter()
+                .copied()
+                .chain(families.iter().map(String::as_str).filter(could_mean)),
             "correct it, or declare the scope; delete it only if that scope is gone",
         );
         report(
@@ -86,13 +127,25 @@ fn unused_patterns(findings: &mut Findings<'_>, route: &Route, scopes: &BTreeSet
     }
 }
 
-fn unmatched_binds(findings: &mut Findings<'_>, project: &Project, route: &Route, offers: &[Offer<'_>]) {
+fn unmatched_binds(
+    findings: &mut Findings<'_>,
+    project: &Project,
+    route: &Route,
+    offers: &[Offer<'_>],
+) {
     // An invalid operation's inputs are unknown, and advice to delete its binding would do harm.
     let is_allowed = |scope: &str| route.allow.iter().any(|pattern| pattern.matches(scope));
-    let mut invalid = project.catalog.operations.iter().filter(|operation| operation.faults().next().is_some());
+    let mut invalid = project
+        .catalog
+        .operations
+        .iter()
+        .filter(|operation| operation.faults().next().is_some());
     // Nor has a route that allows no tool yet any input to protect.
     if invalid.any(|operation| operation.written_scope().is_some_and(is_allowed))
-        || !project.catalog.tools().any(|tool| is_allowed(&tool.declaration.scope))
+        || !project
+            .catalog
+            .tools()
+            .any(|tool| is_allowed(&tool.declaration.scope))
     {
         return;
     }
@@ -100,11 +153,16 @@ fn unmatched_binds(findings: &mut Findings<'_>, project: &Project, route: &Route
         let is_matched = |operation: &Operation| {
             let reasons = expose(operation, route, true).reasons;
             let has_input = || {
-                operation
-                    .tool()
-                    .is_some_and(|tool| !tool.arguments().find(&bind.key, Naming::Loose, tool.definitions()).is_empty())
+                operation.tool().is_some_and(|tool| {
+                    !tool
+                        .arguments()
+                        .find(&bind.key, Naming::Loose, tool.definitions())
+                        .is_empty()
+                })
             };
-            reasons.iter().any(|reason| matches!(reason, Reason::Unbindable(..)))
+            reasons
+                .iter()
+                .any(|reason| matches!(reason, Reason::Unbindable(..)))
                 || (reasons.iter().any(|reason| !reason.hides()) && has_input())
         };
         if !project.catalog.operations.iter().any(is_matched) {
@@ -112,14 +170,21 @@ fn unmatched_binds(findings: &mut Findings<'_>, project: &Project, route: &Route
                 .iter()
                 .flat_map(|offer| &offer.tool.arguments().list)
                 .filter_map(|argument| argument.input.as_deref());
-            let message = format!("`{}` matches no input of the tools that route `{}` allows", bind.key, route.name);
+            let message = format!(
+                "`{}` matches no input of the tools that route `{}` allows",
+                bind.key, route.name
+            );
             report(
                 findings,
                 route,
                 Rule::BindUnmatched,
                 Some(&bind.location),
                 message,
-                text::suggest(&bind.key, inputs, "correct it, or enable and allow the operation that takes this input"),
+                text::suggest(
+                    &bind.key,
+                    inputs,
+                    "correct it, or enable and allow the operation that takes this input",
+                ),
             );
         }
     }
@@ -130,24 +195,41 @@ fn side_doors(findings: &mut Findings<'_>, route: &Route, twins: &[&Operation]) 
     let is_same_server = |a: &Operation, b: &Operation| {
         let is_unknown = |operation: &Operation| operation.servers.iter().all(String::is_empty);
         a.spec.upstream == b.spec.upstream
-            && (is_unknown(a) || is_unknown(b) || a.servers.iter().any(|url| b.servers.contains(url)))
+            && (is_unknown(a)
+                || is_unknown(b)
+                || a.servers.iter().any(|url| b.servers.contains(url)))
     };
-    let states = [route.subject == crate::policy::SubjectMode::Required, route.may_have_subject()];
+    let states = [
+        route.subject == crate::policy::SubjectMode::Required,
+        route.may_have_subject(),
+    ];
     for has_subject in states {
-        let exposures: Vec<_> = twins.iter().map(|operation| expose(operation, route, has_subject)).collect();
-        for open in
-            exposures.iter().filter_map(|exposure| exposure.offer.as_ref()).filter(|offer| !offer.is_always_held())
+        let exposures: Vec<_> = twins
+            .iter()
+            .map(|operation| expose(operation, route, has_subject))
+            .collect();
+        for open in exposures
+            .iter()
+            .filter_map(|exposure| exposure.offer.as_ref())
+            .filter(|offer| !offer.is_always_held())
         {
             let guards = |offer: &Offer<'_>| {
-                offer.tool.interface.rules.iter().map(|rule| rule.condition.to_string()).collect::<BTreeSet<String>>()
+                offer
+                    .tool
+                    .interface
+                    .rules
+                    .iter()
+                    .map(|rule| rule.condition.to_string())
+                    .collect::<BTreeSet<String>>()
             };
             let guarded = exposures
                 .iter()
                 .filter(|other| is_same_server(other.operation, open.tool.operation))
                 .find_map(|other| match &other.offer {
                     None => Some((other.operation, "cannot see")),
-                    Some(offer) => (offer.is_always_held() || !guards(offer).is_subset(&guards(open)))
-                        .then_some((other.operation, "needs approval for")),
+                    Some(offer) => (offer.is_always_held()
+                        || !guards(offer).is_subset(&guards(open)))
+                    .then_some((other.operation, "needs approval for")),
                 });
             if let Some((other, how)) = guarded {
                 let message = format!(

@@ -23,8 +23,15 @@ const BOUNDS: [&str; 11] = [
 
 /// Takes a keyword out, and tells the model of it in words.
 pub(super) fn move_to_description(keywords: &mut Keywords, name: &str) {
-    let Some(value) = keywords.shift_remove(name) else { return };
-    let note = format!("({name}: {})", value.as_str().map_or_else(|| value.to_string(), str::to_owned));
+    let Some(value) = keywords.shift_remove(name) else {
+        return;
+    };
+    let note = format!(
+        "({name}: {})",
+        value
+            .as_str()
+            .map_or_else(|| value.to_string(), str::to_owned)
+    );
     let description = keywords
         .get("description")
         .and_then(Value::as_str)
@@ -34,17 +41,24 @@ pub(super) fn move_to_description(keywords: &mut Keywords, name: &str) {
 
 /// Whether ECMAScript, Python and RE2 all read a pattern, since providers check it with one or another.
 fn is_portable(pattern: &str) -> bool {
-    const UNPORTABLE: [&str; 9] = [r"\p", r"\P", r"\A", r"\z", r"\u{", r"\x{", "[[:", "&&", "--"];
-    let has_special_group = pattern.match_indices("(?").any(|(at, _)| !pattern[at..].starts_with("(?:"));
-    !has_special_group && !UNPORTABLE.iter().any(|form| pattern.contains(form)) && regex_syntax::parse(pattern).is_ok()
+    const UNPORTABLE: [&str; 9] = [
+        r"\p", r"\P", r"\A", r"\z", r"\u{", r"\x{", "[[:", "&&", "--",
+    ];
+    let has_special_group = pattern
+        .match_indices("(?")
+        .any(|(at, _)| !pattern[at..].starts_with("(?:"));
+    !has_special_group
+        && !UNPORTABLE.iter().any(|form| pattern.contains(form))
+        && regex_syntax::parse(pattern).is_ok()
 }
 
 pub(super) fn adapt(root: &mut Value, format: Format, report: &mut dyn FnMut(&str)) {
     let exact_in_double = BigDecimal::from(1_u64 << 53);
     visit_mut(root, &mut |schema| {
-        let booleans =
-            children_mut(schema).filter(|(name, _, child)| child.is_boolean() && !name.ends_with("Properties"));
-        booleans.for_each(|(.., child)| *child = Value::Object(schema::into_keywords(child.take())));
+        let booleans = children_mut(schema)
+            .filter(|(name, _, child)| child.is_boolean() && !name.ends_with("Properties"));
+        booleans
+            .for_each(|(.., child)| *child = Value::Object(schema::into_keywords(child.take())));
         if schema.get("type").is_some()
             && Types::declared(schema).overlaps(Types::ARRAY)
             && schema.get("items").is_none()
@@ -52,7 +66,10 @@ pub(super) fn adapt(root: &mut Value, format: Format, report: &mut dyn FnMut(&st
             schema["items"] = json!({});
         }
         if format == Format::Gemini {
-            for name in names(schema, "required").map(str::to_owned).collect::<Vec<String>>() {
+            for name in names(schema, "required")
+                .map(str::to_owned)
+                .collect::<Vec<String>>()
+            {
                 // Declaring the name would exempt it from `additionalProperties`, so it gets that schema.
                 let rest = schema
                     .get("additionalProperties")
@@ -64,17 +81,29 @@ pub(super) fn adapt(root: &mut Value, format: Format, report: &mut dyn FnMut(&st
                 }
             }
         }
-        let Some(keywords) = schema.as_object_mut().filter(|_| format != Format::Mcp) else { return };
-        if keywords.get("pattern").and_then(Value::as_str).is_some_and(|pattern| !is_portable(pattern)) {
+        let Some(keywords) = schema.as_object_mut().filter(|_| format != Format::Mcp) else {
+            return;
+        };
+        if keywords
+            .get("pattern")
+            .and_then(Value::as_str)
+            .is_some_and(|pattern| !is_portable(pattern))
+        {
             move_to_description(keywords, "pattern");
             report(
                 "a pattern that some providers refuse is now in the description, and `reach check` still enforces it",
             );
         }
         for name in BOUNDS {
-            if keywords.get(name).and_then(value::decimal).is_some_and(|bound| bound.abs() > exact_in_double) {
+            if keywords
+                .get(name)
+                .and_then(value::decimal)
+                .is_some_and(|bound| bound.abs() > exact_in_double)
+            {
                 move_to_description(keywords, name);
-                report("a bound past 2^53 is now in the description, and `reach check` still enforces it");
+                report(
+                    "a bound past 2^53 is now in the description, and `reach check` still enforces it",
+                );
             }
         }
     });

@@ -31,7 +31,12 @@ pub(super) struct Bundler<'a> {
 }
 
 fn has_reference(node: Node<'_>) -> bool {
-    node.get("$ref").is_some() || node.members().map(|member| member.value).chain(node.items()).any(has_reference)
+    node.get("$ref").is_some()
+        || node
+            .members()
+            .map(|member| member.value)
+            .chain(node.items())
+            .any(has_reference)
 }
 
 /// A member's value as it is. An extension that refers to something is dropped, since its target is not copied.
@@ -41,20 +46,35 @@ pub(super) fn verbatim(member: Member<'_>) -> Option<Value> {
 
 /// The members of the nodes that are written for one object, top first, each with its values. Where `adds_up`, those
 /// are every layer's, as they are for the tool; elsewhere the top one replaces the rest.
-fn stacked<'a>(stack: &[Node<'a>], adds_up: impl Fn(&str) -> bool) -> Vec<(Member<'a>, Vec<Node<'a>>)> {
+fn stacked<'a>(
+    stack: &[Node<'a>],
+    adds_up: impl Fn(&str) -> bool,
+) -> Vec<(Member<'a>, Vec<Node<'a>>)> {
     let layers: Vec<Layers<'a>> = stack.iter().filter_map(|node| node.layers().ok()).collect();
     let values = |member: Member<'a>| match adds_up(member.name) {
-        true => layers.iter().flat_map(|layers| layers.all(member.name)).collect(),
+        true => layers
+            .iter()
+            .flat_map(|layers| layers.all(member.name))
+            .collect(),
         false => vec![member.value],
     };
     let mut seen: HashSet<&str> = HashSet::default();
-    let members = layers.iter().flat_map(Layers::members).filter(|member| seen.insert(member.name));
+    let members = layers
+        .iter()
+        .flat_map(Layers::members)
+        .filter(|member| seen.insert(member.name));
     members.map(|member| (member, values(member))).collect()
 }
 
 impl<'a> Bundler<'a> {
     pub fn new(prefix: &'static str) -> Bundler<'a> {
-        Bundler { prefix, names: HashMap::default(), queue: Vec::new(), schemas: Map::new(), inlining: Vec::new() }
+        Bundler {
+            prefix,
+            names: HashMap::default(),
+            queue: Vec::new(),
+            schemas: Map::new(),
+            inlining: Vec::new(),
+        }
     }
 
     /// The shared schemas that the copied parts reach.
@@ -69,10 +89,21 @@ impl<'a> Bundler<'a> {
     fn share(&mut self, node: Node<'a>) -> Value {
         let key = (std::ptr::from_ref(node.tree()).addr(), node.id);
         if !self.names.contains_key(&key) {
-            let stem = node.file().path.file_stem().unwrap_or_default().to_string_lossy();
+            let stem = node
+                .file()
+                .path
+                .file_stem()
+                .unwrap_or_default()
+                .to_string_lossy();
             let written = node.key_or_self().as_str().unwrap_or(&stem);
-            let is_legal = written.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '.' | '-' | '_'));
-            let wanted = if is_legal { written.to_owned() } else { clean(written) };
+            let is_legal = written
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || matches!(c, '.' | '-' | '_'));
+            let wanted = if is_legal {
+                written.to_owned()
+            } else {
+                clean(written)
+            };
             let name = if wanted.is_empty() || self.schemas.contains_key(&wanted) {
                 format!("{wanted}Schema.{}", self.names.len())
             } else {
@@ -95,7 +126,9 @@ impl<'a> Bundler<'a> {
 
     pub fn part(&mut self, stack: &[Node<'a>], part: Part, omitted: &Omitted<'_>) -> Value {
         let mut copy: Map<String, Value> = Map::new();
-        for (member, values) in stacked(stack, |name| part != Part::Response && matches!(name, "schema" | "content")) {
+        for (member, values) in stacked(stack, |name| {
+            part != Part::Response && matches!(name, "schema" | "content")
+        }) {
             let value = match (member.name, part) {
                 (_, Part::Example) => verbatim(member),
                 // Links name other operations, and the rest could nest without end.
@@ -103,14 +136,19 @@ impl<'a> Bundler<'a> {
                 | ("headers" | "encoding", Part::Encoding)
                 | ("content", Part::Media | Part::Encoding)
                 | ("itemEncoding" | "prefixEncoding", _) => None,
-                ("schema" | "itemSchema" | "items", _) => {
-                    Some(schema::all_of(values.iter().map(|&node| self.schema(node, omitted)).collect()))
-                }
+                ("schema" | "itemSchema" | "items", _) => Some(schema::all_of(
+                    values
+                        .iter()
+                        .map(|&node| self.schema(node, omitted))
+                        .collect(),
+                )),
                 ("content", _) => Some(self.each(&values, Part::Media, omitted)),
                 ("headers", Part::Response) => Some(self.each(&values, Part::Parameter, &[])),
                 ("encoding", Part::Media) => Some(self.each(&values, Part::Encoding, &[])),
                 ("example" | "examples", _) if !omitted.is_empty() => None,
-                ("examples", Part::Media | Part::Parameter) => Some(self.each(&values, Part::Example, &[])),
+                ("examples", Part::Media | Part::Parameter) => {
+                    Some(self.each(&values, Part::Example, &[]))
+                }
                 _ => verbatim(member),
             };
             copy.extend(value.map(|value| (member.name.to_owned(), value)));
@@ -123,7 +161,10 @@ impl<'a> Bundler<'a> {
 
     pub fn schema(&mut self, node: Node<'a>, omitted: &Omitted<'_>) -> Value {
         if node.is_array() {
-            return node.items().map(|item| self.schema(item, omitted)).collect();
+            return node
+                .items()
+                .map(|item| self.schema(item, omitted))
+                .collect();
         }
         if !node.is_object() {
             return node.to_json();
@@ -131,8 +172,13 @@ impl<'a> Bundler<'a> {
         let is_omitted = |name: &str| omitted.iter().any(|path| **path == [name]);
         let (mut copy, mut inlined): (Map<String, Value>, Option<Value>) = (Map::new(), None);
         for member in node.members() {
-            let (form, role) = schema::keyword(member.name).unwrap_or((Form::Data, Role::Annotates));
-            let same_value: &Omitted<'_> = if role == Role::Describes { omitted } else { &[] };
+            let (form, role) =
+                schema::keyword(member.name).unwrap_or((Form::Data, Role::Annotates));
+            let same_value: &Omitted<'_> = if role == Role::Describes {
+                omitted
+            } else {
+                &[]
+            };
             let value = match (member.name, form) {
                 ("$ref", _) => match member.target() {
                     Ok(target) if omitted.is_empty() => Some(self.share(target)),
@@ -143,7 +189,11 @@ impl<'a> Bundler<'a> {
                     Err(_) => None,
                 },
                 ("$id" | "$anchor" | "$schema" | "$defs" | "definitions", _) => None,
-                ("discriminator" | "example" | "examples" | "default", _) if !omitted.is_empty() => None,
+                ("discriminator" | "example" | "examples" | "default", _)
+                    if !omitted.is_empty() =>
+                {
+                    None
+                }
                 ("discriminator", _) => Some(self.discriminator(member.value)),
                 ("required", _) if member.value.is_array() => {
                     let names: Vec<Value> = member
@@ -155,7 +205,10 @@ impl<'a> Bundler<'a> {
                     (!names.is_empty()).then(|| names.into())
                 }
                 ("properties", _) => {
-                    let kept = member.value.members().filter(|property| !is_omitted(property.name));
+                    let kept = member
+                        .value
+                        .members()
+                        .filter(|property| !is_omitted(property.name));
                     let below = |name: &str| {
                         omitted
                             .iter()
@@ -165,15 +218,24 @@ impl<'a> Bundler<'a> {
                             .collect::<Vec<&[String]>>()
                     };
                     Some(
-                        kept.map(|property| (property.name, self.schema(property.value, &below(property.name))))
-                            .collect(),
+                        kept.map(|property| {
+                            (
+                                property.name,
+                                self.schema(property.value, &below(property.name)),
+                            )
+                        })
+                        .collect(),
                     )
                 }
                 ("additionalItems" | "contentSchema", _) | (_, Form::Schema | Form::SchemaList) => {
                     Some(self.schema(member.value, same_value))
                 }
                 (_, Form::SchemaByName) => Some(
-                    member.value.members().map(|entry| (entry.name, self.schema(entry.value, same_value))).collect(),
+                    member
+                        .value
+                        .members()
+                        .map(|entry| (entry.name, self.schema(entry.value, same_value)))
+                        .collect(),
                 ),
                 _ => verbatim(member),
             };
@@ -200,12 +262,29 @@ impl<'a> Bundler<'a> {
     }
 
     fn discriminator(&mut self, node: Node<'a>) -> Value {
-        let Some(property) = node.text_at("propertyName") else { return node.to_json() };
-        let by_name = |name: &str| node.tree().root().get("components")?.get("schemas")?.get(name);
+        let Some(property) = node.text_at("propertyName") else {
+            return node.to_json();
+        };
+        let by_name = |name: &str| {
+            node.tree()
+                .root()
+                .get("components")?
+                .get("schemas")?
+                .get(name)
+        };
         let entries = node.get("mapping").into_iter().flat_map(Node::members);
-        let targets = entries
-            .filter_map(|entry| Some((entry.name, entry.target().ok().or_else(|| by_name(entry.value.as_str()?))?)));
-        let mapping: Map<String, Value> = targets.map(|(name, target)| (name.to_owned(), self.share(target))).collect();
+        let targets = entries.filter_map(|entry| {
+            Some((
+                entry.name,
+                entry
+                    .target()
+                    .ok()
+                    .or_else(|| by_name(entry.value.as_str()?))?,
+            ))
+        });
+        let mapping: Map<String, Value> = targets
+            .map(|(name, target)| (name.to_owned(), self.share(target)))
+            .collect();
         if mapping.is_empty() {
             json!({"propertyName": property})
         } else {

@@ -47,7 +47,10 @@ pub struct Losses(BTreeMap<String, BTreeSet<String>>);
 
 impl Losses {
     fn add(&mut self, what: impl Into<String>, tool: &str) {
-        self.0.entry(what.into()).or_default().insert(tool.to_owned());
+        self.0
+            .entry(what.into())
+            .or_default()
+            .insert(tool.to_owned());
     }
 }
 
@@ -57,8 +60,19 @@ struct Rendered {
     sizes: Vec<usize>,
 }
 
-pub fn build(project: &Project, route: &Route, has_subject: bool, format: Format, is_strict: bool) -> Result<Manifest> {
-    if is_strict && !matches!(format, Format::OpenAi | Format::OpenAiChat | Format::Anthropic) {
+pub fn build(
+    project: &Project,
+    route: &Route,
+    has_subject: bool,
+    format: Format,
+    is_strict: bool,
+) -> Result<Manifest> {
+    if is_strict
+        && !matches!(
+            format,
+            Format::OpenAi | Format::OpenAiChat | Format::Anthropic
+        )
+    {
         return Err(Failure::new(
             "this format has no strict mode",
             "use `--strict-schemas` with openai, openai-chat or anthropic",
@@ -69,9 +83,15 @@ pub fn build(project: &Project, route: &Route, has_subject: bool, format: Format
     let mut awaiting_subject = 0;
     for operation in &project.catalog.operations {
         let exposure = expose(operation, route, has_subject);
-        exposure.hiding().take(1).for_each(|reason| *hidden.entry(reason.code()).or_default() += 1);
+        exposure
+            .hiding()
+            .take(1)
+            .for_each(|reason| *hidden.entry(reason.code()).or_default() += 1);
         awaiting_subject += usize::from(
-            exposure.offer.is_none() && exposure.hiding().all(|reason| matches!(reason, Reason::NeedsSubject)),
+            exposure.offer.is_none()
+                && exposure
+                    .hiding()
+                    .all(|reason| matches!(reason, Reason::NeedsSubject)),
         );
         offers.extend(exposure.offer);
     }
@@ -84,27 +104,45 @@ pub fn build(project: &Project, route: &Route, has_subject: bool, format: Format
         _ => providers::render(&offers, format, is_strict, &mut losses),
     };
 
-    let reasons: Vec<String> = hidden.iter().map(|(code, count)| format!("{count} {code}")).collect();
-    let reasons = if reasons.is_empty() { String::new() } else { format!(" ({})", reasons.join(", ")) };
+    let reasons: Vec<String> = hidden
+        .iter()
+        .map(|(code, count)| format!("{count} {code}"))
+        .collect();
+    let reasons = if reasons.is_empty() {
+        String::new()
+    } else {
+        format!(" ({})", reasons.join(", "))
+    };
     let summary = format!(
         "route `{}`: {} shown, {} hidden{reasons}",
         route.name,
         text::count(offers.len(), "tool"),
         hidden.values().sum::<usize>()
     );
-    let lost = losses.0.into_iter().map(|(what, tools)| format!("{what}: {}", text::list(tools)));
+    let lost = losses
+        .0
+        .into_iter()
+        .map(|(what, tools)| format!("{what}: {}", text::list(tools)));
     let notes = size_note(&offers, &sizes).into_iter().chain(lost).collect();
     let warnings = if offers.is_empty() {
         vec![empty_warning(route, awaiting_subject)]
     } else {
         limit_warning(format, offers.len()).into_iter().collect()
     };
-    Ok(Manifest { text, summary, notes, warnings })
+    Ok(Manifest {
+        text,
+        summary,
+        notes,
+        warnings,
+    })
 }
 
 fn size_note(offers: &[Offer<'_>], sizes: &[usize]) -> Option<String> {
     const BYTES_PER_TOKEN: usize = 4;
-    let mut largest: Vec<(&usize, &str)> = sizes.iter().zip(offers.iter().map(|offer| offer.tool.name())).collect();
+    let mut largest: Vec<(&usize, &str)> = sizes
+        .iter()
+        .zip(offers.iter().map(|offer| offer.tool.name()))
+        .collect();
     largest.sort_by_key(|(size, name)| (std::cmp::Reverse(**size), *name));
     let largest: Vec<String> = largest
         .iter()
@@ -123,8 +161,12 @@ fn size_note(offers: &[Offer<'_>], sizes: &[usize]) -> Option<String> {
 
 fn empty_warning(route: &Route, awaiting_subject: usize) -> String {
     let fix = match route.subject {
-        SubjectMode::Optional if awaiting_subject > 0 => "its tools need a subject, so pass `--with-subject`",
-        SubjectMode::None if awaiting_subject > 0 => "its tools need a subject, so change the route's `subject: none`",
+        SubjectMode::Optional if awaiting_subject > 0 => {
+            "its tools need a subject, so pass `--with-subject`"
+        }
+        SubjectMode::None if awaiting_subject > 0 => {
+            "its tools need a subject, so change the route's `subject: none`"
+        }
         _ if route.allow.is_empty() => "add scopes to the route's `allow`",
         _ => "check that its patterns match enabled scopes; `reach explain` gives each reason",
     };
@@ -138,5 +180,7 @@ fn limit_warning(format: Format, tools: usize) -> Option<String> {
         Format::Gemini if tools > 128 => "Gemini on Vertex AI takes at most 128",
         _ => return None,
     };
-    Some(format!("the list has {tools} tools, but {limit}; split the route"))
+    Some(format!(
+        "the list has {tools} tools, but {limit}; split the route"
+    ))
 }

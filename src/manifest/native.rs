@@ -131,7 +131,11 @@ pub(super) fn bound(offer: &Offer<'_>) -> Vec<BoundJson> {
     offer
         .bound
         .iter()
-        .map(|bound| BoundJson { r#in: bound.argument.place, name: bound.input(), from: bound.from })
+        .map(|bound| BoundJson {
+            r#in: bound.argument.place,
+            name: bound.input(),
+            from: bound.from,
+        })
         .collect()
 }
 
@@ -156,10 +160,10 @@ pub(super) fn governance<'a>(offer: &Offer<'a>) -> Governance<'a> {
             prompt: declaration.prompt.as_deref(),
         },
         timeout_ms: declaration.timeout_ms,
-        rate_limit: declaration
-            .rate_limit
-            .as_ref()
-            .map(|rate| RateLimit { count: rate.count, window: &rate.window.text }),
+        rate_limit: declaration.rate_limit.as_ref().map(|rate| RateLimit {
+            count: rate.count,
+            window: &rate.window.text,
+        }),
         bound: bound(offer),
     }
 }
@@ -175,37 +179,71 @@ pub(super) fn method_keys(method: &str) -> Vec<&str> {
 fn tool<'a>(offer: &Offer<'a>) -> ToolJson<'a> {
     let (operation, interface) = (offer.tool.operation, offer.tool.interface);
     let bindings = offer.arguments().map(|argument| {
-        let (style, explode) = argument.style.map(|style| (style.name, style.explode)).unzip();
-        (argument.name.as_str(), Binding { r#in: argument.place, name: argument.input.as_deref(), style, explode })
+        let (style, explode) = argument
+            .style
+            .map(|style| (style.name, style.explode))
+            .unzip();
+        (
+            argument.name.as_str(),
+            Binding {
+                r#in: argument.place,
+                name: argument.input.as_deref(),
+                style,
+                explode,
+            },
+        )
     });
-    let pointer = value::pointer(["paths", &operation.path].into_iter().chain(method_keys(&operation.method)));
+    let pointer = value::pointer(
+        ["paths", &operation.path]
+            .into_iter()
+            .chain(method_keys(&operation.method)),
+    );
     ToolJson {
         name: &operation.name,
         description: &interface.description,
         scope: &offer.tool.declaration.scope,
         method: &operation.method,
         path: &operation.path,
-        content_type: interface.arguments.body.as_ref().map(|body| body.media_type.as_str()),
+        content_type: interface
+            .arguments
+            .body
+            .as_ref()
+            .map(|body| body.media_type.as_str()),
         deprecated: interface.deprecated.is_some(),
         governance: governance(offer),
         input_schema: offer.input_schema(),
         bindings: bindings.collect(),
-        source: Source { spec: &operation.spec.name, pointer, operation_id: operation.id.as_deref() },
+        source: Source {
+            spec: &operation.spec.name,
+            pointer,
+            operation_id: operation.id.as_deref(),
+        },
         capability: &offer.tool.declaration.written,
         extensions: operation.extensions(),
     }
 }
 
-pub(super) fn render<'a>(project: &Project, route: &'a Route, has_subject: bool, offers: &[Offer<'a>]) -> Rendered {
+pub(super) fn render<'a>(
+    project: &Project,
+    route: &'a Route,
+    has_subject: bool,
+    offers: &[Offer<'a>],
+) -> Rendered {
     // Each tool is written out at once, so that threads share the work and its memory serves the next.
     let written = |buffer: &mut Vec<u8>, offer: &Offer<'a>| {
         let tool = tool(offer);
         let compact = write(buffer, &tool, CompactFormatter);
         let measures = (value::sha256(compact), compact.len());
-        (measures, String::from_utf8(write(buffer, &tool, item_formatter()).to_vec()).unwrap_or_default())
+        (
+            measures,
+            String::from_utf8(write(buffer, &tool, item_formatter()).to_vec()).unwrap_or_default(),
+        )
     };
-    let ((hashes, sizes), tools): ((Vec<String>, Vec<usize>), Vec<String>) =
-        offers.par_iter().with_min_len(64).map_init(Vec::new, written).unzip();
+    let ((hashes, sizes), tools): ((Vec<String>, Vec<usize>), Vec<String>) = offers
+        .par_iter()
+        .with_min_len(64)
+        .map_init(Vec::new, written)
+        .unzip();
     let digest = format!("sha256:{}", value::sha256(hashes.concat()));
     let manifest = ManifestJson {
         manifest_version: 1,
@@ -215,7 +253,10 @@ pub(super) fn render<'a>(project: &Project, route: &'a Route, has_subject: bool,
         digest,
         tools: Vec::new(),
     };
-    Rendered { text: with_items(value::pretty(&manifest), &tools), sizes }
+    Rendered {
+        text: with_items(value::pretty(&manifest), &tools),
+        sizes,
+    }
 }
 
 fn write<'a>(buffer: &'a mut Vec<u8>, tool: &ToolJson<'_>, formatter: impl Formatter) -> &'a [u8] {
@@ -228,15 +269,24 @@ fn write<'a>(buffer: &'a mut Vec<u8>, tool: &ToolJson<'_>, formatter: impl Forma
 /// Indents as if the manifest and its list of tools were already open.
 fn item_formatter() -> PrettyFormatter<'static> {
     let mut formatter = PrettyFormatter::new();
-    _ = formatter.begin_object(&mut io::sink()).and_then(|()| formatter.begin_array(&mut io::sink()));
+    _ = formatter
+        .begin_object(&mut io::sink())
+        .and_then(|()| formatter.begin_array(&mut io::sink()));
     formatter
 }
 
 /// Fills the empty list that ends an indented JSON object with items that are already written.
 fn with_items(mut text: String, items: &[String]) -> String {
-    let Some(end) = text.rfind(']').filter(|_| !items.is_empty()) else { return text };
+    let Some(end) = text.rfind(']').filter(|_| !items.is_empty()) else {
+        return text;
+    };
     text.truncate(end);
-    text.reserve(items.iter().map(|item| item.len() + 2 * ITEM_INDENT.len()).sum());
+    text.reserve(
+        items
+            .iter()
+            .map(|item| item.len() + 2 * ITEM_INDENT.len())
+            .sum(),
+    );
     for (index, item) in items.iter().enumerate() {
         text.extend([if index > 0 { "," } else { "" }, ITEM_INDENT, item]);
     }

@@ -19,7 +19,8 @@ fn description(offer: &Offer<'_>) -> String {
 
 /// One entry of a `tools/list` result.
 pub fn mcp_tool(offer: &Offer<'_>) -> Value {
-    let (mut schema, examples, interface) = (offer.input_schema(), offer.examples(), offer.tool.interface);
+    let (mut schema, examples, interface) =
+        (offer.input_schema(), offer.examples(), offer.tool.interface);
     adapt(&mut schema, Format::Mcp, &mut |_| {});
     if !examples.is_empty() {
         schema["examples"] = examples.into();
@@ -57,15 +58,32 @@ fn note_governance(offer: &Offer<'_>, losses: &mut Losses) {
             offer.approval_summary().is_some(),
             "this format cannot carry approval rules, so decide each call with `reach check`",
         ),
-        (!offer.bound.is_empty(), "this format cannot carry bound inputs, so the host must fill them in"),
-        (offer.tool.declaration.rate_limit.is_some(), "this format cannot carry rate limits"),
-        (offer.tool.declaration.is_sensitive, "this format cannot mark values as sensitive"),
+        (
+            !offer.bound.is_empty(),
+            "this format cannot carry bound inputs, so the host must fill them in",
+        ),
+        (
+            offer.tool.declaration.rate_limit.is_some(),
+            "this format cannot carry rate limits",
+        ),
+        (
+            offer.tool.declaration.is_sensitive,
+            "this format cannot mark values as sensitive",
+        ),
     ];
-    lost.into_iter().filter(|(applies, _)| *applies).for_each(|(_, what)| losses.add(what, offer.tool.name()));
+    lost.into_iter()
+        .filter(|(applies, _)| *applies)
+        .for_each(|(_, what)| losses.add(what, offer.tool.name()));
 }
 
-fn provider_tool(offer: &Offer<'_>, format: Format, strict: Option<&mut RequestBudget>, losses: &mut Losses) -> Value {
-    let (name, description, mut schema) = (offer.tool.name(), description(offer), offer.input_schema());
+fn provider_tool(
+    offer: &Offer<'_>,
+    format: Format,
+    strict: Option<&mut RequestBudget>,
+    losses: &mut Losses,
+) -> Value {
+    let (name, description, mut schema) =
+        (offer.tool.name(), description(offer), offer.input_schema());
     note_governance(offer, losses);
     adapt(&mut schema, format, &mut |what| losses.add(what, name));
     let mut is_strict = false;
@@ -73,7 +91,12 @@ fn provider_tool(offer: &Offer<'_>, format: Format, strict: Option<&mut RequestB
         Some(Ok((converted, moved))) => {
             (schema, is_strict) = (converted, true);
             moved.iter().for_each(|keyword| {
-                losses.add(format!("strict mode has no `{keyword}` here, which `reach check` still enforces"), name)
+                losses.add(
+                    format!(
+                        "strict mode has no `{keyword}` here, which `reach check` still enforces"
+                    ),
+                    name,
+                )
             });
         }
         Some(Err(cause)) => losses.add(format!("not strict, because {cause}"), name),
@@ -90,31 +113,51 @@ fn provider_tool(offer: &Offer<'_>, format: Format, strict: Option<&mut RequestB
         Format::OpenAiChat => {
             json!({"type": "function", "function": {"name": name, "description": description, "parameters": schema, "strict": is_strict}})
         }
-        Format::Gemini => json!({"name": name, "description": description, "parametersJsonSchema": schema}),
+        Format::Gemini => {
+            json!({"name": name, "description": description, "parametersJsonSchema": schema})
+        }
         Format::Bedrock => {
             json!({"toolSpec": {"name": name, "description": description, "inputSchema": {"json": schema}}})
         }
         _ => {
             // One example that fails the schema as sent fails the whole request.
-            examples.retain(|example| !is_strict || Validator::standalone(schema.clone()).accepts(example));
-            let mut tool = json!({"name": name, "description": description, "input_schema": schema});
+            examples.retain(|example| {
+                !is_strict || Validator::standalone(schema.clone()).accepts(example)
+            });
+            let mut tool =
+                json!({"name": name, "description": description, "input_schema": schema});
             let optional = [
                 is_strict.then(|| ("strict", Value::Bool(true))),
                 (!examples.is_empty()).then(|| ("input_examples", examples.into())),
             ];
-            optional.into_iter().flatten().for_each(|(key, value)| tool[key] = value);
+            optional
+                .into_iter()
+                .flatten()
+                .for_each(|(key, value)| tool[key] = value);
             tool
         }
     }
 }
 
-pub(super) fn render(offers: &[Offer<'_>], format: Format, is_strict: bool, losses: &mut Losses) -> Rendered {
+pub(super) fn render(
+    offers: &[Offer<'_>],
+    format: Format,
+    is_strict: bool,
+    losses: &mut Losses,
+) -> Rendered {
     let mut budget = is_strict.then(RequestBudget::default);
     let entry = |offer: &Offer<'_>| {
-        if format == Format::Mcp { mcp_tool(offer) } else { provider_tool(offer, format, budget.as_mut(), losses) }
+        if format == Format::Mcp {
+            mcp_tool(offer)
+        } else {
+            provider_tool(offer, format, budget.as_mut(), losses)
+        }
     };
     let tools: Vec<Value> = offers.iter().map(entry).collect();
-    let sizes = tools.iter().map(|tool| serde_json::to_vec(tool).map_or(0, |bytes| bytes.len())).collect();
+    let sizes = tools
+        .iter()
+        .map(|tool| serde_json::to_vec(tool).map_or(0, |bytes| bytes.len()))
+        .collect();
     let (mut list, is_empty) = (Value::Null, tools.is_empty());
     match format {
         Format::Mcp => list = mcp_list(tools),
@@ -125,5 +168,8 @@ pub(super) fn render(offers: &[Offer<'_>], format: Format, is_strict: bool, loss
         }
         _ => list = tools.into(),
     }
-    Rendered { text: value::pretty(&list), sizes }
+    Rendered {
+        text: value::pretty(&list),
+        sizes,
+    }
 }

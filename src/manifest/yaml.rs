@@ -12,11 +12,20 @@ const FORCE_QUOTES: (&str, &str) = ("\u{1}\u{2}\u{3}\u{1}", r#""\x01\x02\x03\x01
 struct Portable<'a>(&'a Value);
 
 fn text(text: &str) -> String {
-    let is_old_boolean = ["y", "n", "yes", "no", "on", "off"].iter().any(|word| word.eq_ignore_ascii_case(text));
-    let may_be_number_or_date = text.starts_with(|c: char| c.is_ascii_digit() || matches!(c, '+' | '-' | '.'));
-    let needs_quotes =
-        is_old_boolean || may_be_number_or_date || matches!(text, "<<" | "=") || text.starts_with('\u{1}');
-    if needs_quotes { format!("{}{text}", FORCE_QUOTES.0) } else { text.to_owned() }
+    let is_old_boolean = ["y", "n", "yes", "no", "on", "off"]
+        .iter()
+        .any(|word| word.eq_ignore_ascii_case(text));
+    let may_be_number_or_date =
+        text.starts_with(|c: char| c.is_ascii_digit() || matches!(c, '+' | '-' | '.'));
+    let needs_quotes = is_old_boolean
+        || may_be_number_or_date
+        || matches!(text, "<<" | "=")
+        || text.starts_with('\u{1}');
+    if needs_quotes {
+        format!("{}{text}", FORCE_QUOTES.0)
+    } else {
+        text.to_owned()
+    }
 }
 
 impl Serialize for Portable<'_> {
@@ -28,16 +37,19 @@ impl Serialize for Portable<'_> {
             },
             Value::String(string) => serializer.serialize_str(&text(string)),
             Value::Array(items) => serializer.collect_seq(items.iter().map(Portable)),
-            Value::Object(members) => {
-                serializer.collect_map(members.iter().map(|(key, value)| (text(key), Portable(value))))
-            }
+            Value::Object(members) => serializer.collect_map(
+                members
+                    .iter()
+                    .map(|(key, value)| (text(key), Portable(value))),
+            ),
             other => other.serialize(serializer),
         }
     }
 }
 
 pub(super) fn write(document: &Value) -> Result<String> {
-    let yaml = serde_yaml::to_string(&Portable(document))
-        .map_err(|error| Failure::new(format!("cannot write YAML: {error}"), "write JSON instead"))?;
+    let yaml = serde_yaml::to_string(&Portable(document)).map_err(|error| {
+        Failure::new(format!("cannot write YAML: {error}"), "write JSON instead")
+    })?;
     Ok(yaml.replace(FORCE_QUOTES.1, "\""))
 }

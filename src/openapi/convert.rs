@@ -31,8 +31,16 @@ pub(super) fn stand_in(faults: &mut Vec<Diagnostic>, fault: Diagnostic) -> Value
 }
 
 fn type_name(node: Node<'_>) -> Option<String> {
-    let name = if node.is_null() { "null".to_owned() } else { node.as_str()?.to_lowercase() };
-    if name == "file" { Some("string".to_owned()) } else { Types::named(&name).map(|_| name) }
+    let name = if node.is_null() {
+        "null".to_owned()
+    } else {
+        node.as_str()?.to_lowercase()
+    };
+    if name == "file" {
+        Some("string".to_owned())
+    } else {
+        Types::named(&name).map(|_| name)
+    }
 }
 
 /// A number, also where a generator has quoted it.
@@ -43,12 +51,19 @@ fn number(node: Node<'_>) -> Option<(Value, BigDecimal)> {
 
 fn distinct(values: impl Iterator<Item = Value>) -> Vec<Value> {
     let mut seen: HashSet<String> = HashSet::default();
-    values.filter(|value| seen.insert(value::canonical(value))).collect()
+    values
+        .filter(|value| seen.insert(value::canonical(value)))
+        .collect()
 }
 
 fn name_list(node: Node<'_>) -> Option<Value> {
-    let names: Option<Vec<Value>> = node.items().map(|name| name.as_text().map(Value::from)).collect();
-    names.filter(|_| node.is_array()).map(|names| distinct(names.into_iter()).into())
+    let names: Option<Vec<Value>> = node
+        .items()
+        .map(|name| name.as_text().map(Value::from))
+        .collect();
+    names
+        .filter(|_| node.is_array())
+        .map(|names| distinct(names.into_iter()).into())
 }
 
 fn expectation(form: Form) -> &'static str {
@@ -73,7 +88,12 @@ impl<'a> Converter<'a> {
     fn malformed(&mut self, node: Node<'a>, what: &str, expected: &str) -> Value {
         let message = format!("{what} must be {expected}, but it is {}", node.describe());
         let help = "correct the schema; arguments cannot be checked against it";
-        self.fault(Diagnostic::new(Rule::InsufficientSchema, node.key_or_self().location(), message, help))
+        self.fault(Diagnostic::new(
+            Rule::InsufficientSchema,
+            node.key_or_self().location(),
+            message,
+            help,
+        ))
     }
 
     pub fn schema(&mut self, node: Node<'a>) -> Value {
@@ -88,15 +108,22 @@ impl<'a> Converter<'a> {
     /// Converts the members that are schema keywords, and passes over the rest.
     pub(super) fn keywords(&mut self, members: &[Member<'a>]) -> Value {
         let find = |name: &str| members.iter().find(|member| member.name == name);
-        let is_true = |name: &str| find(name).is_some_and(|member| member.value.as_bool() == Some(true));
+        let is_true =
+            |name: &str| find(name).is_some_and(|member| member.value.as_bool() == Some(true));
         let mut ranked: Vec<(usize, Member<'a>)> = Vec::new();
         for mut member in members.iter().copied() {
             member.name = match member.name {
                 "items" if member.value.is_array() => "prefixItems",
-                "additionalItems" if find("items").is_some_and(|items| items.value.is_array()) => "items",
+                "additionalItems" if find("items").is_some_and(|items| items.value.is_array()) => {
+                    "items"
+                }
                 "minimum" if is_true("exclusiveMinimum") => "exclusiveMinimum",
                 "maximum" if is_true("exclusiveMaximum") => "exclusiveMaximum",
-                "exclusiveMinimum" | "exclusiveMaximum" | "required" if member.value.kind() == Kind::Bool => continue,
+                "exclusiveMinimum" | "exclusiveMaximum" | "required"
+                    if member.value.kind() == Kind::Bool =>
+                {
+                    continue;
+                }
                 name if member.value.is_null() && !matches!(name, "const" | "default") => continue,
                 name => name,
             };
@@ -110,20 +137,25 @@ impl<'a> Converter<'a> {
         for (rank, member) in ranked {
             let (name, form, role) = KEYWORDS[rank];
             match self.keyword(member, form) {
-                Some(Value::Array(items)) if items.is_empty() && !matches!(name, "enum" | "const" | "default") => {}
+                Some(Value::Array(items))
+                    if items.is_empty() && !matches!(name, "enum" | "const" | "default") => {}
                 Some(Value::Bool(false)) if form == Form::Flag => {}
                 Some(converted) => _ = keywords.insert(name.to_owned(), converted),
                 None if !schema::constrains(name, role) => {}
                 None => {
-                    let fault = self.malformed(member.value, &format!("`{name}`"), expectation(form));
+                    let fault =
+                        self.malformed(member.value, &format!("`{name}`"), expectation(form));
                     schema::push(&mut keywords, "allOf", fault);
                 }
             }
         }
         self.has_read_only |= keywords.keys().any(|name| name == "readOnly");
-        members.iter().for_each(|&member| self.old_syntax(member, &mut keywords));
+        members
+            .iter()
+            .for_each(|&member| self.old_syntax(member, &mut keywords));
         let converted = Value::Object(keywords);
-        self.warnings.extend(find("enum").and_then(|&member| slips::empty_enum(member, &converted)));
+        self.warnings
+            .extend(find("enum").and_then(|&member| slips::empty_enum(member, &converted)));
         if is_true("nullable") || is_true("x-nullable") {
             nullable(schema::into_keywords(converted))
         } else {
@@ -131,20 +163,28 @@ impl<'a> Converter<'a> {
         }
     }
 
-    fn keyword(&mut self, Member { name, value: node, .. }: Member<'a>, form: Form) -> Option<Value> {
+    fn keyword(
+        &mut self,
+        Member {
+            name, value: node, ..
+        }: Member<'a>,
+        form: Form,
+    ) -> Option<Value> {
         if matches!(form, Form::Text | Form::Data | Form::DataList) {
             self.texts.push(node.id);
         }
         match form {
             Form::Text => node.as_text().map(Value::from),
-            Form::Flag => node.as_bool().or_else(|| node.as_str()?.parse().ok()).map(Value::from),
+            Form::Flag => node
+                .as_bool()
+                .or_else(|| node.as_str()?.parse().ok())
+                .map(Value::from),
             Form::Data => Some(node.to_sorted_json()).filter(value::has_only_tractable_numbers),
-            Form::DataList => {
-                Some(node.to_sorted_json()).filter(|list| list.is_array() && value::has_only_tractable_numbers(list))
-            }
-            Form::Number => {
-                number(node).filter(|(_, exact)| name != "multipleOf" || exact.is_positive()).map(|(json, _)| json)
-            }
+            Form::DataList => Some(node.to_sorted_json())
+                .filter(|list| list.is_array() && value::has_only_tractable_numbers(list)),
+            Form::Number => number(node)
+                .filter(|(_, exact)| name != "multipleOf" || exact.is_positive())
+                .map(|(json, _)| json),
             Form::Count => number(node)
                 .filter(|(_, exact)| exact.is_integer() && !exact.is_negative())
                 .map(|(_, exact)| value::number(&exact)),
@@ -154,16 +194,30 @@ impl<'a> Converter<'a> {
             }
             Form::Types => type_name(node).map(Value::from),
             Form::Names => name_list(node),
-            Form::NamesByName if node.is_object() => {
-                sorted(node).into_iter().map(|entry| Some((entry.name, name_list(entry.value)?))).collect()
-            }
+            Form::NamesByName if node.is_object() => sorted(node)
+                .into_iter()
+                .map(|entry| Some((entry.name, name_list(entry.value)?)))
+                .collect(),
             Form::Schema => Some(self.schema(node)),
-            Form::SchemaList if node.is_array() => Some(node.items().map(|item| self.schema(item)).collect()),
+            Form::SchemaList if node.is_array() => {
+                Some(node.items().map(|item| self.schema(item)).collect())
+            }
             // Some bundlers share a whole `properties` mapping by reference.
-            Form::SchemaByName if node.get("$ref").is_some_and(|reference| reference.as_str().is_some()) => None,
+            Form::SchemaByName
+                if node
+                    .get("$ref")
+                    .is_some_and(|reference| reference.as_str().is_some()) =>
+            {
+                None
+            }
             Form::SchemaByName if node.is_object() => {
                 self.texts.extend(node.members().map(|entry| entry.key.id));
-                Some(sorted(node).into_iter().map(|entry| (entry.name, self.schema(entry.value))).collect())
+                Some(
+                    sorted(node)
+                        .into_iter()
+                        .map(|entry| (entry.name, self.schema(entry.value)))
+                        .collect(),
+                )
             }
             Form::NamesByName | Form::SchemaList | Form::SchemaByName => None,
         }
@@ -187,17 +241,27 @@ impl<'a> Converter<'a> {
                 schema::push(keywords, "allOf", fault);
             }
             "example" if !keywords.contains_key("examples") => {
-                keywords
-                    .extend(self.keyword(member, Form::Data).map(|example| ("examples".to_owned(), json!([example]))));
+                keywords.extend(
+                    self.keyword(member, Form::Data)
+                        .map(|example| ("examples".to_owned(), json!([example]))),
+                );
             }
             "type" | "format"
-                if member.value.as_str() == Some(if member.name == "type" { "file" } else { "binary" }) =>
+                if member.value.as_str()
+                    == Some(if member.name == "type" {
+                        "file"
+                    } else {
+                        "binary"
+                    }) =>
             {
                 keywords.insert("format".to_owned(), "binary".into());
                 keywords.insert("contentEncoding".to_owned(), "base64".into());
             }
             "properties" => {
-                let flagged = member.value.members().filter(|property| property.value.is_true_at("required"));
+                let flagged = member
+                    .value
+                    .members()
+                    .filter(|property| property.value.is_true_at("required"));
                 let mut flagged: Vec<&str> = flagged.map(|property| property.name).collect();
                 flagged.sort_unstable();
                 for name in flagged {
@@ -212,9 +276,15 @@ impl<'a> Converter<'a> {
             }
             "dependencies" => {
                 for entry in sorted(member.value) {
-                    let dependent = name_list(entry.value)
-                        .map_or_else(|| self.schema(entry.value), |names| json!({"required": names}));
-                    schema::push(keywords, "allOf", json!({"dependentSchemas": {entry.name: dependent}}));
+                    let dependent = name_list(entry.value).map_or_else(
+                        || self.schema(entry.value),
+                        |names| json!({"required": names}),
+                    );
+                    schema::push(
+                        keywords,
+                        "allOf",
+                        json!({"dependentSchemas": {entry.name: dependent}}),
+                    );
                 }
             }
             _ => {}
@@ -232,10 +302,12 @@ fn sorted(node: Node<'_>) -> Vec<Member<'_>> {
 fn nullable(mut keywords: Keywords) -> Value {
     let role = |name: &str| schema::keyword(name).map(|(_, role)| role);
     if keywords.keys().any(|name| {
-        matches!(name.as_str(), "$ref" | "const") || matches!(role(name), Some(Role::Describes | Role::Tests))
+        matches!(name.as_str(), "$ref" | "const")
+            || matches!(role(name), Some(Role::Describes | Role::Tests))
     }) {
-        let (mut outer, inner): (Keywords, Keywords) =
-            keywords.into_iter().partition(|(name, _)| role(name) == Some(Role::Annotates));
+        let (mut outer, inner): (Keywords, Keywords) = keywords
+            .into_iter()
+            .partition(|(name, _)| role(name) == Some(Role::Annotates));
         outer.insert("anyOf".to_owned(), json!([inner, {"type": "null"}]));
         return Value::Object(outer);
     }

@@ -62,7 +62,11 @@ impl Place {
 
     /// Whether two names mean the same input here.
     pub fn is_same_name(self, a: &str, b: &str) -> bool {
-        if self == Place::Header { a.eq_ignore_ascii_case(b) } else { a == b }
+        if self == Place::Header {
+            a.eq_ignore_ascii_case(b)
+        } else {
+            a == b
+        }
     }
 }
 
@@ -84,18 +88,28 @@ pub struct Inputs {
     pub faults: Vec<Diagnostic>,
 }
 
-pub(super) fn insufficient(location: Location, message: impl Into<String>, help: impl Into<String>) -> Diagnostic {
+pub(super) fn insufficient(
+    location: Location,
+    message: impl Into<String>,
+    help: impl Into<String>,
+) -> Diagnostic {
     Diagnostic::new(Rule::InsufficientSchema, location, message, help)
 }
 
 /// A `required` such as `yes`, which is text in YAML 1.2 and would leave the input optional.
 pub(super) fn unclear_requirement(fields: &Layers<'_>) -> Option<Diagnostic> {
     let member = fields.member("required")?;
-    let text =
-        member.value.as_text().filter(|text| !["true", "false"].iter().any(|flag| flag.eq_ignore_ascii_case(text)))?;
+    let text = member.value.as_text().filter(|text| {
+        !["true", "false"]
+            .iter()
+            .any(|flag| flag.eq_ignore_ascii_case(text))
+    })?;
     Some(insufficient(
         member.location(),
-        format!("`required` must be true or false, but it is `{}`", text::clip(text, 60)),
+        format!(
+            "`required` must be true or false, but it is `{}`",
+            text::clip(text, 60)
+        ),
         "write `true` or `false`",
     ))
 }
@@ -118,11 +132,18 @@ impl<'a> Declared<'a> {
     }
 
     pub fn is_required(&self) -> bool {
-        self.place == "path" || self.fields.text_at("required").is_some_and(|flag| flag.eq_ignore_ascii_case("true"))
+        self.place == "path"
+            || self
+                .fields
+                .text_at("required")
+                .is_some_and(|flag| flag.eq_ignore_ascii_case("true"))
     }
 
     /// The schema with the parameter's description, and the media type if it came from `content`.
-    pub fn schema(&self, converter: &mut Converter<'a>) -> Result<(Value, Option<&'a str>), Diagnostic> {
+    pub fn schema(
+        &self,
+        converter: &mut Converter<'a>,
+    ) -> Result<(Value, Option<&'a str>), Diagnostic> {
         let media = |content: Node<'a>| content.members().min_by_key(|media| media.name);
         let mut written: Vec<Node<'a>> = Vec::new();
         for layer in self.fields.nodes() {
@@ -134,7 +155,9 @@ impl<'a> Declared<'a> {
         }
         let schema = match written.first() {
             Some(&top) => {
-                converter.warnings.extend(slips::beside_schema(&self.fields, top));
+                converter
+                    .warnings
+                    .extend(slips::beside_schema(&self.fields, top));
                 converter.all_of(&written)
             }
             None if self.fields.get("type").is_some() => converter.keywords(&self.fields.members()),
@@ -146,7 +169,11 @@ impl<'a> Declared<'a> {
                 ));
             }
         };
-        let media_type = self.fields.get("content").and_then(media).map(|media| media.name);
+        let media_type = self
+            .fields
+            .get("content")
+            .and_then(media)
+            .map(|media| media.name);
         Ok((converter.describe(schema, &self.fields), media_type))
     }
 }
@@ -160,7 +187,10 @@ impl<'a> Converter<'a> {
     /// Gives a schema the description of the parameter or body that holds it.
     pub(super) fn describe(&mut self, schema: Value, holder: &Layers<'a>) -> Value {
         let mut keywords = schema::into_keywords(schema);
-        if let Some((node, text)) = holder.get("description").and_then(|node| Some((node, node.as_text()?))) {
+        if let Some((node, text)) = holder
+            .get("description")
+            .and_then(|node| Some((node, node.as_text()?)))
+        {
             self.texts.push(node.id);
             keywords.insert("description".to_owned(), text.into());
         }
@@ -186,16 +216,31 @@ fn declared_in<'a>(holder: &Layers<'a>, faults: &mut Vec<Diagnostic>) -> Vec<Dec
         }
     }
     for item in items {
-        let Ok(fields) = item.layers().map_err(|fault| faults.push(*fault)) else { continue };
-        let (Some(place), Some(name), Some(at)) = (fields.text_at("in"), fields.text_at("name"), fields.member("name"))
-        else {
-            faults.push(insufficient(item.location(), "a parameter needs `name` and `in`", "add them"));
+        let Ok(fields) = item.layers().map_err(|fault| faults.push(*fault)) else {
+            continue;
+        };
+        let (Some(place), Some(name), Some(at)) = (
+            fields.text_at("in"),
+            fields.text_at("name"),
+            fields.member("name"),
+        ) else {
+            faults.push(insufficient(
+                item.location(),
+                "a parameter needs `name` and `in`",
+                "add them",
+            ));
             continue;
         };
         faults.extend(unclear_requirement(&fields));
-        let parameter = Declared { place, name, fields, at: at.key };
+        let parameter = Declared {
+            place,
+            name,
+            fields,
+            at: at.key,
+        };
         match declared.iter().find(|earlier| earlier.is_same(&parameter)) {
-            Some(earlier) if earlier.fields.last().to_json() == parameter.fields.last().to_json() => {}
+            Some(earlier)
+                if earlier.fields.last().to_json() == parameter.fields.last().to_json() => {}
             Some(_) => faults.push(insufficient(
                 at.location(),
                 format!("{place} parameter `{name}` is described twice, differently"),
@@ -208,14 +253,23 @@ fn declared_in<'a>(holder: &Layers<'a>, faults: &mut Vec<Diagnostic>) -> Vec<Dec
 }
 
 impl<'a> Document<'a> {
-    pub fn inputs(self, operation: &Operation<'a>, schemes: &Schemes, converter: &mut Converter<'a>) -> Inputs {
+    pub fn inputs(
+        self,
+        operation: &Operation<'a>,
+        schemes: &Schemes,
+        converter: &mut Converter<'a>,
+    ) -> Inputs {
         let mut inputs = Inputs::default();
         let mut declared = declared_in(&operation.item, &mut inputs.faults);
         let own = declared_in(&operation.fields, &mut inputs.faults);
         declared.retain(|inherited| !own.iter().any(|parameter| parameter.is_same(inherited)));
         declared.extend(own);
         converter.warnings.extend(slips::in_operation(operation));
-        converter.warnings.extend(declared.iter().filter_map(|parameter| slips::unplaced(operation, parameter)));
+        converter.warnings.extend(
+            declared
+                .iter()
+                .filter_map(|parameter| slips::unplaced(operation, parameter)),
+        );
 
         inputs.query_credentials = schemes.keys_in("query").map(str::to_owned).collect();
         // Servers that pass headers through CGI variables cannot tell `_` from `-`.
@@ -253,17 +307,28 @@ impl<'a> Document<'a> {
                 Err(fault) => inputs.faults.push(fault),
             }
         }
-        for name in
-            Template(operation.path.name).placeholders().filter(|_| inputs.faults.is_empty()).collect::<Vec<&str>>()
+        for name in Template(operation.path.name)
+            .placeholders()
+            .filter(|_| inputs.faults.is_empty())
+            .collect::<Vec<&str>>()
         {
-            if !declared.iter().any(|parameter| parameter.place == "path" && parameter.name == name) {
-                let message =
-                    format!("`{{{name}}}` in this path has no parameter in its {} operation", operation.method);
+            if !declared
+                .iter()
+                .any(|parameter| parameter.place == "path" && parameter.name == name)
+            {
+                let message = format!(
+                    "`{{{name}}}` in this path has no parameter in its {} operation",
+                    operation.method
+                );
                 let help = match name.split_once(':') {
-                    Some((name, _)) => format!("write `{{{name}}}`, and move the rest into its parameter's schema"),
+                    Some((name, _)) => {
+                        format!("write `{{{name}}}`, and move the rest into its parameter's schema")
+                    }
                     None => format!("add a parameter with `name: {name}` and `in: path`"),
                 };
-                inputs.faults.push(insufficient(operation.path.location(), message, help));
+                inputs
+                    .faults
+                    .push(insufficient(operation.path.location(), message, help));
             }
         }
         match body::read(self, operation, &declared, converter) {
@@ -274,7 +339,11 @@ impl<'a> Document<'a> {
     }
 }
 
-fn lower<'a>(parameter: &Declared<'a>, place: Place, converter: &mut Converter<'a>) -> Result<Parameter, Diagnostic> {
+fn lower<'a>(
+    parameter: &Declared<'a>,
+    place: Place,
+    converter: &mut Converter<'a>,
+) -> Result<Parameter, Diagnostic> {
     let (schema, media_type) = parameter.schema(converter)?;
     let style = match (parameter.place, media_type.map(body::Encoding::of)) {
         ("querystring", Some(body::Encoding::Form)) => Style::FORM,
@@ -286,11 +355,24 @@ fn lower<'a>(parameter: &Declared<'a>, place: Place, converter: &mut Converter<'
                 help,
             ));
         }
-        (_, Some(body::Encoding::Json)) => Style { name: "json", explode: false },
+        (_, Some(body::Encoding::Json)) => Style {
+            name: "json",
+            explode: false,
+        },
         _ => Style::of(&parameter.fields, place),
     };
-    let at = parameter.fields.member("name").map_or(parameter.at.spot(), |name| name.spot());
-    Ok(Parameter { place, name: parameter.name.to_owned(), is_required: parameter.is_required(), schema, style, at })
+    let at = parameter
+        .fields
+        .member("name")
+        .map_or(parameter.at.spot(), |name| name.spot());
+    Ok(Parameter {
+        place,
+        name: parameter.name.to_owned(),
+        is_required: parameter.is_required(),
+        schema,
+        style,
+        at,
+    })
 }
 
 impl Inputs {

@@ -24,16 +24,40 @@ pub struct Linker<'a> {
 }
 
 fn definition_name(node: Node<'_>) -> String {
-    let stem = || node.file().path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let stem = || {
+        node.file()
+            .path
+            .file_stem()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned()
+    };
     let name = node.key_or_self().as_str().map_or_else(stem, str::to_owned);
-    let name: String =
-        name.chars().take(100).map(|c| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' }).collect();
-    if name.chars().any(|c| c != '_') { name } else { "Schema".to_owned() }
+    let name: String = name
+        .chars()
+        .take(100)
+        .map(|c| {
+            if c.is_ascii_alphanumeric() || c == '-' {
+                c
+            } else {
+                '_'
+            }
+        })
+        .collect();
+    if name.chars().any(|c| c != '_') {
+        name
+    } else {
+        "Schema".to_owned()
+    }
 }
 
 impl<'a> Linker<'a> {
     /// Takes over from `converter`, and points the schemas that it returned at the shared definitions and faults.
-    pub fn link<'s>(&mut self, converter: Converter<'a>, schemas: impl IntoIterator<Item = &'s mut Value>) {
+    pub fn link<'s>(
+        &mut self,
+        converter: Converter<'a>,
+        schemas: impl IntoIterator<Item = &'s mut Value>,
+    ) {
         self.has_read_only |= converter.has_read_only;
         self.texts.extend(converter.texts);
         self.warnings.extend(converter.warnings);
@@ -42,13 +66,19 @@ impl<'a> Linker<'a> {
         }
         let first_fault = self.faults.len() as u64;
         self.faults.extend(converter.faults);
-        let targets: Vec<Result<usize, usize>> =
-            converter.references.into_iter().map(|reference| self.refer(reference)).collect();
+        let targets: Vec<Result<usize, usize>> = converter
+            .references
+            .into_iter()
+            .map(|reference| self.refer(reference))
+            .collect();
         let mut renumber = |schema: &mut Value| {
             if let Some(fault) = schema::get(schema, FAULT).and_then(Value::as_u64) {
                 schema[FAULT] = (first_fault + fault).into();
             }
-            match (schema::reference(schema).map(|index| targets[index]), schema) {
+            match (
+                schema::reference(schema).map(|index| targets[index]),
+                schema,
+            ) {
                 (Some(Ok(index)), schema) => schema["$ref"] = index.into(),
                 (Some(Err(fault)), Value::Object(keywords)) => {
                     keywords.shift_remove("$ref");
@@ -57,7 +87,9 @@ impl<'a> Linker<'a> {
                 _ => {}
             }
         };
-        schemas.into_iter().for_each(|schema| schema::visit_mut(schema, &mut renumber));
+        schemas
+            .into_iter()
+            .for_each(|schema| schema::visit_mut(schema, &mut renumber));
     }
 
     /// Converts the definitions that were referred to. A queue keeps long chains off the stack.
@@ -91,7 +123,10 @@ impl<'a> Linker<'a> {
             let Some(next) = node.member("$ref").filter(|_| node.members().len() == 1) else {
                 self.queue.push((self.origins.len(), node));
                 self.origins.push(reference);
-                self.definitions.all.push(Definition { name: definition_name(node), schema: Value::Null });
+                self.definitions.all.push(Definition {
+                    name: definition_name(node),
+                    schema: Value::Null,
+                });
                 break Ok(Ok(self.origins.len() - 1));
             };
             reference = next;
@@ -100,7 +135,8 @@ impl<'a> Linker<'a> {
             self.faults.push(*fault);
             Err(self.faults.len() - 1)
         });
-        self.targets.extend(passed.into_iter().map(|id| (id, outcome)));
+        self.targets
+            .extend(passed.into_iter().map(|id| (id, outcome)));
         outcome
     }
 }

@@ -11,7 +11,8 @@ use super::Linker;
 use super::convert::{FAULT, stand_in};
 use crate::diagnostic::{Diagnostic, Rule};
 use crate::schema::{
-    self, Definition, Definitions, FORBIDDEN, Role, Types, children, children_mut, list, names, reference,
+    self, Definition, Definitions, FORBIDDEN, Role, Types, children, children_mut, list, names,
+    reference,
 };
 use crate::source::{MAX_DEPTH, NodeId};
 
@@ -33,9 +34,19 @@ pub struct Faults(Vec<Diagnostic>);
 
 impl Faults {
     pub fn under(&self, definitions: &Definitions, root: &Value) -> Vec<Diagnostic> {
-        let reached = if self.0.is_empty() { Vec::new() } else { definitions.reachable(root) };
-        let indices: BTreeSet<u64> = reached.into_iter().filter_map(|schema| schema.get(FAULT)?.as_u64()).collect();
-        indices.into_iter().filter_map(|index| self.0.get(index as usize).cloned()).collect()
+        let reached = if self.0.is_empty() {
+            Vec::new()
+        } else {
+            definitions.reachable(root)
+        };
+        let indices: BTreeSet<u64> = reached
+            .into_iter()
+            .filter_map(|schema| schema.get(FAULT)?.as_u64())
+            .collect();
+        indices
+            .into_iter()
+            .filter_map(|index| self.0.get(index as usize).cloned())
+            .collect()
     }
 }
 
@@ -62,44 +73,64 @@ fn components(definitions: &Definitions) -> Vec<(Vec<usize>, bool)> {
     let mut graph: DiGraph<(), (), usize> = DiGraph::default();
     definitions.all.iter().for_each(|_| _ = graph.add_node(()));
     for (from, definition) in definitions.all.iter().enumerate() {
-        graph.extend_with_edges(applied_by(&definition.schema).into_iter().map(|(to, _)| (from, to)));
+        graph.extend_with_edges(
+            applied_by(&definition.schema)
+                .into_iter()
+                .map(|(to, _)| (from, to)),
+        );
     }
     let describe = |group: Vec<NodeIndex<usize>>| {
         let is_loop = group.len() > 1 || group.iter().any(|&only| graph.contains_edge(only, only));
         (group.into_iter().map(NodeIndex::index).collect(), is_loop)
     };
-    petgraph::algo::kosaraju_scc(&graph).into_iter().map(describe).collect()
+    petgraph::algo::kosaraju_scc(&graph)
+        .into_iter()
+        .map(describe)
+        .collect()
 }
 
 /// Points each reference that `schema` inherits through, as opposed to a union's branch, at its stand-in.
 fn redirect(schema: &mut Value, is_inherited: bool, stand_ins: &HashMap<usize, usize>) {
-    if let Some(stand_in) = reference(schema).filter(|_| is_inherited).and_then(|index| stand_ins.get(&index)) {
+    if let Some(stand_in) = reference(schema)
+        .filter(|_| is_inherited)
+        .and_then(|index| stand_ins.get(&index))
+    {
         schema["$ref"] = (*stand_in).into();
     }
-    for (name, _, child) in children_mut(schema).filter(|(_, role, _)| applies_to_same_value(*role)) {
+    for (name, _, child) in children_mut(schema).filter(|(_, role, _)| applies_to_same_value(*role))
+    {
         redirect(child, name == "allOf", stand_ins);
     }
 }
 
 fn drop_looping_unions(schema: &mut Value, group: &HashMap<usize, usize>) {
     for union in ["anyOf", "oneOf"] {
-        let loops = list(schema, union).iter().flat_map(applied_by).any(|(index, _)| group.contains_key(&index));
+        let loops = list(schema, union)
+            .iter()
+            .flat_map(applied_by)
+            .any(|(index, _)| group.contains_key(&index));
         if let Some(keywords) = schema.as_object_mut().filter(|_| loops) {
             keywords.shift_remove(union);
         }
     }
-    children_mut(schema).filter(|(name, ..)| *name == "allOf").for_each(|(.., part)| drop_looping_unions(part, group));
+    children_mut(schema)
+        .filter(|(name, ..)| *name == "allOf")
+        .for_each(|(.., part)| drop_looping_unions(part, group));
 }
 
 fn is_read_only(schema: &Value, by_definition: &[bool]) -> bool {
     let every_branch = |union: &str| {
-        let mut branches =
-            list(schema, union).iter().filter(|branch| Types::declared(branch) != Types::NULL).peekable();
+        let mut branches = list(schema, union)
+            .iter()
+            .filter(|branch| Types::declared(branch) != Types::NULL)
+            .peekable();
         branches.peek().is_some() && branches.all(|branch| is_read_only(branch, by_definition))
     };
     schema::get(schema, "readOnly").is_some()
         || reference(schema).is_some_and(|index| by_definition[index])
-        || list(schema, "allOf").iter().any(|part| is_read_only(part, by_definition))
+        || list(schema, "allOf")
+            .iter()
+            .any(|part| is_read_only(part, by_definition))
         || every_branch("anyOf")
         || every_branch("oneOf")
 }
@@ -126,11 +157,18 @@ impl Linker<'_> {
     /// `Pet: oneOf [Cat]` with `Cat: allOf [Pet]` is common, and no validator can finish it. What `Cat` inherits is
     /// `Pet` without the union, so it gets a copy of that.
     fn separate_inheritance(&mut self) {
-        for (group, _) in components(&self.definitions).into_iter().filter(|(_, is_loop)| *is_loop) {
-            let stand_ins: HashMap<usize, usize> = group.iter().copied().zip(self.origins.len()..).collect();
+        for (group, _) in components(&self.definitions)
+            .into_iter()
+            .filter(|(_, is_loop)| *is_loop)
+        {
+            let stand_ins: HashMap<usize, usize> =
+                group.iter().copied().zip(self.origins.len()..).collect();
             for &index in &group {
                 let Definition { name, schema } = &mut self.definitions.all[index];
-                let mut base = Definition { name: format!("{name}Base"), schema: schema.clone() };
+                let mut base = Definition {
+                    name: format!("{name}Base"),
+                    schema: schema.clone(),
+                };
                 drop_looping_unions(&mut base.schema, &stand_ins);
                 redirect(&mut base.schema, true, &stand_ins);
                 redirect(schema, true, &stand_ins);
@@ -163,9 +201,13 @@ impl Linker<'_> {
                 let fault = if is_loop {
                     *origin.circular()
                 } else if height > MAX_DEPTH {
-                    past_limit(format!("this schema builds on a chain of more than {MAX_DEPTH} others"))
+                    past_limit(format!(
+                        "this schema builds on a chain of more than {MAX_DEPTH} others"
+                    ))
                 } else if size > MAX_APPLIED {
-                    past_limit(format!("this schema applies more than {MAX_APPLIED} others to one value"))
+                    past_limit(format!(
+                        "this schema applies more than {MAX_APPLIED} others to one value"
+                    ))
                 } else {
                     extents[index] = (height, size);
                     order.push(index);
@@ -183,34 +225,51 @@ impl Linker<'_> {
         for &index in order {
             flags[index] = is_read_only(&self.definitions.all[index].schema, &flags);
         }
-        let definitions = self.definitions.all.par_iter_mut().map(|definition| &mut definition.schema);
-        definitions.chain(roots.par_iter_mut().map(|root| &mut **root)).for_each(|schema| {
-            schema::visit_mut(schema, &mut |schema| {
-                let read_only = schema::properties(schema).filter(|(_, property)| is_read_only(property, &flags));
-                let read_only: Vec<String> = read_only.map(|(name, _)| name.clone()).collect();
-                if let Some(keywords) = schema.as_object_mut() {
-                    read_only.iter().for_each(|name| schema::remove_property(keywords, name));
-                }
+        let definitions = self
+            .definitions
+            .all
+            .par_iter_mut()
+            .map(|definition| &mut definition.schema);
+        definitions
+            .chain(roots.par_iter_mut().map(|root| &mut **root))
+            .for_each(|schema| {
+                schema::visit_mut(schema, &mut |schema| {
+                    let read_only = schema::properties(schema)
+                        .filter(|(_, property)| is_read_only(property, &flags));
+                    let read_only: Vec<String> = read_only.map(|(name, _)| name.clone()).collect();
+                    if let Some(keywords) = schema.as_object_mut() {
+                        read_only
+                            .iter()
+                            .for_each(|name| schema::remove_property(keywords, name));
+                    }
+                });
             });
-        });
         for &index in order {
             let mut schema = self.definitions.all[index].schema.clone();
             spread_forbidden(&self.definitions, &mut schema);
             self.definitions.all[index].schema = schema;
         }
-        roots.par_iter_mut().for_each(|root| spread_forbidden(&self.definitions, root));
+        roots
+            .par_iter_mut()
+            .for_each(|root| spread_forbidden(&self.definitions, root));
     }
 }
 
 /// A property that one part of an `allOf` marks `readOnly` must also leave the parts that require or describe it.
 fn spread_forbidden(definitions: &Definitions, schema: &mut Value) {
     schema::visit_mut(schema, &mut |schema| {
-        if ["$ref", "allOf", "anyOf", "oneOf"].iter().all(|name| schema::get(schema, name).is_none()) {
+        if ["$ref", "allOf", "anyOf", "oneOf"]
+            .iter()
+            .all(|name| schema::get(schema, name).is_none())
+        {
             return;
         }
         let parts = definitions.conjuncts(&[schema]);
-        let forbidden: BTreeSet<String> =
-            parts.into_iter().flat_map(|part| names(part, FORBIDDEN)).map(str::to_owned).collect();
+        let forbidden: BTreeSet<String> = parts
+            .into_iter()
+            .flat_map(|part| names(part, FORBIDDEN))
+            .map(str::to_owned)
+            .collect();
         for name in forbidden {
             if !definitions.forbid(schema, &[name], &mut { MAX_COPIES }) {
                 *schema = Value::Bool(false);

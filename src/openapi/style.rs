@@ -15,21 +15,64 @@ pub struct Style {
 }
 
 impl Style {
-    pub const FORM: Style = Style { name: "form", explode: true };
+    pub const FORM: Style = Style {
+        name: "form",
+        explode: true,
+    };
 
     pub(super) fn of(fields: &Layers<'_>, place: Place) -> Style {
-        const NAMES: [&str; 7] = ["simple", "form", "label", "matrix", "spaceDelimited", "pipeDelimited", "deepObject"];
-        let usual = if matches!(place, Place::Query | Place::Body) { "form" } else { "simple" };
-        let is_swagger_list = fields.text_at("type") == Some("array") && fields.get("style").is_none();
-        match fields.text_at("collectionFormat").or(is_swagger_list.then_some("csv")) {
-            Some("multi") => Style { name: usual, explode: true },
-            Some("ssv") => Style { name: "spaceDelimited", explode: false },
-            Some("tsv") => Style { name: "tabDelimited", explode: false },
-            Some("pipes") => Style { name: "pipeDelimited", explode: false },
-            Some(_) => Style { name: usual, explode: false },
+        const NAMES: [&str; 7] = [
+            "simple",
+            "form",
+            "label",
+            "matrix",
+            "spaceDelimited",
+            "pipeDelimited",
+            "deepObject",
+        ];
+        let usual = if matches!(place, Place::Query | Place::Body) {
+            "form"
+        } else {
+            "simple"
+        };
+        let is_swagger_list =
+            fields.text_at("type") == Some("array") && fields.get("style").is_none();
+        match fields
+            .text_at("collectionFormat")
+            .or(is_swagger_list.then_some("csv"))
+        {
+            Some("multi") => Style {
+                name: usual,
+                explode: true,
+            },
+            Some("ssv") => Style {
+                name: "spaceDelimited",
+                explode: false,
+            },
+            Some("tsv") => Style {
+                name: "tabDelimited",
+                explode: false,
+            },
+            Some("pipes") => Style {
+                name: "pipeDelimited",
+                explode: false,
+            },
+            Some(_) => Style {
+                name: usual,
+                explode: false,
+            },
             None => {
-                let name = NAMES.into_iter().find(|name| fields.text_at("style") == Some(name)).unwrap_or(usual);
-                Style { name, explode: fields.get("explode").and_then(Node::as_bool).unwrap_or(name == "form") }
+                let name = NAMES
+                    .into_iter()
+                    .find(|name| fields.text_at("style") == Some(name))
+                    .unwrap_or(usual);
+                Style {
+                    name,
+                    explode: fields
+                        .get("explode")
+                        .and_then(Node::as_bool)
+                        .unwrap_or(name == "form"),
+                }
             }
         }
     }
@@ -72,38 +115,52 @@ impl Style {
         let joint = if self.explode { "=" } else { &delimiter };
         let parts: Vec<String> = match value {
             Value::Array(items) => items.iter().map(|item| encode(&scalar(item))).collect(),
-            Value::Object(members) => {
-                members.iter().map(|(key, item)| format!("{}{joint}{}", encode(key), encode(&scalar(item)))).collect()
-            }
+            Value::Object(members) => members
+                .iter()
+                .map(|(key, item)| format!("{}{joint}{}", encode(key), encode(&scalar(item))))
+                .collect(),
             _ => vec![encode(&scalar(value))],
         };
         prefix + &parts.join(&delimiter)
     }
 
     /// Names and values, for a query or a form.
-    pub fn pairs(self, name: &str, value: &Value, encode: &dyn Fn(&str) -> String) -> Vec<(String, String)> {
+    pub fn pairs(
+        self,
+        name: &str,
+        value: &Value,
+        encode: &dyn Fn(&str) -> String,
+    ) -> Vec<(String, String)> {
         match value {
             _ if self.name == "json" => vec![(encode(name), self.text(name, value, encode))],
-            Value::Object(members) if self.name == "deepObject" => {
-                members.iter().flat_map(|(key, item)| self.pairs(&format!("{name}[{key}]"), item, encode)).collect()
-            }
+            Value::Object(members) if self.name == "deepObject" => members
+                .iter()
+                .flat_map(|(key, item)| self.pairs(&format!("{name}[{key}]"), item, encode))
+                .collect(),
             Value::Array(items) if self.name == "deepObject" => items
                 .iter()
                 .enumerate()
                 .flat_map(|(index, item)| self.pairs(&format!("{name}[{index}]"), item, encode))
                 .collect(),
             Value::Object(members) if self.explode => {
-                let repeated = |item: &'_ Value| item.as_array().cloned().unwrap_or_else(|| vec![item.clone()]);
+                let repeated = |item: &'_ Value| {
+                    item.as_array()
+                        .cloned()
+                        .unwrap_or_else(|| vec![item.clone()])
+                };
                 members
                     .iter()
                     .flat_map(|(key, item)| {
-                        repeated(item).into_iter().map(move |one| (encode(key), encode(&scalar(&one))))
+                        repeated(item)
+                            .into_iter()
+                            .map(move |one| (encode(key), encode(&scalar(&one))))
                     })
                     .collect()
             }
-            Value::Array(items) if self.explode => {
-                items.iter().map(|item| (encode(name), encode(&scalar(item)))).collect()
-            }
+            Value::Array(items) if self.explode => items
+                .iter()
+                .map(|item| (encode(name), encode(&scalar(item))))
+                .collect(),
             _ => vec![(encode(name), self.text(name, value, encode))],
         }
     }

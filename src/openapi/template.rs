@@ -13,7 +13,9 @@ impl<'a> Template<'a> {
     pub fn pieces(self) -> impl Iterator<Item = Piece<'a>> {
         let mut rest = self.0;
         std::iter::from_fn(move || {
-            let placeholder = rest.split_once('{').and_then(|(before, after)| Some((before, after.split_once('}')?)));
+            let placeholder = rest
+                .split_once('{')
+                .and_then(|(before, after)| Some((before, after.split_once('}')?)));
             let (piece, tail) = match placeholder {
                 _ if rest.is_empty() => return None,
                 Some(("", (name, tail))) => (Piece::Placeholder(name), tail),
@@ -26,15 +28,22 @@ impl<'a> Template<'a> {
     }
 
     pub fn placeholders(self) -> impl Iterator<Item = &'a str> {
-        self.pieces().filter_map(|piece| if let Piece::Placeholder(name) = piece { Some(name) } else { None })
+        self.pieces().filter_map(|piece| {
+            if let Piece::Placeholder(name) = piece {
+                Some(name)
+            } else {
+                None
+            }
+        })
     }
 
     /// The text with each placeholder replaced.
     pub fn fill(self, mut value_of: impl FnMut(&'a str) -> String) -> String {
-        self.pieces().fold(String::new(), |text, piece| match piece {
-            Piece::Literal(literal) => text + literal,
-            Piece::Placeholder(name) => text + &value_of(name),
-        })
+        self.pieces()
+            .fold(String::new(), |text, piece| match piece {
+                Piece::Literal(literal) => text + literal,
+                Piece::Placeholder(name) => text + &value_of(name),
+            })
     }
 
     /// The same for templates that differ only in the names of their placeholders.
@@ -55,8 +64,9 @@ impl<'a> Template<'a> {
 
     /// Whether a server could read `text` as this segment. Many ignore case, and they decode `%20`.
     pub fn could_match(self, text: &str) -> bool {
-        let plain =
-            |text: &str| crate::text::fold_case(&percent_encoding::percent_decode_str(text).decode_utf8_lossy());
+        let plain = |text: &str| {
+            crate::text::fold_case(&percent_encoding::percent_decode_str(text).decode_utf8_lossy())
+        };
         let text = plain(text);
         let pieces: Vec<Piece<'a>> = self.pieces().collect();
         let (mut rest, mut is_anchored) = (text.as_str(), true);
@@ -79,6 +89,14 @@ impl<'a> Template<'a> {
 
     /// How many characters are fixed; the more, the sooner a router picks this segment.
     pub fn fixed_length(self) -> usize {
-        self.pieces().map(|piece| if let Piece::Literal(literal) = piece { literal.len() } else { 0 }).sum()
+        self.pieces()
+            .map(|piece| {
+                if let Piece::Literal(literal) = piece {
+                    literal.len()
+                } else {
+                    0
+                }
+            })
+            .sum()
     }
 }

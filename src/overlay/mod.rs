@@ -36,8 +36,16 @@ pub struct Editor<'a> {
 }
 
 fn refuse(member: Member<'_>, expected: &str) -> Failure {
-    let message = format!("`{}` must be {expected}, but it is {}", member.name, member.value.describe());
-    Failure::at(member.location(), message, "see the OpenAPI Overlay specification")
+    let message = format!(
+        "`{}` must be {expected}, but it is {}",
+        member.name,
+        member.value.describe()
+    );
+    Failure::at(
+        member.location(),
+        message,
+        "see the OpenAPI Overlay specification",
+    )
 }
 
 fn parse(document: Node<'_>) -> Result<Vec<Action>> {
@@ -48,12 +56,19 @@ fn parse(document: Node<'_>) -> Result<Vec<Action>> {
             "an overlay has `overlay: 1.0.0`, `info` and `actions`",
         )
     };
-    let version = document.member("overlay").ok_or_else(|| missing("overlay"))?;
-    let minor = version.value.as_text().map(|text| text.split('.').take(2).collect::<Vec<&str>>());
+    let version = document
+        .member("overlay")
+        .ok_or_else(|| missing("overlay"))?;
+    let minor = version
+        .value
+        .as_text()
+        .map(|text| text.split('.').take(2).collect::<Vec<&str>>());
     if !matches!(minor.as_deref(), Some(["1", "0" | "1"])) {
         return Err(refuse(version, "1.0.x or 1.1.x"));
     }
-    let actions = document.member("actions").ok_or_else(|| missing("actions"))?;
+    let actions = document
+        .member("actions")
+        .ok_or_else(|| missing("actions"))?;
     if !actions.value.is_array() {
         return Err(refuse(actions, "a list"));
     }
@@ -62,38 +77,70 @@ fn parse(document: Node<'_>) -> Result<Vec<Action>> {
 
 fn parse_action(action: Node<'_>) -> Result<Action> {
     const KEYS: [&str; 5] = ["target", "description", "update", "copy", "remove"];
-    if let Some(unknown) =
-        action.members().find(|member| !KEYS.contains(&member.name) && !member.name.starts_with("x-"))
+    if let Some(unknown) = action
+        .members()
+        .find(|member| !KEYS.contains(&member.name) && !member.name.starts_with("x-"))
     {
         let help = text::suggest(unknown.name, KEYS, "indent it under `update`");
-        return Err(Failure::at(unknown.location(), format!("an action has no key `{}`", unknown.name), help));
+        return Err(Failure::at(
+            unknown.location(),
+            format!("an action has no key `{}`", unknown.name),
+            help,
+        ));
     }
     let fail = |message: &str| {
-        Failure::at(action.location(), message, "give it a `target`, and one of `update`, `copy` and `remove`")
+        Failure::at(
+            action.location(),
+            message,
+            "give it a `target`, and one of `update`, `copy` and `remove`",
+        )
     };
-    let target = action.member("target").ok_or_else(|| fail("this action has no `target`"))?;
-    let path =
-        |member: Member<'_>| member.value.as_str().map(str::to_owned).ok_or_else(|| refuse(member, "a JSONPath"));
-    let removes =
-        action.member("remove").map(|remove| remove.value.as_bool().ok_or_else(|| refuse(remove, "true or false")));
-    let change = match (removes.transpose()?, action.get("update"), action.member("copy")) {
+    let target = action
+        .member("target")
+        .ok_or_else(|| fail("this action has no `target`"))?;
+    let path = |member: Member<'_>| {
+        member
+            .value
+            .as_str()
+            .map(str::to_owned)
+            .ok_or_else(|| refuse(member, "a JSONPath"))
+    };
+    let removes = action.member("remove").map(|remove| {
+        remove
+            .value
+            .as_bool()
+            .ok_or_else(|| refuse(remove, "true or false"))
+    });
+    let change = match (
+        removes.transpose()?,
+        action.get("update"),
+        action.member("copy"),
+    ) {
         (Some(true), ..) => Change::Remove,
         (_, Some(update), None) => Change::Update(update.id),
         (_, None, Some(copy)) => Change::Copy(path(copy)?),
         (_, Some(_), Some(_)) => return Err(fail("this action has both `update` and `copy`")),
         (_, None, None) => return Err(fail("this action changes nothing")),
     };
-    Ok(Action { target: path(target)?, at: target.spot(), change })
+    Ok(Action {
+        target: path(target)?,
+        at: target.spot(),
+        change,
+    })
 }
 
 /// How many nodes a subtree has with its links written out, and how deep it is.
 fn extent(node: Node<'_>) -> (usize, usize) {
     let children = (0..).map_while(|index| node.child(index)).map(extent);
-    children.fold((1, 0), |(size, height), child| (size + child.0, height.max(child.1 + 1)))
+    children.fold((1, 0), |(size, height), child| {
+        (size + child.0, height.max(child.1 + 1))
+    })
 }
 
 fn members_of(node: Node<'_>) -> Vec<(NodeId, NodeId)> {
-    node.members().map(|member| (member.key.id, member.value.id)).collect()
+    node.members()
+        .map(|member| (member.key.id, member.value.id))
+        .collect()
 }
 
 fn items_of(node: Node<'_>) -> Vec<NodeId> {
@@ -102,16 +149,24 @@ fn items_of(node: Node<'_>) -> Vec<NodeId> {
 
 impl<'a> Editor<'a> {
     pub fn new(tree: &'a mut Tree) -> Editor<'a> {
-        Editor { tree, owned: HashSet::default(), selector: Selector::default(), written: 0 }
+        Editor {
+            tree,
+            owned: HashSet::default(),
+            selector: Selector::default(),
+            written: 0,
+        }
     }
 
     /// Writes referenced path items and operations in place, so that targets reach into other files.
     pub fn inline_operations(&mut self) {
         let root = self.tree.root();
-        let Some(paths) = root.position("paths") else { return };
+        let Some(paths) = root.position("paths") else {
+            return;
+        };
         for item in 0..root.child(paths).map_or(0, |paths| paths.members().len()) {
             self.inline(&[paths, item]);
-            let members = target::node_at(self.tree, &[paths, item]).map_or(0, |item| item.members().len());
+            let members =
+                target::node_at(self.tree, &[paths, item]).map_or(0, |item| item.members().len());
             (0..members).for_each(|operation| self.inline(&[paths, item, operation]));
         }
     }
@@ -119,11 +174,17 @@ impl<'a> Editor<'a> {
     fn inline(&mut self, position: &[usize]) {
         let node = target::node_at(self.tree, position).filter(|node| node.get("$ref").is_some());
         // A broken reference stays, and is reported when the operations are read.
-        let Some(layers) = node.and_then(|node| node.layers().ok()).filter(|layers| layers.last().is_object()) else {
+        let Some(layers) = node
+            .and_then(|node| node.layers().ok())
+            .filter(|layers| layers.last().is_object())
+        else {
             return;
         };
-        let mut members: Vec<(NodeId, NodeId)> =
-            layers.members().iter().map(|member| (member.key.id, member.value.id)).collect();
+        let mut members: Vec<(NodeId, NodeId)> = layers
+            .members()
+            .iter()
+            .map(|member| (member.key.id, member.value.id))
+            .collect();
         // Parameters beside a reference add to its target's.
         let lists: Vec<Node<'_>> = layers.all("parameters").collect();
         if let [top, below @ ..] = lists.as_slice()
@@ -134,7 +195,10 @@ impl<'a> Editor<'a> {
             }
             let (top, more) = (top.id, below.iter().copied().flat_map(items_of).collect());
             let joined = self.append(top, more);
-            members.iter_mut().filter(|(_, value)| *value == top).for_each(|(_, value)| *value = joined);
+            members
+                .iter_mut()
+                .filter(|(_, value)| *value == top)
+                .for_each(|(_, value)| *value = joined);
         }
         let owned = self.own(position);
         self.tree.set_members(owned, &members);
@@ -144,13 +208,22 @@ impl<'a> Editor<'a> {
     pub fn apply(&mut self, document: NodeId) -> Result<Vec<Diagnostic>> {
         let mut unmatched: Vec<Diagnostic> = Vec::new();
         for action in parse(self.tree.node(document))? {
-            let is_matched = self
-                .act(&action)
-                .map_err(|failure| Failure { location: Some(self.tree.locate(action.at)), ..failure })?;
+            let is_matched = self.act(&action).map_err(|failure| Failure {
+                location: Some(self.tree.locate(action.at)),
+                ..failure
+            })?;
             if !is_matched {
                 let help = "update the target, or delete the action";
-                let message = format!("`{}` matches nothing, so this action has no effect", action.target);
-                unmatched.push(Diagnostic::new(Rule::OverlayUnmatched, self.tree.locate(action.at), message, help));
+                let message = format!(
+                    "`{}` matches nothing, so this action has no effect",
+                    action.target
+                );
+                unmatched.push(Diagnostic::new(
+                    Rule::OverlayUnmatched,
+                    self.tree.locate(action.at),
+                    message,
+                    help,
+                ));
             }
         }
         Ok(unmatched)
@@ -186,10 +259,15 @@ impl<'a> Editor<'a> {
 
     fn copy_source(&mut self, query: &str) -> Result<NodeId> {
         let found = self.selector.select(self.tree, query)?;
-        let source =
-            found.first().filter(|_| found.len() == 1).and_then(|position| target::node_at(self.tree, position));
+        let source = found
+            .first()
+            .filter(|_| found.len() == 1)
+            .and_then(|position| target::node_at(self.tree, position));
         let not_one = || {
-            Failure::new(format!("`copy` selects {}", text::count(found.len(), "node")), "it must select exactly one")
+            Failure::new(
+                format!("`copy` selects {}", text::count(found.len(), "node")),
+                "it must select exactly one",
+            )
         };
         // The source is about to stand in two places.
         self.owned.clear();
@@ -201,7 +279,9 @@ impl<'a> Editor<'a> {
         let mut node = self.owned_copy(self.tree.root().id);
         self.tree.set_root(node);
         for &index in position {
-            let Some(child) = self.tree.node(node).child(index).map(|child| child.id) else { break };
+            let Some(child) = self.tree.node(node).child(index).map(|child| child.id) else {
+                break;
+            };
             let child = self.owned_copy(child);
             self.tree.set_child(node, index, child);
             node = child;
@@ -219,9 +299,9 @@ impl<'a> Editor<'a> {
     }
 
     fn remove(&mut self, position: &Position) -> Result<()> {
-        let (&index, above) = position
-            .split_last()
-            .ok_or_else(|| Failure::new("the whole document cannot be removed", "narrow the target"))?;
+        let (&index, above) = position.split_last().ok_or_else(|| {
+            Failure::new("the whole document cannot be removed", "narrow the target")
+        })?;
         self.selector.removing(self.tree, position);
         let parent = self.own(above);
         if self.tree.node(parent).is_object() {
@@ -237,7 +317,9 @@ impl<'a> Editor<'a> {
     }
 
     fn update(&mut self, position: &Position, update: NodeId) -> Result<()> {
-        let Some(old) = target::node_at(self.tree, position).map(|node| node.id) else { return Ok(()) };
+        let Some(old) = target::node_at(self.tree, position).map(|node| node.id) else {
+            return Ok(());
+        };
         let merged = if self.tree.node(old).is_array() && !self.tree.node(update).is_array() {
             self.append(old, vec![update])
         } else {
@@ -275,12 +357,21 @@ impl<'a> Editor<'a> {
                     old_node.describe(),
                     old_node.pointer()
                 );
-                return Err(Failure::new(message, "remove the old value in an earlier action"));
+                return Err(Failure::new(
+                    message,
+                    "remove the old value in an earlier action",
+                ));
             }
             _ => return Ok(new),
         }
         let mut members = members_of(old_node);
-        let updates = new_node.members().map(|member| (old_node.position(member.name), member.key.id, member.value.id));
+        let updates = new_node.members().map(|member| {
+            (
+                old_node.position(member.name),
+                member.key.id,
+                member.value.id,
+            )
+        });
         for (existing, key, value) in updates.collect::<Vec<(Option<usize>, NodeId, NodeId)>>() {
             let Some(index) = existing else {
                 members.push((key, value));
@@ -288,7 +379,14 @@ impl<'a> Editor<'a> {
             };
             let merged = self.merge(members[index].1, value)?;
             // A replaced value takes the overlay's key with it, since findings are placed at keys.
-            members[index] = (if merged == value { key } else { members[index].0 }, merged);
+            members[index] = (
+                if merged == value {
+                    key
+                } else {
+                    members[index].0
+                },
+                merged,
+            );
         }
         let object = self.owned_copy(old);
         self.tree.set_members(object, &members);

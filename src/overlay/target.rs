@@ -24,7 +24,9 @@ pub(super) struct Selector {
 }
 
 pub(super) fn node_at<'a>(tree: &'a Tree, position: &[usize]) -> Option<Node<'a>> {
-    position.iter().try_fold(tree.root(), |node, &index| node.child(index))
+    position
+        .iter()
+        .try_fold(tree.root(), |node, &index| node.child(index))
 }
 
 /// The names in a path such as `$.paths['/orders'].get`, if it holds nothing else.
@@ -33,12 +35,17 @@ fn plain_names(query: &str) -> Option<Vec<&str>> {
     let mut names: Vec<&str> = Vec::new();
     while !rest.is_empty() {
         let (name, tail) = if let Some(dotted) = rest.strip_prefix('.') {
-            let end = dotted.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(dotted.len());
-            Some(dotted.split_at(end)).filter(|(name, _)| name.starts_with(|c: char| !c.is_ascii_digit()))?
+            let end = dotted
+                .find(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+                .unwrap_or(dotted.len());
+            Some(dotted.split_at(end))
+                .filter(|(name, _)| name.starts_with(|c: char| !c.is_ascii_digit()))?
         } else {
             let quoted = rest.strip_prefix('[')?;
             let quote = quoted.chars().next().filter(|c| matches!(c, '\'' | '"'))?;
-            let (name, tail) = quoted[1..].split_once(quote).filter(|(name, _)| !name.contains('\\'))?;
+            let (name, tail) = quoted[1..]
+                .split_once(quote)
+                .filter(|(name, _)| !name.contains('\\'))?;
             (name, tail.strip_prefix(']')?)
         };
         names.push(name);
@@ -51,9 +58,19 @@ fn plain_names(query: &str) -> Option<Vec<&str>> {
 fn operation_id(query: &str) -> Option<&str> {
     static FILTER: LazyLock<Option<Regex>> = LazyLock::new(|| {
         let test = r#"@\.operationId *== *(?:'([^'\\]*)'|"([^"\\]*)")"#;
-        Regex::new(&format!(r"^\$\.paths(?:\.\*|\[\*\])\[\? *(?:{test}|\( *{test} *\)) *\]$")).ok()
+        Regex::new(&format!(
+            r"^\$\.paths(?:\.\*|\[\*\])\[\? *(?:{test}|\( *{test} *\)) *\]$"
+        ))
+        .ok()
     });
-    FILTER.as_ref()?.captures(query)?.iter().skip(1).flatten().next().map(|id| id.as_str())
+    FILTER
+        .as_ref()?
+        .captures(query)?
+        .iter()
+        .skip(1)
+        .flatten()
+        .next()
+        .map(|id| id.as_str())
 }
 
 fn position_of<'a>(tree: &Tree, steps: impl Iterator<Item = PathElement<'a>>) -> Option<Position> {
@@ -68,11 +85,17 @@ fn position_of<'a>(tree: &Tree, steps: impl Iterator<Item = PathElement<'a>>) ->
 
 fn index_operations(root: Node<'_>) -> HashMap<String, Vec<Position>> {
     let mut index: HashMap<String, Vec<Position>> = HashMap::default();
-    let Some((paths, items)) = root.position("paths").zip(root.get("paths")) else { return index };
+    let Some((paths, items)) = root.position("paths").zip(root.get("paths")) else {
+        return index;
+    };
     for (item_index, item) in items.members().enumerate() {
         for (operation_index, operation) in item.value.members().enumerate() {
             if let Some(id) = operation.value.get("operationId").and_then(Node::as_str) {
-                index.entry(id.to_owned()).or_default().push(vec![paths, item_index, operation_index]);
+                index.entry(id.to_owned()).or_default().push(vec![
+                    paths,
+                    item_index,
+                    operation_index,
+                ]);
             }
         }
     }
@@ -82,15 +105,25 @@ fn index_operations(root: Node<'_>) -> HashMap<String, Vec<Position>> {
 impl Selector {
     pub fn select(&mut self, tree: &Tree, query: &str) -> Result<Vec<Position>> {
         if let Some(names) = plain_names(query) {
-            return Ok(position_of(tree, names.into_iter().map(PathElement::Name)).into_iter().collect());
+            return Ok(position_of(tree, names.into_iter().map(PathElement::Name))
+                .into_iter()
+                .collect());
         }
         if let Some(id) = operation_id(query) {
-            let index = self.by_operation_id.get_or_insert_with(|| index_operations(tree.root()));
+            let index = self
+                .by_operation_id
+                .get_or_insert_with(|| index_operations(tree.root()));
             return Ok(index.get(id).cloned().unwrap_or_default());
         }
         let invalid = |cause: String| {
             let help = "targets follow RFC 9535: a name with `-` or `/` needs brackets, as in `['x-name']`";
-            Failure::new(format!("`{}` is not a usable JSONPath: {cause}", crate::text::clip(query, 200)), help)
+            Failure::new(
+                format!(
+                    "`{}` is not a usable JSONPath: {cause}",
+                    crate::text::clip(query, 200)
+                ),
+                help,
+            )
         };
         // The parser backtracks, so its time grows steeply with nesting.
         if nesting(query) > 8 {
@@ -98,14 +131,20 @@ impl Selector {
         }
         let path = JsonPath::parse(query).map_err(|error| invalid(error.to_string()))?;
         let found = path.query_located(self.mirror.get_or_insert_with(|| tree.root().to_json()));
-        Ok(found.locations().filter_map(|location| position_of(tree, location.iter().cloned())).collect())
+        Ok(found
+            .locations()
+            .filter_map(|location| position_of(tree, location.iter().cloned()))
+            .collect())
     }
 
     fn mirrored(&mut self, tree: &Tree, position: &[usize]) -> Option<&mut Value> {
         let (mut node, mut value) = (tree.root(), self.mirror.as_mut()?);
         for &index in position {
-            value =
-                if node.is_array() { value.get_mut(index)? } else { value.get_mut(node.members().nth(index)?.name)? };
+            value = if node.is_array() {
+                value.get_mut(index)?
+            } else {
+                value.get_mut(node.members().nth(index)?.name)?
+            };
             node = node.child(index)?;
         }
         Some(value)
@@ -116,8 +155,12 @@ impl Selector {
         if position.len() <= 4 {
             self.by_operation_id = None;
         }
-        let Some((&index, above)) = position.split_last() else { return };
-        let name = node_at(tree, above).and_then(|parent| parent.members().nth(index)).map(|member| member.name);
+        let Some((&index, above)) = position.split_last() else {
+            return;
+        };
+        let name = node_at(tree, above)
+            .and_then(|parent| parent.members().nth(index))
+            .map(|member| member.name);
         match (self.mirrored(tree, above), name) {
             (Some(Value::Object(members)), Some(name)) => _ = members.shift_remove(name),
             (Some(Value::Array(items)), _) => _ = items.remove(index),
@@ -131,11 +174,17 @@ impl Selector {
         if position.len() <= 4 && !(position.len() == 3 && update.get("operationId").is_none()) {
             self.by_operation_id = None;
         }
-        let (Some(node), Some(value)) = (node_at(tree, position), self.mirrored(tree, position)) else { return };
+        let (Some(node), Some(value)) = (node_at(tree, position), self.mirrored(tree, position))
+        else {
+            return;
+        };
         match value {
             Value::Object(members) => {
-                let changed = update.members().filter_map(|member| node.member(member.name));
-                members.extend(changed.map(|member| (member.name.to_owned(), member.value.to_json())));
+                let changed = update
+                    .members()
+                    .filter_map(|member| node.member(member.name));
+                members
+                    .extend(changed.map(|member| (member.name.to_owned(), member.value.to_json())));
             }
             _ => *value = node.to_json(),
         }

@@ -8,8 +8,9 @@ use crate::source::{Disk, Syntax, Tree, read_text};
 #[test]
 #[ignore = "needs the Overlay specification's test sets in the folder OVERLAY_SETS"]
 fn the_specification_sets_give_their_output() {
-    let folders =
-        std::fs::read_dir(std::env::var_os("OVERLAY_SETS").unwrap()).unwrap().map(|entry| entry.unwrap().path());
+    let folders = std::fs::read_dir(std::env::var_os("OVERLAY_SETS").unwrap())
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
     let sets: Vec<PathBuf> = folders.filter(|folder| folder.is_dir()).collect();
     assert!(!sets.is_empty());
     for set in sets {
@@ -18,6 +19,11 @@ fn the_specification_sets_give_their_output() {
         let overlay = tree.add_overlay(&read("overlay.yaml")).unwrap();
         Editor::new(&mut tree).apply(overlay).unwrap();
         let expected = Tree::parse(&read("output.yaml"), Syntax::Yaml).unwrap();
-        assert_eq!(tree.root().to_json(), expected.root().to_json(), "{}", set.display());
+        assert_eq!(
+            tree.root().to_json(),
+            expected.root().to_json(),
+            "{}",
+            set.display()
+        );
     }
 }

@@ -50,7 +50,8 @@ pub struct GatewaySettings {
 
 impl Default for GatewaySettings {
     fn default() -> GatewaySettings {
-        let (headers, spec_headers, approvers) = (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
+        let (headers, spec_headers, approvers) =
+            (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
         GatewaySettings {
             upstream: None,
             headers,
@@ -65,27 +66,42 @@ impl Default for GatewaySettings {
 
 /// A base URL, without its final slash.
 pub fn check_url(url: &str) -> Result<String> {
-    let host =
-        url.strip_prefix("https://").or_else(|| url.strip_prefix("http://")).and_then(|rest| rest.split('/').next());
-    if host.is_none_or(|host| host.is_empty() || host.contains('@')) || url.contains(['?', '#', ' ']) {
+    let host = url
+        .strip_prefix("https://")
+        .or_else(|| url.strip_prefix("http://"))
+        .and_then(|rest| rest.split('/').next());
+    if host.is_none_or(|host| host.is_empty() || host.contains('@'))
+        || url.contains(['?', '#', ' '])
+    {
         let help = "write it as `https://host/base`; credentials go in `headers`";
-        return Err(Failure::new("the URL must be http or https, with no credentials, query or fragment", help));
+        return Err(Failure::new(
+            "the URL must be http or https, with no credentials, query or fragment",
+            help,
+        ));
     }
     Ok(url.trim_end_matches('/').to_owned())
 }
 
 pub(super) fn url(member: Member<'_>) -> Result<String> {
-    check_url(&string(member)?).map_err(|failure| Failure { location: Some(member.key.location()), ..failure })
+    check_url(&string(member)?).map_err(|failure| Failure {
+        location: Some(member.key.location()),
+        ..failure
+    })
 }
 
 pub(super) fn headers(member: Member<'_>) -> Result<Headers> {
     let mut headers: Headers = BTreeMap::new();
     for header in entries(member)? {
         let source = match header.value.is_object() {
-            true => HeaderSource::Environment(Record::open(header, &["env"])?.required("env", string)?),
+            true => {
+                HeaderSource::Environment(Record::open(header, &["env"])?.required("env", string)?)
+            }
             false => HeaderSource::Literal(string(header)?),
         };
-        if headers.insert(header.name.to_ascii_lowercase(), source).is_some() {
+        if headers
+            .insert(header.name.to_ascii_lowercase(), source)
+            .is_some()
+        {
             return Err(Failure::at(
                 header.key.location(),
                 format!("header `{}` is repeated", header.name),
@@ -100,7 +116,9 @@ fn assertion(member: Member<'_>) -> Result<Assertion> {
     let fields = Record::open(member, &["key_file", "ttl"])?;
     Ok(Assertion {
         key_file: fields.required("key_file", string)?,
-        ttl_seconds: fields.optional("ttl", window)?.map_or(60, |ttl| ttl.seconds),
+        ttl_seconds: fields
+            .optional("ttl", window)?
+            .map_or(60, |ttl| ttl.seconds),
     })
 }
 
@@ -125,14 +143,29 @@ fn approvers(member: Member<'_>) -> Result<BTreeMap<String, Approver>> {
     listed
         .into_iter()
         .map(|approver| {
-            Ok((approver.name.to_owned(), Approver { key_file: string(approver)?, identity: string(approver)? }))
+            Ok((
+                approver.name.to_owned(),
+                Approver {
+                    key_file: string(approver)?,
+                    identity: string(approver)?,
+                },
+            ))
         })
         .collect()
 }
 
 pub(super) fn parse(member: Member<'_>) -> Result<GatewaySettings> {
-    let fields =
-        Record::open(member, &["upstream", "headers", "assertion", "authorizer", "approvers", "approval_ttl"])?;
+    let fields = Record::open(
+        member,
+        &[
+            "upstream",
+            "headers",
+            "assertion",
+            "authorizer",
+            "approvers",
+            "approval_ttl",
+        ],
+    )?;
     let usual_ttl = GatewaySettings::default().approval_ttl_seconds;
     Ok(GatewaySettings {
         upstream: fields.optional("upstream", url)?,
@@ -141,6 +174,8 @@ pub(super) fn parse(member: Member<'_>) -> Result<GatewaySettings> {
         assertion: fields.optional("assertion", assertion)?,
         authorizer: fields.optional("authorizer", authorizer)?,
         approvers: fields.or_default("approvers", approvers)?,
-        approval_ttl_seconds: fields.optional("approval_ttl", window)?.map_or(usual_ttl, |ttl| ttl.seconds),
+        approval_ttl_seconds: fields
+            .optional("approval_ttl", window)?
+            .map_or(usual_ttl, |ttl| ttl.seconds),
     })
 }

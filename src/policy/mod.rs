@@ -92,15 +92,24 @@ pub struct Route {
 impl Route {
     /// A route for `--allow`, or for comparing specs that have no project file.
     pub fn ad_hoc(name: &str, patterns: &[String], matching: Matching) -> Result<Route> {
-        let allow: Result<Vec<Pattern>> =
-            patterns.iter().map(|pattern| Pattern::parse(pattern, matching, None)).collect();
-        Ok(Route { name: name.to_owned(), allow: allow?, ..Route::default() })
+        let allow: Result<Vec<Pattern>> = patterns
+            .iter()
+            .map(|pattern| Pattern::parse(pattern, matching, None))
+            .collect();
+        Ok(Route {
+            name: name.to_owned(),
+            allow: allow?,
+            ..Route::default()
+        })
     }
 
     /// Whether a caller has a subject, given whether the command line says so.
     pub fn has_subject(&self, is_given: bool) -> Result<bool> {
         if is_given && self.subject == SubjectMode::None {
-            let message = format!("route `{}` is anonymous (`subject: none`), but a subject was given", self.name);
+            let message = format!(
+                "route `{}` is anonymous (`subject: none`), but a subject was given",
+                self.name
+            );
             return Err(Failure {
                 location: self.location.clone(),
                 ..Failure::new(message, "leave the subject out, or use another route")
@@ -131,7 +140,11 @@ pub struct LintSettings {
 
 impl Default for LintSettings {
     fn default() -> LintSettings {
-        LintSettings { severities: BTreeMap::new(), ignores: Vec::new(), max_tools: 128 }
+        LintSettings {
+            severities: BTreeMap::new(),
+            ignores: Vec::new(),
+            max_tools: 128,
+        }
     }
 }
 
@@ -156,13 +169,22 @@ impl Policy {
         self.find_route(name).ok_or_else(|| {
             let names = || self.routes.iter().map(|route| route.name.as_str());
             let otherwise = match (&self.file, self.routes.is_empty()) {
-                (None, _) => "no `reach.yaml` is in this folder or above; name one with `--config`".to_owned(),
+                (None, _) => "no `reach.yaml` is in this folder or above; name one with `--config`"
+                    .to_owned(),
                 (_, true) => "add it under `routes` in the project file".to_owned(),
                 (_, false) => format!("the routes are {}", text::list(names())),
             };
-            let near = text::nearest(name, names()).and_then(|near| self.find_route(near)).or(self.routes.first());
-            let failure = Failure::new(format!("there is no route `{name}`"), text::suggest(name, names(), otherwise));
-            Failure { location: near.and_then(|route| route.location.clone()), ..failure }
+            let near = text::nearest(name, names())
+                .and_then(|near| self.find_route(near))
+                .or(self.routes.first());
+            let failure = Failure::new(
+                format!("there is no route `{name}`"),
+                text::suggest(name, names(), otherwise),
+            );
+            Failure {
+                location: near.and_then(|route| route.location.clone()),
+                ..failure
+            }
         })
     }
 }

@@ -17,8 +17,11 @@ pub enum Matching {
 }
 
 impl Matching {
-    pub const NAMED: [(&str, Matching); 3] =
-        [("exact", Matching::Exact), ("prefix", Matching::Prefix), ("glob", Matching::Glob)];
+    pub const NAMED: [(&str, Matching); 3] = [
+        ("exact", Matching::Exact),
+        ("prefix", Matching::Prefix),
+        ("glob", Matching::Glob),
+    ];
 }
 
 #[derive(Clone)]
@@ -38,14 +41,22 @@ pub struct Pattern {
 
 impl Pattern {
     pub fn parse(text: &str, matching: Matching, location: Option<Location>) -> Result<Pattern> {
-        let fail = |message: String, help: String| Failure { message, help, location: location.clone() };
+        let fail = |message: String, help: String| Failure {
+            message,
+            help,
+            location: location.clone(),
+        };
         let stem = text.strip_suffix('*');
         let (needs, form) = if acc::is_scope(text) {
             (Matching::Exact, Form::Exact)
-        } else if stem.is_some_and(|stem| stem.is_empty() || (stem.ends_with(['.', ':']) && acc::is_scope(stem))) {
+        } else if stem.is_some_and(|stem| {
+            stem.is_empty() || (stem.ends_with(['.', ':']) && acc::is_scope(stem))
+        }) {
             (Matching::Prefix, Form::Prefix)
         } else if text.contains(['*', '?', '{', '['])
-            && text.chars().all(|c| acc::is_scope_character(c) || "*?{},[]!".contains(c))
+            && text
+                .chars()
+                .all(|c| acc::is_scope_character(c) || "*?{},[]!".contains(c))
         {
             let is_modest = text.len() <= 1000 && !text.starts_with('!');
             let glob = Glob::new(text).ok().filter(|_| is_modest);
@@ -63,15 +74,24 @@ impl Pattern {
         if needs > matching {
             let mode = Matching::NAMED[needs as usize].0;
             let help = match stem.filter(|stem| acc::is_scope(stem) && needs == Matching::Glob) {
-                Some(stem) => format!("write `{stem}.*` for the scopes under `{stem}`, or set `matching: glob`"),
+                Some(stem) => format!(
+                    "write `{stem}.*` for the scopes under `{stem}`, or set `matching: glob`"
+                ),
                 None => format!("list the scopes, or set `matching: {mode}` in the project file"),
             };
             return Err(fail(
-                format!("`{text}` is not permitted under `matching: {}`", Matching::NAMED[matching as usize].0),
+                format!(
+                    "`{text}` is not permitted under `matching: {}`",
+                    Matching::NAMED[matching as usize].0
+                ),
                 help,
             ));
         }
-        Ok(Pattern { text: text.to_owned(), location, form })
+        Ok(Pattern {
+            text: text.to_owned(),
+            location,
+            form,
+        })
     }
 
     pub fn matches(&self, scope: &str) -> bool {

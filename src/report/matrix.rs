@@ -67,16 +67,24 @@ pub(super) struct Cell<'a> {
 
 fn cell<'a>(operation: &'a Operation, route: &'a Route) -> Cell<'a> {
     let exposure = expose(operation, route, route.may_have_subject());
-    let mut hidden_because: Vec<&'static str> = exposure.hiding().map(|reason| reason.code()).collect();
+    let mut hidden_because: Vec<&'static str> =
+        exposure.hiding().map(|reason| reason.code()).collect();
     hidden_because.dedup();
-    let allowed = exposure.reasons.first().filter(|_| exposure.offer.is_some()).map(|reason| exposure.message(reason));
+    let allowed = exposure
+        .reasons
+        .first()
+        .filter(|_| exposure.offer.is_some())
+        .map(|reason| exposure.message(reason));
     Cell {
         route: &route.name,
         visible: exposure.offer.is_some(),
         only_with_subject: exposure.offer.is_some()
             && route.subject == SubjectMode::Optional
             && expose(operation, route, false).offer.is_none(),
-        approval: exposure.offer.as_ref().and_then(|offer| offer.approval_summary()),
+        approval: exposure
+            .offer
+            .as_ref()
+            .and_then(|offer| offer.approval_summary()),
         hidden_because,
         why: allowed.unwrap_or_else(|| exposure.why_hidden()),
     }
@@ -92,11 +100,16 @@ pub fn matrix(project: &Project) -> Result<MatrixJson<'_>> {
     }
     let rows = project.catalog.operations.iter().map(|operation| ToolRow {
         tool: &operation.name,
-        summary: operation.tool().and_then(|tool| tool.interface.summary.as_deref()),
+        summary: operation
+            .tool()
+            .and_then(|tool| tool.interface.summary.as_deref()),
         method: &operation.method,
         path: &operation.path,
         scope: operation.scope(),
-        risk: operation.declaration.as_ref().map(|declaration| declaration.effective_risk(operation.method == "GET")),
+        risk: operation
+            .declaration
+            .as_ref()
+            .map(|declaration| declaration.effective_risk(operation.method == "GET")),
         routes: routes.iter().map(|route| cell(operation, route)).collect(),
     });
     let mut tools: Vec<ToolRow<'_>> = rows.collect();
@@ -111,14 +124,26 @@ pub fn matrix(project: &Project) -> Result<MatrixJson<'_>> {
             .map(|index| rows.iter().filter(|row| row.routes[index].visible).count())
             .collect::<Vec<usize>>()
     };
-    let scopes =
-        by_scope.into_iter().map(|(scope, rows)| ScopeRow { scope, tools: rows.len(), routes: seen(&rows) }).collect();
-    let totals = routes.iter().zip(seen(&tools.iter().collect::<Vec<&ToolRow<'_>>>()));
+    let scopes = by_scope
+        .into_iter()
+        .map(|(scope, rows)| ScopeRow {
+            scope,
+            tools: rows.len(),
+            routes: seen(&rows),
+        })
+        .collect();
+    let totals = routes
+        .iter()
+        .zip(seen(&tools.iter().collect::<Vec<&ToolRow<'_>>>()));
     let routes = totals.map(|(route, tools)| RouteJson {
         route: &route.name,
         description: route.description.as_deref(),
         subject: route.subject,
         tools,
     });
-    Ok(MatrixJson { routes: routes.collect(), scopes, tools })
+    Ok(MatrixJson {
+        routes: routes.collect(),
+        scopes,
+        tools,
+    })
 }

@@ -37,14 +37,19 @@ impl Types {
     ];
 
     pub fn named(name: &str) -> Option<Types> {
-        Types::NAMES.iter().find(|(known, _)| *known == name).map(|(_, types)| *types)
+        Types::NAMES
+            .iter()
+            .find(|(known, _)| *known == name)
+            .map(|(_, types)| *types)
     }
 
     pub fn of(value: &Value) -> Types {
         match value {
             Value::Null => Types::NULL,
             Value::Bool(_) => Types::BOOLEAN,
-            Value::Number(_) if value::decimal(value).is_some_and(|number| number.is_integer()) => Types::INTEGER,
+            Value::Number(_) if value::decimal(value).is_some_and(|number| number.is_integer()) => {
+                Types::INTEGER
+            }
             Value::Number(_) => Types::FRACTION,
             Value::String(_) => Types::STRING,
             Value::Array(_) => Types::ARRAY,
@@ -56,7 +61,9 @@ impl Types {
     pub fn declared(schema: &Value) -> Types {
         match schema.get("type") {
             Some(Value::String(name)) => Types::named(name).unwrap_or(Types::ANY),
-            Some(_) => names(schema, "type").filter_map(Types::named).fold(Types::NONE, Types::or),
+            Some(_) => names(schema, "type")
+                .filter_map(Types::named)
+                .fold(Types::NONE, Types::or),
             None if *schema == Value::Bool(false) => Types::NONE,
             None => Types::ANY,
         }
@@ -80,7 +87,9 @@ impl Types {
 
     /// Each type in the set, by itself.
     pub fn each(self) -> impl Iterator<Item = Types> {
-        (0..7).map(|bit| Types(1 << bit)).filter(move |one| self.overlaps(*one))
+        (0..7)
+            .map(|bit| Types(1 << bit))
+            .filter(move |one| self.overlaps(*one))
     }
 }
 
@@ -91,8 +100,16 @@ impl fmt::Display for Types {
             "integer" => self.and(Types::NUMBER) == Types::INTEGER,
             _ => self.overlaps(*types),
         };
-        let names: Vec<&str> = Types::NAMES.iter().filter(shown).map(|(name, _)| *name).collect();
-        f.write_str(&if names.is_empty() { "nothing".to_owned() } else { names.join(" or ") })
+        let names: Vec<&str> = Types::NAMES
+            .iter()
+            .filter(shown)
+            .map(|(name, _)| *name)
+            .collect();
+        f.write_str(&if names.is_empty() {
+            "nothing".to_owned()
+        } else {
+            names.join(" or ")
+        })
     }
 }
 
@@ -118,7 +135,8 @@ impl Bound {
     }
 
     fn looser(a: Option<Bound>, b: Option<Bound>, inward: Ordering) -> Option<Bound> {
-        a.zip(b).map(|(a, b)| if a.is_within(&b, inward) { b } else { a })
+        a.zip(b)
+            .map(|(a, b)| if a.is_within(&b, inward) { b } else { a })
     }
 }
 
@@ -132,32 +150,61 @@ pub struct Domain {
 }
 
 impl Domain {
-    pub const ANY: Domain =
-        Domain { types: Types::ANY, values: None, minimum: None, maximum: None, required: BTreeSet::new() };
+    pub const ANY: Domain = Domain {
+        types: Types::ANY,
+        values: None,
+        minimum: None,
+        maximum: None,
+        required: BTreeSet::new(),
+    };
 
     /// From a schema's own keywords, without its references and combinators.
     pub fn of(schema: &Value) -> Domain {
-        let bound =
-            |name: &str, is_exclusive: bool| Some(Bound { limit: value::decimal(schema.get(name)?)?, is_exclusive });
+        let bound = |name: &str, is_exclusive: bool| {
+            Some(Bound {
+                limit: value::decimal(schema.get(name)?)?,
+                is_exclusive,
+            })
+        };
         let own = Domain {
             types: Types::declared(schema),
             values: schema.get("enum").and_then(Value::as_array).cloned(),
-            minimum: Bound::tighter(bound("minimum", false), bound("exclusiveMinimum", true), Ordering::Greater),
-            maximum: Bound::tighter(bound("maximum", false), bound("exclusiveMaximum", true), Ordering::Less),
+            minimum: Bound::tighter(
+                bound("minimum", false),
+                bound("exclusiveMinimum", true),
+                Ordering::Greater,
+            ),
+            maximum: Bound::tighter(
+                bound("maximum", false),
+                bound("exclusiveMaximum", true),
+                Ordering::Less,
+            ),
             required: names(schema, "required").map(str::to_owned).collect(),
         };
-        own.and(Domain { values: schema.get("const").map(|only| vec![only.clone()]), ..Domain::ANY })
+        own.and(Domain {
+            values: schema.get("const").map(|only| vec![only.clone()]),
+            ..Domain::ANY
+        })
     }
 
     pub fn admits(&self, candidate: &Value) -> bool {
         self.admits_ignoring_enum(candidate)
-            && self.values.as_ref().is_none_or(|values| value::holds(values, candidate))
+            && self
+                .values
+                .as_ref()
+                .is_none_or(|values| value::holds(values, candidate))
     }
 
     fn admits_ignoring_enum(&self, candidate: &Value) -> bool {
-        let point = value::decimal(candidate).map(|limit| Bound { limit, is_exclusive: false });
+        let point = value::decimal(candidate).map(|limit| Bound {
+            limit,
+            is_exclusive: false,
+        });
         let inside = |bound: &Option<Bound>, inward: Ordering| {
-            point.iter().zip(bound).all(|(point, bound)| point.is_within(bound, inward))
+            point
+                .iter()
+                .zip(bound)
+                .all(|(point, bound)| point.is_within(bound, inward))
         };
         self.types.overlaps(Types::of(candidate))
             && inside(&self.minimum, Ordering::Greater)
@@ -168,7 +215,11 @@ impl Domain {
         let values = match (self.values.take(), other.values) {
             (Some(a), Some(b)) => {
                 let b: foldhash::HashSet<String> = b.iter().map(value::canonical).collect();
-                Some(a.into_iter().filter(|member| b.contains(&value::canonical(member))).collect())
+                Some(
+                    a.into_iter()
+                        .filter(|member| b.contains(&value::canonical(member)))
+                        .collect(),
+                )
             }
             (a, b) => a.or(b),
         };
@@ -193,11 +244,18 @@ impl Domain {
             (true, false) => a,
             _ => b,
         };
-        let listed =
-            |domain: &Domain| domain.values.clone().or((domain.types == Types::NULL).then(|| vec![Value::Null]));
+        let listed = |domain: &Domain| {
+            domain
+                .values
+                .clone()
+                .or((domain.types == Types::NULL).then(|| vec![Value::Null]))
+        };
         let values = listed(&self).zip(listed(&other)).map(|(a, b)| {
             let mut seen: foldhash::HashSet<String> = foldhash::HashSet::default();
-            a.into_iter().chain(b).filter(|member| seen.insert(value::canonical(member))).collect()
+            a.into_iter()
+                .chain(b)
+                .filter(|member| seen.insert(value::canonical(member)))
+                .collect()
         });
         Domain {
             types: self.types.or(other.types),
@@ -225,9 +283,10 @@ impl Search<'_> {
     fn at(&mut self, schema: &Value, path: &[String]) -> Option<Domain> {
         let mut parts: Vec<Option<Domain>> = vec![match path.split_first() {
             None => Some(Domain::of(schema)),
-            Some((name, rest)) => {
-                schema.get("properties").and_then(|all| all.get(name)).and_then(|inner| self.at(inner, rest))
-            }
+            Some((name, rest)) => schema
+                .get("properties")
+                .and_then(|all| all.get(name))
+                .and_then(|inner| self.at(inner, rest)),
         }];
         if let Some((index, target)) = reference(schema).zip(self.definitions.target(schema)) {
             let known = self.known.get(&(index, path.len())).cloned();
@@ -237,10 +296,11 @@ impl Search<'_> {
         }
         parts.extend(list(schema, "allOf").iter().map(|part| self.at(part, path)));
         for union in ["anyOf", "oneOf"] {
-            let possible = list(schema, union)
-                .iter()
-                .filter(|branch| path.is_empty() || Types::declared(branch).overlaps(Types::OBJECT));
-            let branches: Vec<Option<Domain>> = possible.map(|branch| self.at(branch, path)).collect();
+            let possible = list(schema, union).iter().filter(|branch| {
+                path.is_empty() || Types::declared(branch).overlaps(Types::OBJECT)
+            });
+            let branches: Vec<Option<Domain>> =
+                possible.map(|branch| self.at(branch, path)).collect();
             if !self.undeclared_is_any || branches.iter().all(Option::is_some) {
                 parts.push(branches.into_iter().flatten().reduce(Domain::or));
             }
@@ -252,16 +312,24 @@ impl Search<'_> {
 impl Definitions {
     /// Every value that can pass validation at `path`.
     pub fn possible_at(&self, root: &Value, path: &[String]) -> Domain {
-        Search { definitions: self, undeclared_is_any: true, known: HashMap::default() }
-            .at(root, path)
-            .unwrap_or(Domain::ANY)
+        Search {
+            definitions: self,
+            undeclared_is_any: true,
+            known: HashMap::default(),
+        }
+        .at(root, path)
+        .unwrap_or(Domain::ANY)
     }
 
     /// The values at `path` according to the branches that declare it.
     pub fn intended_at(&self, root: &Value, path: &[String]) -> Domain {
-        Search { definitions: self, undeclared_is_any: false, known: HashMap::default() }
-            .at(root, path)
-            .unwrap_or(Domain::ANY)
+        Search {
+            definitions: self,
+            undeclared_is_any: false,
+            known: HashMap::default(),
+        }
+        .at(root, path)
+        .unwrap_or(Domain::ANY)
     }
 
     /// Whether valid arguments can lack a value at `path`.
@@ -269,7 +337,8 @@ impl Definitions {
         path.iter().enumerate().any(|(depth, name)| {
             let parent = self.possible_at(root, &path[..depth]);
             // A schema with properties and no `type` is meant as an object.
-            !parent.required.contains(name) || (parent.types != Types::OBJECT && parent.types != Types::ANY)
+            !parent.required.contains(name)
+                || (parent.types != Types::OBJECT && parent.types != Types::ANY)
         })
     }
 }

@@ -3,7 +3,9 @@
 use foldhash::{HashMap, HashSet};
 use serde_json::{Map, Value};
 
-use super::{Definitions, FORBIDDEN, Keywords, Role, children, children_mut, keyword, list, push, reference};
+use super::{
+    Definitions, FORBIDDEN, Keywords, Role, children, children_mut, keyword, list, push, reference,
+};
 
 /// A schema that is used twice is still inlined if it weighs no more than this, about one unit per subschema.
 const SMALL: usize = 48;
@@ -56,8 +58,14 @@ impl Definitions {
 
     /// Whether `schema` fits in `allowance` with every reference inlined. A recursive one never does.
     fn fits(&self, schema: &Value, allowance: &mut usize) -> bool {
-        let text = schema.get("description").and_then(Value::as_str).map_or(0, str::len);
-        let Some(left) = allowance.checked_sub(1 + text / 200 + list(schema, "enum").len() / 8) else { return false };
+        let text = schema
+            .get("description")
+            .and_then(Value::as_str)
+            .map_or(0, str::len);
+        let Some(left) = allowance.checked_sub(1 + text / 200 + list(schema, "enum").len() / 8)
+        else {
+            return false;
+        };
         *allowance = left;
         self.target(schema)
             .into_iter()
@@ -78,7 +86,11 @@ impl Emitter<'_> {
             return name.clone();
         }
         let wanted = &self.definitions.all[index].name;
-        let name = if self.taken.contains(wanted) { format!("{wanted}.{}", self.names.len()) } else { wanted.clone() };
+        let name = if self.taken.contains(wanted) {
+            format!("{wanted}.{}", self.names.len())
+        } else {
+            wanted.clone()
+        };
         self.taken.insert(name.clone());
         self.names.insert(index, name.clone());
         self.queue.push(index);
@@ -88,10 +100,13 @@ impl Emitter<'_> {
     fn expand(&mut self, schema: &mut Value, depth: usize) {
         children_mut(schema).for_each(|(.., child)| self.expand(child, depth + 1));
         let target = reference(schema).zip(self.definitions.target(schema));
-        let Some(keywords) = schema.as_object_mut() else { return };
+        let Some(keywords) = schema.as_object_mut() else {
+            return;
+        };
         keywords.shift_remove("readOnly");
-        if let Some(Value::Array(forbidden)) =
-            keywords.shift_remove(FORBIDDEN).filter(|_| self.audience == Audience::Validator)
+        if let Some(Value::Array(forbidden)) = keywords
+            .shift_remove(FORBIDDEN)
+            .filter(|_| self.audience == Audience::Validator)
         {
             for name in forbidden.iter().filter_map(Value::as_str) {
                 keywords.entry("properties").or_insert(Value::Null)[name] = Value::Bool(false);
@@ -100,11 +115,16 @@ impl Emitter<'_> {
         let mut parts: Vec<Value> = Vec::new();
         if let Some((index, target)) = target {
             let is_single = self.uses.get(&index) == Some(&1);
-            if depth < MAX_INLINE_DEPTH && (is_single || self.definitions.fits(target, &mut { SMALL })) {
+            if depth < MAX_INLINE_DEPTH
+                && (is_single || self.definitions.fits(target, &mut { SMALL }))
+            {
                 keywords.shift_remove("$ref");
                 parts.push(self.expanded(target, depth + 1));
             } else {
-                keywords.insert("$ref".to_owned(), format!("#/$defs/{}", self.name(index)).into());
+                keywords.insert(
+                    "$ref".to_owned(),
+                    format!("#/$defs/{}", self.name(index)).into(),
+                );
             }
         }
         if let Some(Value::Array(more)) = keywords.shift_remove("allOf") {
@@ -124,13 +144,16 @@ const FAMILIES: [&[&str]; 4] = [
 
 fn can_absorb(into: &Keywords, part: &Keywords) -> bool {
     let annotates = |name: &str| keyword(name).is_some_and(|(_, role)| role == Role::Annotates);
-    let has_any = |keywords: &Keywords, names: &[&str]| names.iter().any(|name| keywords.contains_key(*name));
+    let has_any =
+        |keywords: &Keywords, names: &[&str]| names.iter().any(|name| keywords.contains_key(*name));
     if into.keys().all(|name| annotates(name)) {
         return true;
     }
     let is_open = |keywords: &Keywords| !has_any(keywords, &FAMILIES[0][1..]);
     let splits = |family: &&[&str]| {
-        has_any(into, family) && has_any(part, family) && !(family[0] == "properties" && is_open(into) && is_open(part))
+        has_any(into, family)
+            && has_any(part, family)
+            && !(family[0] == "properties" && is_open(into) && is_open(part))
     };
     let conflicts = |(name, value): (&String, &Value)| {
         !annotates(name)
@@ -158,13 +181,18 @@ fn absorb(into: &mut Keywords, part: Value) {
             ("type", None, value) => _ = into.shift_insert(0, name, value),
             (_, None, value) => _ = into.insert(name, value),
             ("required", Some(Value::Array(own)), Value::Array(more)) => {
-                let more: Vec<Value> = more.into_iter().filter(|name| !own.contains(name)).collect();
+                let more: Vec<Value> = more
+                    .into_iter()
+                    .filter(|name| !own.contains(name))
+                    .collect();
                 own.extend(more);
             }
             ("properties", Some(Value::Object(own)), Value::Object(more)) => {
                 for (property, schema) in more {
                     match own.get_mut(&property) {
-                        Some(Value::Object(keywords)) if schema != Value::Bool(false) => absorb(keywords, schema),
+                        Some(Value::Object(keywords)) if schema != Value::Bool(false) => {
+                            absorb(keywords, schema)
+                        }
                         Some(Value::Bool(false)) => {}
                         _ => _ = own.insert(property, schema),
                     }

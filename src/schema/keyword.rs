@@ -84,7 +84,10 @@ pub const KEYWORDS: &[(&str, Form, Role)] = &[
 ];
 
 pub fn keyword(name: &str) -> Option<(Form, Role)> {
-    KEYWORDS.iter().find(|(known, ..)| *known == name).map(|(_, form, role)| (*form, *role))
+    KEYWORDS
+        .iter()
+        .find(|(known, ..)| *known == name)
+        .map(|(_, form, role)| (*form, *role))
 }
 
 /// Whether a keyword limits calls. `readOnly` only annotates in JSON Schema, but reach withholds what it marks.
@@ -94,12 +97,18 @@ pub fn constrains(name: &str, role: Role) -> bool {
 
 /// A keyword's value. A schema has so few keywords that a scan is quicker than hashing the name.
 pub fn get<'a>(schema: &'a Value, name: &str) -> Option<&'a Value> {
-    schema.as_object()?.iter().find(|(known, _)| *known == name).map(|(_, value)| value)
+    schema
+        .as_object()?
+        .iter()
+        .find(|(known, _)| *known == name)
+        .map(|(_, value)| value)
 }
 
 /// The items of a list-valued keyword.
 pub fn list<'a>(schema: &'a Value, name: &str) -> &'a [Value] {
-    get(schema, name).and_then(Value::as_array).map_or(&[], Vec::as_slice)
+    get(schema, name)
+        .and_then(Value::as_array)
+        .map_or(&[], Vec::as_slice)
 }
 
 pub fn names<'a>(schema: &'a Value, name: &str) -> impl Iterator<Item = &'a str> + use<'a> {
@@ -108,26 +117,49 @@ pub fn names<'a>(schema: &'a Value, name: &str) -> impl Iterator<Item = &'a str>
 
 /// Each direct subschema, with the keyword that holds it. Data, and the names of properties, are never entered.
 pub fn children(schema: &Value) -> impl Iterator<Item = (&str, Role, &Value)> {
-    schema.as_object().into_iter().flatten().filter(|(_, value)| !value.is_string()).flat_map(|(name, value)| {
-        let (form, role) = keyword(name).unwrap_or((Form::Data, Role::Annotates));
-        let one = (form == Form::Schema).then_some(value);
-        let listed = value.as_array().filter(|_| form == Form::SchemaList).into_iter().flatten();
-        let named = value.as_object().filter(|_| form == Form::SchemaByName).into_iter().flat_map(|map| map.values());
-        one.into_iter().chain(listed).chain(named).map(move |child| (name.as_str(), role, child))
-    })
+    schema
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter(|(_, value)| !value.is_string())
+        .flat_map(|(name, value)| {
+            let (form, role) = keyword(name).unwrap_or((Form::Data, Role::Annotates));
+            let one = (form == Form::Schema).then_some(value);
+            let listed = value
+                .as_array()
+                .filter(|_| form == Form::SchemaList)
+                .into_iter()
+                .flatten();
+            let named = value
+                .as_object()
+                .filter(|_| form == Form::SchemaByName)
+                .into_iter()
+                .flat_map(|map| map.values());
+            one.into_iter()
+                .chain(listed)
+                .chain(named)
+                .map(move |child| (name.as_str(), role, child))
+        })
 }
 
 pub fn children_mut(schema: &mut Value) -> impl Iterator<Item = (&str, Role, &mut Value)> {
-    schema.as_object_mut().into_iter().flatten().filter(|(_, value)| !value.is_string()).flat_map(|(name, value)| {
-        let (form, role) = keyword(name).unwrap_or((Form::Data, Role::Annotates));
-        let children: Vec<&mut Value> = match (form, value) {
-            (Form::Schema, child) => vec![child],
-            (Form::SchemaList, Value::Array(items)) => items.iter_mut().collect(),
-            (Form::SchemaByName, Value::Object(members)) => members.values_mut().collect(),
-            _ => Vec::new(),
-        };
-        children.into_iter().map(move |child| (name.as_str(), role, child))
-    })
+    schema
+        .as_object_mut()
+        .into_iter()
+        .flatten()
+        .filter(|(_, value)| !value.is_string())
+        .flat_map(|(name, value)| {
+            let (form, role) = keyword(name).unwrap_or((Form::Data, Role::Annotates));
+            let children: Vec<&mut Value> = match (form, value) {
+                (Form::Schema, child) => vec![child],
+                (Form::SchemaList, Value::Array(items)) => items.iter_mut().collect(),
+                (Form::SchemaByName, Value::Object(members)) => members.values_mut().collect(),
+                _ => Vec::new(),
+            };
+            children
+                .into_iter()
+                .map(move |child| (name.as_str(), role, child))
+        })
 }
 
 /// Calls `edit` on every schema written inside `schema`, `$defs` included, innermost first.
@@ -136,7 +168,9 @@ pub fn visit_mut(schema: &mut Value, edit: &mut impl FnMut(&mut Value)) {
     if get(schema, "$defs").is_some()
         && let Some(Value::Object(definitions)) = schema.get_mut("$defs")
     {
-        definitions.values_mut().for_each(|definition| visit_mut(definition, edit));
+        definitions
+            .values_mut()
+            .for_each(|definition| visit_mut(definition, edit));
     }
     edit(schema);
 }

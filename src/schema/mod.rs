@@ -15,7 +15,9 @@ use serde_json::{Map, Value};
 
 pub use domain::{Bound, Domain, Types};
 pub use emit::Audience;
-pub use keyword::{Form, KEYWORDS, Role, children, children_mut, constrains, get, keyword, list, names, visit_mut};
+pub use keyword::{
+    Form, KEYWORDS, Role, children, children_mut, constrains, get, keyword, list, names, visit_mut,
+};
 pub use validate::{PatternCache, Validator};
 
 pub type Keywords = Map<String, Value>;
@@ -40,22 +42,35 @@ pub fn reference(schema: &Value) -> Option<usize> {
 }
 
 pub fn properties(schema: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    get(schema, "properties").and_then(Value::as_object).into_iter().flatten()
+    get(schema, "properties")
+        .and_then(Value::as_object)
+        .into_iter()
+        .flatten()
 }
 
 pub fn declares(applicable: &[&Value], name: &str) -> bool {
-    applicable.iter().any(|schema| schema.get("properties").is_some_and(|all| all.get(name).is_some()))
+    applicable.iter().any(|schema| {
+        schema
+            .get("properties")
+            .is_some_and(|all| all.get(name).is_some())
+    })
 }
 
 /// The names that some branch forbids and none declares.
 pub fn forbidden<'a>(applicable: &[&'a Value]) -> Vec<&'a str> {
-    applicable.iter().flat_map(|schema| names(schema, FORBIDDEN)).filter(|name| !declares(applicable, name)).collect()
+    applicable
+        .iter()
+        .flat_map(|schema| names(schema, FORBIDDEN))
+        .filter(|name| !declares(applicable, name))
+        .collect()
 }
 
 /// `X`, if the schema's `anyOf` is only "X or null".
 pub fn nullable_branch(schema: &Value) -> Option<&Value> {
     match list(schema, "anyOf") {
-        [branch, null] | [null, branch] if null.get("type").is_some_and(|name| name == "null") => Some(branch),
+        [branch, null] | [null, branch] if null.get("type").is_some_and(|name| name == "null") => {
+            Some(branch)
+        }
         _ => None,
     }
 }
@@ -80,19 +95,32 @@ pub fn into_keywords(schema: Value) -> Keywords {
 
 impl Definitions {
     pub fn target(&self, schema: &Value) -> Option<&Value> {
-        self.all.get(reference(schema)?).map(|definition| &definition.schema)
+        self.all
+            .get(reference(schema)?)
+            .map(|definition| &definition.schema)
     }
 
     /// `roots`, and what they lead to through `$ref` and the keywords that `follow` accepts. Each comes once.
-    pub fn closure<'a>(&'a self, roots: &[&'a Value], follow: impl Fn(&str, Role) -> bool) -> Vec<&'a Value> {
+    pub fn closure<'a>(
+        &'a self,
+        roots: &[&'a Value],
+        follow: impl Fn(&str, Role) -> bool,
+    ) -> Vec<&'a Value> {
         let mut found: Vec<&'a Value> = Vec::new();
         let mut entered: HashSet<usize> = HashSet::default();
         let mut stack: Vec<&'a Value> = roots.iter().rev().copied().collect();
         while let Some(schema) = stack.pop() {
             found.push(schema);
             let first = stack.len();
-            stack.extend(self.target(schema).filter(|_| reference(schema).is_some_and(|index| entered.insert(index))));
-            stack.extend(children(schema).filter(|(name, role, _)| follow(name, *role)).map(|(.., child)| child));
+            stack.extend(
+                self.target(schema)
+                    .filter(|_| reference(schema).is_some_and(|index| entered.insert(index))),
+            );
+            stack.extend(
+                children(schema)
+                    .filter(|(name, role, _)| follow(name, *role))
+                    .map(|(.., child)| child),
+            );
             stack[first..].reverse();
         }
         found
@@ -114,7 +142,11 @@ impl Definitions {
     }
 
     pub fn count_reachable(&self, root: &Value) -> usize {
-        self.reachable(root).into_iter().filter_map(reference).collect::<HashSet<usize>>().len()
+        self.reachable(root)
+            .into_iter()
+            .filter_map(reference)
+            .collect::<HashSet<usize>>()
+            .len()
     }
 
     /// The schemas that may describe a part of a value: the property `name`, or with no name an array's items.
@@ -125,10 +157,14 @@ impl Definitions {
             let applies = |keyword: &str| match keyword {
                 "items" | "prefixItems" | "contains" | "unevaluatedItems" => name.is_none(),
                 "patternProperties" => name.is_some(),
-                "additionalProperties" | "unevaluatedProperties" => name.is_some() && declared.is_none(),
+                "additionalProperties" | "unevaluatedProperties" => {
+                    name.is_some() && declared.is_none()
+                }
                 _ => false,
             };
-            let others = children(schema).filter(|(keyword, ..)| applies(keyword)).map(|(.., child)| child);
+            let others = children(schema)
+                .filter(|(keyword, ..)| applies(keyword))
+                .map(|(.., child)| child);
             parts.extend(declared.into_iter().chain(others));
         }
         parts
@@ -137,7 +173,10 @@ impl Definitions {
     /// The schemas that any branch declares for the property at `path`.
     pub fn declared_at<'a>(&'a self, root: &'a Value, path: &[String]) -> Vec<&'a Value> {
         path.iter().fold(vec![root], |schemas, name| {
-            self.alternatives(&schemas).into_iter().filter_map(|schema| schema.get("properties")?.get(name)).collect()
+            self.alternatives(&schemas)
+                .into_iter()
+                .filter_map(|schema| schema.get("properties")?.get(name))
+                .collect()
         })
     }
 
@@ -145,23 +184,32 @@ impl Definitions {
     ///
     /// False if that would take more copies than `budget`, in which case `schema` is unusable.
     pub fn forbid(&self, schema: &mut Value, path: &[String], budget: &mut usize) -> bool {
-        let Some((name, rest)) = path.split_first() else { return true };
+        let Some((name, rest)) = path.split_first() else {
+            return true;
+        };
         let mentions = |target: &&Value| {
             let mut branches = self.alternatives(&[target]).into_iter();
             !self.declared_at(target, path).is_empty()
-                || (rest.is_empty() && branches.any(|branch| names(branch, "required").any(|n| n == name)))
+                || (rest.is_empty()
+                    && branches.any(|branch| names(branch, "required").any(|n| n == name)))
         };
         let copy = self.target(schema).filter(mentions).cloned();
-        let Some(keywords) = schema.as_object_mut() else { return true };
+        let Some(keywords) = schema.as_object_mut() else {
+            return true;
+        };
         if let Some(copy) = copy {
-            let Some(left) = budget.checked_sub(1) else { return false };
+            let Some(left) = budget.checked_sub(1) else {
+                return false;
+            };
             *budget = left;
             keywords.shift_remove("$ref");
             push(keywords, "allOf", copy);
         }
         if rest.is_empty() {
             remove_property(keywords, name);
-        } else if let Some(inner) = keywords.get_mut("properties").and_then(|properties| properties.get_mut(name))
+        } else if let Some(inner) = keywords
+            .get_mut("properties")
+            .and_then(|properties| properties.get_mut(name))
             && !self.forbid(inner, rest, budget)
         {
             return false;
@@ -174,7 +222,10 @@ impl Definitions {
 
 /// Adds to a list-valued keyword.
 pub fn push(keywords: &mut Keywords, name: &str, item: Value) {
-    if let Value::Array(items) = keywords.entry(name).or_insert_with(|| Value::Array(Vec::new())) {
+    if let Value::Array(items) = keywords
+        .entry(name)
+        .or_insert_with(|| Value::Array(Vec::new()))
+    {
         items.push(item);
     }
 }
@@ -187,7 +238,12 @@ pub fn remove_property(keywords: &mut Keywords, name: &str) {
             keywords.shift_remove("required");
         }
     }
-    if keywords.get_mut("properties").and_then(Value::as_object_mut).and_then(|all| all.shift_remove(name)).is_some() {
+    if keywords
+        .get_mut("properties")
+        .and_then(Value::as_object_mut)
+        .and_then(|all| all.shift_remove(name))
+        .is_some()
+    {
         push(keywords, FORBIDDEN, name.into());
     }
 }

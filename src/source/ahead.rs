@@ -32,5 +32,7 @@ pub(super) fn feed<T: Send>(
             Some(receiver.into_iter().flatten().try_for_each(&mut build))
         })
     });
-    threaded.flatten().unwrap_or_else(|| events.try_for_each(build))
+    threaded
+        .flatten()
+        .unwrap_or_else(|| events.try_for_each(build))
 }

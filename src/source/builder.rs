@@ -36,8 +36,11 @@ pub(super) struct Builder<'a> {
 /// False only if no two members have the same key.
 fn may_repeat(members: &[Entry]) -> bool {
     if members.len() <= LINEAR_SEARCH {
-        return (1..members.len())
-            .any(|index| members[..index].iter().any(|earlier| earlier.tag == members[index].tag));
+        return (1..members.len()).any(|index| {
+            members[..index]
+                .iter()
+                .any(|earlier| earlier.tag == members[index].tag)
+        });
     }
     let mut tags: Vec<u32> = members.iter().map(|member| member.tag).collect();
     tags.sort_unstable();
@@ -46,10 +49,22 @@ fn may_repeat(members: &[Entry]) -> bool {
 
 impl<'a> Builder<'a> {
     pub fn new(tree: &'a mut Tree, file: u16, source: &'a Arc<SourceFile>) -> Builder<'a> {
-        Builder { tree, file, source, open: Vec::new(), entries: Vec::new(), root: None }
+        Builder {
+            tree,
+            file,
+            source,
+            open: Vec::new(),
+            entries: Vec::new(),
+            root: None,
+        }
     }
 
-    pub fn fail(&self, offset: usize, message: impl Into<String>, help: impl Into<String>) -> Failure {
+    pub fn fail(
+        &self,
+        offset: usize,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) -> Failure {
         Failure::at(Location::offset(self.source, offset), message, help)
     }
 
@@ -58,7 +73,9 @@ impl<'a> Builder<'a> {
     }
 
     pub fn expects_key(&self) -> bool {
-        self.open.last().is_some_and(|open| open.is_object && open.key.is_none())
+        self.open
+            .last()
+            .is_some_and(|open| open.is_object && open.key.is_none())
     }
 
     /// The text of a scalar that was built earlier.
@@ -67,7 +84,13 @@ impl<'a> Builder<'a> {
     }
 
     #[inline]
-    fn push(&mut self, kind: Kind, span: Range<usize>, content: Range<usize>, decoded: bool) -> NodeId {
+    fn push(
+        &mut self,
+        kind: Kind,
+        span: Range<usize>,
+        content: Range<usize>,
+        decoded: bool,
+    ) -> NodeId {
         let id = NodeId(self.tree.slots.len() as u32);
         let (parent, step) = match self.open.last() {
             Some(open) if open.is_object => (open.id, open.key.unwrap_or(id).0),
@@ -76,13 +99,28 @@ impl<'a> Builder<'a> {
         };
         let span = (span.start as u32, span.end as u32);
         let (start, len) = (content.start as u32, content.len() as u32);
-        self.tree.slots.push(Slot { kind, decoded, file: self.file, span, start, len, parent, step });
+        self.tree.slots.push(Slot {
+            kind,
+            decoded,
+            file: self.file,
+            span,
+            start,
+            len,
+            parent,
+            step,
+        });
         id
     }
 
     /// `at` is where `text` stands verbatim in the file, if it does.
     #[inline]
-    fn push_scalar(&mut self, kind: Kind, span: Range<usize>, text: &str, at: Option<usize>) -> NodeId {
+    fn push_scalar(
+        &mut self,
+        kind: Kind,
+        span: Range<usize>,
+        text: &str,
+        at: Option<usize>,
+    ) -> NodeId {
         let start = at.unwrap_or(self.tree.decoded.len());
         if at.is_none() {
             self.tree.decoded.push_str(text);
@@ -91,17 +129,30 @@ impl<'a> Builder<'a> {
     }
 
     #[inline]
-    pub fn key(&mut self, span: Range<usize>, text: &str, at: Option<usize>, is_merge: bool) -> NodeId {
+    pub fn key(
+        &mut self,
+        span: Range<usize>,
+        text: &str,
+        at: Option<usize>,
+        is_merge: bool,
+    ) -> NodeId {
         let id = self.push_scalar(Kind::String, span, text, at);
         if let Some(open) = self.open.last_mut() {
-            (open.key, open.key_is_merge, open.key_is_special) = (Some(id), is_merge, text.starts_with('$'));
+            (open.key, open.key_is_merge, open.key_is_special) =
+                (Some(id), is_merge, text.starts_with('$'));
             open.key_tag = self.tree.tag(text);
         }
         id
     }
 
     #[inline]
-    pub fn scalar(&mut self, kind: Kind, span: Range<usize>, text: &str, at: Option<usize>) -> NodeId {
+    pub fn scalar(
+        &mut self,
+        kind: Kind,
+        span: Range<usize>,
+        text: &str,
+        at: Option<usize>,
+    ) -> NodeId {
         let id = self.push_scalar(kind, span, text, at);
         self.link(id);
         id
@@ -119,7 +170,11 @@ impl<'a> Builder<'a> {
             open.merges.push(value);
             return;
         }
-        self.entries.push(Entry { key: key.unwrap_or(NO_PARENT), tag: open.key_tag, value });
+        self.entries.push(Entry {
+            key: key.unwrap_or(NO_PARENT),
+            tag: open.key_tag,
+            value,
+        });
         if let Some(key) = key.filter(|_| is_special) {
             self.note_reference(container, key, value);
         }
@@ -127,11 +182,23 @@ impl<'a> Builder<'a> {
 
     fn note_reference(&mut self, container: NodeId, key: NodeId, value: NodeId) {
         let name = self.tree.text(key);
-        let Some(text) = self.tree.node(value).as_str() else { return };
+        let Some(text) = self.tree.node(value).as_str() else {
+            return;
+        };
         match name {
             "$ref" if !text.starts_with('#') => self.tree.pending.push(value),
-            "$id" => _ = self.tree.named.insert((self.file, text.to_owned()), container),
-            "$anchor" => _ = self.tree.named.insert((self.file, format!("#{text}")), container),
+            "$id" => {
+                _ = self
+                    .tree
+                    .named
+                    .insert((self.file, text.to_owned()), container)
+            }
+            "$anchor" => {
+                _ = self
+                    .tree
+                    .named
+                    .insert((self.file, format!("#{text}")), container)
+            }
             _ => {}
         }
     }
@@ -165,7 +232,9 @@ impl<'a> Builder<'a> {
     }
 
     pub fn close(&mut self, offset: usize) -> Result<()> {
-        let Some(open) = self.open.pop() else { return Ok(()) };
+        let Some(open) = self.open.pop() else {
+            return Ok(());
+        };
         let span = &mut self.tree.slots[open.id.0 as usize].span;
         span.1 = span.0.max(offset as u32);
         if open.is_object {
@@ -175,7 +244,10 @@ impl<'a> Builder<'a> {
             }
             self.tree.set_entries(open.id, &self.entries[open.first..]);
         } else {
-            self.tree.set_items(open.id, self.entries[open.first..].iter().map(|item| item.value));
+            self.tree.set_items(
+                open.id,
+                self.entries[open.first..].iter().map(|item| item.value),
+            );
         }
         self.entries.truncate(open.first);
         self.link(open.id);
@@ -191,7 +263,11 @@ impl<'a> Builder<'a> {
         let mut latest: HashMap<&str, usize> = HashMap::default();
         let mut replaced: Vec<(usize, NodeId)> = Vec::new();
         for (index, Entry { key, .. }) in members.iter().enumerate() {
-            replaced.extend(latest.insert(tree.text(*key), index).map(|earlier| (first + earlier, *key)));
+            replaced.extend(
+                latest
+                    .insert(tree.text(*key), index)
+                    .map(|earlier| (first + earlier, *key)),
+            );
         }
         if replaced.is_empty() {
             return;
@@ -201,19 +277,29 @@ impl<'a> Builder<'a> {
             self.tree.duplicates.insert(by, Shadowed { key, value });
             self.entries[earlier].value = NO_PARENT;
         }
-        let kept: Vec<Entry> = self.entries.drain(first..).filter(|entry| entry.value != NO_PARENT).collect();
+        let kept: Vec<Entry> = self
+            .entries
+            .drain(first..)
+            .filter(|entry| entry.value != NO_PARENT)
+            .collect();
         self.entries.extend(kept);
     }
 
     /// A mapping's own keys win, then those of earlier mappings in a merged list.
     fn merge(&mut self, open: &Open) -> Result<()> {
-        let own = self.entries[open.first..].iter().map(|entry| self.tree.text(entry.key));
+        let own = self.entries[open.first..]
+            .iter()
+            .map(|entry| self.tree.text(entry.key));
         let own: foldhash::HashSet<&str> = own.collect();
         let mut inherited: Vec<Entry> = Vec::new();
         for &merge in &open.merges {
             let merge = self.tree.node(merge);
             let mut taken = own.clone();
-            for source in if merge.is_array() { merge.items().collect() } else { vec![merge] } {
+            for source in if merge.is_array() {
+                merge.items().collect()
+            } else {
+                vec![merge]
+            } {
                 if !source.is_object() {
                     let offset = self.tree.slot(open.id).span.0 as usize;
                     return Err(self.fail(
@@ -223,7 +309,8 @@ impl<'a> Builder<'a> {
                     ));
                 }
                 let fresh = source.members().filter(|member| taken.insert(member.name));
-                inherited.extend(fresh.map(|member| self.tree.entry(member.key.id, member.value.id)));
+                inherited
+                    .extend(fresh.map(|member| self.tree.entry(member.key.id, member.value.id)));
             }
         }
         self.entries.extend(inherited);
@@ -233,6 +320,12 @@ impl<'a> Builder<'a> {
     }
 
     pub fn finish(self) -> Result<NodeId> {
-        self.root.ok_or_else(|| self.fail(0, "the file is empty", "check that it was saved or generated"))
+        self.root.ok_or_else(|| {
+            self.fail(
+                0,
+                "the file is empty",
+                "check that it was saved or generated",
+            )
+        })
     }
 }

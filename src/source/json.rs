@@ -46,7 +46,12 @@ pub(super) fn read(source: &Arc<SourceFile>, builder: &mut Builder<'_>) -> Resul
     if text.trim().is_empty() {
         return Ok(());
     }
-    let mut tokens = Tokens { text, parser: Jiter::new(text.as_bytes()), open: Vec::new(), expected: Expected::Value };
+    let mut tokens = Tokens {
+        text,
+        parser: Jiter::new(text.as_bytes()),
+        open: Vec::new(),
+        expected: Expected::Value,
+    };
     ahead::feed(text.len(), &mut tokens, |token| {
         match token {
             Token::Open(kind, offset) => _ = builder.open(kind, offset as usize)?,
@@ -69,7 +74,10 @@ impl Text {
     /// The span, the text, and where that stands verbatim in `file`, if it does.
     #[inline]
     fn read<'a>(&'a self, file: &'a str, kind: Kind) -> (Range<usize>, &'a str, Option<usize>) {
-        let (span, quote) = (self.span.start as usize..self.span.end as usize, usize::from(kind == Kind::String));
+        let (span, quote) = (
+            self.span.start as usize..self.span.end as usize,
+            usize::from(kind == Kind::String),
+        );
         let inside = span.start + quote..span.end - quote;
         match &self.decoded {
             Some(decoded) => (span, decoded, None),
@@ -80,7 +88,11 @@ impl Text {
 
 /// Where a string that jiter returned stands in `text`. One with escapes is in jiter's own buffer.
 fn offset_in(text: &str, string: &str) -> Option<usize> {
-    string.as_ptr().addr().checked_sub(text.as_ptr().addr()).filter(|offset| *offset < text.len())
+    string
+        .as_ptr()
+        .addr()
+        .checked_sub(text.as_ptr().addr())
+        .filter(|offset| *offset < text.len())
 }
 
 impl Iterator for Tokens<'_> {
@@ -102,14 +114,19 @@ impl Tokens<'_> {
 
     #[inline]
     fn advance(&mut self) -> Result<Option<Token>, JiterError> {
-        let peek = match (std::mem::replace(&mut self.expected, Expected::NextChild), self.open.last()) {
+        let peek = match (
+            std::mem::replace(&mut self.expected, Expected::NextChild),
+            self.open.last(),
+        ) {
             (Expected::Nothing, _) => return Ok(None),
             (Expected::Value, _) => Some(self.parser.peek()?),
             (_, None) => return self.parser.finish().map(|()| None),
-            (expected, Some(Kind::Object)) => match self.key(matches!(expected, Expected::FirstChild))? {
-                Some(key) => return Ok(Some(Token::Key(key))),
-                None => None,
-            },
+            (expected, Some(Kind::Object)) => {
+                match self.key(matches!(expected, Expected::FirstChild))? {
+                    Some(key) => return Ok(Some(Token::Key(key))),
+                    None => None,
+                }
+            }
             (Expected::FirstChild, _) => self.parser.known_array()?,
             (Expected::NextChild, _) => self.parser.array_step()?,
         };
@@ -122,17 +139,28 @@ impl Tokens<'_> {
     #[inline]
     fn key(&mut self, is_first: bool) -> Result<Option<Text>, JiterError> {
         let before = self.parser.current_index();
-        let Some(key) = (if is_first { self.parser.known_object() } else { self.parser.next_key() })? else {
+        let Some(key) = (if is_first {
+            self.parser.known_object()
+        } else {
+            self.parser.next_key()
+        })?
+        else {
             return Ok(None);
         };
         self.expected = Expected::Value;
         if let Some(at) = offset_in(self.text, key) {
-            return Ok(Some(Text { span: at as u32 - 1..(at + key.len() + 1) as u32, decoded: None }));
+            return Ok(Some(Text {
+                span: at as u32 - 1..(at + key.len() + 1) as u32,
+                decoded: None,
+            }));
         }
         let decoded = Some(key.into());
         let read = &self.text[before..self.parser.current_index()];
         let (first, last) = (read.find('"').unwrap_or(0), read.rfind('"').unwrap_or(0));
-        Ok(Some(Text { span: (before + first) as u32..(before + last + 1) as u32, decoded }))
+        Ok(Some(Text {
+            span: (before + first) as u32..(before + last + 1) as u32,
+            decoded,
+        }))
     }
 
     #[inline]
@@ -140,25 +168,47 @@ impl Tokens<'_> {
         let start = self.offset();
         let (kind, decoded) = match peek {
             Peek::Object | Peek::Array => {
-                let kind = if peek == Peek::Object { Kind::Object } else { Kind::Array };
+                let kind = if peek == Peek::Object {
+                    Kind::Object
+                } else {
+                    Kind::Array
+                };
                 self.open.push(kind);
                 self.expected = Expected::FirstChild;
                 return Ok(Token::Open(kind, start));
             }
             Peek::String => {
                 let string = self.parser.known_str()?;
-                (Kind::String, offset_in(self.text, string).is_none().then(|| string.into()))
+                (
+                    Kind::String,
+                    offset_in(self.text, string)
+                        .is_none()
+                        .then(|| string.into()),
+                )
             }
             Peek::Null => self.parser.known_null().map(|()| (Kind::Null, None))?,
             Peek::True | Peek::False => self.parser.known_bool(peek).map(|_| (Kind::Bool, None))?,
-            _ => self.parser.known_number_bytes(peek).map(|_| (Kind::Number, None))?,
+            _ => self
+                .parser
+                .known_number_bytes(peek)
+                .map(|_| (Kind::Number, None))?,
         };
-        Ok(Token::Scalar(kind, Text { span: start..self.offset(), decoded }))
+        Ok(Token::Scalar(
+            kind,
+            Text {
+                span: start..self.offset(),
+                decoded,
+            },
+        ))
     }
 }
 
 fn syntax_error(source: &Arc<SourceFile>, error: &JiterError) -> Failure {
     let location = Location::offset(source, error.index);
     let help = hint(&location, Syntax::Json);
-    Failure::at(location, format!("invalid JSON: {}", error.error_type), help)
+    Failure::at(
+        location,
+        format!("invalid JSON: {}", error.error_type),
+        help,
+    )
 }

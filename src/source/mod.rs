@@ -14,5 +14,7 @@ mod yaml;
 pub use git::Repository;
 pub use node::{Kind, Member, Node, Spot};
 pub use reference::{Layers, RefFault};
-pub use store::{Disk, STDIN, Store, absolute, expand_glob, read_text, relative, repository_path, work_tree};
+pub use store::{
+    Disk, STDIN, Store, absolute, expand_glob, read_text, relative, repository_path, work_tree,
+};
 pub use tree::{MAX_DEPTH, NodeId, Syntax, Tree};

@@ -46,7 +46,10 @@ impl<'a> Node<'a> {
     }
 
     pub fn spot(self) -> Spot {
-        Spot { key: self.key_or_self().id, value: self.id }
+        Spot {
+            key: self.key_or_self().id,
+            value: self.id,
+        }
     }
 
     pub(super) fn slot(self) -> &'a Slot {
@@ -54,11 +57,16 @@ impl<'a> Node<'a> {
     }
 
     fn link(self, offset: usize) -> Node<'a> {
-        self.tree.node(NodeId(self.tree.links[self.slot().start as usize + offset]))
+        self.tree
+            .node(NodeId(self.tree.links[self.slot().start as usize + offset]))
     }
 
     fn len_if(self, kind: Kind) -> usize {
-        if self.kind() == kind { self.slot().len as usize } else { 0 }
+        if self.kind() == kind {
+            self.slot().len as usize
+        } else {
+            0
+        }
     }
 
     pub fn kind(self) -> Kind {
@@ -87,12 +95,15 @@ impl<'a> Node<'a> {
 
     /// A whole number, however it is written: `5`, `5.0` or `5e0`.
     pub fn as_integer(self) -> Option<bigdecimal::BigDecimal> {
-        (self.kind() == Kind::Number).then(|| value::decimal(&self.to_json()))?.filter(|number| number.is_integer())
+        (self.kind() == Kind::Number)
+            .then(|| value::decimal(&self.to_json()))?
+            .filter(|number| number.is_integer())
     }
 
     /// A string, or a number or boolean where only text makes sense, as in `summary: 2024`.
     pub fn as_text(self) -> Option<&'a str> {
-        matches!(self.kind(), Kind::String | Kind::Number | Kind::Bool).then(|| self.tree.text(self.id))
+        matches!(self.kind(), Kind::String | Kind::Number | Kind::Bool)
+            .then(|| self.tree.text(self.id))
     }
 
     /// The items of an array; none for any other node.
@@ -107,7 +118,11 @@ impl<'a> Node<'a> {
 
     fn member_at(self, index: usize) -> Member<'a> {
         let key = self.link(2 * index);
-        Member { name: self.tree.text(key.id), key, value: self.link(2 * index + 1) }
+        Member {
+            name: self.tree.text(key.id),
+            key,
+            value: self.link(2 * index + 1),
+        }
     }
 
     /// The item, or member's value, at a position.
@@ -123,11 +138,15 @@ impl<'a> Node<'a> {
         let tag = self.tree.tag(name);
         let is_named = |position: &usize| self.tree.text(self.link(2 * position).id) == name;
         if len <= LINEAR_SEARCH {
-            return (0..len).filter(|position| tags[*position] == tag).find(is_named);
+            return (0..len)
+                .filter(|position| tags[*position] == tag)
+                .find(is_named);
         }
         let first = index[..len].partition_point(|&position| tags[position as usize] < tag);
         let positions = index[first..len].iter().map(|&position| position as usize);
-        positions.take_while(|position| tags[*position] == tag).find(is_named)
+        positions
+            .take_while(|position| tags[*position] == tag)
+            .find(is_named)
     }
 
     pub fn member(self, name: &str) -> Option<Member<'a>> {
@@ -154,7 +173,11 @@ impl<'a> Node<'a> {
 
     /// The key that this value was written under, or else the node itself.
     pub fn key_or_self(self) -> Node<'a> {
-        if self.parent().is_some_and(Node::is_object) { self.tree.node(NodeId(self.slot().step)) } else { self }
+        if self.parent().is_some_and(Node::is_object) {
+            self.tree.node(NodeId(self.slot().step))
+        } else {
+            self
+        }
     }
 
     /// The earlier member that this key replaced, if it was written twice.
@@ -174,7 +197,10 @@ impl<'a> Node<'a> {
     /// The node's own bytes in its file.
     pub fn written(self) -> &'a str {
         let (start, end) = self.slot().span;
-        self.file().text.get(start as usize..end as usize).unwrap_or_default()
+        self.file()
+            .text
+            .get(start as usize..end as usize)
+            .unwrap_or_default()
     }
 
     /// The JSON Pointer to where the node was written.
@@ -183,7 +209,11 @@ impl<'a> Node<'a> {
         let mut node = self;
         while let Some(parent) = node.parent() {
             let step = node.slot().step;
-            steps.push(if parent.is_object() { self.tree.text(NodeId(step)).to_owned() } else { step.to_string() });
+            steps.push(if parent.is_object() {
+                self.tree.text(NodeId(step)).to_owned()
+            } else {
+                step.to_string()
+            });
             node = parent;
         }
         value::pointer(steps.iter().rev())
@@ -191,7 +221,11 @@ impl<'a> Node<'a> {
 
     pub fn location(self) -> Location {
         let (start, end) = self.slot().span;
-        Location { file: self.file().clone(), span: start as usize..end as usize, pointer: self.pointer() }
+        Location {
+            file: self.file().clone(),
+            span: start as usize..end as usize,
+            pointer: self.pointer(),
+        }
     }
 
     /// What the node is, for "expected …, found …".
@@ -211,10 +245,17 @@ impl<'a> Node<'a> {
         match self.kind() {
             Kind::Null => Value::Null,
             Kind::Bool => Value::Bool(self.as_bool() == Some(true)),
-            Kind::Number => self.tree.text(self.id).parse().map_or(Value::Null, Value::Number),
+            Kind::Number => self
+                .tree
+                .text(self.id)
+                .parse()
+                .map_or(Value::Null, Value::Number),
             Kind::String | Kind::Foreign => Value::from(self.tree.text(self.id)),
             Kind::Array => self.items().map(Node::to_json).collect(),
-            Kind::Object => self.members().map(|member| (member.name, member.value.to_json())).collect(),
+            Kind::Object => self
+                .members()
+                .map(|member| (member.name, member.value.to_json()))
+                .collect(),
         }
     }
 
@@ -228,7 +269,10 @@ impl<'a> Node<'a> {
 
 impl Member<'_> {
     pub fn spot(self) -> Spot {
-        Spot { key: self.key.id, value: self.value.id }
+        Spot {
+            key: self.key.id,
+            value: self.value.id,
+        }
     }
 
     pub fn location(self) -> Location {
@@ -245,7 +289,8 @@ impl Tree {
     pub fn locate(&self, spot: Spot) -> Location {
         let mut location = self.node(spot.key).location();
         let (key, value) = (self.slot(spot.key), self.slot(spot.value));
-        let is_beside = value.file == key.file && value.step == spot.key.0 && value.span.1 > key.span.1;
+        let is_beside =
+            value.file == key.file && value.step == spot.key.0 && value.span.1 > key.span.1;
         if is_beside && !matches!(value.kind, Kind::Object | Kind::Array) {
             location.span.end = value.span.1 as usize;
         }

@@ -41,7 +41,10 @@ impl Tree {
 
     fn load(&mut self, store: &dyn Store, root: &Path, base: u16, name: &str) -> Target {
         let missing = |cause: String, help: &str| Target::Missing(Failure::new(cause, help));
-        let has_scheme = name.split('/').next().is_some_and(|first| first.contains(':'));
+        let has_scheme = name
+            .split('/')
+            .next()
+            .is_some_and(|first| first.contains(':'));
         if has_scheme || name.starts_with("//") || name.starts_with("\\\\") {
             return missing(
                 "reach never fetches a URL".to_owned(),
@@ -55,10 +58,21 @@ impl Tree {
             )
         };
         let path = absolute(
-            &absolute(&self.files[usize::from(base)].source.path.with_file_name(".")).join(decode(name).as_ref()),
+            &absolute(
+                &self.files[usize::from(base)]
+                    .source
+                    .path
+                    .with_file_name("."),
+            )
+            .join(decode(name).as_ref()),
         );
         let real = match store.real_file(&path) {
-            Ok(real) if real.starts_with(root) || root.canonicalize().is_ok_and(|root| real.starts_with(root)) => real,
+            Ok(real)
+                if real.starts_with(root)
+                    || root.canonicalize().is_ok_and(|root| real.starts_with(root)) =>
+            {
+                real
+            }
             Err(error) if path.starts_with(root) => {
                 return missing(
                     format!("cannot read {}: {error}", store.name(&path)),
@@ -95,7 +109,12 @@ impl<'a> Member<'a> {
 
     /// The fault of a reference to `holder`, where one of its members was meant.
     pub fn incomplete(self, wanted: &str, holder: Node<'a>) -> RefFault {
-        let names = text::list(holder.members().filter(|member| member.value.is_object()).map(|member| member.name));
+        let names = text::list(
+            holder
+                .members()
+                .filter(|member| member.value.is_object())
+                .map(|member| member.name),
+        );
         self.unresolved(
             &format!("its target is not {wanted}, but holds {names}"),
             "point at one part, as in `file.yaml#/Name`",
@@ -110,24 +129,46 @@ impl<'a> Member<'a> {
     /// Like [`Member::target`], and tells `visit` of each key on the way.
     pub fn trace(self, visit: &mut dyn FnMut(Node<'a>)) -> Result<Node<'a>, RefFault> {
         let Some(reference) = self.value.as_str() else {
-            return Err(self.unresolved("`$ref` is not text", "quote it: an unquoted `#` starts a YAML comment"));
+            return Err(self.unresolved(
+                "`$ref` is not text",
+                "quote it: an unquoted `#` starts a YAML comment",
+            ));
         };
         let (name, fragment) = split(reference);
         let mut node = self.document(name)?;
         let fragment = decode(fragment);
         if !fragment.is_empty() && !fragment.starts_with('/') {
-            let anchored = node.tree.named.get(&(node.slot().file, format!("#{fragment}")));
-            let unknown = || self.unresolved("no schema has that `$anchor`", "a JSON Pointer starts with `#/`");
+            let anchored = node
+                .tree
+                .named
+                .get(&(node.slot().file, format!("#{fragment}")));
+            let unknown = || {
+                self.unresolved(
+                    "no schema has that `$anchor`",
+                    "a JSON Pointer starts with `#/`",
+                )
+            };
             return anchored.map(|&id| node.tree.node(id)).ok_or_else(unknown);
         }
         if name.is_empty() {
             node = self.enclosing_resource(&fragment).unwrap_or(node);
         }
         for step in fragment.split('/').skip(1) {
-            let step: Cow<'_, str> =
-                if step.contains('~') { step.replace("~1", "/").replace("~0", "~").into() } else { step.into() };
-            let member = node.member(&step).inspect(|member| visit(member.key)).map(|member| member.value);
-            let item = || step.parse().ok().filter(|_| node.is_array()).and_then(|index| node.child(index));
+            let step: Cow<'_, str> = if step.contains('~') {
+                step.replace("~1", "/").replace("~0", "~").into()
+            } else {
+                step.into()
+            };
+            let member = node
+                .member(&step)
+                .inspect(|member| visit(member.key))
+                .map(|member| member.value);
+            let item = || {
+                step.parse()
+                    .ok()
+                    .filter(|_| node.is_array())
+                    .and_then(|index| node.child(index))
+            };
             node = member.or_else(item).ok_or_else(|| {
                 let help = text::suggest(
                     &step,
@@ -152,10 +193,14 @@ impl<'a> Member<'a> {
         match (tree.named.get(&key), tree.targets.get(&key)) {
             (_, Some(Target::File(file))) => top(*file),
             (Some(&id), _) => Ok(tree.node(id)),
-            (_, Some(Target::Unreadable(failure))) => {
-                Err(Box::new(failure.clone().into_diagnostic(Rule::UnreadableDocument, || self.location())))
+            (_, Some(Target::Unreadable(failure))) => Err(Box::new(
+                failure
+                    .clone()
+                    .into_diagnostic(Rule::UnreadableDocument, || self.location()),
+            )),
+            (_, Some(Target::Missing(failure))) => {
+                Err(self.unresolved(&failure.message, &failure.help))
             }
-            (_, Some(Target::Missing(failure))) => Err(self.unresolved(&failure.message, &failure.help)),
             (_, None) => Err(self.unresolved("it names another file", "write the value here")),
         }
     }
@@ -166,8 +211,13 @@ impl<'a> Member<'a> {
             return None;
         }
         let mut ancestors = std::iter::successors(self.key.parent(), |node| node.parent());
-        let resource = ancestors.find(|node| node.text_at("$id").is_some_and(|id| !id.starts_with('#')))?;
-        pointer.split('/').nth(1).is_none_or(|first| resource.get(first).is_some()).then_some(resource)
+        let resource =
+            ancestors.find(|node| node.text_at("$id").is_some_and(|id| !id.starts_with('#')))?;
+        pointer
+            .split('/')
+            .nth(1)
+            .is_none_or(|first| resource.get(first).is_some())
+            .then_some(resource)
     }
 }
 
@@ -218,7 +268,9 @@ impl<'a> Layers<'a> {
 
     /// The values that any layer gives a key, from the top down.
     pub fn all(&self, name: &str) -> impl Iterator<Item = Node<'a>> {
-        self.nodes().filter_map(move |layer| layer.get(name)).filter(|value| !value.is_null())
+        self.nodes()
+            .filter_map(move |layer| layer.get(name))
+            .filter(|value| !value.is_null())
     }
 
     pub fn text_at(&self, name: &str) -> Option<&'a str> {
@@ -235,6 +287,9 @@ impl<'a> Layers<'a> {
             return self.top.members().collect();
         }
         let mut seen: HashSet<&str> = HashSet::from_iter(["$ref"]);
-        self.nodes().flat_map(Node::members).filter(|member| seen.insert(member.name)).collect()
+        self.nodes()
+            .flat_map(Node::members)
+            .filter(|member| seen.insert(member.name))
+            .collect()
     }
 }

@@ -29,7 +29,10 @@ pub trait Store: Send + Sync {
 pub struct Disk;
 
 pub(super) fn too_large() -> io::Error {
-    io::Error::other(format!("it is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20))
+    io::Error::other(format!(
+        "it is larger than the limit of {} MiB",
+        MAX_FILE_BYTES >> 20
+    ))
 }
 
 impl Store for Disk {
@@ -46,16 +49,28 @@ impl Store for Disk {
         }
         let mut bytes = Vec::with_capacity(size as usize + 1);
         reader.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
-        if bytes.len() as u64 > MAX_FILE_BYTES { Err(too_large()) } else { Ok(bytes) }
+        if bytes.len() as u64 > MAX_FILE_BYTES {
+            Err(too_large())
+        } else {
+            Ok(bytes)
+        }
     }
 
     fn size_hint(&self, path: &Path) -> usize {
-        path.metadata().map(|file| file.len()).ok().filter(|size| *size <= MAX_FILE_BYTES).unwrap_or(0) as usize
+        path.metadata()
+            .map(|file| file.len())
+            .ok()
+            .filter(|size| *size <= MAX_FILE_BYTES)
+            .unwrap_or(0) as usize
     }
 
     fn real_file(&self, path: &Path) -> io::Result<PathBuf> {
         let real = path.canonicalize()?;
-        if real.is_file() { Ok(real) } else { Err(io::Error::other("it is not a regular file")) }
+        if real.is_file() {
+            Ok(real)
+        } else {
+            Err(io::Error::other("it is not a regular file"))
+        }
     }
 
     fn files_under(&self, folder: &Path, depth: usize) -> io::Result<Vec<PathBuf>> {
@@ -73,7 +88,11 @@ impl Store for Disk {
     }
 
     fn name(&self, path: &Path) -> String {
-        if path == Path::new(STDIN) { "<stdin>".to_owned() } else { relative(path, &absolute(Path::new("."))) }
+        if path == Path::new(STDIN) {
+            "<stdin>".to_owned()
+        } else {
+            relative(path, &absolute(Path::new(".")))
+        }
     }
 }
 
@@ -88,32 +107,45 @@ pub fn absolute(path: &Path) -> PathBuf {
 /// `path` from `base`, with forward slashes on every system.
 pub fn relative(path: &Path, base: &Path) -> String {
     let path = pathdiff::diff_paths(path, base).unwrap_or_else(|| path.to_owned());
-    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    path.to_string_lossy()
+        .replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 /// The top of the git work tree that holds `path`.
 pub fn work_tree(path: &Path) -> Option<&Path> {
-    path.ancestors().find(|folder| folder.is_absolute() && folder.join(".git").exists())
+    path.ancestors()
+        .find(|folder| folder.is_absolute() && folder.join(".git").exists())
 }
 
 /// Reads UTF-8, or UTF-16 with a byte order mark.
 pub fn read_text(store: &dyn Store, path: &Path) -> Result<Arc<SourceFile>> {
     let name = store.name(path);
-    let unreadable =
-        |error: io::Error| Failure::new(format!("cannot read {name}: {error}"), "check the path and the file");
+    let unreadable = |error: io::Error| {
+        Failure::new(
+            format!("cannot read {name}: {error}"),
+            "check the path and the file",
+        )
+    };
     let bytes = store.read(path).map_err(unreadable)?;
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
     let text = match text {
-        Cow::Borrowed(all) if all.len() == bytes.len() => String::from_utf8(bytes).unwrap_or_default(),
+        Cow::Borrowed(all) if all.len() == bytes.len() => {
+            String::from_utf8(bytes).unwrap_or_default()
+        }
         text => text.into_owned(),
     };
     let file = SourceFile::new(name, path.to_owned(), text);
-    let malformed = || is_malformed.then(|| file.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
+    let malformed =
+        || is_malformed.then(|| file.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
     match memchr::memchr(0, file.text.as_bytes()).or_else(malformed) {
         None => Ok(file),
         Some(offset) => {
             let message = "the file's encoding is neither UTF-8 nor UTF-16 with a byte order mark";
-            Err(Failure::at(Location::offset(&file, offset), message, "save it as UTF-8"))
+            Err(Failure::at(
+                Location::offset(&file, offset),
+                message,
+                "save it as UTF-8",
+            ))
         }
     }
 }
@@ -124,21 +156,42 @@ pub fn expand_glob(store: &dyn Store, folder: &Path, pattern: &str) -> Result<Ve
         return Ok(vec![PathBuf::from(STDIN)]);
     }
     let literal = absolute(&folder.join(pattern));
-    let Some(wildcard) = pattern.find(['*', '?', '[', '{']).filter(|_| store.real_file(&literal).is_err()) else {
+    let Some(wildcard) = pattern
+        .find(['*', '?', '[', '{'])
+        .filter(|_| store.real_file(&literal).is_err())
+    else {
         return Ok(vec![literal]);
     };
-    let (fixed, rest) = pattern.split_at(pattern[..wildcard].rfind('/').map_or(0, |slash| slash + 1));
+    let (fixed, rest) =
+        pattern.split_at(pattern[..wildcard].rfind('/').map_or(0, |slash| slash + 1));
     let base = absolute(&folder.join(fixed));
     let fail = |cause: String| {
-        Failure::new(format!("`{pattern}` {cause}"), "correct the pattern; in `reach.yaml` it is relative to that file")
+        Failure::new(
+            format!("`{pattern}` {cause}"),
+            "correct the pattern; in `reach.yaml` it is relative to that file",
+        )
     };
-    let glob = globset::GlobBuilder::new(rest).literal_separator(true).build();
-    let glob = glob.map_err(|error| fail(format!("is not a glob: {}", error.kind())))?.compile_matcher();
-    let depth = if rest.contains("**") { usize::MAX } else { rest.split('/').count() };
-    let mut files = store.files_under(&base, depth).map_err(|error| fail(format!("cannot be searched: {error}")))?;
+    let glob = globset::GlobBuilder::new(rest)
+        .literal_separator(true)
+        .build();
+    let glob = glob
+        .map_err(|error| fail(format!("is not a glob: {}", error.kind())))?
+        .compile_matcher();
+    let depth = if rest.contains("**") {
+        usize::MAX
+    } else {
+        rest.split('/').count()
+    };
+    let mut files = store
+        .files_under(&base, depth)
+        .map_err(|error| fail(format!("cannot be searched: {error}")))?;
     files.retain(|file| glob.is_match(relative(file, &base)));
     files.sort();
-    if files.is_empty() { Err(fail("matches no file".to_owned())) } else { Ok(files) }
+    if files.is_empty() {
+        Err(fail("matches no file".to_owned()))
+    } else {
+        Ok(files)
+    }
 }
 
 /// A file's path from the top of its repository, which is how CI systems name files.

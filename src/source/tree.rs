@@ -73,9 +73,17 @@ pub enum Syntax {
 impl Syntax {
     /// By extension. Without a known one, as on standard input, text that opens with `{"` is JSON.
     pub fn of(source: &SourceFile) -> Syntax {
-        let extension = source.path.extension().map(|extension| extension.to_string_lossy().to_lowercase());
-        let opens_object =
-            || source.text.trim_start().strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"'));
+        let extension = source
+            .path
+            .extension()
+            .map(|extension| extension.to_string_lossy().to_lowercase());
+        let opens_object = || {
+            source
+                .text
+                .trim_start()
+                .strip_prefix('{')
+                .is_some_and(|rest| rest.trim_start().starts_with('"'))
+        };
         match extension.as_deref() {
             Some("json") => Syntax::Json,
             Some("yaml" | "yml") => Syntax::Yaml,
@@ -112,7 +120,10 @@ impl Tree {
 
     /// Reads and parses a file that may be large.
     pub fn read(store: &dyn Store, path: &Path) -> Result<Tree> {
-        let (source, mut tree) = rayon::join(|| read_text(store, path), || Tree::warmed(store.size_hint(path)));
+        let (source, mut tree) = rayon::join(
+            || read_text(store, path),
+            || Tree::warmed(store.size_hint(path)),
+        );
         let source = source?;
         tree.add(&source, Syntax::of(&source))?;
         Ok(tree)
@@ -151,10 +162,18 @@ impl Tree {
     }
 
     pub(super) fn add(&mut self, source: &Arc<SourceFile>, syntax: Syntax) -> Result<u16> {
-        let too_many =
-            |_| Failure::new(format!("{} is past the limit of 65,536 files", source.name), "bundle the spec");
+        let too_many = |_| {
+            Failure::new(
+                format!("{} is past the limit of 65,536 files", source.name),
+                "bundle the spec",
+            )
+        };
         let file = u16::try_from(self.files.len()).map_err(too_many)?;
-        self.files.push(File { source: source.clone(), root: NO_PARENT, base: file });
+        self.files.push(File {
+            source: source.clone(),
+            root: NO_PARENT,
+            base: file,
+        });
         let pending = self.pending.len();
         self.reserve(source.text.len());
         let mut builder = Builder::new(self, file, source);
@@ -166,7 +185,8 @@ impl Tree {
             Ok(root) => self.files[usize::from(file)].root = root,
             Err(failure) => {
                 self.pending.truncate(pending);
-                self.duplicates.retain(|key, _| self.slots[key.0 as usize].file != file);
+                self.duplicates
+                    .retain(|key, _| self.slots[key.0 as usize].file != file);
                 return Err(failure);
             }
         }
@@ -202,7 +222,11 @@ impl Tree {
     #[inline]
     pub(super) fn text(&self, id: NodeId) -> &str {
         let slot = self.slot(id);
-        let text = if slot.decoded { &self.decoded } else { &self.files[usize::from(slot.file)].source.text };
+        let text = if slot.decoded {
+            &self.decoded
+        } else {
+            &self.files[usize::from(slot.file)].source.text
+        };
         &text[slot.start as usize..(slot.start + slot.len) as usize]
     }
 
@@ -213,7 +237,11 @@ impl Tree {
     }
 
     pub(super) fn entry(&self, key: NodeId, value: NodeId) -> Entry {
-        Entry { key, tag: self.tag(self.text(key)), value }
+        Entry {
+            key,
+            tag: self.tag(self.text(key)),
+            value,
+        }
     }
 
     /// A copy of a container that can be edited without changing its aliases.
@@ -225,7 +253,8 @@ impl Tree {
             _ => 1,
         };
         let start = std::mem::replace(&mut slot.start, self.links.len() as u32) as usize;
-        self.links.extend_from_within(start..start + slot.len as usize * per_child);
+        self.links
+            .extend_from_within(start..start + slot.len as usize * per_child);
         self.slots.push(slot);
         NodeId(self.slots.len() as u32 - 1)
     }
@@ -237,7 +266,11 @@ impl Tree {
     /// Replaces the value at `index` of a container.
     pub fn set_child(&mut self, container: NodeId, index: usize, value: NodeId) {
         let slot = *self.slot(container);
-        let offset = if slot.kind == Kind::Object { 2 * index + 1 } else { index };
+        let offset = if slot.kind == Kind::Object {
+            2 * index + 1
+        } else {
+            index
+        };
         self.links[slot.start as usize + offset] = value.0;
     }
 
@@ -249,14 +282,21 @@ impl Tree {
 
     /// Gives a mapping its members, as pairs of key and value with no key repeated.
     pub fn set_members(&mut self, object: NodeId, members: &[(NodeId, NodeId)]) {
-        let entries: Vec<Entry> = members.iter().map(|&(key, value)| self.entry(key, value)).collect();
+        let entries: Vec<Entry> = members
+            .iter()
+            .map(|&(key, value)| self.entry(key, value))
+            .collect();
         self.set_entries(object, &entries);
     }
 
     pub(super) fn set_entries(&mut self, object: NodeId, entries: &[Entry]) {
         let slot = &mut self.slots[object.0 as usize];
         (slot.start, slot.len) = (self.links.len() as u32, entries.len() as u32);
-        self.links.extend(entries.iter().flat_map(|entry| [entry.key.0, entry.value.0]));
+        self.links.extend(
+            entries
+                .iter()
+                .flat_map(|entry| [entry.key.0, entry.value.0]),
+        );
         self.links.extend(entries.iter().map(|entry| entry.tag));
         if entries.len() > LINEAR_SEARCH {
             let index = self.links.len();

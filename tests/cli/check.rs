@@ -6,12 +6,18 @@ fn assert_reasons(case: &str, flags: &str, rows: &[(&str, &str)]) {
     let folder = Folder::case(case);
     for (arguments, code) in rows {
         let decision = folder.check(arguments, flags);
-        assert_eq!(pluck(&decision["reasons"], "code")[0], *code, "{arguments}: {decision}");
+        assert_eq!(
+            pluck(&decision["reasons"], "code")[0],
+            *code,
+            "{arguments}: {decision}"
+        );
     }
 }
 
 fn when(schema: &str, condition: &str) -> String {
-    format!("body: {{properties: {{v: {schema}}}}}, acc: {{approval: {{when: [{{param: v, {condition}}}]}}}}")
+    format!(
+        "body: {{properties: {{v: {schema}}}}}, acc: {{approval: {{when: [{{param: v, {condition}}}]}}}}"
+    )
 }
 
 #[test]
@@ -23,22 +29,49 @@ fn numbers_compare_exactly() {
         (r#"{"v": "1"}"#, "invalid-arguments"),
         (r#"{"v": 1e99999999}"#, "invalid-arguments"),
     ];
-    assert_reasons(&when("{type: number}", "op: '>', value: 9007199254740992"), "", &rows);
+    assert_reasons(
+        &when("{type: number}", "op: '>', value: 9007199254740992"),
+        "",
+        &rows,
+    );
     assert_reasons(
         &when("{type: [integer, string]}", "op: in, value: ['7', 8]"),
         "",
-        &[(r#"{"v": 7}"#, "allowed"), (r#"{"v": 8.0}"#, "condition-matched")],
+        &[
+            (r#"{"v": 7}"#, "allowed"),
+            (r#"{"v": 8.0}"#, "condition-matched"),
+        ],
     );
 }
 
 #[test]
 fn leaving_an_argument_out_never_weakens_a_rule() {
     for (schema, condition, code) in [
-        ("{type: number}", "op: '<=', value: 1", "condition-undecided"),
-        ("{type: string}", "op: contains, value: a", "condition-undecided"),
-        ("{type: string, default: a}", "op: '!=', value: a", "condition-matched"),
-        ("{type: boolean, default: true}", "op: '==', value: true", "condition-matched"),
-        ("{type: boolean, default: 'true'}", "op: '==', value: true", "condition-undecided"),
+        (
+            "{type: number}",
+            "op: '<=', value: 1",
+            "condition-undecided",
+        ),
+        (
+            "{type: string}",
+            "op: contains, value: a",
+            "condition-undecided",
+        ),
+        (
+            "{type: string, default: a}",
+            "op: '!=', value: a",
+            "condition-matched",
+        ),
+        (
+            "{type: boolean, default: true}",
+            "op: '==', value: true",
+            "condition-matched",
+        ),
+        (
+            "{type: boolean, default: 'true'}",
+            "op: '==', value: true",
+            "condition-undecided",
+        ),
         ("{type: number, default: 0}", "op: '>', value: 1", "allowed"),
         ("{type: string}", "op: '==', value: a", "allowed"),
         ("{default: 1}", "op: exists", "allowed"),
@@ -56,17 +89,25 @@ fn a_condition_cannot_be_slipped_past() {
         &[
             (r#"{"body": {"force": false}}"#, "allowed"),
             (r#"{"body": {"force": "true"}}"#, "invalid-arguments"),
-            (r#"{"body": {"force": false, "FORCE": true}}"#, "lookalike-key"),
-            (r#"{"body": {"force": true, "force": false}}"#, "invalid-arguments"),
+            (
+                r#"{"body": {"force": false, "FORCE": true}}"#,
+                "lookalike-key",
+            ),
+            (
+                r#"{"body": {"force": true, "force": false}}"#,
+                "invalid-arguments",
+            ),
             (r#"{"body": [{"force": true}]}"#, "condition-undecided"),
         ],
     );
-    let spread =
-        "params: [{name: n, in: query, schema: {type: integer}}, {name: filter, in: query, schema: {type: object}}]";
+    let spread = "params: [{name: n, in: query, schema: {type: integer}}, {name: filter, in: query, schema: {type: object}}]";
     assert_reasons(
         spread,
         "",
-        &[(r#"{"n": 1, "filter": {"N": 9}}"#, "lookalike-key"), (r#"{"filter": {"m": 9}}"#, "allowed")],
+        &[
+            (r#"{"n": 1, "filter": {"N": 9}}"#, "lookalike-key"),
+            (r#"{"filter": {"m": 9}}"#, "allowed"),
+        ],
     );
 }
 
@@ -74,9 +115,17 @@ fn a_condition_cannot_be_slipped_past() {
 fn bound_inputs_come_only_from_the_caller() {
     let case = "params: [{name: X-Tenant-Id, in: header, schema: {type: integer}}, {name: f, in: query, schema: {type: object}}], body: {type: object},
         route: {bind: {tenant_id: tenant}}, acc: {approval: {when: [{param: x-tenant-id, op: '==', value: 7}]}}";
-    let given =
-        [r#"{"tenant_id": 1}"#, r#"{"X-Tenant-Id": 1}"#, r#"{"body": {"TenantID": 2}}"#, r#"{"f": {"tenant_id": 2}}"#];
-    assert_reasons(case, "--tenant 1", &given.map(|arguments| (arguments, "bound-input")));
+    let given = [
+        r#"{"tenant_id": 1}"#,
+        r#"{"X-Tenant-Id": 1}"#,
+        r#"{"body": {"TenantID": 2}}"#,
+        r#"{"f": {"tenant_id": 2}}"#,
+    ];
+    assert_reasons(
+        case,
+        "--tenant 1",
+        &given.map(|arguments| (arguments, "bound-input")),
+    );
     for (flags, code) in [
         ("--tenant 1", "allowed"),
         ("--tenant 7", "condition-matched"),
@@ -104,7 +153,11 @@ fn a_path_value_stays_in_its_segment() {
     ] {
         assert_reasons(case, "", &[(&id(value), code)]);
     }
-    assert_reasons(case, "", &[(r#"{"id": "a", "Note": "a\r\nb: c"}"#, "unsafe-header")]);
+    assert_reasons(
+        case,
+        "",
+        &[(r#"{"id": "a", "Note": "a\r\nb: c"}"#, "unsafe-header")],
+    );
 }
 
 #[test]
@@ -113,7 +166,11 @@ fn a_pattern_is_enforced_or_the_value_is_denied() {
     assert_reasons(
         case,
         "",
-        &[(r#"{"a": "x-y.z"}"#, "allowed"), (r#"{"a": "x y"}"#, "invalid-arguments"), (r#"{"b": "x"}"#, "uncheckable")],
+        &[
+            (r#"{"a": "x-y.z"}"#, "allowed"),
+            (r#"{"a": "x y"}"#, "invalid-arguments"),
+            (r#"{"b": "x"}"#, "uncheckable"),
+        ],
     );
 }
 
@@ -124,7 +181,10 @@ fn strict_nulls_count_as_omitted() {
     assert_reasons(
         &case,
         "--strict-schemas",
-        &[(r#"{"v": null}"#, "allowed"), (r#"{"other": null}"#, "invalid-arguments")],
+        &[
+            (r#"{"v": null}"#, "allowed"),
+            (r#"{"other": null}"#, "invalid-arguments"),
+        ],
     );
     assert_reasons(
         &when("{type: [number, 'null'], default: 1}", "op: '>', value: 5"),
@@ -135,18 +195,35 @@ fn strict_nulls_count_as_omitted() {
 
 #[test]
 fn routes_and_subjects() {
-    assert_reasons("route: {subject: required}", "", &[("{}", "subject-missing")]);
-    assert_reasons("acc: {subject: {required: true}}", "", &[("{}", "hidden-tool")]);
+    assert_reasons(
+        "route: {subject: required}",
+        "",
+        &[("{}", "subject-missing")],
+    );
+    assert_reasons(
+        "acc: {subject: {required: true}}",
+        "",
+        &[("{}", "hidden-tool")],
+    );
     assert_reasons("op: {operationId: other}", "", &[("{}", "unknown-tool")]);
     assert_reasons("route: {hold_at_risk: medium}", "", &[("{}", "risk-hold")]);
-    assert_reasons("acc: {approval: {required: true}}", "", &[("{}", "approval-required")]);
-    Folder::case("").run("check --route r --tool act --args {} --subject=").exits(2);
+    assert_reasons(
+        "acc: {approval: {required: true}}",
+        "",
+        &[("{}", "approval-required")],
+    );
+    Folder::case("")
+        .run("check --route r --tool act --args {} --subject=")
+        .exits(2);
 }
 
 #[test]
 fn the_action_covers_the_meaning_of_a_call() {
     let action = |case: &str, arguments: &str, flags: &str| {
-        Folder::case(&format!("body: {{properties: {{a: {{}}, b: {{}}}}}}, {case}")).check(arguments, flags)["action"]
+        Folder::case(&format!(
+            "body: {{properties: {{a: {{}}, b: {{}}}}}}, {case}"
+        ))
+        .check(arguments, flags)["action"]
             .clone()
     };
     let call = r#"{"a": 9007199254740992, "b": 1}"#;
@@ -165,11 +242,26 @@ fn the_action_covers_the_meaning_of_a_call() {
 #[test]
 fn a_value_is_judged_as_the_server_will_read_it() {
     let case = |parameter: &str, condition: &str| {
-        format!("params: [{{name: v, {parameter}}}], acc: {{approval: {{when: [{{param: v, {condition}}}]}}}}")
+        format!(
+            "params: [{{name: v, {parameter}}}], acc: {{approval: {{when: [{{param: v, {condition}}}]}}}}"
+        )
     };
-    let mode = case("in: query, schema: {type: [string, 'null'], default: force}", "op: '==', value: force");
-    assert_reasons(&mode, "", &[(r#"{"v": null}"#, "condition-matched"), (r#"{"v": "soft"}"#, "allowed")]);
-    let flags = case("in: header, schema: {type: array, default: [force]}", "op: contains, value: force");
+    let mode = case(
+        "in: query, schema: {type: [string, 'null'], default: force}",
+        "op: '==', value: force",
+    );
+    assert_reasons(
+        &mode,
+        "",
+        &[
+            (r#"{"v": null}"#, "condition-matched"),
+            (r#"{"v": "soft"}"#, "allowed"),
+        ],
+    );
+    let flags = case(
+        "in: header, schema: {type: array, default: [force]}",
+        "op: contains, value: force",
+    );
     let rows = [
         (r#"{"v": []}"#, "condition-matched"),
         (r#"{"v": ["a,force"]}"#, "condition-undecided"),
@@ -199,7 +291,14 @@ fn a_value_is_judged_as_the_server_will_read_it() {
 fn a_read_only_property_under_a_test_is_withheld() {
     let case = "body: {properties: {v: {properties: {s: {}}, not: {$ref: '#/closed'}}}},
         doc: {closed: {required: [k], properties: {s: {readOnly: true, const: closed}}}}";
-    assert_reasons(case, "", &[(r#"{"v": {"s": "closed", "k": 1}}"#, "withheld-input"), (r#"{"v": {}}"#, "allowed")]);
+    assert_reasons(
+        case,
+        "",
+        &[
+            (r#"{"v": {"s": "closed", "k": 1}}"#, "withheld-input"),
+            (r#"{"v": {}}"#, "allowed"),
+        ],
+    );
 }
 
 #[test]
@@ -215,13 +314,20 @@ fn outside_json_a_value_is_judged_by_its_text() {
         (r#"{"v": 7}"#, "condition-matched"),
         (r#"{"v": "2"}"#, "allowed"),
     ];
-    assert_reasons(&case("{type: [integer, string]}", "op: in, value: [1, '7']"), "", &rows);
+    assert_reasons(
+        &case("{type: [integer, string]}", "op: in, value: [1, '7']"),
+        "",
+        &rows,
+    );
     assert_reasons(
         &case("{type: [boolean, string]}", "op: '==', value: true"),
         "",
         &[(r#"{"v": "True"}"#, "condition-matched")],
     );
-    let list = case("{type: array, items: {type: [integer, string]}}", "op: contains, value: 1");
+    let list = case(
+        "{type: array, items: {type: [integer, string]}}",
+        "op: contains, value: 1",
+    );
     assert_reasons(&list, "", &[(r#"{"v": ["1"]}"#, "condition-matched")]);
 }
 
@@ -239,14 +345,16 @@ fn an_exploded_form_field_cannot_restate_its_neighbours() {
 
 #[test]
 fn what_stands_beside_a_reference_adds_to_its_target() {
-    let parameter =
-        "params: [{$ref: '#/p', schema: {maximum: 10}}], doc: {p: {name: v, in: query, schema: {type: integer}}}";
+    let parameter = "params: [{$ref: '#/p', schema: {maximum: 10}}], doc: {p: {name: v, in: query, schema: {type: integer}}}";
     let body =
         "op: {requestBody: {$ref: '#/b', content: {application/json: {schema: {properties: {v: {maximum: 10}}}}}}},
         doc: {b: {content: {application/json: {schema: {properties: {v: {type: integer}}}}}}}";
     for case in [parameter, body] {
-        let rows =
-            [(r#"{"v": 5}"#, "allowed"), (r#"{"v": 11}"#, "invalid-arguments"), (r#"{"v": "5"}"#, "invalid-arguments")];
+        let rows = [
+            (r#"{"v": 5}"#, "allowed"),
+            (r#"{"v": 11}"#, "invalid-arguments"),
+            (r#"{"v": "5"}"#, "invalid-arguments"),
+        ];
         assert_reasons(case, "", &rows);
     }
 }
@@ -258,14 +366,21 @@ fn a_parameter_keeps_every_schema_whether_plain_or_in_content() {
     let case = |own: &str, target: &str| {
         format!("params: [{{$ref: '#/p', {own}}}], doc: {{p: {{name: v, in: query, {target}}}}}")
     };
-    let rows =
-        [(r#"{"v": 5}"#, "allowed"), (r#"{"v": 11}"#, "invalid-arguments"), (r#"{"v": "5"}"#, "invalid-arguments")];
+    let rows = [
+        (r#"{"v": 5}"#, "allowed"),
+        (r#"{"v": 11}"#, "invalid-arguments"),
+        (r#"{"v": "5"}"#, "invalid-arguments"),
+    ];
     for own in [plain("{maximum: 10}"), in_content("{maximum: 10}")] {
         for target in [plain("{type: integer}"), in_content("{type: integer}")] {
             assert_reasons(&case(&own, &target), "", &rows);
         }
         let broken = Folder::case(&case(&own, "content: {application/json: {$ref: '#/gone'}}"));
-        assert_eq!((broken.findings(), broken.tools().len()), (vec!["unresolved-ref".to_owned()], 0), "{own}");
+        assert_eq!(
+            (broken.findings(), broken.tools().len()),
+            (vec!["unresolved-ref".to_owned()], 0),
+            "{own}"
+        );
     }
 }
 
@@ -275,7 +390,10 @@ fn a_property_is_writable_only_in_the_branches_that_say_so() {
     assert_reasons(
         case,
         "",
-        &[(r#"{"v": {"id": 1, "k": 1}}"#, "allowed"), (r#"{"v": {"id": 1}}"#, "invalid-arguments")],
+        &[
+            (r#"{"v": {"id": 1, "k": 1}}"#, "allowed"),
+            (r#"{"v": {"id": 1}}"#, "invalid-arguments"),
+        ],
     );
 }
 

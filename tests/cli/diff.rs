@@ -24,7 +24,10 @@ fn argument(schema: &str) -> String {
 }
 
 fn when(schema: &str, conditions: &[&str]) -> String {
-    let conditions: Vec<String> = conditions.iter().map(|condition| format!("{{param: v, {condition}}}")).collect();
+    let conditions: Vec<String> = conditions
+        .iter()
+        .map(|condition| format!("{{param: v, {condition}}}"))
+        .collect();
     format!(
         "body: {{required: [v, id], properties: {{v: {schema}, id: {{type: string, pattern: '^A-[0-9]{{3}}$'}}}}}}, acc: {{approval: {{when: [{}]}}}}",
         conditions.join(", ")
@@ -33,9 +36,24 @@ fn when(schema: &str, conditions: &[&str]) -> String {
 
 /// A strict release, a lax one, and the kinds of change from each to the other.
 const TWINS: [(&str, &str, &str, &str); 19] = [
-    ("acc: {approval: {required: true}}", "", "approval-loosened", "approval-tightened"),
-    ("route: {hold_at_risk: low}", "", "approval-loosened", "approval-tightened"),
-    ("acc: {subject: {required: true}}", "", "subject-dropped", "subject-added"),
+    (
+        "acc: {approval: {required: true}}",
+        "",
+        "approval-loosened",
+        "approval-tightened",
+    ),
+    (
+        "route: {hold_at_risk: low}",
+        "",
+        "approval-loosened",
+        "approval-tightened",
+    ),
+    (
+        "acc: {subject: {required: true}}",
+        "",
+        "subject-dropped",
+        "subject-added",
+    ),
     (
         "params: [{name: t, in: query, schema: {type: string}}], route: {bind: {t: tenant}}",
         "params: [{name: t, in: query, schema: {type: string}}]",
@@ -43,22 +61,67 @@ const TWINS: [(&str, &str, &str, &str); 19] = [
         "binding-added",
     ),
     ("", "path: /admin", "endpoint-changed", "endpoint-changed"),
-    ("doc: {servers: [{url: a}]}", "doc: {servers: [{url: a}, {url: b}]}", "server-changed", "server-removed"),
-    ("config: {gateway: {authorizer: {url: 'https://pdp.example'}}}", "", "gateway-loosened", "gateway-tightened"),
-    ("op: {security: [{key: [a]}]}", "op: {security: [{key: []}]}", "security-loosened", "security-tightened"),
-    ("acc: {risk: {level: high}}", "", "risk-lowered", "risk-raised"),
-    ("acc: {risk: {level: medium}, execution: {readonly: true}}", "", "readonly-dropped", "readonly-added"),
-    ("", "acc: {execution: {idempotent: true}}", "idempotent-added", "idempotent-dropped"),
-    ("acc: {audit: {sensitive: true}}", "", "sensitive-dropped", "sensitive-added"),
+    (
+        "doc: {servers: [{url: a}]}",
+        "doc: {servers: [{url: a}, {url: b}]}",
+        "server-changed",
+        "server-removed",
+    ),
+    (
+        "config: {gateway: {authorizer: {url: 'https://pdp.example'}}}",
+        "",
+        "gateway-loosened",
+        "gateway-tightened",
+    ),
+    (
+        "op: {security: [{key: [a]}]}",
+        "op: {security: [{key: []}]}",
+        "security-loosened",
+        "security-tightened",
+    ),
+    (
+        "acc: {risk: {level: high}}",
+        "",
+        "risk-lowered",
+        "risk-raised",
+    ),
+    (
+        "acc: {risk: {level: medium}, execution: {readonly: true}}",
+        "",
+        "readonly-dropped",
+        "readonly-added",
+    ),
+    (
+        "",
+        "acc: {execution: {idempotent: true}}",
+        "idempotent-added",
+        "idempotent-dropped",
+    ),
+    (
+        "acc: {audit: {sensitive: true}}",
+        "",
+        "sensitive-dropped",
+        "sensitive-added",
+    ),
     (
         "acc: {execution: {rate_limit: {count: 1, window: 1m}}}",
         "acc: {execution: {rate_limit: {count: 60, window: 1h}}}",
         "rate-limit-raised",
         "rate-limit-lowered",
     ),
-    ("route: {budget: {calls: 5, window: 1h}}", "", "budget-raised", "budget-lowered"),
+    (
+        "route: {budget: {calls: 5, window: 1h}}",
+        "",
+        "budget-raised",
+        "budget-lowered",
+    ),
     ("acc: {enabled: false}", "", "tool-added", "tool-removed"),
-    ("", "body: {properties: {force: {}}}", "argument-added", "argument-removed"),
+    (
+        "",
+        "body: {properties: {force: {}}}",
+        "argument-added",
+        "argument-removed",
+    ),
     (
         "body: {properties: {n: {maximum: 1}}}",
         "body: {properties: {n: {maximum: 2}}}",
@@ -83,7 +146,10 @@ const TWINS: [(&str, &str, &str, &str); 19] = [
 fn each_widening_has_a_test_and_a_twin() {
     for (strict, lax, widened, narrowed) in TWINS {
         assert_eq!(
-            [pluck(&changes(strict, lax), "kind").join(" "), pluck(&changes(lax, strict), "kind").join(" ")],
+            [
+                pluck(&changes(strict, lax), "kind").join(" "),
+                pluck(&changes(lax, strict), "kind").join(" ")
+            ],
             [widened, narrowed],
             "{strict}"
         );
@@ -96,46 +162,106 @@ fn each_widening_has_a_test_and_a_twin() {
         .iter()
         .filter(|rule| rule["defaultConfiguration"]["level"] == "error")
         .map(|rule| rule["id"].as_str().unwrap());
-    assert_eq!(widening.collect::<BTreeSet<_>>(), TWINS.iter().map(|twin| twin.2).collect());
+    assert_eq!(
+        widening.collect::<BTreeSet<_>>(),
+        TWINS.iter().map(|twin| twin.2).collect()
+    );
 }
 
 #[test]
 fn schemas_are_compared_by_what_they_accept() {
     for (base, head, effects) in [
-        ("{type: integer, exclusiveMinimum: 0}", "{type: integer, minimum: 1}", ""),
-        ("{type: string, nullable: true}", "{anyOf: [{type: 'null'}, {type: string}]}", ""),
+        (
+            "{type: integer, exclusiveMinimum: 0}",
+            "{type: integer, minimum: 1}",
+            "",
+        ),
+        (
+            "{type: string, nullable: true}",
+            "{anyOf: [{type: 'null'}, {type: string}]}",
+            "",
+        ),
         ("{enum: [a, b]}", "{oneOf: [{const: b}, {const: a}]}", ""),
-        ("{oneOf: [{required: [a]}, {required: [b]}]}", "{oneOf: [{required: [b]}, {required: [a]}]}", ""),
-        ("{allOf: [{minimum: 1}, {maximum: 2}]}", "{minimum: 1.0, maximum: 2}", ""),
+        (
+            "{oneOf: [{required: [a]}, {required: [b]}]}",
+            "{oneOf: [{required: [b]}, {required: [a]}]}",
+            "",
+        ),
+        (
+            "{allOf: [{minimum: 1}, {maximum: 2}]}",
+            "{minimum: 1.0, maximum: 2}",
+            "",
+        ),
         ("{type: string, maxLength: 3}", "{enum: [abc]}", "narrowed"),
         ("{type: string}", "{type: string, pattern: a}", "narrowed"),
-        ("{type: object}", "{type: object, properties: {a: {type: string}}}", "narrowed"),
+        (
+            "{type: object}",
+            "{type: object, properties: {a: {type: string}}}",
+            "narrowed",
+        ),
         ("{pattern: '^a'}", "{pattern: '^aa'}", "widened"),
         ("{not: {const: 1}}", "{not: {const: 2}}", "widened"),
-        ("{oneOf: [{required: [a]}, {required: [b]}]}", "{oneOf: [{required: [a]}]}", "widened"),
-        ("{properties: {a: {maximum: 1}}}", "{properties: {}}", "widened"),
-        ("{properties: {a: {readOnly: true}}}", "{properties: {a: {}}}", "widened"),
-        ("{items: {multipleOf: 4}}", "{items: {multipleOf: 2}}", "widened"),
+        (
+            "{oneOf: [{required: [a]}, {required: [b]}]}",
+            "{oneOf: [{required: [a]}]}",
+            "widened",
+        ),
+        (
+            "{properties: {a: {maximum: 1}}}",
+            "{properties: {}}",
+            "widened",
+        ),
+        (
+            "{properties: {a: {readOnly: true}}}",
+            "{properties: {a: {}}}",
+            "widened",
+        ),
+        (
+            "{items: {multipleOf: 4}}",
+            "{items: {multipleOf: 2}}",
+            "widened",
+        ),
     ] {
         let found = changes(&argument(base), &argument(head));
-        assert_eq!(pluck(&found, "effect").first().map_or("", String::as_str), effects, "{base} to {head}: {found:#}");
+        assert_eq!(
+            pluck(&found, "effect").first().map_or("", String::as_str),
+            effects,
+            "{base} to {head}: {found:#}"
+        );
     }
 }
 
 #[test]
 fn a_loosened_rule_has_a_witness_that_check_confirms() {
     for (schema, base, head) in [
-        ("{type: number, multipleOf: 7}", &["op: '>', value: 1000"][..], &["op: '>', value: 5000"][..]),
-        ("{type: number}", &["op: '>', value: 0.1"], &["op: '>=', value: 0.2"]),
-        ("{type: string, minLength: 9}", &["op: contains, value: a"], &["op: contains, value: ab"]),
-        ("{type: array}", &["op: contains, value: 1", "op: contains, value: 2"], &["op: contains, value: 1"]),
+        (
+            "{type: number, multipleOf: 7}",
+            &["op: '>', value: 1000"][..],
+            &["op: '>', value: 5000"][..],
+        ),
+        (
+            "{type: number}",
+            &["op: '>', value: 0.1"],
+            &["op: '>=', value: 0.2"],
+        ),
+        (
+            "{type: string, minLength: 9}",
+            &["op: contains, value: a"],
+            &["op: contains, value: ab"],
+        ),
+        (
+            "{type: array}",
+            &["op: contains, value: 1", "op: contains, value: 2"],
+            &["op: contains, value: 1"],
+        ),
         ("{type: string}", &["op: exists"], &["op: '!=', value: a"]),
     ] {
         let folder = releases(&when(schema, base), &when(schema, head));
         let witness = folder.run("diff base head --format json").exits(1).json()["routes"][0]["changes"][0]["witness"]
             .to_string();
-        let verdicts = ["base", "head"]
-            .map(|side| folder.check(&witness, &format!("--config {side}/reach.yaml"))["decision"].clone());
+        let verdicts = ["base", "head"].map(|side| {
+            folder.check(&witness, &format!("--config {side}/reach.yaml"))["decision"].clone()
+        });
         assert_eq!(verdicts, ["hold", "allow"], "{schema}: {witness}");
     }
 }
@@ -143,7 +269,10 @@ fn a_loosened_rule_has_a_witness_that_check_confirms() {
 #[test]
 fn rules_that_hold_the_same_calls_are_no_change() {
     assert_eq!(
-        changes(&when("{type: integer}", &["op: '>', value: 10"]), &when("{type: integer}", &["op: '>=', value: 11"])),
+        changes(
+            &when("{type: integer}", &["op: '>', value: 10"]),
+            &when("{type: integer}", &["op: '>=', value: 11"])
+        ),
         json!([])
     );
     assert_eq!(
@@ -157,17 +286,34 @@ fn rules_that_hold_the_same_calls_are_no_change() {
 
 #[test]
 fn renames_are_neutral() {
-    let path = |name: &str| format!("path: '/t/{{{name}}}', params: [{{name: {name}, in: path, schema: {{}}}}]");
+    let path = |name: &str| {
+        format!("path: '/t/{{{name}}}', params: [{{name: {name}, in: path, schema: {{}}}}]")
+    };
     let found = changes(
         &path("id"),
-        &(path("key") + ", op: {operationId: b, summary: B.}, acc: {scope: thing.b, execution: {timeout_ms: 5}}"),
+        &(path("key")
+            + ", op: {operationId: b, summary: B.}, acc: {scope: thing.b, execution: {timeout_ms: 5}}"),
     );
     assert_eq!(
         pluck(&found, "kind"),
-        ["tool-renamed", "scope-renamed", "argument-renamed", "description-changed", "timeout-changed"]
+        [
+            "tool-renamed",
+            "scope-renamed",
+            "argument-renamed",
+            "description-changed",
+            "timeout-changed"
+        ]
     );
-    let stranded = changes("route: {allow: [thing.write]}", "route: {allow: [thing.write]}, acc: {scope: thing.edit}");
-    assert!(stranded[0]["message"].as_str().unwrap().contains("`allow` entry `thing.write`"));
+    let stranded = changes(
+        "route: {allow: [thing.write]}",
+        "route: {allow: [thing.write]}, acc: {scope: thing.edit}",
+    );
+    assert!(
+        stranded[0]["message"]
+            .as_str()
+            .unwrap()
+            .contains("`allow` entry `thing.write`")
+    );
 }
 
 #[test]
@@ -192,18 +338,35 @@ fn accept_passes_exactly_the_named_change() {
         .run("diff base head --accept @ok.txt")
         .exits(0)
         .says("[accepted]");
-    releases(&limit(1), &limit(3)).run(&format!("diff base head --accept {id}")).exits(1).says("no change has");
-    releases(&limit(2), &limit(1)).run("diff base head --fail-on any").exits(1);
-    releases(&limit(1), &limit(2)).run("diff base head --fail-on never").exits(0);
+    releases(&limit(1), &limit(3))
+        .run(&format!("diff base head --accept {id}"))
+        .exits(1)
+        .says("no change has");
+    releases(&limit(2), &limit(1))
+        .run("diff base head --fail-on any")
+        .exits(1);
+    releases(&limit(1), &limit(2))
+        .run("diff base head --fail-on never")
+        .exits(0);
 }
 
 #[test]
 fn bare_specs_are_compared_under_one_open_route() {
-    let diff =
-        releases("", "acc: {risk: {level: low}}").run("diff base/api.json head/api.json --format json").exits(1).json();
-    assert_eq!((&diff["policy_compared"], &diff["routes"][0]["route"]), (&json!(false), &json!("all")));
-    releases("", "doc: {paths: {/more: {$ref: gone.yaml}}}").run("diff base head").exits(2).says("gone.yaml");
-    releases("acc: null", "acc: null").run("diff base head").says("nothing was compared");
+    let diff = releases("", "acc: {risk: {level: low}}")
+        .run("diff base/api.json head/api.json --format json")
+        .exits(1)
+        .json();
+    assert_eq!(
+        (&diff["policy_compared"], &diff["routes"][0]["route"]),
+        (&json!(false), &json!("all"))
+    );
+    releases("", "doc: {paths: {/more: {$ref: gone.yaml}}}")
+        .run("diff base head")
+        .exits(2)
+        .says("gone.yaml");
+    releases("acc: null", "acc: null")
+        .run("diff base head")
+        .says("nothing was compared");
 }
 
 #[test]
@@ -217,7 +380,10 @@ fn what_a_reviewer_reads() {
     folder.replace("reach.yaml", "    deny: [order.delete]\n", "");
     insta::assert_snapshot!(
         ["human", "markdown"]
-            .map(|format| folder.run(&format!("diff base . --format {format}")).exits(1).out)
+            .map(|format| folder
+                .run(&format!("diff base . --format {format}"))
+                .exits(1)
+                .out)
             .join("\n")
     );
 }
@@ -225,7 +391,9 @@ fn what_a_reviewer_reads() {
 #[test]
 fn markdown_fits_a_comment() {
     let block = json!({"get": {"x-agent-capability": {"version": 1, "enabled": true, "scope": "thing.read"}}});
-    let paths: Value = (0..1500).map(|index| (format!("/things/number{index}"), block.clone())).collect();
+    let paths: Value = (0..1500)
+        .map(|index| (format!("/things/number{index}"), block.clone()))
+        .collect();
     let page = releases("", &format!("doc: {}", json!({"paths": paths})))
         .run("diff base head --format markdown")
         .says("more not shown")
@@ -247,21 +415,37 @@ fn a_narrowing_does_not_mask_the_widening_beside_it() {
             "doc: {{servers: [{{url: '{{env}}', variables: {{env: {{enum: [live, test], default: {default}}}}}}}]}}"
         )
     };
-    let user = |schema: &str| format!("params: [{{name: user, in: query, required: true, schema: {schema}}}]");
+    let user = |schema: &str| {
+        format!("params: [{{name: user, in: query, required: true, schema: {schema}}}]")
+    };
     for (base, head, kind) in [
-        (format!("{by_id}, {sibling}"), by_id.to_owned(), "guard-dropped"),
         (
-            format!("{by_id}, {}", limited("execution: {rate_limit: {count: 1, window: 1d}}}")),
+            format!("{by_id}, {sibling}"),
             by_id.to_owned(),
             "guard-dropped",
         ),
         (
-            format!("{by_id}, {}", limited("}, parameters: [{name: n, in: query, required: true, schema: {}}]")),
+            format!(
+                "{by_id}, {}",
+                limited("execution: {rate_limit: {count: 1, window: 1d}}}")
+            ),
+            by_id.to_owned(),
+            "guard-dropped",
+        ),
+        (
+            format!(
+                "{by_id}, {}",
+                limited("}, parameters: [{name: n, in: query, required: true, schema: {}}]")
+            ),
             by_id.to_owned(),
             "guard-dropped",
         ),
         (server("test"), server("live"), "server-changed"),
-        (user("{enum: [a]}"), user("{type: string}") + ", route: {bind: {user: subject}}", "argument-loosened"),
+        (
+            user("{enum: [a]}"),
+            user("{type: string}") + ", route: {bind: {user: subject}}",
+            "argument-loosened",
+        ),
         (
             "body: {type: array}, route: {bind: {t: tenant}}".to_owned(),
             "body: {type: array}".to_owned(),
@@ -279,9 +463,12 @@ fn a_narrowing_does_not_mask_the_widening_beside_it() {
 
 #[test]
 fn order_and_references_are_no_change_beside_unevaluated_properties() {
-    let base = argument("{unevaluatedProperties: false, required: [a, b], properties: {a: {type: string}, b: {}}}");
-    let head = argument("{unevaluatedProperties: false, required: [b, a], properties: {b: {}, a: {$ref: '#/A'}}}")
-        + ", doc: {A: {type: string}}";
+    let base = argument(
+        "{unevaluatedProperties: false, required: [a, b], properties: {a: {type: string}, b: {}}}",
+    );
+    let head = argument(
+        "{unevaluatedProperties: false, required: [b, a], properties: {b: {}, a: {$ref: '#/A'}}}",
+    ) + ", doc: {A: {type: string}}";
     assert_eq!(changes(&base, &head), json!([]));
 }
 
@@ -306,10 +493,22 @@ fn credentials_are_told_apart_by_kind_and_by_name() {
     }
     for (base, head) in [
         (("admin: []", "admin: JWT"), ("admin: []", both)),
-        (("admin: []", both), ("staff: []", "staff: JWT, customer: JWT")),
-        (("k: []", "k: JWT"), ("k: []", "k: {type: http, scheme: Bearer}")),
-        (("k: []", "k: {type: basic}"), ("k: []", "k: {type: http, scheme: basic}")),
-        (("k: []", "k: {type: oauth2, flow: application, tokenUrl: t}"), ("k: []", &client)),
+        (
+            ("admin: []", both),
+            ("staff: []", "staff: JWT, customer: JWT"),
+        ),
+        (
+            ("k: []", "k: JWT"),
+            ("k: []", "k: {type: http, scheme: Bearer}"),
+        ),
+        (
+            ("k: []", "k: {type: basic}"),
+            ("k: []", "k: {type: http, scheme: basic}"),
+        ),
+        (
+            ("k: []", "k: {type: oauth2, flow: application, tokenUrl: t}"),
+            ("k: []", &client),
+        ),
     ] {
         assert_eq!(kinds(base, head), [""; 0], "{head:?}");
     }
@@ -318,7 +517,11 @@ fn credentials_are_told_apart_by_kind_and_by_name() {
 #[test]
 fn accepting_a_new_tool_does_not_accept_it_unsecured_or_bound_otherwise() {
     let input = "params: [{name: u, in: query, schema: {}}]";
-    let id = |rest: &str| changes("acc: {enabled: false}", &format!("{input}, {rest}"))[0]["id"].clone();
+    let id =
+        |rest: &str| changes("acc: {enabled: false}", &format!("{input}, {rest}"))[0]["id"].clone();
     assert_ne!(id("op: {security: [{key: []}]}"), id("op: {}"));
-    assert_ne!(id("route: {bind: {u: subject}}"), id("route: {bind: {u: tenant}}"));
+    assert_ne!(
+        id("route: {bind: {u: subject}}"),
+        id("route: {bind: {u: tenant}}")
+    );
 }

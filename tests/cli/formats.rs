@@ -2,10 +2,20 @@ use serde_json::{Value, json};
 
 use crate::support::{Folder, Run, pluck, yaml};
 
-const FORMATS: [&str; 7] = ["mcp", "openai", "openai-chat", "anthropic", "gemini", "bedrock", "openapi"];
+const FORMATS: [&str; 7] = [
+    "mcp",
+    "openai",
+    "openai-chat",
+    "anthropic",
+    "gemini",
+    "bedrock",
+    "openapi",
+];
 
 fn manifest(case: &str, flags: &str) -> Run {
-    Folder::case(case).run(&format!("manifest --route r --format {flags}")).exits(0)
+    Folder::case(case)
+        .run(&format!("manifest --route r --format {flags}"))
+        .exits(0)
 }
 
 #[test]
@@ -17,8 +27,15 @@ fn one_tool_in_each_format() {
         "routes:\n  r: {subject: required, allow: [refund.request.create], bind: {tenant_id: tenant}}\n",
     );
     for format in FORMATS {
-        let run = folder.run(&format!("manifest --route r --format {format}")).exits(0);
-        assert!(!["staff", "Address", "Payout", "getOrder"].iter().any(|hidden| run.out.contains(hidden)), "{format}");
+        let run = folder
+            .run(&format!("manifest --route r --format {format}"))
+            .exits(0);
+        assert!(
+            !["staff", "Address", "Payout", "getOrder"]
+                .iter()
+                .any(|hidden| run.out.contains(hidden)),
+            "{format}"
+        );
         insta::assert_snapshot!(format, run.out + &run.err);
     }
 }
@@ -26,18 +43,26 @@ fn one_tool_in_each_format() {
 #[test]
 fn what_a_provider_refuses_moves_to_the_description_and_is_still_enforced() {
     let case = r"body: {properties: {name: {type: string, pattern: '^\p{L}+$'}, n: {type: integer, maximum: 9223372036854775807}, list: {type: array}, any: true}}";
-    let properties =
-        manifest(case, "openai").says("a pattern").says("2^53").json()[0]["parameters"]["properties"].clone();
+    let properties = manifest(case, "openai")
+        .says("a pattern")
+        .says("2^53")
+        .json()[0]["parameters"]["properties"]
+        .clone();
     let expected = r"{any: {}, list: {type: array, items: {}}, n: {type: integer, description: '(maximum: 9223372036854775807)'}, name: {type: string, description: '(pattern: ^\p{L}+$)'}}";
     assert_eq!(properties, yaml(expected));
-    assert_eq!(Folder::case(case).check(r#"{"name": "1"}"#, "")["decision"], "deny");
+    assert_eq!(
+        Folder::case(case).check(r#"{"name": "1"}"#, "")["decision"],
+        "deny"
+    );
 }
 
 #[test]
 fn strict_mode_is_decided_for_each_tool() {
     let strict = |schema: &str, format: &str| {
         manifest(
-            &format!("body: {{properties: {{v: {schema}}}}}, doc: {{N: {{properties: {{n: {{$ref: '#/N'}}}}}}}}"),
+            &format!(
+                "body: {{properties: {{v: {schema}}}}}, doc: {{N: {{properties: {{n: {{$ref: '#/N'}}}}}}}}"
+            ),
             &format!("{format} --strict-schemas"),
         )
     };
@@ -49,15 +74,25 @@ fn strict_mode_is_decided_for_each_tool() {
         )
     );
     assert_eq!(strict("{$ref: '#/N'}", "openai").json()[0]["strict"], true);
-    assert_eq!(strict("{$ref: '#/N'}", "anthropic").says("recursive").json()[0]["strict"], Value::Null);
+    assert_eq!(
+        strict("{$ref: '#/N'}", "anthropic")
+            .says("recursive")
+            .json()[0]["strict"],
+        Value::Null
+    );
     for (schema, cause) in [
         ("{type: object}", "keys that it does not list"),
         ("{}", "no declared type"),
         ("{type: [string, 'null']}", "also nullable"),
     ] {
-        assert_eq!(strict(schema, "openai").says(cause).json()[0]["strict"], false);
+        assert_eq!(
+            strict(schema, "openai").says(cause).json()[0]["strict"],
+            false
+        );
     }
-    Folder::case("").run("manifest --route r --format gemini --strict-schemas").exits(2);
+    Folder::case("")
+        .run("manifest --route r --format gemini --strict-schemas")
+        .exits(2);
 }
 
 #[test]
@@ -68,15 +103,30 @@ fn limits_on_a_whole_request() {
         json!({"paths": (0..130).map(|index| (format!("/t{index}"), block.clone())).collect::<Value>()})
     );
     manifest(&case, "openai-chat").says("at most 128");
-    let tools = manifest(&case, "anthropic --strict-schemas").says("only 20 strict tools").json();
-    assert_eq!(tools.as_array().unwrap().iter().filter(|tool| tool["strict"] == true).count(), 20);
+    let tools = manifest(&case, "anthropic --strict-schemas")
+        .says("only 20 strict tools")
+        .json();
+    assert_eq!(
+        tools
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|tool| tool["strict"] == true)
+            .count(),
+        20
+    );
 }
 
 #[test]
 fn acc_outranks_the_http_verb() {
-    let hint = |case: &str| manifest(case, "mcp").json()["tools"][0]["annotations"]["readOnlyHint"].clone();
+    let hint = |case: &str| {
+        manifest(case, "mcp").json()["tools"][0]["annotations"]["readOnlyHint"].clone()
+    };
     assert_eq!(
-        [hint("acc: {execution: {readonly: true}}"), hint("method: get, acc: {execution: {readonly: false}}")],
+        [
+            hint("acc: {execution: {readonly: true}}"),
+            hint("method: get, acc: {execution: {readonly: false}}")
+        ],
         [true, false]
     );
 }
@@ -85,12 +135,26 @@ fn acc_outranks_the_http_verb() {
 fn the_openapi_output_gives_the_same_tools_again() {
     let folder = Folder::shop();
     folder.replace("shop.yaml", "[paid, shipped", "[NO, 2024-01-02, shipped");
-    folder.run("manifest --route customer-service --format openapi -o out.yaml").exits(0);
+    folder
+        .run("manifest --route customer-service --format openapi -o out.yaml")
+        .exits(0);
     let text = folder.read("out.yaml");
-    assert!(text.contains("\"NO\"") && text.contains("\"2024-01-02\""), "{text}");
-    assert_eq!(serde_yaml::from_str::<openapiv3::OpenAPI>(&text).unwrap().operations().count(), 10);
+    assert!(
+        text.contains("\"NO\"") && text.contains("\"2024-01-02\""),
+        "{text}"
+    );
+    assert_eq!(
+        serde_yaml::from_str::<openapiv3::OpenAPI>(&text)
+            .unwrap()
+            .operations()
+            .count(),
+        10
+    );
     let schemas = |spec: &str| {
-        let tools = folder.run(&format!("manifest {spec} --route customer-service")).json()["tools"].clone();
+        let tools = folder
+            .run(&format!("manifest {spec} --route customer-service"))
+            .json()["tools"]
+            .clone();
         tools
             .as_array()
             .unwrap()
@@ -103,7 +167,8 @@ fn the_openapi_output_gives_the_same_tools_again() {
 
 #[test]
 fn the_openapi_output_is_self_contained_and_offers_no_bound_input() {
-    let folder = Folder::case("body: {$ref: 'parts/order.yaml'}, route: {bind: {tenant_id: tenant}}");
+    let folder =
+        Folder::case("body: {$ref: 'parts/order.yaml'}, route: {bind: {tenant_id: tenant}}");
     folder
         .write(
             "parts/order.yaml",
@@ -115,9 +180,14 @@ fn the_openapi_output_is_self_contained_and_offers_no_bound_input() {
         document["paths"]["/things"]["post"]["requestBody"]["content"]["application/json"]["schema"],
         yaml("{properties: {line: {$ref: '#/components/schemas/line'}}}")
     );
-    assert_eq!(document["components"], yaml("{schemas: {line: {type: string}}}"));
-    let in_path =
-        manifest("path: '/{t}', params: [{name: t, in: path, schema: {}}], route: {bind: {t: tenant}}", "openapi");
+    assert_eq!(
+        document["components"],
+        yaml("{schemas: {line: {type: string}}}")
+    );
+    let in_path = manifest(
+        "path: '/{t}', params: [{name: t, in: path, schema: {}}], route: {bind: {t: tenant}}",
+        "openapi",
+    );
     assert_eq!(in_path.says("left out").json()["paths"], json!({}));
 }
 
@@ -137,11 +207,20 @@ paths:
       requestBody: {$ref: '#/b', content: {application/json: {schema: {properties: {w: {maximum: 3}}}}}}";
     let folder = Folder::new();
     folder.write("api.yaml", spec);
-    folder.write("reach.yaml", "specs: [api.yaml]\nroutes: {r: {allow: [thing.*], bind: {shop: tenant}}}");
-    let document = folder.run("manifest --route r --format openapi").exits(0).json();
+    folder.write(
+        "reach.yaml",
+        "specs: [api.yaml]\nroutes: {r: {allow: [thing.*], bind: {shop: tenant}}}",
+    );
+    let document = folder
+        .run("manifest --route r --format openapi")
+        .exits(0)
+        .json();
     let operation = &document["paths"]["/a"]["post"];
     assert_eq!(pluck(&operation["parameters"], "name"), ["v", "r", "q"]);
-    assert_eq!(operation["parameters"][0]["schema"], json!({"allOf": [{"maximum": 10}, {"type": "integer"}]}));
+    assert_eq!(
+        operation["parameters"][0]["schema"],
+        json!({"allOf": [{"maximum": 10}, {"type": "integer"}]})
+    );
     assert_eq!(
         operation["requestBody"]["content"]["application/json"]["schema"],
         json!({"allOf": [{"properties": {"w": {"maximum": 3}}}, {"properties": {"w": {"type": "integer"}}}]})

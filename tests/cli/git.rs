@@ -3,7 +3,10 @@ use crate::support::Folder;
 /// A project in `app/`, whose limit is in a referenced file, committed on the branch `release/1`.
 fn repository() -> Folder {
     let folder = Folder::new();
-    folder.lay_out("app/", &crate::support::yaml("{body: {$ref: parts/body.yaml}, config: {specs: ['*.json']}}"));
+    folder.lay_out(
+        "app/",
+        &crate::support::yaml("{body: {$ref: parts/body.yaml}, config: {specs: ['*.json']}}"),
+    );
     folder.write("app/parts/body.yaml", "properties: {n: {maximum: 1}}");
     folder.shell("git init -qb main; git commit -qm empty --allow-empty; git tag empty; git add .; git commit -qm one; git branch release/1").exits(0);
     folder
@@ -12,10 +15,19 @@ fn repository() -> Folder {
 #[test]
 fn a_change_only_in_a_referenced_file_is_seen_from_a_subfolder() {
     let folder = repository();
-    folder.shell("cd app/parts; reach diff release/1").exits(0).says("unchanged");
+    folder
+        .shell("cd app/parts; reach diff release/1")
+        .exits(0)
+        .says("unchanged");
     folder.replace("app/parts/body.yaml", "1", "2");
-    folder.shell("cd app/parts; reach diff release/1").exits(1).says("went from 1 to 2");
-    folder.shell("reach diff main:app/api.json").exits(1).says("Only the specs");
+    folder
+        .shell("cd app/parts; reach diff release/1")
+        .exits(1)
+        .says("went from 1 to 2");
+    folder
+        .shell("reach diff main:app/api.json")
+        .exits(1)
+        .says("Only the specs");
     folder
         .shell("git commit -qam two; rm app/api.json; cd app; reach diff release/1 main")
         .exits(1)
@@ -26,15 +38,24 @@ fn a_change_only_in_a_referenced_file_is_seen_from_a_subfolder() {
 fn a_change_only_in_the_project_file_is_seen() {
     let folder = repository();
     folder.replace("app/reach.yaml", "\"r\"", "\"s\": [\"thing.write\"], \"r\"");
-    folder.shell("reach diff main --config app/reach.yaml --format json").exits(1).says("\"cause\": \"policy\"");
+    folder
+        .shell("reach diff main --config app/reach.yaml --format json")
+        .exits(1)
+        .says("\"cause\": \"policy\"");
 }
 
 #[test]
 fn a_change_only_in_an_overlay_or_behind_a_link_is_seen() {
     let folder = repository();
-    folder.replace("app/reach.yaml", "\"*.json\"", "{path: api.json, overlays: [link.yaml]}");
+    folder.replace(
+        "app/reach.yaml",
+        "\"*.json\"",
+        "{path: api.json, overlays: [link.yaml]}",
+    );
     folder.write("app/parts/acc.yaml", "overlay: 1.0.0\nactions: [{target: '$.paths.*.post', update: {x-agent-capability: {approval: {required: true}}}}]");
-    folder.shell("ln -s parts/acc.yaml app/link.yaml; git add .; git commit -qm overlay").exits(0);
+    folder
+        .shell("ln -s parts/acc.yaml app/link.yaml; git add .; git commit -qm overlay")
+        .exits(0);
     folder
         .replace("app/parts/acc.yaml", "true", "false")
         .shell("cd app; reach diff HEAD")
@@ -45,21 +66,34 @@ fn a_change_only_in_an_overlay_or_behind_a_link_is_seen() {
 #[test]
 fn a_folder_named_like_the_revision_is_refused() {
     let folder = repository();
-    folder.replace("app/parts/body.yaml", "1", "2").shell("cp -r app main; mv main app/main").exits(0);
-    folder.shell("cd app; reach diff main").exits(2).says("both a path and a git revision");
+    folder
+        .replace("app/parts/body.yaml", "1", "2")
+        .shell("cp -r app main; mv main app/main")
+        .exits(0);
+    folder
+        .shell("cd app; reach diff main")
+        .exits(2)
+        .says("both a path and a git revision");
     folder.shell("cd app; reach diff git:main").exits(1);
     folder.shell("cd app; reach diff ./main").exits(0);
 }
 
 #[test]
 fn before_the_project_existed_everything_is_added() {
-    repository().shell("cd app; reach diff empty").exits(1).says("tool-added").says("did not exist");
+    repository()
+        .shell("cd app; reach diff empty")
+        .exits(1)
+        .says("tool-added")
+        .says("did not exist");
 }
 
 #[test]
 fn a_missing_revision_names_its_fix() {
     let folder = repository();
-    folder.shell("cd app; reach diff nowhere").exits(2).says("git fetch");
+    folder
+        .shell("cd app; reach diff nowhere")
+        .exits(2)
+        .says("git fetch");
     folder
         .shell("git clone -q --depth 1 file://$PWD shallow; cd shallow/app; reach diff HEAD~1")
         .exits(2)
@@ -70,7 +104,11 @@ fn a_missing_revision_names_its_fix() {
 fn a_replaced_approver_key_widens() {
     let folder = repository();
     folder
-        .replace("app/reach.yaml", "\"routes\"", "\"gateway\": {\"approvers\": {\"lead\": \"lead.pub\"}}, \"routes\"")
+        .replace(
+            "app/reach.yaml",
+            "\"routes\"",
+            "\"gateway\": {\"approvers\": {\"lead\": \"lead.pub\"}}, \"routes\"",
+        )
         .write("app/lead.pub", "one");
     folder
         .shell("git add .; git commit -qm key; cd app; echo two > lead.pub; reach diff HEAD")

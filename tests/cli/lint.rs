@@ -1,6 +1,7 @@
 use crate::support::{Folder, pluck};
 
-const AMOUNT: &str = "body: {type: object, required: [amount], properties: {amount: {type: number, maximum: 500}}}";
+const AMOUNT: &str =
+    "body: {type: object, required: [amount], properties: {amount: {type: number, maximum: 500}}}";
 const TWIN: &str = "doc: {paths: {'/things/{other}': {post: {operationId: twin, summary: Twin., parameters: [{name: other, in: path, schema: {type: string}}], x-agent-capability: {version: 1, enabled: true, scope: thing.twin, approval: {required: true}}}}}}";
 
 /// Each rule, and a project that breaks it.
@@ -69,7 +70,11 @@ fn each_rule_shows_its_line_and_fix() {
     let mut page = String::new();
     for (rule, case) in cases() {
         let folder = Folder::case(&case);
-        assert!(folder.findings().contains(&rule.to_owned()), "{rule}: {:?}", folder.findings());
+        assert!(
+            folder.findings().contains(&rule.to_owned()),
+            "{rule}: {:?}",
+            folder.findings()
+        );
         let run = folder.run("lint");
         page += &format!("===== {rule}: exit {}\n{}", run.code, run.out);
     }
@@ -86,12 +91,18 @@ fn every_rule_has_a_case() {
         .filter_map(|line| line.split(' ').next())
         .filter(|id| !with_own_tests.contains(id))
         .collect();
-    assert_eq!(ids, cases().iter().map(|(rule, _)| *rule).collect::<Vec<_>>());
+    assert_eq!(
+        ids,
+        cases().iter().map(|(rule, _)| *rule).collect::<Vec<_>>()
+    );
 }
 
 #[test]
 fn good_projects_are_quiet() {
-    Folder::shop().run("lint --strict").exits(0).says("23 operations");
+    Folder::shop()
+        .run("lint --strict")
+        .exits(0)
+        .says("23 operations");
     for case in [
         "acc: {scope: 'thing.v2.s3.write', x-owner: a, x_note: b}",
         "acc: {risk: {level: high}}, route: {hold_at_risk: high}",
@@ -121,10 +132,16 @@ fn a_safeguard_lost_to_punctuation_or_nesting_names_its_fix() {
     for (block, fix) in [
         ("approval: {'required:true': ''}", "write `required: true`"),
         ("risk: {'level：high': ''}", "write `level: high`"),
-        ("approval: {conditions: [{param: amount, op: '>', value: 1}]}", "`approval: {when: …}`"),
+        (
+            "approval: {conditions: [{param: amount, op: '>', value: 1}]}",
+            "`approval: {when: …}`",
+        ),
         ("approval.required: true", "`approval: {required: …}`"),
         ("approval: {op: '>'}", "`approval: {when: [{op: …}]}`"),
-        ("approval: {when: [{param: amount, op: '<', value: 1, '000': null}]}", "without commas"),
+        (
+            "approval: {when: [{param: amount, op: '<', value: 1, '000': null}]}",
+            "without commas",
+        ),
     ] {
         let folder = Folder::case(&format!("{AMOUNT}, acc: {{{block}}}"));
         assert_eq!(folder.findings(), ["misspelt-field"], "{block}");
@@ -135,19 +152,37 @@ fn a_safeguard_lost_to_punctuation_or_nesting_names_its_fix() {
 #[test]
 fn a_constraint_that_limits_nothing_is_reported() {
     for (case, fix) in [
-        ("body: {properties: {n: {'maximum:5': ''}}}", "write `maximum: 5`"),
+        (
+            "body: {properties: {n: {'maximum:5': ''}}}",
+            "write `maximum: 5`",
+        ),
         ("body: {properties: {n: {readonly: true}}}", "`readOnly`"),
         ("body: {properties: {n: {max: 5}}}", "`maximum`"),
-        ("body: {$ref: '#/a'}, doc: {a: {properties: {n: {}}, requried: [n]}}", "`required`"),
-        ("body: {type: object, amount: {type: number}}", "under `properties`"),
-        ("params: [{name: n, in: query, schema: {type: integer}, maximum: 5}]", "under `schema`"),
-        ("params: [{name: n, in: query, schema: {type: integer}, requried: true}]", "`required`"),
+        (
+            "body: {$ref: '#/a'}, doc: {a: {properties: {n: {}}, requried: [n]}}",
+            "`required`",
+        ),
+        (
+            "body: {type: object, amount: {type: number}}",
+            "under `properties`",
+        ),
+        (
+            "params: [{name: n, in: query, schema: {type: integer}, maximum: 5}]",
+            "under `schema`",
+        ),
+        (
+            "params: [{name: n, in: query, schema: {type: integer}, requried: true}]",
+            "`required`",
+        ),
     ] {
-        assert_eq!(Folder::case(case).findings(), ["ignored-constraint"], "{case}");
+        assert_eq!(
+            Folder::case(case).findings(),
+            ["ignored-constraint"],
+            "{case}"
+        );
         Folder::case(case).run("lint").exits(0).says(fix);
     }
-    let harmless =
-        "params: [{name: n, in: query, style: form, maximum: 5, schema: {maximum: 5, writeOnly: true, unit: kg}}]";
+    let harmless = "params: [{name: n, in: query, style: form, maximum: 5, schema: {maximum: 5, writeOnly: true, unit: kg}}]";
     assert_eq!(Folder::case(harmless).findings(), [""; 0]);
 }
 
@@ -155,9 +190,14 @@ fn a_constraint_that_limits_nothing_is_reported() {
 fn a_misspelt_member_of_a_list_is_dead() {
     let with = |members: &str| {
         let body = "body: {required: [c], properties: {c: {type: string, enum: [USD, EUR]}}}";
-        Folder::case(&format!("{body}, acc: {{approval: {{when: [{{param: c, op: in, value: {members}}}]}}}}"))
+        Folder::case(&format!(
+            "{body}, acc: {{approval: {{when: [{{param: c, op: in, value: {members}}}]}}}}"
+        ))
     };
-    with("[USD, eur]").run("lint --strict").exits(1).says("did you mean `EUR`?");
+    with("[USD, eur]")
+        .run("lint --strict")
+        .exits(1)
+        .says("did you mean `EUR`?");
     with("[USD, JPY]").run("lint --strict").exits(0);
 }
 
@@ -165,15 +205,32 @@ fn a_misspelt_member_of_a_list_is_dead() {
 fn a_reference_that_lacks_its_last_step_is_an_error() {
     for (case, tools) in [
         ("body: {$ref: parts.yaml}", 0),
-        ("body: {$ref: '#/components/schemas'}, doc: {components: {schemas: {Order: {type: object}}}}", 0),
+        (
+            "body: {$ref: '#/components/schemas'}, doc: {components: {schemas: {Order: {type: object}}}}",
+            0,
+        ),
         ("doc: {paths: {/other: {$ref: parts.yaml}}}", 1),
     ] {
         let folder = Folder::case(case);
-        folder.write("parts.yaml", "Order: {type: object}").run("lint").exits(1).says("but holds `Order`");
-        assert_eq!((folder.findings(), folder.tools().len()), (vec!["unresolved-ref".to_owned()], tools), "{case}");
+        folder
+            .write("parts.yaml", "Order: {type: object}")
+            .run("lint")
+            .exits(1)
+            .says("but holds `Order`");
+        assert_eq!(
+            (folder.findings(), folder.tools().len()),
+            (vec!["unresolved-ref".to_owned()], tools),
+            "{case}"
+        );
     }
     let whole = Folder::case("body: {$ref: order.yaml}");
-    whole.write("order.yaml", "{allOf: [$ref: '#/$defs/A'], $defs: {A: {type: object}}}").run("lint --strict").exits(0);
+    whole
+        .write(
+            "order.yaml",
+            "{allOf: [$ref: '#/$defs/A'], $defs: {A: {type: object}}}",
+        )
+        .run("lint --strict")
+        .exits(0);
 }
 
 #[test]
@@ -184,9 +241,17 @@ fn a_block_under_no_method_is_misplaced() {
         "item: {/things: {post: {x-agent-capability: {}}}}",
         "doc: {/things: {post: {x-agent-capability: {}}}}",
     ] {
-        assert!(Folder::case(case).findings().contains(&"misplaced-declaration".to_owned()), "{case}");
+        assert!(
+            Folder::case(case)
+                .findings()
+                .contains(&"misplaced-declaration".to_owned()),
+            "{case}"
+        );
     }
-    assert_eq!(Folder::case("op: {x-old: {x-agent-capability: {}}}").findings(), [""; 0]);
+    assert_eq!(
+        Folder::case("op: {x-old: {x-agent-capability: {}}}").findings(),
+        [""; 0]
+    );
 }
 
 #[test]
@@ -207,7 +272,14 @@ fn yaml_traps_name_their_fix() {
         (condition("!="), r#"`op: "!="`"#),
         (condition(">="), "quote the operator"),
     ] {
-        assert_ne!(Folder::new().write("api.yaml", spec(&field)).run("lint api.yaml").says(fix).code, 0);
+        assert_ne!(
+            Folder::new()
+                .write("api.yaml", spec(&field))
+                .run("lint api.yaml")
+                .says(fix)
+                .code,
+            0
+        );
     }
 }
 
@@ -217,25 +289,47 @@ fn a_repeated_key_hides_only_the_tools_it_could_change() {
         let folder = Folder::case("config: {specs: [api.yaml]}");
         let operation = "summary: A.\n      x-agent-capability: {version: 1, enabled: true, scope: thing.a}\n      parameters: [$ref: '#/p']";
         folder.write("api.yaml", format!("openapi: 3.1.0\np: {{name: n, in: query, schema: {{type: integer}}}}\npaths:\n  /a:\n    get:\n      {operation}\n{extra}\n"));
-        let position = folder.findings().iter().position(|rule| rule == "duplicate-key").unwrap();
+        let position = folder
+            .findings()
+            .iter()
+            .position(|rule| rule == "duplicate-key")
+            .unwrap();
         (
-            pluck(&folder.run("lint --format json").json()["diagnostics"], "severity").remove(position),
+            pluck(
+                &folder.run("lint --format json").json()["diagnostics"],
+                "severity",
+            )
+            .remove(position),
             folder.tools().len(),
         )
     };
-    assert_eq!(severities("      responses: {200: {}, 200: {}}"), ("warning".into(), 1));
-    assert_eq!(severities("p: {name: n, in: query, schema: {}}"), ("error".into(), 0));
+    assert_eq!(
+        severities("      responses: {200: {}, 200: {}}"),
+        ("warning".into(), 1)
+    );
+    assert_eq!(
+        severities("p: {name: n, in: query, schema: {}}"),
+        ("error".into(), 0)
+    );
     assert_eq!(severities("  /a: {}"), ("error".into(), 0));
 }
 
 #[test]
 fn settings_soften_warnings_and_never_errors_that_hide() {
-    let risky =
-        |lint: &str| Folder::case(&format!("acc: {{risk: {{level: high}}}}, config: {{lint: {lint}}}")).run("lint");
+    let risky = |lint: &str| {
+        Folder::case(&format!(
+            "acc: {{risk: {{level: high}}}}, config: {{lint: {lint}}}"
+        ))
+        .run("lint")
+    };
     risky("{rules: {high-risk-unapproved: error}}").exits(1);
-    risky("{ignore: [{rule: high-risk-unapproved, operation: act, reason: Reviewed}]}").exits(0).says("1 ignored");
+    risky("{ignore: [{rule: high-risk-unapproved, operation: act, reason: Reviewed}]}")
+        .exits(0)
+        .says("1 ignored");
     risky("{ignore: [{rule: high-risk-unapproved, operation: other}]}").says("1 warning");
-    risky("{rules: {invalid-declaration: 'off'}}").exits(2).says("cannot be turned off");
+    risky("{rules: {invalid-declaration: 'off'}}")
+        .exits(2)
+        .says("cannot be turned off");
     risky("{ignore: [{rule: unresolved-ref}]}").exits(2);
 }
 
@@ -272,10 +366,19 @@ fn ci_formats() {
 fn an_invalid_operation_brings_no_advice_to_delete_its_pattern_or_binding() {
     let findings = |fault: &str, key: &str| {
         let input = "params: [{name: shop, in: query, schema: {type: string}}]";
-        Folder::case(&format!("{input}, route: {{bind: {{{key}: tenant}}}}, {fault}")).findings()
+        Folder::case(&format!(
+            "{input}, route: {{bind: {{{key}: tenant}}}}, {fault}"
+        ))
+        .findings()
     };
-    assert_eq!(findings("acc: {enabled: 'yes'}", "shop"), ["invalid-declaration"]);
-    assert_eq!(findings("body: {$ref: '#/none'}", "shop"), ["unresolved-ref"]);
+    assert_eq!(
+        findings("acc: {enabled: 'yes'}", "shop"),
+        ["invalid-declaration"]
+    );
+    assert_eq!(
+        findings("body: {$ref: '#/none'}", "shop"),
+        ["unresolved-ref"]
+    );
     assert_eq!(findings("acc: {enabled: false}", "shop"), [""; 0]);
     assert_eq!(findings("acc: {}", "shp"), ["bind-unmatched"]);
 }
@@ -283,10 +386,21 @@ fn an_invalid_operation_brings_no_advice_to_delete_its_pattern_or_binding() {
 #[test]
 fn every_command_warns_of_a_safeguard_that_is_gone() {
     let folder = Folder::case("acc: {aproval: {required: true}}");
-    for line in
-        ["manifest --route r", "explain --route r", "matrix", "diff . .", "check --route r --tool act --args {}"]
-    {
-        assert!(folder.run(line).exits(0).err.contains("`aproval` is ignored"), "{line}");
+    for line in [
+        "manifest --route r",
+        "explain --route r",
+        "matrix",
+        "diff . .",
+        "check --route r --tool act --args {}",
+    ] {
+        assert!(
+            folder
+                .run(line)
+                .exits(0)
+                .err
+                .contains("`aproval` is ignored"),
+            "{line}"
+        );
     }
 }
 
@@ -294,23 +408,56 @@ fn every_command_warns_of_a_safeguard_that_is_gone() {
 fn slips_of_each_kind_are_found() {
     let query = |name: &str| format!("params: [{{name: '{name}', in: query, schema: {{}}}}]");
     for (case, rule) in [
-        ("body: {properties: {role: {readOnly: 'yes'}}}".to_owned(), "insufficient-schema"),
-        ("params: [{name: n, in: query, required: 'yes', schema: {}}]".into(), "insufficient-schema"),
-        ("body: {type: array}, op: {requestBody: {required: 'on'}}".into(), "insufficient-schema"),
+        (
+            "body: {properties: {role: {readOnly: 'yes'}}}".to_owned(),
+            "insufficient-schema",
+        ),
+        (
+            "params: [{name: n, in: query, required: 'yes', schema: {}}]".into(),
+            "insufficient-schema",
+        ),
+        (
+            "body: {type: array}, op: {requestBody: {required: 'on'}}".into(),
+            "insufficient-schema",
+        ),
         ("op: {requestbody: {}}".into(), "ignored-constraint"),
         ("item: {paramters: []}".into(), "ignored-constraint"),
-        (query("n") + ", acc: {approval: {when: [{param: n, op: exists, value: false}]}}", "ignored-constraint"),
-        ("params: [{name: s, in: query, type: array, items: {type: string}, enum: [a]}]".into(), "unusable-input"),
-        ("path: '/t/:id', params: [{name: id, in: path, schema: {}}]".into(), "unusable-input"),
+        (
+            query("n") + ", acc: {approval: {when: [{param: n, op: exists, value: false}]}}",
+            "ignored-constraint",
+        ),
+        (
+            "params: [{name: s, in: query, type: array, items: {type: string}, enum: [a]}]".into(),
+            "unusable-input",
+        ),
+        (
+            "path: '/t/:id', params: [{name: id, in: path, schema: {}}]".into(),
+            "unusable-input",
+        ),
         (query("filter[tenant_id]"), "self-asserted-authority"),
         (query("filter.tenantId"), "self-asserted-authority"),
-        ("params: [{name: X-Is-Admin, in: header, schema: {}}]".into(), "self-asserted-authority"),
-        ("doc: {x-ms-paths: {/a: {get: {x-agent-capability: {}}}}}".into(), "misplaced-declaration"),
-        ("item: {x-amazon-apigateway-any-method: {x-agent-capability: {}}}".into(), "misplaced-declaration"),
+        (
+            "params: [{name: X-Is-Admin, in: header, schema: {}}]".into(),
+            "self-asserted-authority",
+        ),
+        (
+            "doc: {x-ms-paths: {/a: {get: {x-agent-capability: {}}}}}".into(),
+            "misplaced-declaration",
+        ),
+        (
+            "item: {x-amazon-apigateway-any-method: {x-agent-capability: {}}}".into(),
+            "misplaced-declaration",
+        ),
     ] {
         assert_eq!(Folder::case(&case).findings(), [rule], "{case}");
     }
     let bound = query("filter[tenant_id]") + ", route: {bind: {'filter[tenant_id]': tenant}}";
     assert_eq!(Folder::case(&bound).findings(), [""; 0]);
-    assert!(!Folder::case("route: {deny: [thing.x]}").run("lint").says("pattern-unused").out.contains("`thing.*`"));
+    assert!(
+        !Folder::case("route: {deny: [thing.x]}")
+            .run("lint")
+            .says("pattern-unused")
+            .out
+            .contains("`thing.*`")
+    );
 }

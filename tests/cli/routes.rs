@@ -37,7 +37,11 @@ fn a_bad_project_file_names_its_line_and_fix() {
         "specs: [none/*.yaml]\n",
         "specs: [api.json]\nroutes:\n  rr: []\n",
     ] {
-        page += &Folder::case("").write("reach.yaml", text).run("manifest --route r").exits(2).err;
+        page += &Folder::case("")
+            .write("reach.yaml", text)
+            .run("manifest --route r")
+            .exits(2)
+            .err;
     }
     insta::assert_snapshot!(page);
 }
@@ -51,20 +55,40 @@ fn explain_and_matrix() {
         "matrix",
         "matrix --format markdown",
     ];
-    insta::assert_snapshot!(commands.map(|command| folder.run(command).exits(0).out).join("\n"));
+    insta::assert_snapshot!(
+        commands
+            .map(|command| folder.run(command).exits(0).out)
+            .join("\n")
+    );
 }
 
 #[test]
 fn wide_characters_line_up() {
-    let table = Folder::case("config: {routes: {售后助手: [thing.*], 财务: []}}").run("matrix").out;
-    assert!(table.starts_with("Scope        r       售后助手  财务\nthing.write  1 of 1  1 of 1    -\n"), "{table}");
+    let table = Folder::case("config: {routes: {售后助手: [thing.*], 财务: []}}")
+        .run("matrix")
+        .out;
+    assert!(
+        table
+            .starts_with("Scope        r       售后助手  财务\nthing.write  1 of 1  1 of 1    -\n"),
+        "{table}"
+    );
 }
 
 #[test]
 fn an_empty_list_names_the_likely_fix() {
-    let folder = Folder::case("acc: {subject: {required: true}}, config: {routes: {none: {subject: none}}}");
-    folder.run("manifest --route r").exits(0).says("pass `--with-subject`");
-    assert_eq!(pluck(&folder.run("manifest --route r --with-subject").json()["tools"], "name"), ["act"]);
+    let folder =
+        Folder::case("acc: {subject: {required: true}}, config: {routes: {none: {subject: none}}}");
+    folder
+        .run("manifest --route r")
+        .exits(0)
+        .says("pass `--with-subject`");
+    assert_eq!(
+        pluck(
+            &folder.run("manifest --route r --with-subject").json()["tools"],
+            "name"
+        ),
+        ["act"]
+    );
     folder.run("manifest --route none --with-subject").exits(2);
 }
 
@@ -79,7 +103,10 @@ fn an_input_that_cannot_be_bound_hides_its_tool() {
     ] {
         let folder = Folder::case(&format!("{input}, route: {{bind: {{tenant_id: tenant}}}}"));
         assert_eq!(
-            pluck(&folder.run("explain --route r --format json").json()["operations"][0]["reasons"], "code"),
+            pluck(
+                &folder.run("explain --route r --format json").json()["operations"][0]["reasons"],
+                "code"
+            ),
             ["unbindable", "allowed"],
             "{input}"
         );
@@ -101,7 +128,10 @@ fn check_finds_changed_missing_and_leftover_manifests() {
     check().exits(1).says("is missing");
     folder.run("manifest --all --out-dir out").exits(0);
     assert!(folder.path("out/%2E.%2Fup.json").exists() && !folder.path("up.json").exists());
-    folder.write("out/r.json", folder.read("out/r.json").replace('\n', "\r\n"));
+    folder.write(
+        "out/r.json",
+        folder.read("out/r.json").replace('\n', "\r\n"),
+    );
     check().exits(0);
     folder.write("out/old.json", "{}");
     check().exits(1).says("belongs to no route");
@@ -113,15 +143,26 @@ fn check_finds_changed_missing_and_leftover_manifests() {
 fn a_manifest_is_the_same_from_any_folder() {
     let folder = Folder::shop();
     assert_eq!(
-        folder.shell("mkdir sub; cd sub; reach manifest --route finance").exits(0).out,
+        folder
+            .shell("mkdir sub; cd sub; reach manifest --route finance")
+            .exits(0)
+            .out,
         folder.run("manifest --route finance").out
     );
-    folder.write("reach.yml", "r: []").run("lint").exits(2).says("both");
+    folder
+        .write("reach.yml", "r: []")
+        .run("lint")
+        .exits(2)
+        .says("both");
 }
 
 #[test]
 fn a_setting_that_lost_its_indentation_is_no_route() {
-    let lint = |config: &str| Folder::case("").write("reach.yaml", config).run("lint api.json");
+    let lint = |config: &str| {
+        Folder::case("")
+            .write("reach.yaml", config)
+            .run("lint api.json")
+    };
     for config in [
         "routes:\n  r:\n    allow: [thing.*]\n  deny: [thing.write]",
         "routes:\n  r:\n  allow: [thing.*]",
@@ -131,5 +172,7 @@ fn a_setting_that_lost_its_indentation_is_no_route() {
     ] {
         lint(config).exits(2).says("indent it under its route");
     }
-    lint("routes: {readonly: [thing.*], budget: {allow: [thing.*]}}").exits(0).says("2 routes");
+    lint("routes: {readonly: [thing.*], budget: {allow: [thing.*]}}")
+        .exits(0)
+        .says("2 routes");
 }

@@ -4,8 +4,12 @@ use crate::support::{Folder, repository, spec, yaml};
 
 pub fn validator(name: &str) -> jsonschema::Validator {
     let printed = Folder::new().run(&format!("schema {name}")).exits(0).out;
-    let stored = std::fs::read_to_string(repository().join(format!("schemas/{name}.schema.json"))).unwrap();
-    assert!(printed == stored, "run `reach schema {name} > schemas/{name}.schema.json`");
+    let stored =
+        std::fs::read_to_string(repository().join(format!("schemas/{name}.schema.json"))).unwrap();
+    assert!(
+        printed == stored,
+        "run `reach schema {name} > schemas/{name}.schema.json`"
+    );
     jsonschema::draft202012::new(&serde_json::from_str::<Value>(&stored).unwrap()).unwrap()
 }
 
@@ -22,8 +26,13 @@ fn real_outputs_fit_their_schemas() {
         "diff base . --format json",
         "check --route finance --tool a --args {} --format json",
     ] {
-        let (validator, output) = (validator(command.split(' ').next().unwrap()), folder.run(command).json());
-        validator.validate(&output).unwrap_or_else(|error| panic!("{command}: {error}"));
+        let (validator, output) = (
+            validator(command.split(' ').next().unwrap()),
+            folder.run(command).json(),
+        );
+        validator
+            .validate(&output)
+            .unwrap_or_else(|error| panic!("{command}: {error}"));
         assert!(!validator.is_valid(&yaml("{}")));
     }
 }
@@ -48,7 +57,11 @@ fn the_block_schema_agrees_with_lint() {
         "{guidance: {examples: [1]}}",
     ] {
         let block = spec(&yaml(&format!("{{acc: {patch}}}")))["paths"]["/things"]["post"]["x-agent-capability"].clone();
-        assert_eq!(validator.is_valid(&block), Folder::case(&format!("acc: {patch}")).tools().len() == 1, "{patch}");
+        assert_eq!(
+            validator.is_valid(&block),
+            Folder::case(&format!("acc: {patch}")).tools().len() == 1,
+            "{patch}"
+        );
     }
 }
 

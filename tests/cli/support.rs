@@ -36,9 +36,13 @@ pub fn merge(target: &mut Value, patch: Value) {
 pub fn spec(case: &Value) -> Value {
     let part = |key: &str| case.get(key).cloned().unwrap_or(json!({}));
     let mut operation = json!({"operationId": "act", "summary": "Acts.", "x-agent-capability": {"version": 1, "enabled": true, "scope": "thing.write"}});
-    merge(&mut operation, json!({"x-agent-capability": part("acc"), "parameters": case["params"]}));
+    merge(
+        &mut operation,
+        json!({"x-agent-capability": part("acc"), "parameters": case["params"]}),
+    );
     if let Some(schema) = case.get("body") {
-        operation["requestBody"] = json!({"required": true, "content": {"application/json": {"schema": schema}}});
+        operation["requestBody"] =
+            json!({"required": true, "content": {"application/json": {"schema": schema}}});
     }
     merge(&mut operation, part("op"));
     let mut item = part("item");
@@ -57,13 +61,22 @@ pub struct Run {
 impl Run {
     pub fn of(command: &mut Command) -> Run {
         let output = command.output().unwrap();
-        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        let [out, err] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         assert!(!err.contains("panicked"), "{err}");
-        Run { code: output.status.code().unwrap_or_else(|| panic!("{}: {err}", output.status)), out, err }
+        Run {
+            code: output
+                .status
+                .code()
+                .unwrap_or_else(|| panic!("{}: {err}", output.status)),
+            out,
+            err,
+        }
     }
 
     pub fn json(&self) -> Value {
-        serde_json::from_str(&self.out).unwrap_or_else(|error| panic!("{error}: exit {}: {}", self.code, self.err))
+        serde_json::from_str(&self.out)
+            .unwrap_or_else(|error| panic!("{error}: exit {}: {}", self.code, self.err))
     }
 
     #[track_caller]
@@ -74,7 +87,12 @@ impl Run {
 
     #[track_caller]
     pub fn says(self, text: &str) -> Run {
-        assert!(self.out.contains(text) || self.err.contains(text), "no {text:?} in:\n{}{}", self.out, self.err);
+        assert!(
+            self.out.contains(text) || self.err.contains(text),
+            "no {text:?} in:\n{}{}",
+            self.out,
+            self.err
+        );
         self
     }
 }
@@ -89,7 +107,10 @@ impl Folder {
     pub fn shop() -> Folder {
         let folder = Folder::new();
         for name in ["reach.yaml", "shop.yaml"] {
-            folder.write(name, std::fs::read(repository().join("fixtures/shop").join(name)).unwrap());
+            folder.write(
+                name,
+                std::fs::read(repository().join("fixtures/shop").join(name)).unwrap(),
+            );
         }
         folder
     }
@@ -102,9 +123,16 @@ impl Folder {
     }
 
     pub fn lay_out(&self, prefix: &str, case: &Value) {
-        let mut config = json!({"version": 1, "specs": ["api.json"], "routes": {"r": {"allow": ["thing.*"]}}});
-        merge(&mut config["routes"]["r"], case.get("route").cloned().unwrap_or(json!({})));
-        merge(&mut config, case.get("config").cloned().unwrap_or(json!({})));
+        let mut config =
+            json!({"version": 1, "specs": ["api.json"], "routes": {"r": {"allow": ["thing.*"]}}});
+        merge(
+            &mut config["routes"]["r"],
+            case.get("route").cloned().unwrap_or(json!({})),
+        );
+        merge(
+            &mut config,
+            case.get("config").cloned().unwrap_or(json!({})),
+        );
         self.write(&format!("{prefix}api.json"), format!("{:#}", spec(case)))
             .write(&format!("{prefix}reach.yaml"), format!("{config:#}"));
     }
@@ -131,7 +159,9 @@ impl Folder {
 
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(REACH);
-        command.args(line.split_whitespace()).current_dir(self.0.path());
+        command
+            .args(line.split_whitespace())
+            .current_dir(self.0.path());
         command
     }
 
@@ -141,9 +171,18 @@ impl Folder {
 
     /// Runs a script with `reach` on the path, and git set up to commit.
     pub fn shell(&self, script: &str) -> Run {
-        let path = format!("{}:{}", Path::new(REACH).parent().unwrap().display(), std::env::var("PATH").unwrap());
-        let identity = ["AUTHOR_NAME", "AUTHOR_EMAIL", "COMMITTER_NAME", "COMMITTER_EMAIL"]
-            .map(|name| (format!("GIT_{name}"), "test"));
+        let path = format!(
+            "{}:{}",
+            Path::new(REACH).parent().unwrap().display(),
+            std::env::var("PATH").unwrap()
+        );
+        let identity = [
+            "AUTHOR_NAME",
+            "AUTHOR_EMAIL",
+            "COMMITTER_NAME",
+            "COMMITTER_EMAIL",
+        ]
+        .map(|name| (format!("GIT_{name}"), "test"));
         let mut command = Command::new("sh");
         Run::of(
             command
@@ -156,23 +195,42 @@ impl Folder {
     }
 
     pub fn tools(&self) -> Vec<Value> {
-        self.run("manifest --route r --skip-invalid").exits(0).json()["tools"].as_array().unwrap().clone()
+        self.run("manifest --route r --skip-invalid")
+            .exits(0)
+            .json()["tools"]
+            .as_array()
+            .unwrap()
+            .clone()
     }
 
     pub fn check(&self, arguments: &str, flags: &str) -> Value {
-        let run =
-            Run::of(self.command(&format!("check --route r --tool act --format json {flags} --args")).arg(arguments));
+        let run = Run::of(
+            self.command(&format!(
+                "check --route r --tool act --format json {flags} --args"
+            ))
+            .arg(arguments),
+        );
         let decision = run.json();
-        assert_eq!(decision["decision"], ["allow", "deny", "", "hold"][run.code as usize]);
+        assert_eq!(
+            decision["decision"],
+            ["allow", "deny", "", "hold"][run.code as usize]
+        );
         decision
     }
 
     /// The rule of each finding, in order.
     pub fn findings(&self) -> Vec<String> {
-        pluck(&self.run("lint --format json").json()["diagnostics"], "rule")
+        pluck(
+            &self.run("lint --format json").json()["diagnostics"],
+            "rule",
+        )
     }
 }
 
 pub fn pluck(list: &Value, key: &str) -> Vec<String> {
-    list.as_array().unwrap().iter().map(|item| item[key].as_str().unwrap().to_owned()).collect()
+    list.as_array()
+        .unwrap()
+        .iter()
+        .map(|item| item[key].as_str().unwrap().to_owned())
+        .collect()
 }

@@ -17,7 +17,10 @@ fn users_text_stays_text_in_every_output() {
     let output = |command: &str| {
         let run = folder.run(command);
         let text = run.out + &run.err;
-        assert!(text.contains("boo") && !text.contains('\u{1b}'), "{command}: {text}");
+        assert!(
+            text.contains("boo") && !text.contains('\u{1b}'),
+            "{command}: {text}"
+        );
         text
     };
     for command in [
@@ -34,13 +37,30 @@ fn users_text_stays_text_in_every_output() {
             "{command}: {text}"
         );
     }
-    assert!(output("lint --format github").lines().all(|line| !line.starts_with("::error::")));
-    for page in [output("matrix --format markdown"), output("diff base . --format markdown")] {
+    assert!(
+        output("lint --format github")
+            .lines()
+            .all(|line| !line.starts_with("::error::"))
+    );
+    for page in [
+        output("matrix --format markdown"),
+        output("diff base . --format markdown"),
+    ] {
         assert!(
-            !page.contains("<img") && !page.contains("</script") && !page.contains("cmd|") && !page.contains(" @team"),
+            !page.contains("<img")
+                && !page.contains("</script")
+                && !page.contains("cmd|")
+                && !page.contains(" @team"),
             "{page}"
         );
     }
-    assert_eq!(output("matrix --format html").matches("</script").count(), 2);
-    assert!(output("matrix --format csv").lines().all(|line| !line.trim_start_matches('"').starts_with('=')));
+    assert_eq!(
+        output("matrix --format html").matches("</script").count(),
+        2
+    );
+    assert!(
+        output("matrix --format csv")
+            .lines()
+            .all(|line| !line.trim_start_matches('"').starts_with('='))
+    );
 }

@@ -4,11 +4,19 @@ use crate::support::{Folder, pluck, yaml};
 
 fn tool(case: &str) -> Value {
     let folder = Folder::case(case);
-    folder.tools().pop().unwrap_or_else(|| panic!("{}", folder.run("lint").out))
+    folder
+        .tools()
+        .pop()
+        .unwrap_or_else(|| panic!("{}", folder.run("lint").out))
 }
 
 fn arguments(case: &str) -> Vec<String> {
-    tool(case)["input_schema"]["properties"].as_object().unwrap().keys().cloned().collect()
+    tool(case)["input_schema"]["properties"]
+        .as_object()
+        .unwrap()
+        .keys()
+        .cloned()
+        .collect()
 }
 
 #[track_caller]
@@ -32,18 +40,35 @@ fn the_shop_manifest() {
 #[test]
 fn names_are_legal_and_stable() {
     let name = |op: &str| {
-        tool(&format!("method: get, path: '/v1/things:search', op: {{operationId: {op}}}"))["name"]
+        tool(&format!(
+            "method: get, path: '/v1/things:search', op: {{operationId: {op}}}"
+        ))["name"]
             .as_str()
             .unwrap()
             .to_owned()
     };
     assert_eq!(
-        [name("get-Order_v2"), name("repos/get"), name("2fa"), name("null"), name("查询")],
-        ["get-Order_v2", "repos_get", "_2fa", "get_v1_things_search", "get_v1_things_search"]
+        [
+            name("get-Order_v2"),
+            name("repos/get"),
+            name("2fa"),
+            name("null"),
+            name("查询")
+        ],
+        [
+            "get-Order_v2",
+            "repos_get",
+            "_2fa",
+            "get_v1_things_search",
+            "get_v1_things_search"
+        ]
     );
     assert_eq!(name(&"a".repeat(80)).len(), 64);
     let clash = "op: {operationId: a/b}, doc: {paths: {/b: {get: {operationId: a_b, x-agent-capability: {version: 1, enabled: true, scope: thing.b}}}}}";
-    assert_eq!(pluck(&Folder::case(clash).tools().into(), "name"), ["a_b", "a_b_c14cddc0"]);
+    assert_eq!(
+        pluck(&Folder::case(clash).tools().into(), "name"),
+        ["a_b", "a_b_c14cddc0"]
+    );
 }
 
 #[test]
@@ -58,8 +83,15 @@ fn earlier_places_keep_a_contested_name() {
 
 #[test]
 fn credentials_and_routing_headers_are_withheld() {
-    let headers = ["AUTHORIZATION", "x_api_key", "X-HTTP-Method-Override", "Reach-Subject", "Host", "If-Match"]
-        .map(|name| format!("{{name: {name}, in: header, schema: {{}}}}"));
+    let headers = [
+        "AUTHORIZATION",
+        "x_api_key",
+        "X-HTTP-Method-Override",
+        "Reach-Subject",
+        "Host",
+        "If-Match",
+    ]
+    .map(|name| format!("{{name: {name}, in: header, schema: {{}}}}"));
     let case = format!(
         "doc: {{components: {{securitySchemes: {{k: {{type: apiKey, in: header, name: X-Api-Key}}}}}}}}, params: [{}, {{name: sid, in: cookie}}]",
         headers.join(", ")
@@ -70,7 +102,9 @@ fn credentials_and_routing_headers_are_withheld() {
 #[test]
 fn a_body_is_flattened_only_where_that_keeps_its_meaning() {
     assert_eq!(
-        arguments("body: {nullable: true, allOf: [{properties: {a: {}}}, {properties: {b: {}}, required: [c]}]}"),
+        arguments(
+            "body: {nullable: true, allOf: [{properties: {a: {}}}, {properties: {b: {}}, required: [c]}]}"
+        ),
         ["a", "b", "c"]
     );
     for whole in [
@@ -83,7 +117,10 @@ fn a_body_is_flattened_only_where_that_keeps_its_meaning() {
         assert_eq!(arguments(&format!("body: {whole}")), ["body"], "{whole}");
     }
     let upload = tool("op: {requestBody: {content: {image/png: {}}}}");
-    assert_eq!(upload["input_schema"]["properties"]["body"], json!({"type": "string", "contentEncoding": "base64"}));
+    assert_eq!(
+        upload["input_schema"]["properties"]["body"],
+        json!({"type": "string", "contentEncoding": "base64"})
+    );
 }
 
 #[test]
@@ -104,7 +141,10 @@ fn read_only_properties_leave_every_part_that_names_them() {
         body: {properties: {inner: {allOf: [{$ref: '#/components/schemas/Base'}, {$ref: '#/components/schemas/Needs'}]}}}";
     assert_accepts(case, "[{inner: {}}]", "[{id: x}]");
     assert!(!tool(case)["input_schema"].to_string().contains("\"id\""));
-    assert_eq!(Folder::case(case).check(r#"{"inner": {"ID": "x"}}"#, "")["decision"], "deny");
+    assert_eq!(
+        Folder::case(case).check(r#"{"inner": {"ID": "x"}}"#, "")["decision"],
+        "deny"
+    );
 }
 
 #[test]
@@ -112,7 +152,11 @@ fn inheritance_through_a_union_ends() {
     let case = "body: {$ref: '#/components/schemas/Pet'}, doc: {components: {schemas: {
         Pet: {type: object, required: [name], oneOf: [{$ref: '#/components/schemas/Cat'}]},
         Cat: {allOf: [{$ref: '#/components/schemas/Pet'}, {required: [lives]}]}}}}";
-    assert_accepts(case, "[{body: {name: a, lives: 9}}]", "[{body: {lives: 9}}, {body: {name: a}}]");
+    assert_accepts(
+        case,
+        "[{body: {name: a, lives: 9}}]",
+        "[{body: {lives: 9}}, {body: {name: a}}]",
+    );
 }
 
 #[test]
@@ -121,15 +165,26 @@ fn swagger_forms_keep_their_collection_format() {
         "doc: {openapi: null, swagger: '2.0'}, params: [{name: f, in: formData, type: file, required: true}, {name: ids, in: query, type: array, items: {type: integer}, collectionFormat: pipes}]",
     );
     assert_eq!(
-        (&form["content_type"], &form["bindings"]["ids"]["style"], &form["input_schema"]["required"]),
-        (&json!("multipart/form-data"), &json!("pipeDelimited"), &json!(["f"]))
+        (
+            &form["content_type"],
+            &form["bindings"]["ids"]["style"],
+            &form["input_schema"]["required"]
+        ),
+        (
+            &json!("multipart/form-data"),
+            &json!("pipeDelimited"),
+            &json!(["f"])
+        )
     );
 }
 
 #[test]
 fn keys_beside_a_block_reference_never_drop_its_safeguards() {
     let block = "op: {x-agent-capability: {$ref: '#/x-base', approval: {prompt: 'Sure?'}}}, doc: {x-base: {approval: {required: true}}}";
-    assert_eq!(tool(block)["approval"], json!({"required": true, "when": [], "prompt": "Sure?"}));
+    assert_eq!(
+        tool(block)["approval"],
+        json!({"required": true, "when": [], "prompt": "Sure?"})
+    );
 }
 
 #[test]
@@ -139,7 +194,11 @@ fn openapiv3_reads_the_same_operations() {
     let mut theirs: Vec<String> = api
         .operations()
         .map(|(path, method, operation)| {
-            format!("{} {} {path}", operation.operation_id.as_ref().unwrap(), method.to_uppercase())
+            format!(
+                "{} {} {path}",
+                operation.operation_id.as_ref().unwrap(),
+                method.to_uppercase()
+            )
         })
         .collect();
     theirs.sort();
@@ -148,7 +207,11 @@ fn openapiv3_reads_the_same_operations() {
         .as_array()
         .unwrap()
         .iter()
-        .map(|row| ["tool", "method", "path"].map(|key| row[key].as_str().unwrap()).join(" "));
+        .map(|row| {
+            ["tool", "method", "path"]
+                .map(|key| row[key].as_str().unwrap())
+                .join(" ")
+        });
     assert_eq!(ours.collect::<Vec<_>>(), theirs);
 }
 
@@ -167,16 +230,33 @@ fn each_operation_keeps_its_own_references_and_faults() {
             "requestBody": {"content": {"application/json": {"schema": schema}}},
         }})
     };
-    let paths: Value = (0..300).map(|index| (format!("/things{index}"), operation(index))).collect();
-    let shared: Value = (0..300).map(|index| (format!("S{index}"), json!({"const": index}))).collect();
+    let paths: Value = (0..300)
+        .map(|index| (format!("/things{index}"), operation(index)))
+        .collect();
+    let shared: Value = (0..300)
+        .map(|index| (format!("S{index}"), json!({"const": index})))
+        .collect();
     let folder = Folder::new();
-    folder.write("many.json", json!({"openapi": "3.1.0", "paths": paths, "s": shared}).to_string());
+    folder.write(
+        "many.json",
+        json!({"openapi": "3.1.0", "paths": paths, "s": shared}).to_string(),
+    );
 
-    let tools = folder.run("manifest many.json --allow thing.* --skip-invalid").exits(0).json()["tools"].take();
-    let expected: Vec<Value> =
-        (0..300).step_by(3).map(|index| json!({"a": {"const": 0}, "b": {"items": {"const": index}}})).collect();
-    let found: Vec<Value> =
-        tools.as_array().unwrap().iter().map(|tool| tool["input_schema"]["properties"].clone()).collect();
+    let tools = folder
+        .run("manifest many.json --allow thing.* --skip-invalid")
+        .exits(0)
+        .json()["tools"]
+        .take();
+    let expected: Vec<Value> = (0..300)
+        .step_by(3)
+        .map(|index| json!({"a": {"const": 0}, "b": {"items": {"const": index}}}))
+        .collect();
+    let found: Vec<Value> = tools
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|tool| tool["input_schema"]["properties"].clone())
+        .collect();
     assert_eq!(found, expected);
     let findings = folder.run("lint many.json --format json").exits(1).json();
     assert_eq!(findings["diagnostics"].as_array().unwrap().len(), 200);
@@ -184,8 +264,19 @@ fn each_operation_keeps_its_own_references_and_faults() {
 
 #[test]
 fn a_name_in_another_script_reaches_the_model_as_a_title() {
-    let folder = Folder::case("body: {properties: {金额: {$ref: '#/money'}}}, doc: {money: {type: number}}");
-    for format in ["reach", "mcp", "openai --strict-schemas", "anthropic --strict-schemas", "gemini", "bedrock"] {
-        folder.run(&format!("manifest --route r --format {format}")).exits(0).says(r#""title": "金额""#);
+    let folder =
+        Folder::case("body: {properties: {金额: {$ref: '#/money'}}}, doc: {money: {type: number}}");
+    for format in [
+        "reach",
+        "mcp",
+        "openai --strict-schemas",
+        "anthropic --strict-schemas",
+        "gemini",
+        "bedrock",
+    ] {
+        folder
+            .run(&format!("manifest --route r --format {format}"))
+            .exits(0)
+            .says(r#""title": "金额""#);
     }
 }

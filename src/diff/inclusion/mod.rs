@@ -36,14 +36,21 @@ pub(super) struct Gap {
 
 impl Gap {
     fn new(keyword: &'static str, kind: GapKind) -> Gap {
-        Gap { path: Vec::new(), keyword, kind }
+        Gap {
+            path: Vec::new(),
+            keyword,
+            kind,
+        }
     }
 
     /// Whether a gap found the other way round is this same edit, seen from behind.
     pub fn restates(&self, reverse: &Gap) -> bool {
         self.path == reverse.path
             && self.keyword == reverse.keyword
-            && matches!(self.kind, GapKind::Undeclared | GapKind::Unchecked | GapKind::Unproven)
+            && matches!(
+                self.kind,
+                GapKind::Undeclared | GapKind::Unchecked | GapKind::Unproven
+            )
     }
 }
 
@@ -62,11 +69,22 @@ impl<'a> Side<'a> {
     }
 
     fn all(definitions: &'a Definitions, schemas: &[&'a Value]) -> Side<'a> {
-        Side { definitions, parts: Vec::new(), unions: Vec::new(), domain: Domain::ANY }.and(schemas)
+        Side {
+            definitions,
+            parts: Vec::new(),
+            unions: Vec::new(),
+            domain: Domain::ANY,
+        }
+        .and(schemas)
     }
 
     fn and(mut self, schemas: &[&'a Value]) -> Side<'a> {
-        for part in self.definitions.conjuncts(schemas).into_iter().filter(|part| constrains(part)) {
+        for part in self
+            .definitions
+            .conjuncts(schemas)
+            .into_iter()
+            .filter(|part| constrains(part))
+        {
             self.unions.extend(
                 ["anyOf", "oneOf"]
                     .map(|union| (union, list(part, union)))
@@ -80,18 +98,44 @@ impl<'a> Side<'a> {
     }
 
     fn identity(&self) -> Vec<*const Value> {
-        self.parts.iter().map(|part| std::ptr::from_ref(*part)).collect()
+        self.parts
+            .iter()
+            .map(|part| std::ptr::from_ref(*part))
+            .collect()
     }
 
     /// The same, once for each listed value or else each type.
     fn atoms(&self) -> Vec<Side<'a>> {
-        let domains: Vec<Domain> = match self.domain.values.as_ref().filter(|values| values.len() <= 64) {
-            Some(values) => {
-                values.iter().map(|only| Domain { values: Some(vec![only.clone()]), ..Domain::ANY }).collect()
-            }
-            None => self.domain.types.each().map(|types| Domain { types, ..Domain::ANY }).collect(),
+        let domains: Vec<Domain> = match self
+            .domain
+            .values
+            .as_ref()
+            .filter(|values| values.len() <= 64)
+        {
+            Some(values) => values
+                .iter()
+                .map(|only| Domain {
+                    values: Some(vec![only.clone()]),
+                    ..Domain::ANY
+                })
+                .collect(),
+            None => self
+                .domain
+                .types
+                .each()
+                .map(|types| Domain {
+                    types,
+                    ..Domain::ANY
+                })
+                .collect(),
         };
-        domains.into_iter().map(|domain| Side { domain: self.domain.clone().and(domain), ..self.clone() }).collect()
+        domains
+            .into_iter()
+            .map(|domain| Side {
+                domain: self.domain.clone().and(domain),
+                ..self.clone()
+            })
+            .collect()
     }
 }
 
@@ -101,50 +145,83 @@ fn annotates(name: &str) -> bool {
 
 /// Whether a schema says anything beyond annotations and the parts that it is made of.
 fn constrains(schema: &Value) -> bool {
-    schema.as_object().map_or(*schema == Value::Bool(false), |keywords| {
-        keywords.keys().any(|name| !annotates(name) && name != "$ref" && name != "allOf")
-    })
+    schema
+        .as_object()
+        .map_or(*schema == Value::Bool(false), |keywords| {
+            keywords
+                .keys()
+                .any(|name| !annotates(name) && name != "$ref" && name != "allOf")
+        })
 }
 
 /// Whether two schemas are written alike, references followed. It is quick, and a "no" proves nothing.
-pub(super) fn identical(definitions: [&Definitions; 2], a: &Value, b: &Value, with_annotations: bool) -> bool {
+pub(super) fn identical(
+    definitions: [&Definitions; 2],
+    a: &Value,
+    b: &Value,
+    with_annotations: bool,
+) -> bool {
     let mut assumed: HashSet<(Option<usize>, Option<usize>)> = HashSet::default();
     let mut entered: HashSet<[*const Value; 2]> = HashSet::default();
     let mut stack: Vec<(&Value, &Value)> = vec![(a, b)];
     let counts = |name: &&String| with_annotations || !annotates(name);
-    let is_bare_reference =
-        |schema: &Value| schema.as_object().is_some_and(|keywords| keywords.keys().filter(counts).eq(["$ref"]));
+    let is_bare_reference = |schema: &Value| {
+        schema
+            .as_object()
+            .is_some_and(|keywords| keywords.keys().filter(counts).eq(["$ref"]))
+    };
     while let Some((a, b)) = stack.pop() {
         if is_bare_reference(a) != is_bare_reference(b) {
             let followed = |side: usize, schema| {
-                definitions[side].target(schema).filter(|_| is_bare_reference(schema)).unwrap_or(schema)
+                definitions[side]
+                    .target(schema)
+                    .filter(|_| is_bare_reference(schema))
+                    .unwrap_or(schema)
             };
             if entered.insert([a, b].map(std::ptr::from_ref)) {
                 stack.push((followed(0, a), followed(1, b)));
             }
             continue;
         }
-        let (Value::Object(ours), Value::Object(theirs)) = (a, b) else { if a == b { continue } else { return false } };
+        let (Value::Object(ours), Value::Object(theirs)) = (a, b) else {
+            if a == b { continue } else { return false }
+        };
         if ours.keys().filter(counts).count() != theirs.keys().filter(counts).count() {
             return false;
         }
         for (name, x) in ours.iter().filter(|(name, _)| counts(name)) {
-            match (schema::keyword(name).map(|(form, _)| form), x, theirs.get(name)) {
+            match (
+                schema::keyword(name).map(|(form, _)| form),
+                x,
+                theirs.get(name),
+            ) {
                 (_, _, Some(_)) if name == "$ref" => {
                     let is_new = assumed.insert((schema::reference(a), schema::reference(b)));
-                    stack.extend(definitions[0].target(a).zip(definitions[1].target(b)).filter(|_| is_new));
+                    stack.extend(
+                        definitions[0]
+                            .target(a)
+                            .zip(definitions[1].target(b))
+                            .filter(|_| is_new),
+                    );
                 }
                 (Some(Form::Schema), _, Some(y)) => stack.push((x, y)),
-                (Some(Form::SchemaList), Value::Array(x), Some(Value::Array(y))) if x.len() == y.len() => {
+                (Some(Form::SchemaList), Value::Array(x), Some(Value::Array(y)))
+                    if x.len() == y.len() =>
+                {
                     stack.extend(x.iter().zip(y))
                 }
-                (Some(Form::SchemaByName), Value::Object(x), Some(Value::Object(y))) if x.keys().eq(y.keys()) => {
+                (Some(Form::SchemaByName), Value::Object(x), Some(Value::Object(y)))
+                    if x.keys().eq(y.keys()) =>
+                {
                     stack.extend(x.values().zip(y.values()))
                 }
                 (Some(Form::SchemaList | Form::SchemaByName), ..) => return false,
                 (_, _, Some(y)) if value::equal(x, y) => {}
-                (Some(Form::Names | Form::Types | Form::DataList), Value::Array(x), Some(Value::Array(y)))
-                    if as_set(x) == as_set(y) => {}
+                (
+                    Some(Form::Names | Form::Types | Form::DataList),
+                    Value::Array(x),
+                    Some(Value::Array(y)),
+                ) if as_set(x) == as_set(y) => {}
                 _ => return false,
             }
         }
@@ -176,8 +253,11 @@ impl Prover {
         if let Some(answer) = self.answers.get(&question) {
             return answer.clone();
         }
-        let is_alike = |(x, y): (&&Value, &&Value)| identical([a.definitions, b.definitions], x, y, false);
-        if b.parts.is_empty() || (a.parts.len() == b.parts.len() && a.parts.iter().zip(&b.parts).all(is_alike)) {
+        let is_alike =
+            |(x, y): (&&Value, &&Value)| identical([a.definitions, b.definitions], x, y, false);
+        if b.parts.is_empty()
+            || (a.parts.len() == b.parts.len() && a.parts.iter().zip(&b.parts).all(is_alike))
+        {
             return Vec::new();
         }
         let mark = self.trail.len();
@@ -189,7 +269,9 @@ impl Prover {
             gaps.push(Gap::new("properties", GapKind::Unproven));
         }
         if !gaps.is_empty() {
-            self.trail.drain(mark..).for_each(|assumed| _ = self.answers.remove(&assumed));
+            self.trail
+                .drain(mark..)
+                .for_each(|assumed| _ = self.answers.remove(&assumed));
             self.answers.insert(question, gaps.clone());
         }
         gaps
@@ -200,13 +282,17 @@ impl Prover {
     }
 
     /// Whether the branches pair off, in any order.
-    fn is_same_union(&mut self, ours: (&Definitions, &[Value]), theirs: (&Definitions, &[Value])) -> bool {
+    fn is_same_union(
+        &mut self,
+        ours: (&Definitions, &[Value]),
+        theirs: (&Definitions, &[Value]),
+    ) -> bool {
         let mut left: Vec<&Value> = theirs.1.iter().collect();
         ours.1.len() == left.len()
             && ours.1.iter().all(|branch| {
-                let twin = left
-                    .iter()
-                    .position(|other| self.is_equivalent(&Side::new(ours.0, branch), &Side::new(theirs.0, other)));
+                let twin = left.iter().position(|other| {
+                    self.is_equivalent(&Side::new(ours.0, branch), &Side::new(theirs.0, other))
+                });
                 twin.map(|index| left.remove(index)).is_some()
             })
     }
@@ -229,7 +315,8 @@ impl Prover {
         // A union that both have cancels out. `oneOf` implies `anyOf`, and not the other way round.
         for (kind, theirs) in std::mem::take(&mut b.unions) {
             let implies = |(own, ours): &(&str, &[Value])| {
-                (*own == kind || kind == "anyOf") && self.is_same_union((a.definitions, ours), (b.definitions, theirs))
+                (*own == kind || kind == "anyOf")
+                    && self.is_same_union((a.definitions, ours), (b.definitions, theirs))
             };
             match a.unions.iter().position(implies) {
                 Some(index) => _ = a.unions.remove(index),
@@ -241,17 +328,27 @@ impl Prover {
         }
         if let Some((_, branches)) = a.unions.pop() {
             return distinct(
-                branches.iter().flat_map(|branch| self.resolve(a.clone().and(&[branch]), b.clone())).collect(),
+                branches
+                    .iter()
+                    .flat_map(|branch| self.resolve(a.clone().and(&[branch]), b.clone()))
+                    .collect(),
             );
         }
-        let Some((_, branches)) = b.unions.pop() else { return self.plain(&a, &b) };
+        let Some((_, branches)) = b.unions.pop() else {
+            return self.plain(&a, &b);
+        };
         let mut gaps: Vec<Gap> = Vec::new();
         for atom in a.atoms() {
             let mut nearest: Option<Vec<Gap>> = None;
             for branch in branches {
                 let attempt = self.resolve(atom.clone(), b.clone().and(&[branch]));
-                let distance =
-                    |gaps: &Vec<Gap>| (gaps.iter().any(|gap| gap.path.is_empty() && gap.keyword == "type"), gaps.len());
+                let distance = |gaps: &Vec<Gap>| {
+                    (
+                        gaps.iter()
+                            .any(|gap| gap.path.is_empty() && gap.keyword == "type"),
+                        gaps.len(),
+                    )
+                };
                 nearest = nearest.into_iter().chain([attempt]).min_by_key(distance);
                 if nearest.as_ref().is_some_and(Vec::is_empty) {
                     break;
@@ -271,15 +368,19 @@ fn distinct(mut gaps: Vec<Gap>) -> Vec<Gap> {
 
 /// Whether no value fits two branches, by their types, their listed values or a required tag. Then `oneOf` is `anyOf`.
 fn are_disjoint(definitions: &Definitions, branches: &[Value]) -> bool {
-    let domains: Vec<Domain> = branches.iter().map(|branch| definitions.possible_at(branch, &[])).collect();
+    let domains: Vec<Domain> = branches
+        .iter()
+        .map(|branch| definitions.possible_at(branch, &[]))
+        .collect();
     let apart = |i: usize, j: usize| {
         let shared = domains[i].clone().and(domains[j].clone());
         let differs = |name: &String| {
-            let [ours, theirs] =
-                [i, j].map(|index| definitions.possible_at(&branches[index], std::slice::from_ref(name)));
+            let [ours, theirs] = [i, j]
+                .map(|index| definitions.possible_at(&branches[index], std::slice::from_ref(name)));
             ours.and(theirs).types == Types::NONE
         };
-        shared.types == Types::NONE || (shared.types == Types::OBJECT && shared.required.iter().any(differs))
+        shared.types == Types::NONE
+            || (shared.types == Types::OBJECT && shared.required.iter().any(differs))
     };
     branches.len() <= 200 && (0..branches.len()).all(|i| (0..i).all(|j| apart(i, j)))
 }

@@ -34,8 +34,13 @@ pub struct Attempt {
 }
 
 pub enum Admission {
-    Send { call: String },
-    Hold { approval: String, reasons: Vec<Reason> },
+    Send {
+        call: String,
+    },
+    Hold {
+        approval: String,
+        reasons: Vec<Reason>,
+    },
     Deny(Reason),
 }
 
@@ -51,13 +56,31 @@ pub enum Ending {
 
 /// For a sensitive tool only the codes are kept, since a message may quote a key that the model chose.
 fn audited(reasons: &[Reason], is_sensitive: bool) -> Value {
-    reasons.iter().map(|reason| if is_sensitive { json!({"code": reason.code}) } else { json!(reason) }).collect()
+    reasons
+        .iter()
+        .map(|reason| {
+            if is_sensitive {
+                json!({"code": reason.code})
+            } else {
+                json!(reason)
+            }
+        })
+        .collect()
 }
 
 impl Ledger {
-    pub(in crate::gateway) fn record_denial(&self, who: &Who, reasons: &[Reason], is_sensitive: bool) -> Result<()> {
+    pub(in crate::gateway) fn record_denial(
+        &self,
+        who: &Who,
+        reasons: &[Reason],
+        is_sensitive: bool,
+    ) -> Result<()> {
         self.transact(false, |work| {
-            work.log("decision", who, json!({"decision": "deny", "reasons": audited(reasons, is_sensitive)}))
+            work.log(
+                "decision",
+                who,
+                json!({"decision": "deny", "reasons": audited(reasons, is_sensitive)}),
+            )
         })
     }
 
@@ -100,31 +123,52 @@ impl Work<'_> {
         let (mut holds, refusals) = (attempt.holds.clone(), self.refusals(attempt)?);
         if let Some((id, _)) = refusals.iter().find(|(_, is_same)| *is_same) {
             return Ok((
-                Admission::Deny(Reason::new("refused", "a person refused this, so do not try it another way")),
+                Admission::Deny(Reason::new(
+                    "refused",
+                    "a person refused this, so do not try it another way",
+                )),
                 Some(id.clone()),
             ));
         }
         if !refusals.is_empty() {
-            holds.push(Reason::new("scope-refused", "a person recently refused a call like this one"));
+            holds.push(Reason::new(
+                "scope-refused",
+                "a person recently refused a call like this one",
+            ));
         }
         if let Some(call) = self.unknown_twin(attempt)? {
-            let message =
-                format!("the same call may already have been applied; a person must check, and resolve `{call}`");
-            return Ok((Admission::Deny(Reason::new("outcome-unknown", message)), None));
+            let message = format!(
+                "the same call may already have been applied; a person must check, and resolve `{call}`"
+            );
+            return Ok((
+                Admission::Deny(Reason::new("outcome-unknown", message)),
+                None,
+            ));
         }
         let open = self.open_approval(attempt, is_vouched_for)?;
         let approval = match open {
             Some(approval) if approval.state == "approved" => Some(approval.id),
             _ if holds.is_empty() => None,
             pending => {
-                let id = pending.map_or_else(|| self.ask_approval(attempt, &holds), |pending| Ok(pending.id))?;
-                return Ok((Admission::Hold { approval: id.clone(), reasons: holds }, Some(id)));
+                let id = pending.map_or_else(
+                    || self.ask_approval(attempt, &holds),
+                    |pending| Ok(pending.id),
+                )?;
+                return Ok((
+                    Admission::Hold {
+                        approval: id.clone(),
+                        reasons: holds,
+                    },
+                    Some(id),
+                ));
             }
         };
         if let Some(reason) = self.spent_limit(attempt)? {
             return Ok((Admission::Deny(reason), approval));
         }
-        approval.iter().try_for_each(|id| self.end_approval(id, "used"))?;
+        approval
+            .iter()
+            .try_for_each(|id| self.end_approval(id, "used"))?;
         let (call, who) = (random_id("call")?, &attempt.who);
         let deadline = self.now + attempt.timeout_ms as i64 + GRACE_MS;
         self.execute(
@@ -151,9 +195,16 @@ impl Work<'_> {
         }
         let sql = "SELECT id FROM calls INDEXED BY calls_by_state WHERE state = 'unknown' AND (action = ? OR (request = ? AND subject IS ? AND tenant IS ?))";
         Ok(self
-            .rows(sql, params![attempt.who.action, attempt.request, attempt.who.subject, attempt.who.tenant], |row| {
-                row.get(0)
-            })?
+            .rows(
+                sql,
+                params![
+                    attempt.who.action,
+                    attempt.request,
+                    attempt.who.subject,
+                    attempt.who.tenant
+                ],
+                |row| row.get(0),
+            )?
             .pop())
     }
 
@@ -163,7 +214,14 @@ impl Work<'_> {
         is_vouched_for: &dyn Fn(&Approval) -> bool,
     ) -> Sql<Option<Approval>> {
         let sql = "SELECT * FROM approvals WHERE action = ? AND upstream = ? AND state IN ('pending', 'approved')";
-        match self.rows(sql, params![attempt.who.action, attempt.upstream], Approval::from_row)?.pop() {
+        match self
+            .rows(
+                sql,
+                params![attempt.who.action, attempt.upstream],
+                Approval::from_row,
+            )?
+            .pop()
+        {
             Some(approval) if approval.state == "approved" && !is_vouched_for(&approval) => {
                 self.end_approval(&approval.id, "expired")?;
                 self.log(
@@ -178,7 +236,11 @@ impl Work<'_> {
     }
 
     fn ask_approval(&self, attempt: &Attempt, holds: &[Reason]) -> Sql<String> {
-        let (id, who, ttl) = (random_id("apr")?, &attempt.who, millis(attempt.approval_ttl_seconds));
+        let (id, who, ttl) = (
+            random_id("apr")?,
+            &attempt.who,
+            millis(attempt.approval_ttl_seconds),
+        );
         let mut preview = attempt.preview.clone();
         preview["reasons"] = json!(holds);
         self.execute(
@@ -214,22 +276,32 @@ impl Work<'_> {
             let sql = format!(
                 "SELECT started_at FROM calls WHERE {filter} AND subject IS ?3 AND tenant IS ?4 AND started_at > ?5 ORDER BY started_at DESC LIMIT 1 OFFSET ?6"
             );
-            let (since, skipped) =
-                (self.now - millis(rate.window.seconds), i64::try_from(rate.count - 1).unwrap_or(i64::MAX));
-            for started in self.rows(&sql, params![first, second, who.subject, who.tenant, since, skipped], |row| {
-                row.get::<_, i64>(0)
-            })? {
+            let (since, skipped) = (
+                self.now - millis(rate.window.seconds),
+                i64::try_from(rate.count - 1).unwrap_or(i64::MAX),
+            );
+            for started in self.rows(
+                &sql,
+                params![first, second, who.subject, who.tenant, since, skipped],
+                |row| row.get::<_, i64>(0),
+            )? {
                 let wait = (started - since + 999) / 1000;
                 spent.push((
                     wait,
                     Reason::new(
                         code,
-                        format!("{what} of {rate} is spent; wait {}", crate::text::count(wait as usize, "second")),
+                        format!(
+                            "{what} of {rate} is spent; wait {}",
+                            crate::text::count(wait as usize, "second")
+                        ),
                     ),
                 ));
             }
         }
-        Ok(spent.into_iter().max_by_key(|(wait, _)| *wait).map(|(_, reason)| reason))
+        Ok(spent
+            .into_iter()
+            .max_by_key(|(wait, _)| *wait)
+            .map(|(_, reason)| reason))
     }
 
     pub(super) fn end_call(&self, call: &str, ending: Ending) -> Sql<()> {
@@ -238,10 +310,19 @@ impl Work<'_> {
             Ending::Failed => ("failed", None),
             Ending::Unknown => ("unknown", None),
         };
-        let read = |row: &Row<'_>| Ok((Who::from_row(row)?, row.get::<_, Option<String>>("approval")?));
+        let read = |row: &Row<'_>| {
+            Ok((
+                Who::from_row(row)?,
+                row.get::<_, Option<String>>("approval")?,
+            ))
+        };
         let sql = "UPDATE calls SET state = ?1 WHERE id = ?2 AND state IN ('in-flight', 'unknown') AND state != ?1 RETURNING *";
         for (who, approval) in self.rows(sql, [state, call], read)? {
-            self.log("outcome", &who, json!({"call": call, "approval": approval, "outcome": state, "status": status}))?;
+            self.log(
+                "outcome",
+                &who,
+                json!({"call": call, "approval": approval, "outcome": state, "status": status}),
+            )?;
         }
         Ok(())
     }

@@ -83,7 +83,8 @@ fn private_file(path: &Path) -> std::io::Result<File> {
 
 fn random_id(prefix: &str) -> Sql<String> {
     let mut bytes = [0; 8];
-    getrandom::fill(&mut bytes).map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.to_string().into()))?;
+    getrandom::fill(&mut bytes)
+        .map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.to_string().into()))?;
     Ok(format!("{prefix}_{}", value::hex(&bytes)))
 }
 
@@ -131,33 +132,62 @@ impl Ledger {
             (APPLICATION_ID, FORMAT) => drop(turn),
             (APPLICATION_ID, format) => {
                 return Err(Failure::new(
-                    format!("{} has ledger format {format}, and this reach reads {FORMAT}", path.display()),
+                    format!(
+                        "{} has ledger format {format}, and this reach reads {FORMAT}",
+                        path.display()
+                    ),
                     "use a newer reach",
                 ));
             }
             _ => return Err(failure(&path, "it is another program's database")),
         }
-        Ok(Ledger { path, connection: Mutex::new(connection), owners })
+        Ok(Ledger {
+            path,
+            connection: Mutex::new(connection),
+            owners,
+        })
     }
 
     /// Runs `work` after ending what has run out. `is_durable` waits for the disk, as all but reads of the API must.
-    fn transact<T>(&self, is_durable: bool, work: impl FnOnce(&mut Work<'_>) -> Sql<T>) -> Result<T> {
-        let mut connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
+    fn transact<T>(
+        &self,
+        is_durable: bool,
+        work: impl FnOnce(&mut Work<'_>) -> Sql<T>,
+    ) -> Result<T> {
+        let mut connection = self
+            .connection
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
         // SQLite would go on writing to a file that was deleted or locked down, where nobody can read it.
-        if self.path.metadata().map_err(|error| failure(&self.path, error))?.permissions().readonly() {
+        if self
+            .path
+            .metadata()
+            .map_err(|error| failure(&self.path, error))?
+            .permissions()
+            .readonly()
+        {
             return Err(failure(&self.path, "it is read-only"));
         }
         let run = |connection: &mut Connection| -> Sql<(T, bool)> {
-            connection.pragma_update(None, "synchronous", if is_durable { "FULL" } else { "NORMAL" })?;
+            connection.pragma_update(
+                None,
+                "synchronous",
+                if is_durable { "FULL" } else { "NORMAL" },
+            )?;
             let sql = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            let mut transaction = Work { sql, now: jiff::Timestamp::now().as_millisecond(), has_erased: false };
+            let mut transaction = Work {
+                sql,
+                now: jiff::Timestamp::now().as_millisecond(),
+                has_erased: false,
+            };
             transaction.expire_approvals()?;
             transaction.abandon_calls(&self.owners)?;
             let outcome = work(&mut transaction)?;
             transaction.sql.commit()?;
             Ok((outcome, transaction.has_erased))
         };
-        let (outcome, has_erased) = run(&mut connection).map_err(|error| failure(&self.path, error))?;
+        let (outcome, has_erased) =
+            run(&mut connection).map_err(|error| failure(&self.path, error))?;
         if has_erased {
             // Erased values linger in the write-ahead log until it is emptied. A busy log is left for next time.
             _ = connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()));
@@ -171,7 +201,8 @@ fn prepare(connection: &Connection) -> Sql<(i64, i64)> {
     connection.busy_timeout(LOCK_WAIT)?;
     connection.set_prepared_statement_cache_capacity(32);
     connection.pragma_update(None, "secure_delete", true)?;
-    let read = |pragma: &str| connection.pragma_query_value(None, pragma, |row| row.get::<_, i64>(0));
+    let read =
+        |pragma: &str| connection.pragma_query_value(None, pragma, |row| row.get::<_, i64>(0));
     if read("schema_version")? == 0 {
         connection.pragma_update(None, "journal_mode", "WAL")?;
         let layout = include_str!("schema.sql");
@@ -185,16 +216,36 @@ impl Work<'_> {
         self.sql.prepare_cached(sql)?.execute(values)
     }
 
-    fn rows<T>(&self, sql: &str, values: impl rusqlite::Params, read: impl FnMut(&Row<'_>) -> Sql<T>) -> Sql<Vec<T>> {
-        self.sql.prepare_cached(sql)?.query_map(values, read)?.collect()
+    fn rows<T>(
+        &self,
+        sql: &str,
+        values: impl rusqlite::Params,
+        read: impl FnMut(&Row<'_>) -> Sql<T>,
+    ) -> Sql<Vec<T>> {
+        self.sql
+            .prepare_cached(sql)?
+            .query_map(values, read)?
+            .collect()
     }
 
     fn log(&self, event: &str, who: &Who, mut detail: Value) -> Sql<()> {
-        detail.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, field| !field.is_null()));
+        detail
+            .as_object_mut()
+            .into_iter()
+            .for_each(|fields| fields.retain(|_, field| !field.is_null()));
         let sql = "INSERT INTO events (at, event, route, subject, tenant, tool, action, detail) VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
         self.execute(
             sql,
-            params![self.now, event, who.route, who.subject, who.tenant, who.tool, who.action, detail.to_string()],
+            params![
+                self.now,
+                event,
+                who.route,
+                who.subject,
+                who.tenant,
+                who.tool,
+                who.action,
+                detail.to_string()
+            ],
         )
         .map(drop)
     }
@@ -202,11 +253,16 @@ impl Work<'_> {
     /// Gives an approval its last state, and erases the arguments that were kept to show it.
     fn end_approval(&mut self, id: &str, state: &str) -> Sql<()> {
         self.has_erased = true;
-        self.execute("UPDATE approvals SET state = ?, preview = NULL WHERE id = ?", [state, id]).map(drop)
+        self.execute(
+            "UPDATE approvals SET state = ?, preview = NULL WHERE id = ?",
+            [state, id],
+        )
+        .map(drop)
     }
 
     fn expire_approvals(&mut self) -> Sql<()> {
-        let sql = "SELECT * FROM approvals WHERE state IN ('pending', 'approved') AND expires_at <= ?";
+        let sql =
+            "SELECT * FROM approvals WHERE state IN ('pending', 'approved') AND expires_at <= ?";
         for approval in self.rows(sql, [self.now], Approval::from_row)? {
             self.end_approval(&approval.id, "expired")?;
             self.log("expired", &approval.who, json!({"approval": approval.id}))?;
@@ -216,14 +272,28 @@ impl Work<'_> {
 
     /// Ends the calls whose gateway died, or lost track of them.
     fn abandon_calls(&self, owners: &Owners) -> Sql<()> {
-        let read =
-            |row: &Row<'_>| Ok((row.get("id")?, row.get("owner")?, row.get("deadline_at")?, row.get("is_write")?));
+        let read = |row: &Row<'_>| {
+            Ok((
+                row.get("id")?,
+                row.get("owner")?,
+                row.get("deadline_at")?,
+                row.get("is_write")?,
+            ))
+        };
         let in_flight: Vec<(String, String, i64, bool)> =
             self.rows("SELECT * FROM calls WHERE state = 'in-flight'", [], read)?;
-        for (id, _, _, is_write) in
-            in_flight.into_iter().filter(|(_, owner, deadline, _)| *deadline < self.now || !owners.is_alive(owner))
+        for (id, _, _, is_write) in in_flight
+            .into_iter()
+            .filter(|(_, owner, deadline, _)| *deadline < self.now || !owners.is_alive(owner))
         {
-            self.end_call(&id, if is_write { Ending::Unknown } else { Ending::Failed })?;
+            self.end_call(
+                &id,
+                if is_write {
+                    Ending::Unknown
+                } else {
+                    Ending::Failed
+                },
+            )?;
         }
         Ok(())
     }

@@ -30,7 +30,11 @@ impl Owners {
         let own = random_id("gateway").map_err(io::Error::other)?;
         let lock = private_file(&folder.join(&own))?;
         lock.lock()?;
-        let owners = Owners { own, folder, _lock: lock };
+        let owners = Owners {
+            own,
+            folder,
+            _lock: lock,
+        };
         for entry in owners.folder.read_dir()?.flatten() {
             if entry.file_name() != TURN && !owners.is_alive(&entry.file_name().to_string_lossy()) {
                 _ = std::fs::remove_file(entry.path());

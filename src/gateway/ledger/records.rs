@@ -37,8 +37,9 @@ pub struct Event {
 }
 
 fn parsed(text: &str) -> Sql<Value> {
-    serde_json::from_str(text)
-        .map_err(|error| rusqlite::Error::FromSqlConversionFailure(0, rusqlite::types::Type::Text, error.into()))
+    serde_json::from_str(text).map_err(|error| {
+        rusqlite::Error::FromSqlConversionFailure(0, rusqlite::types::Type::Text, error.into())
+    })
 }
 
 impl Approval {
@@ -49,7 +50,11 @@ impl Approval {
             who: Who::from_row(row)?,
             upstream: row.get("upstream")?,
             scope: row.get("scope")?,
-            preview: row.get::<_, Option<String>>("preview")?.as_deref().map(parsed).transpose()?,
+            preview: row
+                .get::<_, Option<String>>("preview")?
+                .as_deref()
+                .map(parsed)
+                .transpose()?,
             created_at: row.get("created_at")?,
             expires_at: row.get("expires_at")?,
             decided_by: row.get("decided_by")?,
@@ -61,9 +66,15 @@ impl Approval {
 
 impl Ledger {
     /// The approval with `id`; or else those that wait for a person, or with `is_all` every one. Oldest first.
-    pub(in crate::gateway) fn approvals(&self, id: Option<&str>, is_all: bool) -> Result<Vec<Approval>> {
+    pub(in crate::gateway) fn approvals(
+        &self,
+        id: Option<&str>,
+        is_all: bool,
+    ) -> Result<Vec<Approval>> {
         let sql = "SELECT * FROM approvals WHERE id = ?1 OR (?1 IS NULL AND (?2 OR state = 'pending')) ORDER BY created_at, rowid";
-        self.transact(false, |work| work.rows(sql, params![id, is_all], Approval::from_row))
+        self.transact(false, |work| {
+            work.rows(sql, params![id, is_all], Approval::from_row)
+        })
     }
 
     pub(in crate::gateway) fn unknown_calls(&self) -> Result<Vec<UnknownCall>> {
@@ -76,7 +87,11 @@ impl Ledger {
             })
         };
         self.transact(false, |work| {
-            work.rows("SELECT * FROM calls WHERE state = 'unknown' ORDER BY started_at, rowid", [], read)
+            work.rows(
+                "SELECT * FROM calls WHERE state = 'unknown' ORDER BY started_at, rowid",
+                [],
+                read,
+            )
         })
     }
 
@@ -129,7 +144,11 @@ impl Ledger {
             })
         };
         self.transact(false, |work| {
-            work.rows("SELECT * FROM events WHERE sequence > ? ORDER BY sequence LIMIT 1000", [sequence], read)
+            work.rows(
+                "SELECT * FROM events WHERE sequence > ? ORDER BY sequence LIMIT 1000",
+                [sequence],
+                read,
+            )
         })
     }
 }

@@ -20,7 +20,10 @@ impl Api {
     /// It never answers a request that holds `stall`, and redirects one that holds `moved`.
     pub fn start() -> Api {
         let server = tiny_http::Server::http("127.0.0.1:0").unwrap();
-        let api = Api { url: format!("http://{}", server.server_addr()), seen: Arc::default() };
+        let api = Api {
+            url: format!("http://{}", server.server_addr()),
+            seen: Arc::default(),
+        };
         let seen = api.seen.clone();
         std::thread::spawn(move || {
             let mut stalled = Vec::new();
@@ -30,7 +33,12 @@ impl Api {
                 let headers: Value = request
                     .headers()
                     .iter()
-                    .map(|header| (header.field.to_string().to_lowercase(), header.value.to_string()))
+                    .map(|header| {
+                        (
+                            header.field.to_string().to_lowercase(),
+                            header.value.to_string(),
+                        )
+                    })
                     .collect();
                 let record = json!({"method": request.method().as_str(), "url": request.url(), "headers": headers, "body": body});
                 let text = record.to_string();
@@ -86,7 +94,11 @@ impl Agent {
             .spawn()
             .unwrap();
         let meta = json!({"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}, "io.modelcontextprotocol/clientInfo": {"name": "test", "version": "1"}});
-        Agent { output: BufReader::new(child.stdout.take().unwrap()), child, meta }
+        Agent {
+            output: BufReader::new(child.stdout.take().unwrap()),
+            child,
+            meta,
+        }
     }
 
     pub fn start(folder: &Folder, api: &Api, flags: &str) -> Agent {
@@ -97,8 +109,11 @@ impl Agent {
             r#""protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"},"#,
         );
         assert_eq!(agent.receive()["protocolVersion"], "2025-11-25");
-        writeln!(agent.child.stdin.as_ref().unwrap(), r#"{{"jsonrpc": "2.0", "method": "notifications/initialized"}}"#)
-            .unwrap();
+        writeln!(
+            agent.child.stdin.as_ref().unwrap(),
+            r#"{{"jsonrpc": "2.0", "method": "notifications/initialized"}}"#
+        )
+        .unwrap();
         agent
     }
 
@@ -116,11 +131,18 @@ impl Agent {
     pub fn receive(&mut self) -> Value {
         let mut line = String::new();
         self.output.read_line(&mut line).unwrap();
-        serde_json::from_str::<Value>(&line).unwrap().get("result").unwrap_or_else(|| panic!("{line}")).clone()
+        serde_json::from_str::<Value>(&line)
+            .unwrap()
+            .get("result")
+            .unwrap_or_else(|| panic!("{line}"))
+            .clone()
     }
 
     pub fn propose(&mut self, tool: &str, arguments: &str) {
-        self.send("tools/call", &format!(r#""name": "{tool}", "arguments": {arguments},"#));
+        self.send(
+            "tools/call",
+            &format!(r#""name": "{tool}", "arguments": {arguments},"#),
+        );
     }
 
     pub fn call(&mut self, tool: &str, arguments: &str) -> Value {
@@ -141,7 +163,10 @@ impl Agent {
             (&json!(true), &json!("hold")),
             "{result}"
         );
-        result["_meta"]["acc-reach/approval"].as_str().unwrap().to_owned()
+        result["_meta"]["acc-reach/approval"]
+            .as_str()
+            .unwrap()
+            .to_owned()
     }
 }
 
