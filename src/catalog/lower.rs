@@ -1,20 +1,20 @@
-//! Reads one spec with its overlays, and lowers its operations.
+//! Lowers one spec's operations to tools, or to the findings that say why they are none.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::read::read;
 use super::{ApprovalRule, Arguments, Interface, Loaded, Operation, Spec, misplaced, repeated};
 use crate::acc::{self, Declaration};
-use crate::diagnostic::{Diagnostic, Failure, Location, Result, Rule, SourceFile};
+use crate::diagnostic::{Diagnostic, Location, Result, Rule, SourceFile};
 use crate::openapi::{
     self, Converted, Converter, Document, Faults, Inputs, Linker, Schemes, Security,
 };
-use crate::overlay::Editor;
 use crate::policy::{Setting, SpecEntry};
 use crate::schema::Definitions;
-use crate::source::{RefFault, Store, Tree, read_text};
+use crate::source::{RefFault, Store, Tree};
 use crate::text;
 
 /// How many shared schemas one tool may reach. Validators compile them recursively.
@@ -59,26 +59,6 @@ pub fn load(store: &dyn Store, source: &SpecSource) -> Loaded {
                 ..Loaded::default()
             }
         })
-}
-
-fn read(store: &dyn Store, source: &SpecSource) -> Result<(Tree, Vec<Diagnostic>)> {
-    let mut tree = Tree::read(store, &source.path)?;
-    Document::open(tree.root())?;
-    tree.load_references(store, &source.root);
-    let mut findings: Vec<Diagnostic> = Vec::new();
-    for overlay in &source.overlays {
-        let placed = |failure: Failure| Failure {
-            location: failure.location.or_else(|| Some(overlay.location.clone())),
-            ..failure
-        };
-        let document = tree.add_overlay(&read_text(store, &overlay.value).map_err(placed)?)?;
-        findings.extend(misplaced::in_overlay(tree.node(document)));
-        let mut editor = Editor::new(&mut tree);
-        editor.inline_operations();
-        findings.extend(editor.apply(document)?);
-        tree.load_references(store, &source.root);
-    }
-    Ok((tree, findings))
 }
 
 fn lower(tree: Arc<Tree>, mut findings: Vec<Diagnostic>, source: &SpecSource) -> Result<Loaded> {

@@ -5,6 +5,7 @@ mod lower;
 mod misplaced;
 mod names;
 mod probe;
+mod read;
 mod repeated;
 mod rule;
 

@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
 
+use super::global::Global;
+
 /// What each AI agent may touch in your APIs, from OpenAPI specs with ACC v1 declarations.
 #[derive(Parser)]
 #[command(
@@ -24,17 +26,6 @@ pub struct Cli {
     pub global: Global,
     #[command(subcommand)]
     pub command: Command,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Project")]
-pub struct Global {
-    /// The project file [default: reach.yaml, here or in a folder above]
-    #[arg(long, global = true, value_name = "FILE")]
-    pub config: Option<PathBuf>,
-    /// The folder that no $ref may leave [default: the spec's git work tree]
-    #[arg(long, global = true, value_name = "DIR")]
-    pub root: Option<PathBuf>,
 }
 
 #[derive(Subcommand)]
@@ -77,14 +68,7 @@ Examples:
     #[cfg(feature = "gateway")]
     #[command(flatten)]
     Gateway(super::gateway::Command),
-    /// Write a project file, and an overlay of disabled blocks for undeclared operations
-    #[command(
-        after_help = "Examples:\n  reach init openapi.yaml\n  reach init    # again later, to add only new operations"
-    )]
-    Init {
-        /// The spec, which is never edited [default: the project's specs]
-        spec: Option<String>,
-    },
+    Init(super::init::Init),
     /// List the lint rules, or explain one
     #[command(after_help = "Example:\n  reach rules condition-evadable")]
     Rules {
@@ -95,12 +79,16 @@ Examples:
     },
     /// Print the JSON Schema of the project file, a block or a JSON output
     #[command(after_help = "Example:\n  reach schema config > reach.schema.json")]
-    Schema { name: SchemaName },
+    Schema {
+        name: SchemaName,
+    },
     /// Print a shell's completion script
     #[command(
         after_help = "Example:\n  reach completions bash > ~/.local/share/bash-completion/completions/reach"
     )]
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        shell: clap_complete::Shell,
+    },
 }
 
 #[derive(Args)]

@@ -9,10 +9,10 @@ use acc_reach::internal::{
 };
 
 use super::args::{
-    Check, Diff, DiffFormat, Explain, FailOn, Global, Lint, LintFormat, Matrix, MatrixFormat,
-    PlainFormat,
+    Check, Diff, DiffFormat, Explain, FailOn, Lint, LintFormat, Matrix, MatrixFormat, PlainFormat,
 };
-use super::output::{print, print_or_write, say, screen, write_files};
+use super::global::Global;
+use super::output::{print, print_or_write, say, screen};
 use super::{Exit, keep, snippet};
 
 fn lint_summary(report: &Report) -> String {
@@ -253,21 +253,4 @@ pub fn check(global: &Global, args: &Check) -> Result<Exit> {
         Verdict::Hold => Exit::Hold,
         Verdict::Deny => Exit::No,
     })
-}
-
-pub fn init(global: &Global, spec: Option<&str>) -> Result<Exit> {
-    let plan = reach::plan_init(spec, global.config.as_deref(), global.root.as_deref())?;
-    write_files(
-        plan.files
-            .iter()
-            .map(|(path, text)| (path.as_path(), text.as_str())),
-    )?;
-    print(
-        &plan
-            .notes
-            .iter()
-            .map(|note| reach::inert(note) + "\n")
-            .collect::<String>(),
-    )
-    .map(|()| Exit::Fine)
 }

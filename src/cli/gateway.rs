@@ -7,7 +7,8 @@ use acc_reach::internal::{
 };
 use clap::{Args, Subcommand, ValueEnum};
 
-use super::args::{Global, Identity, PlainFormat};
+use super::args::{Identity, PlainFormat};
+use super::global::Global;
 use super::output::{print, say};
 use super::{Exit, commands};
 

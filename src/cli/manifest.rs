@@ -9,7 +9,8 @@ use acc_reach::internal::{
 };
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
-use super::args::{self, Global, ManifestFormat};
+use super::args::{self, ManifestFormat};
+use super::global::Global;
 use super::output::{print_or_write, say, show_findings, write_files};
 use super::{Exit, commands};
 

@@ -4,37 +4,19 @@ mod args;
 mod commands;
 #[cfg(feature = "gateway")]
 mod gateway;
+mod global;
+mod init;
 mod manifest;
 mod output;
 mod reference;
 mod snippet;
 
-use std::process::ExitCode;
-
 use acc_reach::internal::{Disk, Project, Result, locate_policy};
 use clap::Parser;
 
-use args::{Cli, Command, Global};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Exit {
-    Fine,
-    No,
-    CouldNotRun,
-    Hold,
-}
-
-impl Exit {
-    fn no_if(is_no: bool) -> Exit {
-        if is_no { Exit::No } else { Exit::Fine }
-    }
-}
-
-impl From<Exit> for ExitCode {
-    fn from(exit: Exit) -> ExitCode {
-        ExitCode::from(exit as u8)
-    }
-}
+use args::{Cli, Command};
+use global::Global;
+pub use output::Exit;
 
 /// Never freed: the process is about to end, and taking a large tree apart costs time.
 fn keep<T>(value: T) -> &'static T {
@@ -69,7 +51,7 @@ pub fn run() -> Exit {
         Command::Check(args) => commands::check(&global, &args),
         #[cfg(feature = "gateway")]
         Command::Gateway(command) => gateway::run(&global, command),
-        Command::Init { spec } => commands::init(&global, spec.as_deref()),
+        Command::Init(args) => init::run(&global, &args),
         Command::Rules { id, format } => reference::rules(id.as_deref(), format),
         Command::Schema { name } => reference::schema(name),
         Command::Completions { shell } => reference::completions(shell),

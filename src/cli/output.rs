@@ -2,11 +2,33 @@
 
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 
 use acc_reach::internal::{Diagnostic, Failure, Result, inert};
 use tempfile::NamedTempFile;
 
 use super::snippet::{self, Screen};
+
+/// The process's exit code, from 0.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Exit {
+    Fine,
+    No,
+    CouldNotRun,
+    Hold,
+}
+
+impl Exit {
+    pub fn no_if(is_no: bool) -> Exit {
+        if is_no { Exit::No } else { Exit::Fine }
+    }
+}
+
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> ExitCode {
+        ExitCode::from(exit as u8)
+    }
+}
 
 pub fn screen(stream: &impl IsTerminal) -> Screen {
     let is_set = |name: &str| std::env::var_os(name).is_some_and(|value| !value.is_empty());

@@ -7,7 +7,9 @@ use super::Severity;
 pub enum Class {
     /// An error that also hides the tool. No setting changes it.
     Hides,
-    /// An error that fails lint and hides nothing.
+    /// An error that hides every tool of its spec, unless the project lowers or ignores it.
+    HidesSpec,
+    /// An error that hides nothing. It fails lint, and under `lint.enforce` other commands too.
     Fails,
     Warns,
 }
@@ -24,6 +26,7 @@ impl Class {
     pub fn description(self) -> &'static str {
         match self {
             Class::Hides => "error; hides the tool and cannot be turned off",
+            Class::HidesSpec => "error; hides the spec's tools unless it is lowered or ignored",
             Class::Fails => "error; hides nothing and can be configured",
             Class::Warns => "warning",
         }
@@ -121,13 +124,21 @@ rules! {
     "A field is nearly the name of an ACC field, or is one at the wrong level"
     "ACC requires unknown fields to be ignored, so `aproval` silently removes the safeguard. Correct the name or the indentation. Start your own fields with `x-`."
 
-    OverlayUnmatched "overlay-unmatched" Fails
+    OverlayUnmatched "overlay-unmatched" HidesSpec
     "An overlay action's target matches nothing"
     "The action has no effect, so a safeguard it adds is gone. The operation has probably moved: update the target, or delete the action."
 
     BindUnmatched "bind-unmatched" Fails
     "A route's `bind` key matches no input of the tools it allows"
     "If the key is misspelt, the model still supplies that input. Correct the key, and delete it only if no tool will take that input. A route that allows no tool yet is not checked."
+
+    OverlayStale "overlay-stale" Warns
+    "An overlay action declares an operation that is gone"
+    "The action would only have added a whole block, so no safeguard is lost. Run `reach init --prune` to remove it."
+
+    OverlayJoinsEnum "overlay-joins-enum" Warns
+    "An overlay's `update` adds to an `enum`, and narrows nothing"
+    "An overlay joins lists. To replace an `enum`, remove it in an earlier action."
 
     UnknownField "unknown-field" Warns
     "A block has a field that ACC v1 does not define"
@@ -168,6 +179,10 @@ rules! {
     SelfAssertedAuthority "self-asserted-authority" Warns
     "The model would supply an input that claims authority"
     "A model can be talked into sending `approved: true` or another tenant's id. Fill a tenant with `bind`; mark any other such input `readOnly`, or remove it."
+
+    CredentialArgument "credential-argument" Warns
+    "The model would have to supply a credential"
+    "A required header or query parameter is named like a token, a key or a password. A model must never hold one. Declare it as an `apiKey` security scheme, which reach withholds, and let the host or the gateway add it."
 
     InvalidExample "invalid-example" Warns
     "A guidance example fails the tool's schema"

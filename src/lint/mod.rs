@@ -1,6 +1,7 @@
 //! Every finding about a project, with the project's lint settings applied.
 
 mod conditions;
+mod credentials;
 mod naming;
 mod report;
 mod routes;
@@ -164,10 +165,11 @@ pub fn lint(project: &Project) -> Report {
         .par_iter()
         .map(|route| (route, offers(catalog, route, route.may_have_subject())))
         .collect();
-    let families: [fn(&mut Linter<'_>); 6] = [
+    let families: [fn(&mut Linter<'_>); 7] = [
         from_catalog,
         conditions::check,
         safeguards::check,
+        credentials::check,
         naming::check,
         wording::check,
         routes::check,
