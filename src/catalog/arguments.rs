@@ -6,7 +6,7 @@ use foldhash::HashSet;
 use serde_json::{Map, Value, json};
 
 use super::names::{clean, fit, with_hash};
-use crate::openapi::{Body, Encoding, Inputs, Place, Style};
+use crate::openapi::{Body, Encoding, Inputs, Place, Style, StyleName};
 use crate::schema::{self, Definitions, Role, Types, names};
 use crate::source::Spot;
 use crate::text;
@@ -320,7 +320,7 @@ impl Arguments {
                 .as_ref()
                 .is_some_and(|body| body.encoding == Encoding::Json);
         Some(argument.style.unwrap_or(Style::FORM))
-            .filter(|style| style.name != "json" && !is_json_body)
+            .filter(|style| style.name != StyleName::Json && !is_json_body)
     }
 
     pub fn schema_of(&self, argument: &Argument) -> &Value {

@@ -8,7 +8,7 @@ use super::inclusion::{Gap, GapKind, Prover, Side, identical};
 use super::{Cause, Finding, Kind};
 use crate::catalog::{Argument, Tool};
 use crate::exposure::{Bound, Offer};
-use crate::openapi::{Place, Style, Template};
+use crate::openapi::{Place, Style, StyleName, Template};
 use crate::schema::{self, Audience, Definitions, Role, Types};
 use crate::value;
 
@@ -214,15 +214,23 @@ fn loosened_bound(
 }
 
 /// How an input is written, where that can matter: most styles write a single value alike.
-fn encoding(tool: Tool<'_>, argument: &Argument) -> Option<(&'static str, bool)> {
+fn encoding(tool: Tool<'_>, argument: &Argument) -> Option<(StyleName, bool)> {
     let style = argument.style.unwrap_or(Style::FORM);
     let is_compound = tool
         .definitions()
         .possible_at(tool.arguments().schema_of(argument), &[])
         .types
         .overlaps(Types::ARRAY.or(Types::OBJECT));
-    (is_compound || matches!(style.name, "label" | "matrix" | "json"))
-        .then_some((style.name, style.explode && is_compound))
+    let marks_single_values = match style.name {
+        StyleName::Label | StyleName::Matrix | StyleName::Json => true,
+        StyleName::Simple
+        | StyleName::Form
+        | StyleName::SpaceDelimited
+        | StyleName::PipeDelimited
+        | StyleName::TabDelimited
+        | StyleName::DeepObject => false,
+    };
+    (is_compound || marks_single_values).then_some((style.name, style.explode && is_compound))
 }
 
 fn compare_wiring(old: &Offer<'_>, new: &Offer<'_>) -> Vec<Finding> {

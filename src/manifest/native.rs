@@ -181,7 +181,7 @@ fn tool<'a>(offer: &Offer<'a>) -> ToolJson<'a> {
     let bindings = offer.arguments().map(|argument| {
         let (style, explode) = argument
             .style
-            .map(|style| (style.name, style.explode))
+            .map(|style| (<&str>::from(style.name), style.explode))
             .unzip();
         (
             argument.name.as_str(),

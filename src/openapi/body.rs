@@ -1,6 +1,6 @@
 //! Choosing the one media type that a request body is sent in.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Map, Value, json};
 
@@ -31,6 +31,9 @@ pub struct Body {
     pub schema: Value,
     /// For form fields that say how they are written.
     pub styles: BTreeMap<String, Style>,
+    /// Swagger's form fields with `allowEmptyValue`, which the server may read as left out.
+    #[allow(dead_code, reason = "the decision does not read it yet")]
+    pub fields_allowing_empty: BTreeSet<String>,
     /// Properties that the spec describes inside a body which is passed as one string, as XML is.
     pub opaque_fields: Vec<String>,
     pub at: Spot,
@@ -252,6 +255,7 @@ fn described<'a>(
         is_required,
         schema,
         styles: BTreeMap::new(),
+        fields_allowing_empty: BTreeSet::new(),
         opaque_fields,
         at: at.spot(),
     })
@@ -322,6 +326,11 @@ fn form_fields<'a>(
         styles: fields
             .iter()
             .map(|field| (field.name.to_owned(), Style::of(&field.fields, Place::Body)))
+            .collect(),
+        fields_allowing_empty: fields
+            .iter()
+            .filter(|field| field.allows_empty())
+            .map(|field| field.name.to_owned())
             .collect(),
         opaque_fields: Vec::new(),
         at,

@@ -74,6 +74,10 @@ pub struct Parameter {
     pub place: Place,
     pub name: String,
     pub is_required: bool,
+    /// `allowEmptyValue`: the server may read `?name=` as if the parameter were left out.
+    /// Swagger's form fields have it in [`Body::fields_allowing_empty`].
+    #[allow(dead_code, reason = "the decision does not read it yet")]
+    pub allows_empty: bool,
     pub schema: Value,
     pub style: Style,
     pub at: Spot,
@@ -114,6 +118,13 @@ pub(super) fn unclear_requirement(fields: &Layers<'_>) -> Option<Diagnostic> {
     ))
 }
 
+/// Whether a flag is true, also where a generator has quoted it.
+pub(super) fn says_true(fields: &Layers<'_>, flag: &str) -> bool {
+    fields
+        .text_at(flag)
+        .is_some_and(|text| text.eq_ignore_ascii_case("true"))
+}
+
 /// A parameter as written.
 pub(super) struct Declared<'a> {
     pub place: &'a str,
@@ -132,11 +143,12 @@ impl<'a> Declared<'a> {
     }
 
     pub fn is_required(&self) -> bool {
-        self.place == "path"
-            || self
-                .fields
-                .text_at("required")
-                .is_some_and(|flag| flag.eq_ignore_ascii_case("true"))
+        self.place == "path" || says_true(&self.fields, "required")
+    }
+
+    /// `allowEmptyValue`, which has no meaning in a path or a header.
+    pub fn allows_empty(&self) -> bool {
+        matches!(self.place, "query" | "formData") && says_true(&self.fields, "allowEmptyValue")
     }
 
     /// The schema with the parameter's description, and the media type if it came from `content`.
@@ -355,10 +367,7 @@ fn lower<'a>(
                 help,
             ));
         }
-        (_, Some(body::Encoding::Json)) => Style {
-            name: "json",
-            explode: false,
-        },
+        (_, Some(body::Encoding::Json)) => Style::JSON,
         _ => Style::of(&parameter.fields, place),
     };
     let at = parameter
@@ -369,6 +378,7 @@ fn lower<'a>(
         place,
         name: parameter.name.to_owned(),
         is_required: parameter.is_required(),
+        allows_empty: parameter.allows_empty(),
         schema,
         style,
         at,

@@ -20,7 +20,7 @@ pub use inputs::{Inputs, Place};
 pub use link::Linker;
 pub use normalise::{Converted, Faults};
 pub use security::{Schemes, Security};
-pub use style::{Style, scalar};
+pub use style::{Style, StyleName, scalar};
 pub use template::Template;
 
 pub const METHODS: [&str; 9] = [

@@ -2,116 +2,13 @@
 
 use std::cmp::Ordering;
 use std::collections::BTreeSet;
-use std::fmt;
 
 use bigdecimal::BigDecimal;
 use foldhash::HashMap;
 use serde_json::Value;
 
-use super::{Definitions, list, names, reference};
+use super::{Definitions, Types, list, names, reference};
 use crate::value;
-
-/// A set of JSON types, in which numbers are split into integers and fractions.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Types(u8);
-
-impl Types {
-    pub const NONE: Types = Types(0);
-    pub const NULL: Types = Types(1);
-    pub const BOOLEAN: Types = Types(2);
-    pub const INTEGER: Types = Types(4);
-    pub const FRACTION: Types = Types(8);
-    pub const NUMBER: Types = Types(4 | 8);
-    pub const STRING: Types = Types(16);
-    pub const ARRAY: Types = Types(32);
-    pub const OBJECT: Types = Types(64);
-    pub const ANY: Types = Types(127);
-    const NAMES: [(&str, Types); 7] = [
-        ("string", Types::STRING),
-        ("number", Types::NUMBER),
-        ("integer", Types::INTEGER),
-        ("boolean", Types::BOOLEAN),
-        ("object", Types::OBJECT),
-        ("array", Types::ARRAY),
-        ("null", Types::NULL),
-    ];
-
-    pub fn named(name: &str) -> Option<Types> {
-        Types::NAMES
-            .iter()
-            .find(|(known, _)| *known == name)
-            .map(|(_, types)| *types)
-    }
-
-    pub fn of(value: &Value) -> Types {
-        match value {
-            Value::Null => Types::NULL,
-            Value::Bool(_) => Types::BOOLEAN,
-            Value::Number(_) if value::decimal(value).is_some_and(|number| number.is_integer()) => {
-                Types::INTEGER
-            }
-            Value::Number(_) => Types::FRACTION,
-            Value::String(_) => Types::STRING,
-            Value::Array(_) => Types::ARRAY,
-            Value::Object(_) => Types::OBJECT,
-        }
-    }
-
-    /// What a schema's own `type` keyword admits.
-    pub fn declared(schema: &Value) -> Types {
-        match schema.get("type") {
-            Some(Value::String(name)) => Types::named(name).unwrap_or(Types::ANY),
-            Some(_) => names(schema, "type")
-                .filter_map(Types::named)
-                .fold(Types::NONE, Types::or),
-            None if *schema == Value::Bool(false) => Types::NONE,
-            None => Types::ANY,
-        }
-    }
-
-    pub fn or(self, other: Types) -> Types {
-        Types(self.0 | other.0)
-    }
-
-    pub fn and(self, other: Types) -> Types {
-        Types(self.0 & other.0)
-    }
-
-    pub fn without(self, other: Types) -> Types {
-        Types(self.0 & !other.0)
-    }
-
-    pub fn overlaps(self, other: Types) -> bool {
-        self.and(other) != Types::NONE
-    }
-
-    /// Each type in the set, by itself.
-    pub fn each(self) -> impl Iterator<Item = Types> {
-        (0..7)
-            .map(|bit| Types(1 << bit))
-            .filter(move |one| self.overlaps(*one))
-    }
-}
-
-impl fmt::Display for Types {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let shown = |(name, types): &&(&str, Types)| match *name {
-            "number" => self.overlaps(Types::FRACTION),
-            "integer" => self.and(Types::NUMBER) == Types::INTEGER,
-            _ => self.overlaps(*types),
-        };
-        let names: Vec<&str> = Types::NAMES
-            .iter()
-            .filter(shown)
-            .map(|(name, _)| *name)
-            .collect();
-        f.write_str(&if names.is_empty() {
-            "nothing".to_owned()
-        } else {
-            names.join(" or ")
-        })
-    }
-}
 
 /// One end of a range of numbers.
 #[derive(Clone, PartialEq)]

@@ -8,16 +8,18 @@ mod domain;
 mod emit;
 mod example;
 mod keyword;
+mod types;
 mod validate;
 
 use foldhash::HashSet;
 use serde_json::{Map, Value};
 
-pub use domain::{Bound, Domain, Types};
+pub use domain::{Bound, Domain};
 pub use emit::Audience;
 pub use keyword::{
     Form, KEYWORDS, Role, children, children_mut, constrains, get, keyword, list, names, visit_mut,
 };
+pub use types::Types;
 pub use validate::{PatternCache, Validator};
 
 pub type Keywords = Map<String, Value>;
