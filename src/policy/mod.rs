@@ -136,6 +136,8 @@ pub struct LintSettings {
     pub severities: BTreeMap<Rule, Option<Severity>>,
     pub ignores: Vec<Ignore>,
     pub max_tools: usize,
+    /// Whether a safeguard that lint finds broken also stops the commands that expose tools.
+    pub is_enforced: bool,
 }
 
 impl Default for LintSettings {
@@ -144,6 +146,7 @@ impl Default for LintSettings {
             severities: BTreeMap::new(),
             ignores: Vec::new(),
             max_tools: 128,
+            is_enforced: false,
         }
     }
 }

@@ -325,7 +325,7 @@ fn lint(member: Member<'_>) -> Result<LintSettings> {
             level,
         ))
     };
-    let fields = Record::open(member, &["rules", "ignore", "max_tools"])?;
+    let fields = Record::open(member, &["rules", "ignore", "max_tools", "enforce"])?;
     Ok(LintSettings {
         severities: fields.or_default("rules", |rules| {
             entries(rules)?.into_iter().map(severity).collect()
@@ -336,6 +336,7 @@ fn lint(member: Member<'_>) -> Result<LintSettings> {
         max_tools: fields
             .optional("max_tools", positive)?
             .map_or(LintSettings::default().max_tools, |limit| limit as usize),
+        is_enforced: fields.or_default("enforce", flag)?,
     })
 }
 
