@@ -42,7 +42,13 @@ pub fn file_in(store: &dyn Store, folder: &Path) -> Result<Option<PathBuf>> {
             ),
             "delete one of them",
         )),
-        (first, _) => Ok(first),
+        (Some(file), None) => Ok(Some(file)),
+        (None, _) => {
+            for name in FILE_NAMES {
+                store.refuse_gap(&folder.join(name))?;
+            }
+            Ok(None)
+        }
     }
 }
 
@@ -111,12 +117,15 @@ fn default_root(spec: &Path) -> PathBuf {
         .to_owned()
 }
 
-/// The files that the project's entries name. A file that is named twice keeps the entries that have settings.
-fn listed(
-    store: &dyn Store,
-    policy: &Policy,
-    is_lenient: bool,
-) -> Result<Vec<(PathBuf, SpecEntry)>> {
+/// The files that the project's entries name.
+struct Listed {
+    files: Vec<(PathBuf, SpecEntry)>,
+    /// Whether a pattern may match more, in a submodule or outside a sparse checkout.
+    has_gap: bool,
+}
+
+/// A file that is named twice keeps the entries that have settings.
+fn listed(store: &dyn Store, policy: &Policy, is_lenient: bool) -> Result<Listed> {
     let folder = policy.folder();
     let overlays = policy
         .specs
@@ -125,13 +134,20 @@ fn listed(
         .map(|overlay| absolute(&folder.join(&overlay.value)));
     let not_specs: Vec<PathBuf> = overlays.chain(policy.file.clone()).collect();
     let mut files: Vec<(PathBuf, SpecEntry)> = Vec::new();
+    let mut has_gap = false;
     for entry in &policy.specs {
+        let placed = |failure: Failure| Failure {
+            location: entry.location.clone(),
+            ..failure
+        };
         let paths = match expand_glob(store, &folder, &entry.path) {
             Err(_) if is_lenient => continue,
-            paths => paths.map_err(|failure| Failure {
-                location: entry.location.clone(),
-                ..failure
-            })?,
+            Err(failure) => return Err(placed(failure)),
+            Ok(matches) if is_lenient => {
+                has_gap |= matches.gap.is_some();
+                matches.files
+            }
+            Ok(matches) => matches.whole().map_err(placed)?,
         };
         let is_one = paths.len() == 1;
         files.extend(
@@ -147,7 +163,7 @@ fn listed(
         .map(|(path, _)| identity(store, path))
         .collect();
     files.retain(|(path, entry)| has_settings(entry) || seen.insert(identity(store, path)));
-    Ok(files)
+    Ok(Listed { files, has_gap })
 }
 
 pub fn has_settings(entry: &SpecEntry) -> bool {
@@ -163,7 +179,7 @@ pub fn entries(
     policy: &Policy,
     spec: Option<&Path>,
 ) -> Result<Vec<(PathBuf, SpecEntry)>> {
-    let mut files = listed(store, policy, true)?;
+    let mut files = listed(store, policy, true)?.files;
     files
         .retain(|(path, _)| spec.is_none_or(|spec| identity(store, path) == identity(store, spec)));
     Ok(files)
@@ -182,7 +198,7 @@ fn chosen(
     let mut files: Vec<(PathBuf, SpecEntry)> = Vec::new();
     let mut seen: foldhash::HashSet<PathBuf> = foldhash::HashSet::default();
     for argument in arguments {
-        for path in expand_glob(store, &working_folder(), argument)? {
+        for path in expand_glob(store, &working_folder(), argument)?.whole()? {
             let real = identity(store, &path);
             let known: Vec<(PathBuf, SpecEntry)> = listed
                 .iter()
@@ -211,9 +227,9 @@ impl Project {
     ) -> Result<Project> {
         let listed = listed(store, &policy, !specs.is_empty())?;
         let files = if specs.is_empty() {
-            listed.clone()
+            listed.files.clone()
         } else {
-            chosen(store, specs, &listed)?
+            chosen(store, specs, &listed.files)?
         };
         if files.is_empty() {
             let help = match &policy.file {
@@ -226,9 +242,11 @@ impl Project {
             };
             return Err(Failure::new("there is no spec to read", help));
         }
-        let is_partial = listed
-            .iter()
-            .any(|(path, _)| !files.iter().any(|(chosen, _)| chosen == path));
+        let is_partial = listed.has_gap
+            || listed
+                .files
+                .iter()
+                .any(|(path, _)| !files.iter().any(|(chosen, _)| chosen == path));
         let has_overlays = policy.specs.iter().any(|entry| !entry.overlays.is_empty());
         let unlisted = files
             .iter()

@@ -5,8 +5,12 @@ use std::path::{Path, PathBuf};
 use crate::diagnostic::{Failure, Result, Rule};
 use crate::policy::{Policy, SpecEntry};
 use crate::project::{self, FILE_NAMES, Project};
-use crate::source::{Disk, Repository, STDIN, Store, absolute};
+use crate::source::{Disk, Readable, Repository, Revision, STDIN, Store, absolute};
 
+/// A larger file is taken for a spec without a look inside, so that it is not parsed twice.
+const LARGEST_PROJECT_FILE: u64 = 1 << 20;
+
+/// The two projects that a diff compares.
 pub struct Releases {
     pub base: Project,
     pub head: Project,
@@ -14,216 +18,26 @@ pub struct Releases {
     pub is_policy_compared: bool,
 }
 
+/// BASE or HEAD, found but not yet loaded.
+struct Side {
+    store: Box<dyn Store>,
+    content: Content,
+    /// The path in `REV:path`, which HEAD then defaults to.
+    named_path: Option<PathBuf>,
+}
+
 enum Content {
-    /// A project file.
-    Project(PathBuf),
+    ProjectFile(PathBuf),
     Spec(PathBuf),
     /// A revision from before the project, or the file, existed.
     Nothing,
 }
 
-struct Side {
-    store: Box<dyn Store>,
-    content: Content,
-    /// The path in `REV:path`, which HEAD then defaults to.
-    path: Option<PathBuf>,
-}
-
-fn classify(store: &dyn Store, path: &Path) -> Result<Option<Content>> {
-    /// No project file is this large, so a large spec is not read twice.
-    const LARGEST_PROJECT: u64 = 1 << 20;
-    if path == Path::new(STDIN)
-        || path
-            .metadata()
-            .is_ok_and(|file| !file.is_dir() && (!file.is_file() || file.len() > LARGEST_PROJECT))
-    {
-        return Ok(Some(Content::Spec(path.to_owned())));
-    }
-    if store.real_file(path).is_err() {
-        return Ok(project::file_in(store, path)?.map(Content::Project));
-    }
-    let is_project = path
-        .file_name()
-        .is_some_and(|name| FILE_NAMES.iter().any(|known| name == *known))
-        || project::read_policy(store, Some(path)).is_ok();
-    Ok(Some(if is_project {
-        Content::Project(path.to_owned())
-    } else {
-        Content::Spec(path.to_owned())
-    }))
-}
-
-fn on_disk(path: &Path) -> Result<Side> {
-    let missing = || {
-        Failure::new(
-            format!(
-                "{} is no spec, and no folder with a `reach.yaml`",
-                Disk.name(path)
-            ),
-            "check the path",
-        )
-    };
-    Ok(Side {
-        store: Box::new(Disk),
-        content: classify(&Disk, path)?.ok_or_else(missing)?,
-        path: None,
-    })
-}
-
-/// The project that a command run here would use.
-fn whole(store: Box<dyn Store>, config: Option<&Path>) -> Result<Side> {
-    let file = match config {
-        Some(config) => Some(absolute(config)).filter(|config| store.real_file(config).is_ok()),
-        None => project::discover(store.as_ref(), &absolute(Path::new(".")))?,
-    };
-    Ok(Side {
-        store,
-        content: file.map_or(Content::Nothing, Content::Project),
-        path: None,
-    })
-}
-
-fn in_revision(repository: &Repository, argument: &str, config: Option<&Path>) -> Result<Side> {
-    let Some((revision, path)) = argument.split_once(':') else {
-        return whole(Box::new(repository.revision(argument)?), config);
-    };
-    let store = repository.revision(revision)?;
-    // As in git, the path is from the top of the repository unless it starts with a dot.
-    let from_top = (!path.starts_with("./") && !path.starts_with("../"))
-        .then(|| absolute(&repository.top.join(path)));
-    let candidates: Vec<PathBuf> = from_top
-        .into_iter()
-        .chain([absolute(Path::new(path))])
-        .collect();
-    for path in &candidates {
-        if let Some(content) = classify(&store, path)? {
-            return Ok(Side {
-                store: Box::new(store),
-                content,
-                path: Some(path.clone()),
-            });
-        }
-    }
-    let path = candidates
-        .into_iter()
-        .find(|path| path.exists())
-        .ok_or_else(|| {
-            Failure::new(
-                format!("`{path}` is neither in `{revision}` nor in the working tree"),
-                "check the path",
-            )
-        })?;
-    Ok(Side {
-        store: Box::new(store),
-        content: Content::Nothing,
-        path: Some(path),
-    })
-}
-
-fn side(argument: &str, config: Option<&Path>) -> Result<Side> {
-    let start = config.map_or_else(|| absolute(Path::new(".")), absolute);
-    let repository =
-        Repository::around(&start).or_else(|| Repository::around(&absolute(Path::new("."))));
-    let path = Path::new(argument);
-    let is_marked_path = argument == STDIN
-        || path.is_absolute()
-        || matches!(argument.split(['/', '\\']).next(), Some("." | ".."));
-    match (argument.strip_prefix("git:"), repository) {
-        (Some(revision), Some(repository)) => in_revision(&repository, revision, config),
-        (Some(_), None) => Err(Failure::new(
-            format!("`{argument}` names a revision, but this is no git repository"),
-            "run it inside the repository",
-        )),
-        (None, Some(repository)) if !is_marked_path && path.symlink_metadata().is_err() => {
-            in_revision(&repository, argument, config)
-        }
-        (None, Some(repository))
-            if !is_marked_path
-                && repository
-                    .commit(argument.split(':').next().unwrap_or_default())?
-                    .is_some() =>
-        {
-            Err(Failure::new(
-                format!("`{argument}` is both a path and a git revision"),
-                format!("write `git:{argument}` or `./{argument}`"),
-            ))
-        }
-        (None, _) => on_disk(&absolute(path)),
-    }
-}
-
-impl Side {
-    fn project_file(&self) -> Option<(&dyn Store, &Path)> {
-        if let Content::Project(file) = &self.content {
-            Some((self.store.as_ref(), file))
-        } else {
-            None
-        }
-    }
-
-    fn spec(&self) -> Option<&Path> {
-        if let Content::Spec(path) = &self.content {
-            Some(path)
-        } else {
-            None
-        }
-    }
-
-    /// Lists a spec that the project does not know as it lists the other side's. With overlays on one side alone,
-    /// the other would seem to have lost its tools, and any widening would pass as a narrowing.
-    fn stand_in_for(&self, other: &Side, policy: &mut Policy) -> Result<()> {
-        let Some(spec) = self
-            .spec()
-            .filter(|_| !matches!(other.content, Content::Nothing))
-        else {
-            return Ok(());
-        };
-        let theirs = project::entries(other.store.as_ref(), policy, other.spec())?;
-        if !theirs.iter().any(|(_, entry)| project::has_settings(entry))
-            || !project::entries(self.store.as_ref(), policy, Some(spec))?.is_empty()
-        {
-            return Ok(());
-        }
-        if theirs.iter().any(|(path, _)| *path != theirs[0].0) {
-            return Err(Failure::new(
-                format!(
-                    "it is unclear which of the project's specs {} replaces",
-                    self.store.name(spec)
-                ),
-                "name that spec as the other side",
-            ));
-        }
-        let path = spec.to_string_lossy();
-        policy
-            .specs
-            .extend(theirs.into_iter().map(|(_, entry)| SpecEntry {
-                path: path.to_string(),
-                ..entry
-            }));
-        Ok(())
-    }
-
-    /// `shared` is the project file that a bare spec is judged under.
-    fn load(
-        &self,
-        other: &Side,
-        shared: Option<(&dyn Store, &Path)>,
-        root: Option<&Path>,
-    ) -> Result<Project> {
-        let specs = match &self.content {
-            Content::Nothing => return Ok(Project::default()),
-            Content::Project(_) => Vec::new(),
-            Content::Spec(path) => vec![path.to_string_lossy().into_owned()],
-        };
-        let policy = self
-            .project_file()
-            .or(shared)
-            .map(|(store, file)| project::read_policy(store, Some(file)))
-            .transpose()?;
-        let mut policy = policy.unwrap_or_default();
-        self.stand_in_for(other, &mut policy)?;
-        Project::load(self.store.as_ref(), policy, &specs, root)?.whole()
-    }
+/// A project file, and the store that holds it.
+#[derive(Clone, Copy)]
+struct ProjectFile<'a> {
+    store: &'a dyn Store,
+    path: &'a Path,
 }
 
 pub fn load(
@@ -232,11 +46,11 @@ pub fn load(
     config: Option<&Path>,
     root: Option<&Path>,
 ) -> Result<Releases> {
-    let base = side(base, config)?;
-    let head = match (head, &base.path) {
-        (Some(head), _) => side(head, config)?,
-        (None, Some(path)) => on_disk(path)?,
-        (None, None) => whole(Box::new(Disk), config)?,
+    let base = Side::named(base, config)?;
+    let head = match (head, &base.named_path) {
+        (Some(head), _) => Side::named(head, config)?,
+        (None, Some(path)) => Side::on_disk(path)?,
+        (None, None) => Side::whole_project(Box::new(Disk), config)?,
     };
     if matches!(head.content, Content::Nothing) {
         return Err(Failure::new(
@@ -244,33 +58,278 @@ pub fn load(
             "name a second spec, or a project file with `--config`",
         ));
     }
-    let is_spec = |side: &Side| side.spec().is_some();
-    let local = if is_spec(&base) || is_spec(&head) {
+
+    // A bare spec has no routes. It takes the other side's, or else the working directory's.
+    let has_bare_spec = base.spec().is_some() || head.spec().is_some();
+    let local_path = if has_bare_spec {
         project::locate(config)?
     } else {
         None
     };
-    let shared = head
-        .project_file()
-        .or(base.project_file())
-        .or(local.as_deref().map(|file| (&Disk as &dyn Store, file)));
+    let local = local_path
+        .as_deref()
+        .map(|path| ProjectFile { store: &Disk, path });
+    let borrowed = head.project_file().or(base.project_file()).or(local);
+
     let (before, after) = rayon::join(
-        || base.load(&head, shared, root),
-        || head.load(&base, shared, root),
+        || base.load(&head, borrowed, root),
+        || head.load(&base, borrowed, root),
     );
-    let (before, after) = (before?, after?);
+    let releases = Releases {
+        base: before?,
+        head: after?,
+        is_policy_compared: !has_bare_spec,
+    };
+
     // A path item that cannot be found may hold any change. In BASE it only makes tools look new.
-    if let Some(unread) = after
-        .catalog
-        .findings
-        .iter()
-        .find(|finding| finding.rule == Rule::UnresolvedRef)
-    {
-        return Err(unread.clone().into());
+    for finding in &releases.head.catalog.findings {
+        if finding.rule == Rule::UnresolvedRef {
+            return Err(finding.clone().into());
+        }
     }
-    Ok(Releases {
-        base: before,
-        head: after,
-        is_policy_compared: !is_spec(&base) && !is_spec(&head),
-    })
+    Ok(releases)
+}
+
+/// What `store` has at `path`, if that is a file or a folder with a project file.
+fn classify(store: &dyn Store, path: &Path) -> Result<Option<Content>> {
+    let Some(readable) = store.readable(path)? else {
+        return Ok(project::file_in(store, path)?.map(Content::ProjectFile));
+    };
+
+    let is_project_file = match readable {
+        Readable::Stream => false,
+        Readable::File { .. } if FILE_NAMES.iter().any(|name| path.ends_with(name)) => true,
+        Readable::File { bytes } if bytes > LARGEST_PROJECT_FILE => false,
+        Readable::File { .. } => project::read_policy(store, Some(path)).is_ok(),
+    };
+    if is_project_file {
+        Ok(Some(Content::ProjectFile(path.to_owned())))
+    } else {
+        Ok(Some(Content::Spec(path.to_owned())))
+    }
+}
+
+/// The repository whose revisions are meant: the project file's, or else the working directory's.
+fn repository(config: Option<&Path>) -> Result<Option<Repository>> {
+    let here = Repository::around(&absolute(Path::new(".")));
+    let Some(of_config) = config.and_then(|config| Repository::around(&absolute(config))) else {
+        return Ok(here);
+    };
+
+    // `main` is the user's own branch, which pins the submodule, and not the submodule's `main`.
+    if let Some(here) = here
+        && here.has_submodule(&of_config)?
+    {
+        return Ok(Some(here));
+    }
+    Ok(Some(of_config))
+}
+
+/// Whether the argument cannot be a revision: `-`, `/a`, `./a` or `../a`.
+fn is_written_as_path(argument: &str) -> bool {
+    let first_step = argument.split(['/', '\\']).next();
+    argument == STDIN || Path::new(argument).is_absolute() || matches!(first_step, Some("." | ".."))
+}
+
+/// What the path in `REV:path` may mean, best first. As in git, it is from the top of the
+/// repository unless it starts with a dot.
+fn meanings(repository: &Repository, path: &str) -> Vec<PathBuf> {
+    let from_here = absolute(&Path::new(".").join(path));
+    if path.starts_with("./") || path.starts_with("../") {
+        vec![from_here]
+    } else {
+        vec![absolute(&repository.top.join(path)), from_here]
+    }
+}
+
+impl ProjectFile<'_> {
+    fn read(self) -> Result<Policy> {
+        let policy = project::read_policy(self.store, Some(self.path))?;
+
+        // A key that neither side can read would look unchanged, even if it was replaced.
+        for approver in policy.gateway.approvers.values() {
+            let key = absolute(&policy.folder().join(&approver.key_file));
+            self.store.refuse_gap(&key)?;
+        }
+        Ok(policy)
+    }
+}
+
+impl Side {
+    fn named(argument: &str, config: Option<&Path>) -> Result<Side> {
+        let path = Path::new(argument);
+        if is_written_as_path(argument) {
+            return Side::on_disk(&absolute(path));
+        }
+
+        let repository = repository(config)?;
+        if let Some(revision) = argument.strip_prefix("git:") {
+            let Some(repository) = repository else {
+                return Err(Failure::new(
+                    format!("`{argument}` names a revision, but this is no git repository"),
+                    "run it inside the repository",
+                ));
+            };
+            return Side::in_revision(&repository, revision, config);
+        }
+
+        if let Some(repository) = repository {
+            if path.symlink_metadata().is_err() {
+                return Side::in_revision(&repository, argument, config);
+            }
+            // A pull request could otherwise add a folder `main`, and so supply its own BASE.
+            let revision = argument.split(':').next().unwrap_or_default();
+            if repository.commit(revision)?.is_some() {
+                return Err(Failure::new(
+                    format!("`{argument}` is both a path and a git revision"),
+                    format!("write `git:{argument}` or `./{argument}`"),
+                ));
+            }
+        }
+        Side::on_disk(&absolute(path))
+    }
+
+    fn on_disk(path: &Path) -> Result<Side> {
+        let Some(content) = classify(&Disk, path)? else {
+            let name = Disk.name(path);
+            return Err(Failure::new(
+                format!("{name} is no spec, and no folder with a `reach.yaml`"),
+                "check the path",
+            ));
+        };
+        Ok(Side {
+            store: Box::new(Disk),
+            content,
+            named_path: None,
+        })
+    }
+
+    /// The project that a command run here would use.
+    fn whole_project(store: Box<dyn Store>, config: Option<&Path>) -> Result<Side> {
+        let file = match config.map(absolute) {
+            Some(config) if store.real_file(&config).is_ok() => Some(config),
+            Some(config) => {
+                store.refuse_gap(&config)?;
+                None
+            }
+            None => project::discover(store.as_ref(), &absolute(Path::new(".")))?,
+        };
+        Ok(Side {
+            store,
+            content: file.map_or(Content::Nothing, Content::ProjectFile),
+            named_path: None,
+        })
+    }
+
+    /// `argument` is `REV` or `REV:path`.
+    fn in_revision(repository: &Repository, argument: &str, config: Option<&Path>) -> Result<Side> {
+        let Some((revision, path)) = argument.split_once(':') else {
+            let store = Revision::open(repository, argument)?;
+            return Side::whole_project(Box::new(store), config);
+        };
+        let store = Box::new(Revision::open(repository, revision)?);
+        let meanings = meanings(repository, path);
+
+        for meaning in &meanings {
+            if let Some(content) = classify(store.as_ref(), meaning)? {
+                return Ok(Side {
+                    store,
+                    content,
+                    named_path: Some(meaning.clone()),
+                });
+            }
+        }
+
+        // A file that only the working tree has is new. One that neither has is a slip.
+        let Some(new) = meanings.into_iter().find(|meaning| meaning.exists()) else {
+            return Err(Failure::new(
+                format!("`{path}` is neither in `{revision}` nor in the working tree"),
+                "check the path",
+            ));
+        };
+        Ok(Side {
+            store,
+            content: Content::Nothing,
+            named_path: Some(new),
+        })
+    }
+
+    fn project_file(&self) -> Option<ProjectFile<'_>> {
+        let Content::ProjectFile(path) = &self.content else {
+            return None;
+        };
+        let store = self.store.as_ref();
+        Some(ProjectFile { store, path })
+    }
+
+    fn spec(&self) -> Option<&Path> {
+        let Content::Spec(path) = &self.content else {
+            return None;
+        };
+        Some(path)
+    }
+
+    /// `borrowed` is the project file that a bare spec is judged under.
+    fn load(
+        &self,
+        other: &Side,
+        borrowed: Option<ProjectFile<'_>>,
+        root: Option<&Path>,
+    ) -> Result<Project> {
+        let store = self.store.as_ref();
+        match &self.content {
+            Content::Nothing => Ok(Project::default()),
+            Content::ProjectFile(path) => {
+                let policy = ProjectFile { store, path }.read()?;
+                Project::load(store, policy, &[], root)?.whole()
+            }
+            Content::Spec(spec) => {
+                let mut policy = match borrowed {
+                    Some(file) => project::read_policy(file.store, Some(file.path))?,
+                    None => Policy::default(),
+                };
+                let entries = self.borrowed_entries(spec, other, &policy)?;
+                policy.specs.extend(entries);
+
+                let specs = [spec.to_string_lossy().into_owned()];
+                Project::load(store, policy, &specs, root)?.whole()
+            }
+        }
+    }
+
+    /// Entries that give a spec which the project does not list the overlays, prefix and scopes of
+    /// the spec on the other side. Without them this side would seem to have lost its tools, and any
+    /// widening would pass as a narrowing.
+    fn borrowed_entries(
+        &self,
+        spec: &Path,
+        other: &Side,
+        policy: &Policy,
+    ) -> Result<Vec<SpecEntry>> {
+        if matches!(other.content, Content::Nothing) {
+            return Ok(Vec::new());
+        }
+        let theirs = project::entries(other.store.as_ref(), policy, other.spec())?;
+        if !theirs.iter().any(|(_, entry)| project::has_settings(entry)) {
+            return Ok(Vec::new());
+        }
+        let own = project::entries(self.store.as_ref(), policy, Some(spec))?;
+        if !own.is_empty() {
+            return Ok(Vec::new());
+        }
+
+        if theirs.iter().any(|(path, _)| *path != theirs[0].0) {
+            let name = self.store.name(spec);
+            return Err(Failure::new(
+                format!("it is unclear which of the project's specs {name} replaces"),
+                "name that spec as the other side",
+            ));
+        }
+        let mut entries: Vec<SpecEntry> = Vec::new();
+        for (_, mut entry) in theirs {
+            entry.path = spec.to_string_lossy().into_owned();
+            entries.push(entry);
+        }
+        Ok(entries)
+    }
 }

@@ -1,152 +1,281 @@
-//! A commit's files, read through the `git` program.
+//! What reach asks the `git` program. It only reads, and never fetches.
 
-use std::collections::BTreeMap;
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
-use std::sync::{Mutex, PoisonError};
 
-use super::store::{Disk, MAX_FILE_BYTES, Store, absolute, too_large, work_tree};
+use super::paths::work_tree;
+use super::store::{MAX_FILE_BYTES, too_large};
 use crate::diagnostic::{Failure, Result};
 
-const MAX_LINKS: usize = 40;
+/// A git hook runs with these set for its own repository. They would mislead git in a submodule.
+const REPOSITORY_VARIABLES: [&str; 4] = [
+    "GIT_DIR",
+    "GIT_COMMON_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+];
 
+/// A git repository, and where its files go when they are checked out.
+#[derive(Clone)]
 pub struct Repository {
     pub top: PathBuf,
+    /// Where git keeps a submodule that is not checked out at `top`.
+    kept_in: Option<PathBuf>,
+}
+
+/// What a path is to git.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Mode {
+    File,
+    Link,
+    Submodule,
+}
+
+/// One path of a commit.
+pub(super) struct CommitEntry {
+    pub path: PathBuf,
+    pub mode: Mode,
+    /// The object that holds its bytes or, for a submodule, its commit.
+    pub id: String,
+}
+
+/// One path that git tracks in the work tree.
+pub(super) struct IndexEntry {
+    pub path: PathBuf,
+    pub mode: Mode,
+    /// Whether a sparse checkout leaves it out.
+    pub is_sparse: bool,
+}
+
+impl Mode {
+    fn parse(octal: &str) -> Mode {
+        match octal {
+            "120000" => Mode::Link,
+            "160000" => Mode::Submodule,
+            _ => Mode::File,
+        }
+    }
+}
+
+fn cannot_run(error: io::Error) -> Failure {
+    Failure::new(
+        format!("cannot run git: {error}"),
+        "install git, or compare two files",
+    )
 }
 
 impl Repository {
     /// The repository whose work tree holds `folder`.
     pub fn around(folder: &Path) -> Option<Repository> {
-        work_tree(folder).map(|top| Repository {
+        work_tree(folder).map(Repository::at)
+    }
+
+    pub(super) fn at(top: &Path) -> Repository {
+        Repository {
             top: top.to_owned(),
-        })
+            kept_in: None,
+        }
     }
 
     fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new("git");
-        // A partial clone would otherwise fetch missing objects, and only `serve` may use the network.
-        command
-            .arg("-C")
-            .arg(&self.top)
-            .args(arguments)
-            .env("GIT_NO_LAZY_FETCH", "1")
-            .stdin(Stdio::null());
+        command.arg("-C");
+        match &self.kept_in {
+            // Its own settings may name a work tree that is gone.
+            Some(folder) => command.arg(folder).args(["--git-dir=.", "--work-tree=."]),
+            None => command.arg(&self.top),
+        };
+        command.args(arguments).stdin(Stdio::null());
+
+        // A partial clone would fetch missing objects, and only `serve` may use the network.
+        command.env("GIT_NO_LAZY_FETCH", "1");
+        for variable in REPOSITORY_VARIABLES {
+            command.env_remove(variable);
+        }
         command
     }
 
     /// The output of a git command, or none if it said no without a complaint.
-    fn run(&self, arguments: &[&str]) -> Result<Option<String>> {
-        let output = self.command(arguments).output();
-        let output = output.map_err(|error| {
-            Failure::new(
-                format!("cannot run git: {error}"),
-                "install git, or compare two files",
-            )
-        })?;
-        match String::from_utf8_lossy(&output.stderr).trim() {
-            _ if output.status.success() => {
-                Ok(Some(String::from_utf8_lossy(&output.stdout).into_owned()))
-            }
-            "" => Ok(None),
-            complaint => Err(Failure::new(
-                format!("git failed: {complaint}"),
-                "check the repository and the revision",
-            )),
+    fn ask(&self, arguments: &[&str]) -> Result<Option<String>> {
+        let output = self.command(arguments).output().map_err(cannot_run)?;
+        if output.status.success() {
+            return Ok(Some(String::from_utf8_lossy(&output.stdout).into_owned()));
         }
+
+        let complaint = String::from_utf8_lossy(&output.stderr);
+        if complaint.trim().is_empty() {
+            return Ok(None);
+        }
+        Err(Failure::new(
+            format!("git failed: {}", complaint.trim()),
+            "check the repository and the revision",
+        ))
+    }
+
+    /// The output of a git command that must succeed.
+    fn run(&self, arguments: &[&str]) -> Result<String> {
+        self.ask(arguments)?.ok_or_else(|| {
+            let message = format!("`git {}` failed", arguments.join(" "));
+            Failure::new(message, "run `git fsck`")
+        })
     }
 
     /// The commit that `name` stands for, if any.
     pub fn commit(&self, name: &str) -> Result<Option<String>> {
-        let commit = self.run(&[
+        let commit = format!("{name}^{{commit}}");
+        let arguments = [
             "rev-parse",
             "--verify",
             "--quiet",
             "--end-of-options",
-            &format!("{name}^{{commit}}"),
-        ])?;
-        Ok(commit
-            .map(|id| id.trim().to_owned())
-            .filter(|id| id.bytes().all(|byte| byte.is_ascii_hexdigit())))
+            &commit,
+        ];
+        let Some(answer) = self.ask(&arguments)? else {
+            return Ok(None);
+        };
+
+        // For `^main`, git answers with a `^` before the id.
+        let id = answer.trim();
+        let is_id = id.bytes().all(|byte| byte.is_ascii_hexdigit());
+        Ok(is_id.then(|| id.to_owned()))
     }
 
-    pub fn revision(&self, name: &str) -> Result<Revision> {
-        let Some(commit) = self.commit(name)? else {
-            let is_shallow = self
-                .run(&["rev-parse", "--is-shallow-repository"])?
-                .is_some_and(|answer| answer.trim() == "true");
-            let help = if is_shallow {
-                "this clone is shallow: run `git fetch --unshallow`, or check out with `fetch-depth: 0`"
-            } else if name.contains("..") {
-                "give BASE and HEAD as two arguments, not as a range"
-            } else {
-                "check the name, or run `git fetch`"
-            };
-            return Err(Failure::new(
-                format!("`{name}` is neither a path nor a revision of this repository"),
-                help,
-            ));
-        };
-        let listing = self.run(&["ls-tree", "-r", "-z", "--full-tree", &commit])?;
-        let listing = listing
-            .ok_or_else(|| Failure::new(format!("git cannot list `{name}`"), "run `git fsck`"))?;
-        let entries = listing.split('\0').filter_map(|line| {
-            let (fields, path) = line.split_once('\t')?;
-            let (mode, id) = (fields.split(' ').next()?, fields.rsplit(' ').next()?);
-            Some((
-                self.top.join(path),
-                Entry {
-                    is_link: mode == "120000",
-                    is_submodule: mode == "160000",
+    pub(super) fn is_shallow(&self) -> Result<bool> {
+        let answer = self.run(&["rev-parse", "--is-shallow-repository"])?;
+        Ok(answer.trim() == "true")
+    }
+
+    pub(super) fn entries(&self, commit: &str) -> Result<Vec<CommitEntry>> {
+        let listing = self.run(&["ls-tree", "-r", "-z", "--full-tree", commit])?;
+        let mut entries: Vec<CommitEntry> = Vec::new();
+        for (fields, path) in listed(&listing) {
+            if let [mode, _kind, id] = fields[..] {
+                entries.push(CommitEntry {
+                    path: self.top.join(path),
+                    mode: Mode::parse(mode),
                     id: id.to_owned(),
-                },
-            ))
-        });
-        let child = self
+                });
+            }
+        }
+        Ok(entries)
+    }
+
+    pub(super) fn index(&self) -> Result<Vec<IndexEntry>> {
+        let listing = self.run(&["ls-files", "-z", "-t", "--stage"])?;
+        let mut entries: Vec<IndexEntry> = Vec::new();
+        for (fields, path) in listed(&listing) {
+            if let [status, mode, _id, _stage] = fields[..] {
+                entries.push(IndexEntry {
+                    path: self.top.join(path),
+                    mode: Mode::parse(mode),
+                    is_sparse: status == "S",
+                });
+            }
+        }
+        Ok(entries)
+    }
+
+    /// Whether `other` is one of this repository's submodules, or lies inside one.
+    pub fn has_submodule(&self, other: &Repository) -> Result<bool> {
+        if other.top == self.top || !other.top.starts_with(&self.top) {
+            return Ok(false);
+        }
+        let holds_other = |entry: &IndexEntry| {
+            entry.mode == Mode::Submodule && other.top.starts_with(&entry.path)
+        };
+        Ok(self.index()?.iter().any(holds_other))
+    }
+
+    /// The clone that git keeps of the submodule that `commit` has at `folder`. It outlasts the
+    /// submodule being moved or removed.
+    pub(super) fn kept_submodule(&self, commit: &str, folder: &Path) -> Result<Option<Repository>> {
+        let Some(name) = self.submodule_name(commit, folder) else {
+            return Ok(None);
+        };
+        // The name comes from a commit, and must not lead git to a folder of its author's choice.
+        let mut steps = Path::new(&name).components();
+        if !steps.all(|step| matches!(step, Component::Normal(_))) {
+            return Ok(None);
+        }
+
+        let git_folder = self.run(&["rev-parse", "--absolute-git-dir"])?;
+        let kept_in = Path::new(git_folder.trim_end()).join("modules").join(name);
+        if !kept_in.join("HEAD").is_file() {
+            return Ok(None);
+        }
+        Ok(Some(Repository {
+            top: folder.to_owned(),
+            kept_in: Some(kept_in),
+        }))
+    }
+
+    fn submodule_name(&self, commit: &str, folder: &Path) -> Option<String> {
+        let file = format!("{commit}:.gitmodules");
+        let settings = self
+            .run(&["config", "-z", "--list", "--blob", &file])
+            .ok()?;
+        for setting in settings.split('\0') {
+            if let Some((key, path)) = setting.split_once('\n')
+                && let Some(key) = key.strip_prefix("submodule.")
+                && let Some(name) = key.strip_suffix(".path")
+                && self.top.join(path) == folder
+            {
+                return Some(name.to_owned());
+            }
+        }
+        None
+    }
+
+    /// The length of an object in bytes, without reading it.
+    pub(super) fn size(&self, id: &str) -> Option<u64> {
+        self.run(&["cat-file", "-s", id]).ok()?.trim().parse().ok()
+    }
+
+    pub(super) fn objects(&self) -> Result<Objects> {
+        let mut child = self
             .command(&["cat-file", "--batch"])
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::null())
-            .spawn();
-        let mut child = child
-            .map_err(|error| Failure::new(format!("cannot run git: {error}"), "install git"))?;
+            .spawn()
+            .map_err(cannot_run)?;
         let output = child.stdout.take().map(BufReader::new);
-        Ok(Revision {
-            name: name.to_owned(),
-            entries: entries.collect(),
-            objects: Mutex::new(Objects { child, output }),
-        })
+        Ok(Objects { child, output })
     }
 }
 
-struct Entry {
-    is_link: bool,
-    is_submodule: bool,
-    id: String,
+/// Splits git's lines of the form `FIELD FIELD<tab>PATH` into their fields and their path.
+fn listed(listing: &str) -> impl Iterator<Item = (Vec<&str>, &str)> {
+    listing.split('\0').filter_map(|line| {
+        let (fields, path) = line.split_once('\t')?;
+        Some((fields.split(' ').collect(), path))
+    })
 }
 
-/// One `git cat-file` process, which serves every file of a revision.
-struct Objects {
+/// One `git cat-file` process, which serves every file of a commit.
+pub(super) struct Objects {
     child: Child,
     output: Option<BufReader<ChildStdout>>,
 }
 
 impl Objects {
-    fn blob(&mut self, id: &str) -> io::Result<Vec<u8>> {
+    pub fn read(&mut self, id: &str) -> io::Result<Vec<u8>> {
         let (Some(input), Some(output)) = (&mut self.child.stdin, &mut self.output) else {
             return Err(io::ErrorKind::BrokenPipe.into());
         };
         writeln!(input, "{id}")?;
+
+        // The answer is `ID blob SIZE`, the bytes and a newline; or else `ID missing`.
         let mut header = String::new();
         output.read_line(&mut header)?;
-        let size = header
-            .trim_end()
-            .split(' ')
-            .nth(2)
-            .and_then(|size| size.parse::<u64>().ok());
-        let size = size.ok_or_else(|| {
-            io::Error::other("this partial clone lacks it; clone without `--filter`")
-        })?;
+        let size = header.split_whitespace().nth(2).unwrap_or_default();
+        let Ok(size) = size.parse::<u64>() else {
+            return Err(io::Error::other(
+                "this partial clone lacks it; clone without `--filter`",
+            ));
+        };
+
         if size > MAX_FILE_BYTES {
             io::copy(&mut output.take(size + 1), &mut io::sink())?;
             return Err(too_large());
@@ -161,81 +290,5 @@ impl Objects {
 impl Drop for Objects {
     fn drop(&mut self) {
         _ = self.child.wait();
-    }
-}
-
-pub struct Revision {
-    name: String,
-    entries: BTreeMap<PathBuf, Entry>,
-    objects: Mutex<Objects>,
-}
-
-impl Revision {
-    fn blob(&self, entry: &Entry) -> io::Result<Vec<u8>> {
-        self.objects
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .blob(&entry.id)
-    }
-
-    /// Follows symbolic links until `path` is a file, or is in no entry, as a folder is.
-    fn follow(&self, path: &Path) -> io::Result<(PathBuf, Option<&Entry>)> {
-        let mut path = path.to_owned();
-        for _ in 0..MAX_LINKS {
-            let Some((found, entry)) = path
-                .ancestors()
-                .find_map(|prefix| self.entries.get_key_value(prefix))
-            else {
-                return Ok((path, None));
-            };
-            if entry.is_submodule {
-                return Err(io::Error::other(
-                    "it is in a submodule; check out both revisions and compare the folders",
-                ));
-            }
-            if !entry.is_link {
-                let entry = (*found == path).then_some(entry);
-                return Ok((path, entry));
-            }
-            let target = found.with_file_name(String::from_utf8_lossy(&self.blob(entry)?).as_ref());
-            path = absolute(&target.join(path.strip_prefix(found).map_err(io::Error::other)?));
-        }
-        Err(io::Error::other("too many symbolic links"))
-    }
-
-    fn file(&self, path: &Path) -> io::Result<(PathBuf, &Entry)> {
-        match self.follow(path)? {
-            (path, Some(entry)) => Ok((path, entry)),
-            _ => Err(io::Error::new(
-                io::ErrorKind::NotFound,
-                "it is not in that revision",
-            )),
-        }
-    }
-}
-
-impl Store for Revision {
-    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        self.blob(self.file(path)?.1)
-    }
-
-    fn real_file(&self, path: &Path) -> io::Result<PathBuf> {
-        self.file(path).map(|(path, _)| path)
-    }
-
-    fn files_under(&self, folder: &Path, depth: usize) -> io::Result<Vec<PathBuf>> {
-        let (real, _) = self.follow(folder)?;
-        let inside = self
-            .entries
-            .keys()
-            .filter_map(|path| path.strip_prefix(&real).ok());
-        Ok(inside
-            .filter(|path| (1..=depth).contains(&path.components().count()))
-            .map(|path| folder.join(path))
-            .collect())
-    }
-
-    fn name(&self, path: &Path) -> String {
-        format!("{}:{}", self.name, Disk.name(path))
     }
 }

@@ -7,7 +7,8 @@ use foldhash::HashSet;
 use percent_encoding::percent_decode_str;
 
 use super::node::{Member, Node};
-use super::store::{Store, absolute, read_text};
+use super::paths::absolute;
+use super::store::{Store, read_text};
 use super::tree::{MAX_DEPTH, Syntax, Target, Tree};
 use crate::diagnostic::{Diagnostic, Failure, Rule};
 use crate::text;
@@ -74,6 +75,9 @@ impl Tree {
                 real
             }
             Err(error) if path.starts_with(root) => {
+                if let Err(gap) = store.refuse_gap(&path) {
+                    return Target::Unreadable(gap);
+                }
                 return missing(
                     format!("cannot read {}: {error}", store.name(&path)),
                     "correct the path; it is relative to this file",

@@ -1,32 +1,74 @@
 //! Where files come from, and how their bytes become text.
 
 use std::borrow::Cow;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::pattern::Pattern;
 use crate::diagnostic::{Failure, Location, Result, SourceFile};
 
 pub(super) const MAX_FILE_BYTES: u64 = 512 << 20;
-/// The argument that stands for standard input.
-pub const STDIN: &str = "-";
 
 /// A set of files under absolute paths: the disk, or a commit seen as if it were checked out.
+///
+/// A store can have *gaps*: files that belong to the repository and are not to be had, in a
+/// submodule that was not fetched or outside a sparse checkout. A gap must never pass for a file
+/// that does not exist, so a caller that finds no file asks [`Store::refuse_gap`] before going on.
 pub trait Store: Send + Sync {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
+
     /// A file's length in bytes, where that is quick to tell, or else 0.
     fn size_hint(&self, _path: &Path) -> usize {
         0
     }
+
+    /// What can be read at `path`: nothing, for a folder or a path that does not exist.
+    fn readable(&self, path: &Path) -> Result<Option<Readable>>;
+
     /// The path of an existing regular file, with symbolic links resolved.
     fn real_file(&self, path: &Path) -> io::Result<PathBuf>;
-    /// The files at most `depth` levels under `folder`.
-    fn files_under(&self, folder: &Path, depth: usize) -> io::Result<Vec<PathBuf>>;
+
+    /// Fails, with the way to get the file, if `path` lies in a gap.
+    fn refuse_gap(&self, path: &Path) -> Result<()>;
+
+    /// The files that match, as paths from the pattern's base.
+    fn search(&self, pattern: &Pattern) -> io::Result<Matches>;
+
     /// How a path is shown to the user.
     fn name(&self, path: &Path) -> String;
 }
 
-pub struct Disk;
+/// Something that has bytes.
+pub enum Readable {
+    File {
+        bytes: u64,
+    },
+    /// Standard input or a pipe, which can be read only once.
+    Stream,
+}
+
+/// What a glob found.
+#[derive(Default)]
+pub struct Matches {
+    pub files: Vec<PathBuf>,
+    /// The first gap that may hold more.
+    pub gap: Option<Failure>,
+}
+
+impl Matches {
+    pub(super) fn note_gap(&mut self, gap: Failure) {
+        self.gap.get_or_insert(gap);
+    }
+
+    /// The files, unless there may be more.
+    pub fn whole(self) -> Result<Vec<PathBuf>> {
+        match self.gap {
+            Some(gap) => Err(gap),
+            None => Ok(self.files),
+        }
+    }
+}
 
 pub(super) fn too_large() -> io::Error {
     io::Error::other(format!(
@@ -35,170 +77,45 @@ pub(super) fn too_large() -> io::Error {
     ))
 }
 
-impl Store for Disk {
-    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        let (reader, size): (Box<dyn Read>, u64) = if path == Path::new(STDIN) {
-            (Box::new(io::stdin()), 0)
-        } else {
-            let file = std::fs::File::open(path)?;
-            let size = file.metadata()?.len();
-            (Box::new(file), size)
-        };
-        if size > MAX_FILE_BYTES {
-            return Err(too_large());
-        }
-        let mut bytes = Vec::with_capacity(size as usize + 1);
-        reader.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
-        if bytes.len() as u64 > MAX_FILE_BYTES {
-            Err(too_large())
-        } else {
-            Ok(bytes)
-        }
-    }
-
-    fn size_hint(&self, path: &Path) -> usize {
-        path.metadata()
-            .map(|file| file.len())
-            .ok()
-            .filter(|size| *size <= MAX_FILE_BYTES)
-            .unwrap_or(0) as usize
-    }
-
-    fn real_file(&self, path: &Path) -> io::Result<PathBuf> {
-        let real = path.canonicalize()?;
-        if real.is_file() {
-            Ok(real)
-        } else {
-            Err(io::Error::other("it is not a regular file"))
-        }
-    }
-
-    fn files_under(&self, folder: &Path, depth: usize) -> io::Result<Vec<PathBuf>> {
-        let mut files: Vec<PathBuf> = Vec::new();
-        if folder.is_dir() {
-            for entry in walkdir::WalkDir::new(folder)
-                .max_depth(depth)
-                .into_iter()
-                .filter_entry(|entry| entry.file_name() != ".git")
-            {
-                files.extend(Some(entry?.into_path()).filter(|path| !path.is_dir()));
-            }
-        }
-        Ok(files)
-    }
-
-    fn name(&self, path: &Path) -> String {
-        if path == Path::new(STDIN) {
-            "<stdin>".to_owned()
-        } else {
-            relative(path, &absolute(Path::new(".")))
-        }
-    }
-}
-
-/// `path` from the working directory, with `.` and `..` worked out.
-pub fn absolute(path: &Path) -> PathBuf {
-    if path == Path::new(STDIN) {
-        return path.to_owned();
-    }
-    path_clean::clean(std::path::absolute(path).unwrap_or_else(|_| path.to_owned()))
-}
-
-/// `path` from `base`, with forward slashes on every system.
-pub fn relative(path: &Path, base: &Path) -> String {
-    let path = pathdiff::diff_paths(path, base).unwrap_or_else(|| path.to_owned());
-    path.to_string_lossy()
-        .replace(std::path::MAIN_SEPARATOR, "/")
-}
-
-/// The top of the git work tree that holds `path`.
-pub fn work_tree(path: &Path) -> Option<&Path> {
-    path.ancestors()
-        .find(|folder| folder.is_absolute() && folder.join(".git").exists())
-}
-
 /// Reads UTF-8, or UTF-16 with a byte order mark.
 pub fn read_text(store: &dyn Store, path: &Path) -> Result<Arc<SourceFile>> {
     let name = store.name(path);
-    let unreadable = |error: io::Error| {
-        Failure::new(
-            format!("cannot read {name}: {error}"),
-            "check the path and the file",
-        )
+    let bytes = match store.read(path) {
+        Ok(bytes) => bytes,
+        Err(error) => {
+            store.refuse_gap(path)?;
+            return Err(Failure::new(
+                format!("cannot read {name}: {error}"),
+                "check the path and the file",
+            ));
+        }
     };
-    let bytes = store.read(path).map_err(unreadable)?;
+
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
     let text = match text {
+        // Plain UTF-8 keeps its buffer, which saves copying a large file.
         Cow::Borrowed(all) if all.len() == bytes.len() => {
             String::from_utf8(bytes).unwrap_or_default()
         }
         text => text.into_owned(),
     };
     let file = SourceFile::new(name, path.to_owned(), text);
-    let malformed =
-        || is_malformed.then(|| file.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
-    match memchr::memchr(0, file.text.as_bytes()).or_else(malformed) {
-        None => Ok(file),
-        Some(offset) => {
-            let message = "the file's encoding is neither UTF-8 nor UTF-16 with a byte order mark";
-            Err(Failure::at(
-                Location::offset(&file, offset),
-                message,
-                "save it as UTF-8",
-            ))
-        }
+
+    // UTF-16 without a byte order mark decodes as UTF-8 that is full of zeros.
+    if let Some(offset) = memchr::memchr(0, file.text.as_bytes()) {
+        return Err(wrong_encoding(&file, offset));
     }
+    if is_malformed {
+        let offset = file.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+        return Err(wrong_encoding(&file, offset));
+    }
+    Ok(file)
 }
 
-/// The files that `pattern` names from `folder`, sorted. Text without wildcards names itself, present or not.
-pub fn expand_glob(store: &dyn Store, folder: &Path, pattern: &str) -> Result<Vec<PathBuf>> {
-    if pattern == STDIN {
-        return Ok(vec![PathBuf::from(STDIN)]);
-    }
-    let literal = absolute(&folder.join(pattern));
-    let Some(wildcard) = pattern
-        .find(['*', '?', '[', '{'])
-        .filter(|_| store.real_file(&literal).is_err())
-    else {
-        return Ok(vec![literal]);
-    };
-    let (fixed, rest) =
-        pattern.split_at(pattern[..wildcard].rfind('/').map_or(0, |slash| slash + 1));
-    let base = absolute(&folder.join(fixed));
-    let fail = |cause: String| {
-        Failure::new(
-            format!("`{pattern}` {cause}"),
-            "correct the pattern; in `reach.yaml` it is relative to that file",
-        )
-    };
-    let glob = globset::GlobBuilder::new(rest)
-        .literal_separator(true)
-        .build();
-    let glob = glob
-        .map_err(|error| fail(format!("is not a glob: {}", error.kind())))?
-        .compile_matcher();
-    let depth = if rest.contains("**") {
-        usize::MAX
-    } else {
-        rest.split('/').count()
-    };
-    let mut files = store
-        .files_under(&base, depth)
-        .map_err(|error| fail(format!("cannot be searched: {error}")))?;
-    files.retain(|file| glob.is_match(relative(file, &base)));
-    files.sort();
-    if files.is_empty() {
-        Err(fail("matches no file".to_owned()))
-    } else {
-        Ok(files)
-    }
-}
-
-/// A file's path from the top of its repository, which is how CI systems name files.
-pub fn repository_path(file: &SourceFile) -> String {
-    let working = absolute(Path::new("."));
-    match work_tree(&file.path) {
-        _ if file.path == Path::new(STDIN) => "stdin".to_owned(),
-        top => relative(&file.path, top.unwrap_or(&working)),
-    }
+fn wrong_encoding(file: &Arc<SourceFile>, offset: usize) -> Failure {
+    Failure::at(
+        Location::offset(file, offset),
+        "the file's encoding is neither UTF-8 nor UTF-16 with a byte order mark",
+        "save it as UTF-8",
+    )
 }

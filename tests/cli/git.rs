@@ -115,3 +115,55 @@ fn a_replaced_approver_key_widens() {
         .exits(1)
         .says("new key for `lead`");
 }
+
+/// Makes a JSON or YAML file larger than 1 MiB, and changes nothing else.
+fn pad(folder: &Folder, name: &str) {
+    folder.write(name, folder.read(name) + &"\n".repeat(1 << 20));
+}
+
+#[test]
+fn a_large_spec_that_is_new_has_only_added_tools() {
+    let folder = repository();
+    pad(&folder, "app/api.json");
+    folder
+        .run("diff empty:app/api.json")
+        .exits(1)
+        .says("tool-added");
+}
+
+#[test]
+fn what_a_path_is_at_a_revision_does_not_depend_on_the_disk() {
+    let folder = repository();
+    folder.replace("app/parts/body.yaml", "1", "2");
+
+    // The revision has no `api.json` at its top, so the one in the working directory is meant.
+    folder.write("api.json", "{}");
+    pad(&folder, "api.json");
+    folder
+        .shell("cd app; reach diff main:api.json")
+        .exits(1)
+        .says("went from 1 to 2");
+
+    // The revision has a folder where the disk has a large file, or a pipe.
+    folder.shell("mv app moved; mv api.json app").exits(0);
+    folder
+        .run("diff main:app moved")
+        .exits(1)
+        .says("from 1 to 2");
+    folder.shell("rm app; mkfifo app").exits(0);
+    folder
+        .run("diff main:app moved")
+        .exits(1)
+        .says("from 1 to 2");
+}
+
+#[test]
+fn a_large_project_file_is_no_spec() {
+    let folder = repository();
+    pad(&folder, "app/reach.yaml");
+    folder.shell("git commit -qam large").exits(0);
+    folder
+        .run("diff main:app/reach.yaml")
+        .exits(0)
+        .says("unchanged");
+}

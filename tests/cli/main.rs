@@ -9,6 +9,7 @@
 
 mod bad_input;
 mod check;
+mod checkouts;
 mod diff;
 mod docs;
 mod files;
