@@ -95,13 +95,15 @@ fn lower(tree: Arc<Tree>, mut findings: Vec<Diagnostic>, source: &SpecSource) ->
             texts,
         },
         outside,
-    ) = rayon::join(|| link(&mut drafts), || misplaced::in_document(document));
+    ) = rayon::join(
+        || link(&written, &mut drafts),
+        || misplaced::in_document(document),
+    );
     findings.extend(
         repeats
             .general()
             .into_iter()
             .chain(outside)
-            .chain(warnings)
             .chain(inside.into_iter().flatten()),
     );
     let spec = Arc::new(Spec {
@@ -111,6 +113,7 @@ fn lower(tree: Arc<Tree>, mut findings: Vec<Diagnostic>, source: &SpecSource) ->
         overlays,
         unread_paths: document.unread_paths(),
         definitions,
+        shared_warnings: warnings,
         texts,
     });
 
@@ -199,6 +202,7 @@ fn draft<'a>(
             );
             document.inputs(operation, known_schemes, &mut converter)
         });
+    findings.extend(converter.take_warnings());
     let (servers, security) = (
         document.servers(operation),
         document.security(operation, known_schemes),
@@ -213,10 +217,11 @@ fn draft<'a>(
     }
 }
 
-fn link(drafts: &mut [Draft<'_>]) -> Converted {
+fn link(operations: &[openapi::Operation<'_>], drafts: &mut [Draft<'_>]) -> Converted {
     let mut linker = Linker::default();
-    for draft in &mut *drafts {
+    for (operation, draft) in operations.iter().zip(&mut *drafts) {
         linker.link(
+            operation.member.spot(),
             std::mem::take(&mut draft.converter),
             draft.inputs.iter_mut().flat_map(Inputs::schemas_mut),
         );

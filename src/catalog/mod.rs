@@ -15,7 +15,7 @@ use serde_json::Value;
 
 use crate::acc::{Declaration, Risk};
 use crate::diagnostic::{Diagnostic, Location, Rule};
-use crate::openapi::{Place, Security, Template};
+use crate::openapi::{Place, Security, SharedWarnings, Template};
 use crate::schema::Definitions;
 use crate::source::{NodeId, Spot, Tree};
 #[cfg(feature = "gateway")]
@@ -32,9 +32,11 @@ pub struct Spec {
     pub name: String,
     pub upstream: Option<String>,
     pub overlays: Vec<std::path::PathBuf>,
-    /// Paths whose item could not be read, and which may hold any operation.
+    /// Paths whose item, or one of whose operations, could not be read.
     pub unread_paths: Vec<String>,
     pub definitions: Definitions,
+    /// Warnings about those definitions, which belong to each operation that uses them.
+    pub shared_warnings: Vec<SharedWarnings>,
     /// The texts and values in schemas that a model may read.
     pub texts: Vec<NodeId>,
 }
@@ -250,11 +252,24 @@ impl Catalog {
     }
 
     pub fn all_findings(&self) -> impl Iterator<Item = &Diagnostic> {
-        self.findings.iter().chain(
-            self.operations
-                .iter()
-                .flat_map(|operation| &operation.findings),
-        )
+        let shared = self.specs.iter().flat_map(|spec| &spec.shared_warnings);
+        let own = self.operations.iter().flat_map(|one| &one.findings);
+        self.findings
+            .iter()
+            .chain(shared.flat_map(|warnings| &warnings.findings))
+            .chain(own)
+    }
+
+    /// Each shared schema's warnings, with the operations that use that schema.
+    pub fn shared_warnings(&self) -> impl Iterator<Item = (&[Diagnostic], Vec<&Operation>)> {
+        self.specs.iter().flat_map(move |spec| {
+            spec.shared_warnings.iter().map(move |warnings| {
+                let users = self.operations.iter().filter(|operation| {
+                    Arc::ptr_eq(&operation.spec, spec) && warnings.users.contains(&operation.at)
+                });
+                (warnings.findings.as_slice(), users.collect())
+            })
+        })
     }
 
     /// The first file that could not be read. With one, no answer about the project is complete.

@@ -145,8 +145,8 @@ rules! {
     "The field has no effect. Delete it, or start its name with `x-` to show that it is yours."
 
     IgnoredConstraint "ignored-constraint" Warns
-    "A constraint on an input is misspelt or out of place"
-    "JSON Schema ignores keys it does not know, so `maximun`, `maximum:100` and a `maximum` beside a parameter's `schema` limit nothing. Nor does `paramters`, or `value: false` on an `exists` condition. Correct the key or its place."
+    "A constraint on an input is misspelt, empty, out of place or not enforced"
+    "JSON Schema ignores keys it does not know, so `maximun`, `maximum:100` and a `maximum` beside a parameter's `schema` limit nothing. Nor does an empty `maximum:`, `paramters`, or `value: false` on an `exists` condition. Correct the key, its value or its place. A limit inside a body that reach does not parse, such as XML, is not enforced either: make sure that the API checks it."
 
     UnusableInput "unusable-input" Warns
     "An input can never be valid, or is never sent"

@@ -54,23 +54,38 @@ struct Findings<'a> {
 }
 
 impl Findings<'_> {
+    fn is_ignored(
+        &self,
+        finding: &Diagnostic,
+        operation: Option<&Operation>,
+        route: Option<&Route>,
+    ) -> bool {
+        let is_named = |name: &String| {
+            operation.is_some_and(|operation| {
+                operation.name == *name || operation.id.as_ref() == Some(name)
+            })
+        };
+        let is_on = |name: &String| route.is_some_and(|route| route.name == *name);
+        self.settings.ignores.iter().any(|ignore: &Ignore| {
+            ignore.rule == finding.rule
+                && ignore.operation.as_ref().is_none_or(is_named)
+                && ignore.route.as_ref().is_none_or(is_on)
+        })
+    }
+
+    /// Adds a finding about a shared schema. It is ignored only if it is for all of its `users`.
+    fn add_shared(&mut self, finding: &Diagnostic, users: &[&Operation]) {
+        let minds = |user: &&&Operation| !self.is_ignored(finding, Some(user), None);
+        let user = users.iter().find(minds).or(users.first());
+        self.add(finding.clone(), user.copied(), None);
+    }
+
     fn add(
         &mut self,
         mut finding: Diagnostic,
         operation: Option<&Operation>,
         route: Option<&Route>,
     ) {
-        let covers = |ignore: &Ignore| {
-            let is_named = |name: &String| {
-                operation.is_some_and(|operation| {
-                    operation.name == *name || operation.id.as_ref() == Some(name)
-                })
-            };
-            let is_on = |name: &String| route.is_some_and(|route| route.name == *name);
-            ignore.rule == finding.rule
-                && ignore.operation.as_ref().is_none_or(is_named)
-                && ignore.route.as_ref().is_none_or(is_on)
-        };
         let severity = self
             .settings
             .severities
@@ -78,7 +93,7 @@ impl Findings<'_> {
             .copied()
             .unwrap_or(Some(finding.severity));
         match severity.filter(|_| {
-            finding.rule.class() == Class::Hides || !self.settings.ignores.iter().any(covers)
+            finding.rule.class() == Class::Hides || !self.is_ignored(&finding, operation, route)
         }) {
             Some(severity) => {
                 finding.severity = severity;
@@ -149,6 +164,11 @@ fn from_catalog(
         .findings
         .iter()
         .for_each(|finding| findings.add(finding.clone(), None, None));
+    for (warnings, users) in project.catalog.shared_warnings() {
+        for warning in warnings {
+            findings.add_shared(warning, &users);
+        }
+    }
     for operation in &project.catalog.operations {
         operation
             .findings

@@ -1,29 +1,21 @@
-//! Choosing the one media type that a request body is sent in.
+//! An operation's request body, in the one media type that it is sent in.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Map, Value, json};
 
-use super::inputs::{Declared, insufficient, unclear_requirement};
-use super::{Converter, Document, Operation, Place, Style};
+use super::convert::Converter;
+use super::declared::{Declared, insufficient, says_true, unclear_requirement};
+use super::document::{Document, Operation, strings};
+use super::media::{self, Encoding, FORM, JSON, MULTIPART, preference};
+use super::opaque::Opaque;
+use super::place::Place;
+use super::slips;
+use super::style::Style;
 use crate::diagnostic::Diagnostic;
-use crate::source::{Layers, Member, Node, NodeId, Spot};
+use crate::source::{Layers, Member, Node, Spot};
 
-const JSON: &str = "application/json";
-const FORM: &str = "application/x-www-form-urlencoded";
-const MULTIPART: &str = "multipart/form-data";
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Encoding {
-    Json,
-    Form,
-    Multipart,
-    /// One string, sent as it is.
-    Text,
-    /// One string in base64, sent decoded.
-    Binary,
-}
-
+/// A request body, from `requestBody` or from Swagger's `body` or `formData` parameters.
 pub struct Body {
     pub media_type: String,
     pub encoding: Encoding,
@@ -39,55 +31,16 @@ pub struct Body {
     pub at: Spot,
 }
 
-fn essence(media_type: &str) -> String {
-    media_type
-        .split(';')
-        .next()
-        .unwrap_or_default()
-        .trim()
-        .to_ascii_lowercase()
-}
-
-/// Lower is better. The name breaks ties, so that the order of keys never decides.
-fn preference(media_type: &str) -> (u8, &str) {
-    let rank = match (essence(media_type).as_str(), Encoding::of(media_type)) {
-        (JSON, _) => 0,
-        (_, Encoding::Json) => 1,
-        (_, Encoding::Form) => 2,
-        (_, Encoding::Multipart) => 3,
-        ("*/*" | "application/*", _) => 4,
-        (_, Encoding::Text) => 5,
-        (_, Encoding::Binary) => 6,
-    };
-    (rank, media_type)
-}
-
-impl Encoding {
-    pub(super) fn of(media_type: &str) -> Encoding {
-        const TEXTUAL: [&str; 8] = [
-            "xml",
-            "yaml",
-            "json",
-            "jsonl",
-            "graphql",
-            "javascript",
-            "sql",
-            "jwt",
-        ];
-        match essence(media_type).as_str() {
-            JSON | "text/json" => Encoding::Json,
-            FORM => Encoding::Form,
-            MULTIPART => Encoding::Multipart,
-            other if other.ends_with("+json") => Encoding::Json,
-            other
-                if other.starts_with("text/")
-                    || TEXTUAL.iter().any(|suffix| other.ends_with(suffix)) =>
-            {
-                Encoding::Text
-            }
-            _ => Encoding::Binary,
-        }
-    }
+/// What a spec says of a body in the chosen media type.
+struct Written<'a> {
+    media_type: &'a str,
+    /// One for each layer that has a `schema`, from the top down. They all apply.
+    schemas: Vec<Node<'a>>,
+    /// OpenAPI 3.2's `itemSchema`, for the parts of a stream such as JSON Lines.
+    item_schemas: Vec<Node<'a>>,
+    /// The request body or the parameter, which has `required` and `description`.
+    holder: Layers<'a>,
+    at: Node<'a>,
 }
 
 pub(super) fn read<'a>(
@@ -96,243 +49,237 @@ pub(super) fn read<'a>(
     declared: &[Declared<'a>],
     converter: &mut Converter<'a>,
 ) -> Result<Option<Body>, Diagnostic> {
-    if let Some(request) = operation
-        .fields
-        .member("requestBody")
-        .filter(|request| !request.value.is_null())
+    if let Some(request) = operation.fields.member("requestBody")
+        && !request.value.is_null()
     {
         return request_body(request, converter);
     }
-    let consumes = operation
-        .fields
-        .get("consumes")
-        .or_else(|| document.root.get("consumes"));
-    let consumes: Vec<&str> = consumes
-        .into_iter()
-        .flat_map(Node::items)
-        .filter_map(Node::as_str)
-        .collect();
+
+    let own_consumes = operation.fields.get("consumes");
+    let consumes = strings(own_consumes.or(document.root.get("consumes")));
+    let body = declared.iter().find(|parameter| parameter.place == "body");
     let fields: Vec<&Declared<'a>> = declared
         .iter()
         .filter(|parameter| parameter.place == "formData")
         .collect();
-    match (
-        declared.iter().find(|parameter| parameter.place == "body"),
-        fields.first(),
-    ) {
-        (Some(body), Some(_)) => Err(insufficient(
-            body.at.location(),
-            "an operation cannot have both a body and form fields",
-            "keep one",
-        )),
-        (Some(body), None) => {
-            let media_type = consumes
-                .into_iter()
-                .min_by_key(|media_type| preference(media_type))
-                .unwrap_or(JSON);
-            described(
-                media_type,
-                &body.fields.all("schema").collect::<Vec<Node<'a>>>(),
-                &body.fields,
-                body.at,
-                converter,
-            )
-            .map(Some)
-        }
-        (None, Some(first)) => {
-            form_fields(&fields, &consumes, first.at.spot(), converter).map(Some)
-        }
+    match (body, fields.first()) {
         (None, None) => Ok(None),
+        (Some(body), None) => body_parameter(body, &consumes, converter).map(Some),
+        (None, Some(first)) => form(&fields, &consumes, first.at.key.spot(), converter).map(Some),
+        (Some(body), Some(_)) => {
+            let message = "an operation cannot have both a body and form fields";
+            Err(body.fault(message, "keep one"))
+        }
     }
 }
 
+/// OpenAPI 3's `requestBody`.
 fn request_body<'a>(
     request: Member<'a>,
     converter: &mut Converter<'a>,
 ) -> Result<Option<Body>, Diagnostic> {
     let fields = request.value.layers().map_err(|fault| *fault)?;
-    unclear_requirement(&fields).map_or(Ok(()), Err)?;
-    let contents: Vec<Layers<'a>> = fields
-        .all("content")
-        .map(Node::layers)
-        .collect::<Result<_, _>>()
-        .map_err(|fault| *fault)?;
+    if let Some(fault) = unclear_requirement(&fields) {
+        return Err(fault);
+    }
+    converter.warn(slips::unread_requirement(&fields));
+
+    let contents = followed(fields.all("content"))?;
     let offered: Vec<Member<'a>> = contents.iter().flat_map(Layers::members).collect();
-    let Some(media) = offered.iter().min_by_key(|media| preference(media.name)) else {
-        let is_plainly_empty = contents.iter().any(|content| content.last().is_object())
-            && !fields.is_true_at("required");
-        let fault = insufficient(
+    let Some(best) = offered.iter().min_by_key(|media| preference(media.name)) else {
+        // Generators write `content: {}` for an operation that takes no body.
+        let is_plainly_empty = contents.iter().any(|content| content.last().is_object());
+        if is_plainly_empty && !says_true(&fields, "required") {
+            return Ok(None);
+        }
+        return Err(insufficient(
             request.location(),
             "the request body has no `content`",
             "add `content`, with a media type and its schema",
-        );
-        return if is_plainly_empty {
-            Ok(None)
-        } else {
-            Err(fault)
-        };
+        ));
     };
-    let chosen = offered
-        .iter()
-        .filter(|other| other.name == media.name)
-        .map(|media| media.value.layers());
-    let chosen: Vec<Layers<'a>> = chosen.collect::<Result<_, _>>().map_err(|fault| *fault)?;
-    let schemas: Vec<Node<'a>> = chosen
-        .iter()
-        .flat_map(|media| media.all("schema"))
-        .collect();
-    let mut body = described(media.name, &schemas, &fields, media.key, converter)?;
-    let is_form = matches!(body.encoding, Encoding::Form | Encoding::Multipart);
-    let encodings = chosen
-        .iter()
-        .find_map(|media| media.get("encoding"))
-        .filter(|_| is_form);
-    for field in encodings.into_iter().flat_map(Node::members) {
-        let fields = field.value.layers().map_err(|fault| *fault)?;
-        if fields.get("style").is_some() || fields.get("explode").is_some() {
-            body.styles
-                .insert(field.name.to_owned(), Style::of(&fields, Place::Body));
-        }
+
+    // Each layer of the body may say something of the chosen media type.
+    let same_type = offered.iter().filter(|media| media.name == best.name);
+    let chosen = followed(same_type.map(|media| media.value))?;
+    for media in &chosen {
+        converter.warn(slips::under_media_type(media));
+    }
+    let all = |key| chosen.iter().flat_map(|media| media.all(key)).collect();
+    let written = Written {
+        media_type: best.name,
+        schemas: all("schema"),
+        item_schemas: all("itemSchema"),
+        holder: fields,
+        at: best.key,
+    };
+
+    let mut body = written.lower(converter)?;
+    if matches!(body.encoding, Encoding::Form | Encoding::Multipart)
+        && let Some(encodings) = chosen.iter().find_map(|media| media.get("encoding"))
+    {
+        body.styles = field_styles(encodings)?;
     }
     Ok(Some(body))
 }
 
-fn described<'a>(
-    media_type: &str,
-    schemas: &[Node<'a>],
-    holder: &Layers<'a>,
-    at: Node<'a>,
-    converter: &mut Converter<'a>,
-) -> Result<Body, Diagnostic> {
-    let schema = schemas.last().copied();
-    let resolved = schema.and_then(|schema| schema.layers().ok());
-    let says = |key: &str, wanted: &str| {
-        resolved
-            .as_ref()
-            .is_some_and(|schema| schema.text_at(key) == Some(wanted))
-    };
-    let is_binary = says("format", "binary") || says("type", "file");
-    let is_wildcard = essence(media_type).contains('*');
-    let encoding = match Encoding::of(media_type) {
-        Encoding::Binary if preference(media_type).0 == 4 && schema.is_some() && !is_binary => {
-            Encoding::Json
-        }
-        Encoding::Text | Encoding::Form | Encoding::Multipart if is_binary => Encoding::Binary,
-        encoding => encoding,
-    };
-    let is_opaque = matches!(encoding, Encoding::Text | Encoding::Binary);
-    let opaque_fields = schema
-        .filter(|_| is_opaque)
-        .map(property_names)
-        .unwrap_or_default();
-    let schema = match (encoding, schema) {
-        (Encoding::Binary, _) => json!({"type": "string", "contentEncoding": "base64"}),
-        (Encoding::Text, Some(_)) if says("type", "string") => converter.all_of(schemas),
-        (Encoding::Text, _) => json!({"type": "string", "contentMediaType": media_type}),
-        (_, Some(_)) => converter.all_of(schemas),
-        (_, None) => {
-            let help = "add a `schema`; `type: object` accepts any object";
-            return Err(insufficient(
-                at.location(),
-                format!("the `{media_type}` body has no schema"),
-                help,
-            ));
-        }
-    };
-    let media_type = match (is_wildcard, encoding) {
-        (true, Encoding::Json) => JSON,
-        (true, Encoding::Text) => "text/plain",
-        (true, _) => "application/octet-stream",
-        (false, _) => media_type,
-    };
-    let (schema, is_required) = (
-        converter.describe(schema, holder),
-        holder.is_true_at("required"),
-    );
-    Ok(Body {
-        media_type: media_type.to_owned(),
-        encoding,
-        is_required,
-        schema,
-        styles: BTreeMap::new(),
-        fields_allowing_empty: BTreeSet::new(),
-        opaque_fields,
-        at: at.spot(),
-    })
+/// Each node with its references followed.
+fn followed<'a>(nodes: impl Iterator<Item = Node<'a>>) -> Result<Vec<Layers<'a>>, Diagnostic> {
+    nodes
+        .map(|node| node.layers().map_err(|fault| *fault))
+        .collect()
 }
 
-fn property_names(schema: Node<'_>) -> Vec<String> {
-    let mut seen: foldhash::HashSet<NodeId> = foldhash::HashSet::default();
-    let (mut names, mut stack) = (Vec::new(), vec![schema]);
-    while let Some(node) = stack.pop() {
-        if seen.insert(node.id) {
-            names.extend(
-                node.get("properties")
-                    .into_iter()
-                    .flat_map(Node::members)
-                    .map(|property| property.name.to_owned()),
-            );
-            stack.extend(
-                node.member("$ref")
-                    .and_then(|reference| reference.target().ok())
-                    .into_iter()
-                    .chain(node.get("items")),
-            );
-            stack.extend(
-                ["allOf", "anyOf", "oneOf"]
-                    .into_iter()
-                    .filter_map(|key| node.get(key))
-                    .flat_map(Node::items),
-            );
+/// The styles that a form's `encoding` gives its fields.
+fn field_styles(encodings: Node<'_>) -> Result<BTreeMap<String, Style>, Diagnostic> {
+    let mut styles = BTreeMap::new();
+    for field in encodings.members() {
+        let fields = field.value.layers().map_err(|fault| *fault)?;
+        if fields.get("style").is_some() || fields.get("explode").is_some() {
+            styles.insert(field.name.to_owned(), Style::of(&fields, Place::Body));
         }
     }
-    names
+    Ok(styles)
+}
+
+/// Swagger's `in: body`.
+fn body_parameter<'a>(
+    parameter: &Declared<'a>,
+    consumes: &[&'a str],
+    converter: &mut Converter<'a>,
+) -> Result<Body, Diagnostic> {
+    let best = consumes.iter().copied().min_by_key(|name| preference(name));
+    let written = Written {
+        media_type: best.unwrap_or(JSON),
+        schemas: parameter.fields.all("schema").collect(),
+        item_schemas: Vec::new(),
+        holder: parameter.fields.clone(),
+        at: parameter.at.key,
+    };
+    written.lower(converter)
+}
+
+impl<'a> Written<'a> {
+    fn lower(&self, converter: &mut Converter<'a>) -> Result<Body, Diagnostic> {
+        let encoding = self.encoding();
+        let opaque = Opaque {
+            media_type: self.media_type,
+            schemas: &self.schemas,
+            item_schemas: &self.item_schemas,
+        };
+        let schema = match encoding {
+            Encoding::Json | Encoding::Form | Encoding::Multipart => self.structured(converter)?,
+            Encoding::Text if self.schema_says("type", "string") => self.structured(converter)?,
+            Encoding::Text => opaque.text_schema(converter),
+            Encoding::Binary => opaque.binary_schema(converter),
+        };
+        let mut opaque_fields = Vec::new();
+        if matches!(encoding, Encoding::Text | Encoding::Binary) {
+            opaque.report_items(converter);
+            opaque_fields = opaque.property_names();
+        }
+
+        Ok(Body {
+            media_type: self.sent_as(encoding).to_owned(),
+            encoding,
+            is_required: says_true(&self.holder, "required"),
+            schema: converter.describe(schema, &self.holder),
+            styles: BTreeMap::new(),
+            fields_allowing_empty: BTreeSet::new(),
+            opaque_fields,
+            at: self.at.spot(),
+        })
+    }
+
+    /// The spec's own schema, for a body whose argument it describes as it is.
+    fn structured(&self, converter: &mut Converter<'a>) -> Result<Value, Diagnostic> {
+        if self.schemas.is_empty() {
+            let message = format!("the `{}` body has no schema", self.media_type);
+            let help = "add a `schema`; `type: object` accepts any object";
+            return Err(insufficient(self.at.location(), message, help));
+        }
+        Ok(converter.all_of(&self.schemas))
+    }
+
+    fn schema_says(&self, keyword: &str, wanted: &str) -> bool {
+        let Some(schema) = self.schemas.last() else {
+            return false;
+        };
+        schema
+            .layers()
+            .is_ok_and(|schema| schema.text_at(keyword) == Some(wanted))
+    }
+
+    /// The media type's encoding, unless the schema shows that another was meant.
+    fn encoding(&self) -> Encoding {
+        let is_file = self.schema_says("format", "binary") || self.schema_says("type", "file");
+        let may_be_json = media::includes_json(self.media_type) && !self.schemas.is_empty();
+        match Encoding::of(self.media_type) {
+            Encoding::Json => Encoding::Json,
+            _ if is_file => Encoding::Binary,
+            _ if may_be_json => Encoding::Json,
+            encoding => encoding,
+        }
+    }
+
+    /// The request's `Content-Type`.
+    fn sent_as(&self, encoding: Encoding) -> &'a str {
+        if !media::is_range(self.media_type) {
+            return self.media_type;
+        }
+        match encoding {
+            Encoding::Json => JSON,
+            Encoding::Form => FORM,
+            Encoding::Multipart => MULTIPART,
+            Encoding::Text => "text/plain",
+            Encoding::Binary => "application/octet-stream",
+        }
+    }
 }
 
 /// Swagger's `formData` parameters, as one object.
-fn form_fields<'a>(
+fn form<'a>(
     fields: &[&Declared<'a>],
     consumes: &[&str],
     at: Spot,
     converter: &mut Converter<'a>,
 ) -> Result<Body, Diagnostic> {
-    let offers = |encoding: Encoding| {
-        consumes
-            .iter()
-            .any(|media_type| Encoding::of(media_type) == encoding)
-    };
-    let has_file = fields
-        .iter()
-        .any(|field| field.fields.text_at("type") == Some("file"));
-    let media_type = if has_file || (offers(Encoding::Multipart) && !offers(Encoding::Form)) {
-        MULTIPART
-    } else {
-        FORM
-    };
-    let mut properties: Map<String, Value> = Map::new();
+    let mut properties = Map::new();
+    let mut required = Vec::new();
+    let mut styles = BTreeMap::new();
+    let mut fields_allowing_empty = BTreeSet::new();
     for field in fields {
-        properties.insert(field.name.to_owned(), field.schema(converter)?.0);
+        properties.insert(field.name.to_owned(), converter.parameter(field)?);
+        styles.insert(field.name.to_owned(), Style::of(&field.fields, Place::Body));
+        if field.is_required() {
+            required.push(field.name);
+        }
+        if field.allows_empty() {
+            fields_allowing_empty.insert(field.name.to_owned());
+        }
     }
-    let required: Vec<&str> = fields
-        .iter()
-        .filter(|field| field.is_required())
-        .map(|field| field.name)
-        .collect();
+
+    let media_type = form_media_type(fields, consumes);
     Ok(Body {
         media_type: media_type.to_owned(),
         encoding: Encoding::of(media_type),
         is_required: !required.is_empty(),
         schema: json!({"type": "object", "properties": properties, "required": required}),
-        styles: fields
-            .iter()
-            .map(|field| (field.name.to_owned(), Style::of(&field.fields, Place::Body)))
-            .collect(),
-        fields_allowing_empty: fields
-            .iter()
-            .filter(|field| field.allows_empty())
-            .map(|field| field.name.to_owned())
-            .collect(),
+        styles,
+        fields_allowing_empty,
         opaque_fields: Vec::new(),
         at,
     })
+}
+
+fn form_media_type(fields: &[&Declared<'_>], consumes: &[&str]) -> &'static str {
+    let offers = |encoding| consumes.iter().any(|name| Encoding::of(name) == encoding);
+    let has_file = fields
+        .iter()
+        .any(|field| field.fields.text_at("type") == Some("file"));
+    if has_file || (offers(Encoding::Multipart) && !offers(Encoding::Form)) {
+        MULTIPART
+    } else {
+        FORM
+    }
 }

@@ -4,21 +4,24 @@ use bigdecimal::{BigDecimal, Signed};
 use foldhash::HashSet;
 use serde_json::{Map, Value, json};
 
+use super::declared::{Declared, insufficient};
 use super::slips;
 use crate::diagnostic::{Diagnostic, Rule};
 use crate::schema::{self, Form, KEYWORDS, Keywords, Role, Types};
-use crate::source::{Kind, Member, Node, NodeId};
+use crate::source::{Kind, Layers, Member, Node, NodeId};
 use crate::value;
 
 /// Stands where a schema could not be converted, and holds the index of the fault.
 pub(super) const FAULT: &str = "x-fault";
 
+/// Converts the schemas of one operation, or one shared schema.
+///
 /// In the schemas that it returns, `$ref` and [`FAULT`] index its own lists until they are linked.
 #[derive(Default)]
 pub struct Converter<'a> {
     pub(super) references: Vec<Member<'a>>,
     pub(super) faults: Vec<Diagnostic>,
-    pub(super) warnings: Vec<Diagnostic>,
+    warnings: Vec<Diagnostic>,
     pub(super) has_read_only: bool,
     /// Every text and value that was copied for the model to read.
     pub(super) texts: Vec<NodeId>,
@@ -30,40 +33,242 @@ pub(super) fn stand_in(faults: &mut Vec<Diagnostic>, fault: Diagnostic) -> Value
     json!({FAULT: faults.len() - 1})
 }
 
-fn type_name(node: Node<'_>) -> Option<String> {
-    let name = if node.is_null() {
-        "null".to_owned()
-    } else {
-        node.as_str()?.to_lowercase()
-    };
-    if name == "file" {
-        Some("string".to_owned())
-    } else {
-        Types::named(&name).map(|_| name)
+impl<'a> Converter<'a> {
+    pub(super) fn warn(&mut self, warnings: impl IntoIterator<Item = Diagnostic>) {
+        self.warnings.extend(warnings);
+    }
+
+    /// The warnings about what was converted so far, without the schemas that it refers to.
+    pub fn take_warnings(&mut self) -> Vec<Diagnostic> {
+        std::mem::take(&mut self.warnings)
+    }
+
+    /// A parameter's schema, with the parameter's description.
+    pub(super) fn parameter(&mut self, parameter: &Declared<'a>) -> Result<Value, Diagnostic> {
+        let schemas = parameter.schemas()?;
+        let schema = if let Some(&top) = schemas.first() {
+            self.warn(slips::beside_schema(&parameter.fields, top));
+            self.all_of(&schemas)
+        } else if parameter.fields.get("type").is_some() {
+            // Swagger writes the keywords in the parameter itself.
+            self.keywords(&parameter.fields.members())
+        } else {
+            let message = format!("parameter `{}` has no schema", parameter.name);
+            let help = "add `schema: {type: string}`, or its real type";
+            return Err(parameter.fault(message, help));
+        };
+        Ok(self.describe(schema, &parameter.fields))
+    }
+
+    /// A schema beside a `$ref`, as an overlay leaves it, adds to the target's. Replacing that one
+    /// would drop its limits.
+    pub(super) fn all_of(&mut self, schemas: &[Node<'a>]) -> Value {
+        schema::all_of(schemas.iter().map(|&node| self.schema(node)).collect())
+    }
+
+    /// Gives a schema the description of the parameter or body that holds it.
+    pub(super) fn describe(&mut self, schema: Value, holder: &Layers<'a>) -> Value {
+        let mut keywords = schema::into_keywords(schema);
+        if let Some(description) = holder.get("description")
+            && let Some(text) = description.as_text()
+        {
+            self.texts.push(description.id);
+            keywords.insert("description".to_owned(), text.into());
+        }
+        if holder.is_true_at("deprecated") {
+            keywords.insert("deprecated".to_owned(), true.into());
+        }
+        Value::Object(keywords)
+    }
+
+    pub(super) fn schema(&mut self, node: Node<'a>) -> Value {
+        match node.kind() {
+            Kind::Object => self.keywords(&node.members().collect::<Vec<_>>()),
+            Kind::Bool => node.to_json(),
+            Kind::Null => json!({}),
+            Kind::Number | Kind::String | Kind::Array | Kind::Foreign => {
+                self.malformed(node, "a schema", "a mapping")
+            }
+        }
+    }
+
+    fn malformed(&mut self, node: Node<'a>, what: &str, expected: &str) -> Value {
+        let fault = insufficient(
+            node.key_or_self().location(),
+            format!("{what} must be {expected}, but it is {}", node.describe()),
+            "correct the schema; arguments cannot be checked against it",
+        );
+        stand_in(&mut self.faults, fault)
+    }
+
+    /// Converts the members that are schema keywords, and passes over the rest.
+    fn keywords(&mut self, members: &[Member<'a>]) -> Value {
+        let ranked = self.ranked(members);
+        let mut keywords = Map::with_capacity(ranked.len() + 1);
+        for (rank, node) in ranked {
+            let (name, form, role) = KEYWORDS[rank];
+            if let Some(converted) = self.keyword(name, form, node) {
+                if !says_nothing(name, form, &converted) {
+                    self.has_read_only |= name == "readOnly";
+                    keywords.insert(name.to_owned(), converted);
+                }
+            } else if schema::constrains(name, role) {
+                let fault = self.malformed(node, &format!("`{name}`"), expectation(form));
+                schema::push(&mut keywords, "allOf", fault);
+            }
+        }
+        for &member in members {
+            self.other_syntax(member, &mut keywords);
+        }
+
+        let converted = Value::Object(keywords);
+        if let Some(listed) = find(members, "enum") {
+            self.warn(slips::unusable_enum(listed, &converted));
+        }
+        if is_true(members, "nullable") || is_true(members, "x-nullable") {
+            nullable(schema::into_keywords(converted))
+        } else {
+            converted
+        }
+    }
+
+    /// The value of each keyword, with that keyword's index in [`KEYWORDS`], in that order.
+    fn ranked(&mut self, members: &[Member<'a>]) -> Vec<(usize, Node<'a>)> {
+        let mut ranked = Vec::new();
+        for &member in members {
+            self.warn(slips::empty_limit(member));
+            self.warn(slips::lone_exclusive(member, members));
+            let Some(name) = modern_name(member, members) else {
+                continue;
+            };
+            let Some(rank) = KEYWORDS.iter().position(|(known, ..)| *known == name) else {
+                self.warn(slips::in_schema(member));
+                continue;
+            };
+            ranked.push((rank, member.value));
+        }
+        ranked.sort_unstable_by_key(|(rank, _)| *rank);
+        ranked
+    }
+
+    /// A keyword's value, or none if it does not have the keyword's form.
+    fn keyword(&mut self, name: &str, form: Form, node: Node<'a>) -> Option<Value> {
+        if matches!(form, Form::Text | Form::Data | Form::DataList) {
+            self.texts.push(node.id);
+        }
+        match form {
+            Form::Text => node.as_text().map(Value::from),
+            Form::Flag => flag(node).map(Value::from),
+            Form::Data => data(node),
+            Form::DataList if node.is_array() => data(node),
+            Form::Number if name == "multipleOf" => positive_number(node),
+            Form::Number => number(node),
+            Form::Count => count(node).map(|count| value::number(&count)),
+            Form::Types if node.is_array() => distinct(node.items().map(type_name)),
+            Form::Types => type_name(node),
+            Form::Names => name_list(node),
+            Form::NamesByName if node.is_object() => sorted(node)
+                .into_iter()
+                .map(|entry| Some((entry.name, name_list(entry.value)?)))
+                .collect(),
+            Form::Schema => Some(self.schema(node)),
+            Form::SchemaList if node.is_array() => {
+                Some(node.items().map(|item| self.schema(item)).collect())
+            }
+            Form::SchemaByName if node.is_object() => self.schemas_by_name(node),
+            Form::DataList | Form::NamesByName | Form::SchemaList | Form::SchemaByName => None,
+        }
+    }
+
+    fn schemas_by_name(&mut self, node: Node<'a>) -> Option<Value> {
+        // Some bundlers share a whole `properties` mapping by reference, which no standard allows.
+        if node.get("$ref").and_then(Node::as_str).is_some() {
+            return None;
+        }
+        self.texts.extend(node.members().map(|entry| entry.key.id));
+
+        let mut schemas = Map::with_capacity(node.members().len());
+        for entry in sorted(node) {
+            schemas.insert(entry.name.to_owned(), self.schema(entry.value));
+        }
+        Some(Value::Object(schemas))
+    }
+
+    /// References, and the forms that 2020-12 spells another way.
+    fn other_syntax(&mut self, member: Member<'a>, keywords: &mut Keywords) {
+        match member.name {
+            "$ref" => {
+                keywords.insert("$ref".to_owned(), self.references.len().into());
+                self.references.push(member);
+            }
+            "$dynamicRef" | "$recursiveRef" => {
+                let fault = Diagnostic::new(
+                    Rule::UnresolvedRef,
+                    member.location(),
+                    format!("`{}` is not followed", member.name),
+                    "use `$ref`",
+                );
+                schema::push(keywords, "allOf", stand_in(&mut self.faults, fault));
+            }
+            "example" if !keywords.contains_key("examples") => {
+                if let Some(example) = self.keyword("example", Form::Data, member.value) {
+                    keywords.insert("examples".to_owned(), Value::Array(vec![example]));
+                }
+            }
+            "type" if member.value.as_str() == Some("file") => mark_as_file(keywords),
+            "format" if member.value.as_str() == Some("binary") => mark_as_file(keywords),
+            "properties" => require_flagged(member.value, keywords),
+            "dependencies" if !member.value.is_object() && !member.value.is_null() => {
+                let fault = self.malformed(member.value, "`dependencies`", "a mapping");
+                schema::push(keywords, "allOf", fault);
+            }
+            "dependencies" => {
+                for entry in sorted(member.value) {
+                    let dependent = match name_list(entry.value) {
+                        Some(names) => json!({"required": names}),
+                        None => self.schema(entry.value),
+                    };
+                    let part = json!({"dependentSchemas": {entry.name: dependent}});
+                    schema::push(keywords, "allOf", part);
+                }
+            }
+            _ => {}
+        }
     }
 }
 
-/// A number, also where a generator has quoted it.
-fn number(node: Node<'_>) -> Option<(Value, BigDecimal)> {
-    let json = Value::Number(node.as_text()?.trim().parse().ok()?);
-    value::decimal(&json).map(|exact| (json, exact))
+fn find<'a>(members: &[Member<'a>], name: &str) -> Option<Member<'a>> {
+    members.iter().copied().find(|member| member.name == name)
 }
 
-fn distinct(values: impl Iterator<Item = Value>) -> Vec<Value> {
-    let mut seen: HashSet<String> = HashSet::default();
-    values
-        .filter(|value| seen.insert(value::canonical(value)))
-        .collect()
+fn is_true(members: &[Member<'_>], name: &str) -> bool {
+    find(members, name).is_some_and(|member| member.value.as_bool() == Some(true))
 }
 
-fn name_list(node: Node<'_>) -> Option<Value> {
-    let names: Option<Vec<Value>> = node
-        .items()
-        .map(|name| name.as_text().map(Value::from))
-        .collect();
-    names
-        .filter(|_| node.is_array())
-        .map(|names| distinct(names.into_iter()).into())
+/// What 2020-12 calls a member of a schema. None for one that says nothing by itself.
+fn modern_name<'a>(member: Member<'a>, siblings: &[Member<'a>]) -> Option<&'a str> {
+    let has_tuple = || find(siblings, "items").is_some_and(|items| items.value.is_array());
+    let is_flag = member.value.kind() == Kind::Bool;
+    match member.name {
+        "items" if member.value.is_array() => Some("prefixItems"),
+        "additionalItems" if has_tuple() => Some("items"),
+        "minimum" if is_true(siblings, "exclusiveMinimum") => Some("exclusiveMinimum"),
+        "maximum" if is_true(siblings, "exclusiveMaximum") => Some("exclusiveMaximum"),
+        "exclusiveMinimum" | "exclusiveMaximum" | "required" if is_flag => None,
+        // Null is a value of these two. Any other keyword is then empty.
+        "const" | "default" => Some(member.name),
+        name if member.value.is_null() && schema::keyword(name).is_some() => None,
+        name => Some(name),
+    }
+}
+
+/// Whether a keyword with this value means the same as leaving it out.
+fn says_nothing(name: &str, form: Form, value: &Value) -> bool {
+    match value {
+        Value::Array(items) => items.is_empty() && !matches!(name, "enum" | "const" | "default"),
+        Value::Bool(false) => form == Form::Flag,
+        _ => false,
+    }
 }
 
 fn expectation(form: Form) -> &'static str {
@@ -80,216 +285,68 @@ fn expectation(form: Form) -> &'static str {
     }
 }
 
-impl<'a> Converter<'a> {
-    fn fault(&mut self, fault: Diagnostic) -> Value {
-        stand_in(&mut self.faults, fault)
+/// A flag, also where a generator has quoted it.
+fn flag(node: Node<'_>) -> Option<bool> {
+    match node.as_str() {
+        Some(text) => text.parse().ok(),
+        None => node.as_bool(),
     }
+}
 
-    fn malformed(&mut self, node: Node<'a>, what: &str, expected: &str) -> Value {
-        let message = format!("{what} must be {expected}, but it is {}", node.describe());
-        let help = "correct the schema; arguments cannot be checked against it";
-        self.fault(Diagnostic::new(
-            Rule::InsufficientSchema,
-            node.key_or_self().location(),
-            message,
-            help,
-        ))
-    }
+fn data(node: Node<'_>) -> Option<Value> {
+    let json = node.to_sorted_json();
+    value::has_only_tractable_numbers(&json).then_some(json)
+}
 
-    pub fn schema(&mut self, node: Node<'a>) -> Value {
-        match node.kind() {
-            Kind::Object => self.keywords(&node.members().collect::<Vec<Member<'a>>>()),
-            Kind::Bool => node.to_json(),
-            Kind::Null => json!({}),
-            _ => self.malformed(node, "a schema", "a mapping"),
-        }
-    }
+/// A number, also where a generator has quoted it.
+fn number(node: Node<'_>) -> Option<Value> {
+    let number: serde_json::Number = node.as_text()?.trim().parse().ok()?;
+    value::is_tractable(number.as_str()).then_some(Value::Number(number))
+}
 
-    /// Converts the members that are schema keywords, and passes over the rest.
-    pub(super) fn keywords(&mut self, members: &[Member<'a>]) -> Value {
-        let find = |name: &str| members.iter().find(|member| member.name == name);
-        let is_true =
-            |name: &str| find(name).is_some_and(|member| member.value.as_bool() == Some(true));
-        let mut ranked: Vec<(usize, Member<'a>)> = Vec::new();
-        for mut member in members.iter().copied() {
-            member.name = match member.name {
-                "items" if member.value.is_array() => "prefixItems",
-                "additionalItems" if find("items").is_some_and(|items| items.value.is_array()) => {
-                    "items"
-                }
-                "minimum" if is_true("exclusiveMinimum") => "exclusiveMinimum",
-                "maximum" if is_true("exclusiveMaximum") => "exclusiveMaximum",
-                "exclusiveMinimum" | "exclusiveMaximum" | "required"
-                    if member.value.kind() == Kind::Bool =>
-                {
-                    continue;
-                }
-                name if member.value.is_null() && !matches!(name, "const" | "default") => continue,
-                name => name,
-            };
-            match KEYWORDS.iter().position(|(name, ..)| *name == member.name) {
-                Some(rank) => ranked.push((rank, member)),
-                None => self.warnings.extend(slips::in_schema(member)),
-            }
-        }
-        ranked.sort_unstable_by_key(|(rank, _)| *rank);
-        let mut keywords: Keywords = Map::with_capacity(ranked.len() + 1);
-        for (rank, member) in ranked {
-            let (name, form, role) = KEYWORDS[rank];
-            match self.keyword(member, form) {
-                Some(Value::Array(items))
-                    if items.is_empty() && !matches!(name, "enum" | "const" | "default") => {}
-                Some(Value::Bool(false)) if form == Form::Flag => {}
-                Some(converted) => _ = keywords.insert(name.to_owned(), converted),
-                None if !schema::constrains(name, role) => {}
-                None => {
-                    let fault =
-                        self.malformed(member.value, &format!("`{name}`"), expectation(form));
-                    schema::push(&mut keywords, "allOf", fault);
-                }
-            }
-        }
-        self.has_read_only |= keywords.keys().any(|name| name == "readOnly");
-        members
-            .iter()
-            .for_each(|&member| self.old_syntax(member, &mut keywords));
-        let converted = Value::Object(keywords);
-        self.warnings
-            .extend(find("enum").and_then(|&member| slips::empty_enum(member, &converted)));
-        if is_true("nullable") || is_true("x-nullable") {
-            nullable(schema::into_keywords(converted))
-        } else {
-            converted
-        }
-    }
+fn positive_number(node: Node<'_>) -> Option<Value> {
+    let number = number(node)?;
+    value::decimal(&number)?.is_positive().then_some(number)
+}
 
-    fn keyword(
-        &mut self,
-        Member {
-            name, value: node, ..
-        }: Member<'a>,
-        form: Form,
-    ) -> Option<Value> {
-        if matches!(form, Form::Text | Form::Data | Form::DataList) {
-            self.texts.push(node.id);
-        }
-        match form {
-            Form::Text => node.as_text().map(Value::from),
-            Form::Flag => node
-                .as_bool()
-                .or_else(|| node.as_str()?.parse().ok())
-                .map(Value::from),
-            Form::Data => Some(node.to_sorted_json()).filter(value::has_only_tractable_numbers),
-            Form::DataList => Some(node.to_sorted_json())
-                .filter(|list| list.is_array() && value::has_only_tractable_numbers(list)),
-            Form::Number => number(node)
-                .filter(|(_, exact)| name != "multipleOf" || exact.is_positive())
-                .map(|(json, _)| json),
-            Form::Count => number(node)
-                .filter(|(_, exact)| exact.is_integer() && !exact.is_negative())
-                .map(|(_, exact)| value::number(&exact)),
-            Form::Types if node.is_array() => {
-                let names: Option<Vec<String>> = node.items().map(type_name).collect();
-                names.map(|names| distinct(names.into_iter().map(Value::from)).into())
-            }
-            Form::Types => type_name(node).map(Value::from),
-            Form::Names => name_list(node),
-            Form::NamesByName if node.is_object() => sorted(node)
-                .into_iter()
-                .map(|entry| Some((entry.name, name_list(entry.value)?)))
-                .collect(),
-            Form::Schema => Some(self.schema(node)),
-            Form::SchemaList if node.is_array() => {
-                Some(node.items().map(|item| self.schema(item)).collect())
-            }
-            // Some bundlers share a whole `properties` mapping by reference.
-            Form::SchemaByName
-                if node
-                    .get("$ref")
-                    .is_some_and(|reference| reference.as_str().is_some()) =>
-            {
-                None
-            }
-            Form::SchemaByName if node.is_object() => {
-                self.texts.extend(node.members().map(|entry| entry.key.id));
-                Some(
-                    sorted(node)
-                        .into_iter()
-                        .map(|entry| (entry.name, self.schema(entry.value)))
-                        .collect(),
-                )
-            }
-            Form::NamesByName | Form::SchemaList | Form::SchemaByName => None,
-        }
-    }
+/// A whole number that is not negative.
+pub(super) fn count(node: Node<'_>) -> Option<BigDecimal> {
+    let exact = value::decimal(&number(node)?)?;
+    let is_count = exact.is_integer() && !exact.is_negative();
+    is_count.then_some(exact)
+}
 
-    /// References, and the forms that 2020-12 spells another way.
-    fn old_syntax(&mut self, member: Member<'a>, keywords: &mut Keywords) {
-        match member.name {
-            "$ref" => {
-                keywords.insert("$ref".to_owned(), self.references.len().into());
-                self.references.push(member);
-            }
-            "$dynamicRef" | "$recursiveRef" => {
-                let fault = Diagnostic::new(
-                    Rule::UnresolvedRef,
-                    member.location(),
-                    format!("`{}` is not followed", member.name),
-                    "use `$ref`",
-                );
-                let fault = self.fault(fault);
-                schema::push(keywords, "allOf", fault);
-            }
-            "example" if !keywords.contains_key("examples") => {
-                keywords.extend(
-                    self.keyword(member, Form::Data)
-                        .map(|example| ("examples".to_owned(), json!([example]))),
-                );
-            }
-            "type" | "format"
-                if member.value.as_str()
-                    == Some(if member.name == "type" {
-                        "file"
-                    } else {
-                        "binary"
-                    }) =>
-            {
-                keywords.insert("format".to_owned(), "binary".into());
-                keywords.insert("contentEncoding".to_owned(), "base64".into());
-            }
-            "properties" => {
-                let flagged = member
-                    .value
-                    .members()
-                    .filter(|property| property.value.is_true_at("required"));
-                let mut flagged: Vec<&str> = flagged.map(|property| property.name).collect();
-                flagged.sort_unstable();
-                for name in flagged {
-                    if !keywords
-                        .get("required")
-                        .and_then(Value::as_array)
-                        .is_some_and(|names| names.iter().any(|known| known == name))
-                    {
-                        schema::push(keywords, "required", name.into());
-                    }
-                }
-            }
-            "dependencies" => {
-                for entry in sorted(member.value) {
-                    let dependent = name_list(entry.value).map_or_else(
-                        || self.schema(entry.value),
-                        |names| json!({"required": names}),
-                    );
-                    schema::push(
-                        keywords,
-                        "allOf",
-                        json!({"dependentSchemas": {entry.name: dependent}}),
-                    );
-                }
-            }
-            _ => {}
+fn type_name(node: Node<'_>) -> Option<Value> {
+    // In `type: [string, null]`, YAML reads the second as a value and not as a name.
+    if node.is_null() {
+        return Some("null".into());
+    }
+    let name = node.as_str()?.to_lowercase();
+    if name == "file" {
+        return Some("string".into());
+    }
+    Types::named(&name)?;
+    Some(name.into())
+}
+
+fn name_list(node: Node<'_>) -> Option<Value> {
+    if !node.is_array() {
+        return None;
+    }
+    distinct(node.items().map(|name| name.as_text().map(Value::from)))
+}
+
+/// A list with each value once, or none if any of them could not be read.
+fn distinct(values: impl Iterator<Item = Option<Value>>) -> Option<Value> {
+    let mut seen: HashSet<String> = HashSet::default();
+    let mut list = Vec::new();
+    for value in values {
+        let value = value?;
+        if seen.insert(value::canonical(&value)) {
+            list.push(value);
         }
     }
+    Some(Value::Array(list))
 }
 
 fn sorted(node: Node<'_>) -> Vec<Member<'_>> {
@@ -298,19 +355,45 @@ fn sorted(node: Node<'_>) -> Vec<Member<'_>> {
     members
 }
 
+/// A model gives a file's bytes in base64.
+fn mark_as_file(keywords: &mut Keywords) {
+    keywords.insert("format".to_owned(), "binary".into());
+    keywords.insert("contentEncoding".to_owned(), "base64".into());
+}
+
+/// Adds to `required` each property that says `required: true` itself, as draft 3 had it.
+fn require_flagged(properties: Node<'_>, keywords: &mut Keywords) {
+    let mut flagged: Vec<&str> = properties
+        .members()
+        .filter(|property| property.value.is_true_at("required"))
+        .map(|property| property.name)
+        .collect();
+    flagged.sort_unstable();
+
+    for name in flagged {
+        let required = keywords.get("required").and_then(Value::as_array);
+        let is_listed = required.is_some_and(|names| names.iter().any(|known| known == name));
+        if !is_listed {
+            schema::push(keywords, "required", name.into());
+        }
+    }
+}
+
 /// The schema, admitting null as well.
 fn nullable(mut keywords: Keywords) -> Value {
-    let role = |name: &str| schema::keyword(name).map(|(_, role)| role);
-    if keywords.keys().any(|name| {
+    // These could refuse null whatever `type` and `enum` say, so null needs a branch of its own.
+    let needs_union = keywords.keys().any(|name| {
         matches!(name.as_str(), "$ref" | "const")
-            || matches!(role(name), Some(Role::Describes | Role::Tests))
-    }) {
-        let (mut outer, inner): (Keywords, Keywords) = keywords
-            .into_iter()
-            .partition(|(name, _)| role(name) == Some(Role::Annotates));
-        outer.insert("anyOf".to_owned(), json!([inner, {"type": "null"}]));
-        return Value::Object(outer);
+            || schema::role(name).is_some_and(Role::applies_to_same_value)
+    });
+    if !needs_union {
+        schema::admit_null(&mut keywords);
+        return Value::Object(keywords);
     }
-    schema::admit_null(&mut keywords);
-    Value::Object(keywords)
+
+    let (mut annotations, limits): (Keywords, Keywords) = keywords
+        .into_iter()
+        .partition(|(name, _)| schema::role(name) == Some(Role::Annotates));
+    annotations.insert("anyOf".to_owned(), json!([limits, {"type": "null"}]));
+    Value::Object(annotations)
 }

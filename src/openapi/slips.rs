@@ -2,8 +2,9 @@
 
 use serde_json::Value;
 
-use super::inputs::Declared;
-use super::{Operation, Template};
+use super::declared::Declared;
+use super::document::Operation;
+use super::template::Template;
 use crate::diagnostic::{Diagnostic, Rule};
 use crate::schema::{self, KEYWORDS, Types};
 use crate::source::{Layers, Member, Node};
@@ -31,6 +32,10 @@ const OTHER_KEYS: [&str; 18] = [
     "dependencies",
 ];
 
+/// The keys of an operation that hold its inputs.
+const INPUT_HOLDERS: [&str; 2] = ["parameters", "requestBody"];
+
+/// The keywords that limit calls.
 fn constraints() -> impl Iterator<Item = &'static str> {
     KEYWORDS
         .iter()
@@ -38,6 +43,11 @@ fn constraints() -> impl Iterator<Item = &'static str> {
         .map(|(name, ..)| *name)
 }
 
+fn is_constraint(name: &str) -> bool {
+    constraints().any(|known| known == name)
+}
+
+/// Whether no version of OpenAPI or JSON Schema gives a key any meaning.
 fn is_foreign(name: &str) -> bool {
     !name.starts_with("x-")
         && !name.starts_with('$')
@@ -45,30 +55,26 @@ fn is_foreign(name: &str) -> bool {
         && schema::keyword(name).is_none()
 }
 
-fn ignored(member: Member<'_>, help: String) -> Diagnostic {
+fn ignored(member: Member<'_>, help: impl Into<String>) -> Diagnostic {
     let message = format!(
         "`{}` is ignored, so arguments are not checked against it",
         member.name
     );
-    Diagnostic::new(
-        Rule::IgnoredConstraint,
-        member.key.location(),
-        message,
-        help,
-    )
+    let location = member.key.location();
+    Diagnostic::new(Rule::IgnoredConstraint, location, message, help)
 }
 
 /// A finding, if a key that is no keyword was meant as a constraint.
 pub(super) fn in_schema(member: Member<'_>) -> Option<Diagnostic> {
-    let name = Some(member.name).filter(|name| is_foreign(name))?;
+    let name = member.name;
+    if !is_foreign(name) {
+        return None;
+    }
+
+    let is_schema = member.value.get("type").and_then(Node::as_str).is_some();
     let help = if let Some(help) = text::missing_space(name, constraints()) {
         help
-    } else if member
-        .value
-        .get("type")
-        .is_some_and(|kind| kind.as_str().is_some())
-        && name != "item"
-    {
+    } else if is_schema && name != "item" {
         "if it is a property, move it under `properties`".to_owned()
     } else if matches!(name, "min" | "max") {
         format!("did you mean `{name}imum`, `{name}Length` or `{name}Items`?")
@@ -78,103 +84,165 @@ pub(super) fn in_schema(member: Member<'_>) -> Option<Diagnostic> {
     Some(ignored(member, help))
 }
 
+/// A finding, if a keyword that limits calls has no value, as in a bare `maximum:`.
+pub(super) fn empty_limit(member: Member<'_>) -> Option<Diagnostic> {
+    // Generators write `required: []` and `allOf: []`, which rightly demand nothing.
+    let offers_no_choice = matches!(member.name, "type" | "anyOf" | "oneOf")
+        && member.value.is_array()
+        && member.value.items().len() == 0;
+    if !member.value.is_null() && !offers_no_choice {
+        return None;
+    }
+    let help = match member.name {
+        // Null is a value like any other here.
+        "const" => return None,
+        "type" => "name a type; the type of null is `\"null\"`, in quotes",
+        name if is_constraint(name) || matches!(name, "additionalItems" | "dependencies") => {
+            "give it a value, indented under it if that is a list or a mapping, or delete it"
+        }
+        _ => return None,
+    };
+
+    let message = format!("`{}` is empty, so it limits nothing", member.name);
+    let location = member.key.location();
+    Some(Diagnostic::new(
+        Rule::IgnoredConstraint,
+        location,
+        message,
+        help,
+    ))
+}
+
+/// A finding, if OpenAPI 3.0's `exclusiveMaximum: true` has no `maximum` to make exclusive.
+pub(super) fn lone_exclusive(member: Member<'_>, siblings: &[Member<'_>]) -> Option<Diagnostic> {
+    let bound = match member.name {
+        "exclusiveMinimum" => "minimum",
+        "exclusiveMaximum" => "maximum",
+        _ => return None,
+    };
+    let has_bound = siblings.iter().any(|sibling| sibling.name == bound);
+    if has_bound || member.value.as_bool() != Some(true) {
+        return None;
+    }
+    Some(ignored(member, format!("add `{bound}` beside it")))
+}
+
+/// A finding, if a parameter's or a body's `required` is empty, or lists properties.
+pub(super) fn unread_requirement(fields: &Layers<'_>) -> Option<Diagnostic> {
+    let member = fields.member("required")?;
+    if member.value.items().len() > 0 || member.value.is_object() {
+        let help = "write `true` or `false` here; a list of properties belongs under `schema`";
+        return Some(ignored(member, help));
+    }
+    empty_limit(member)
+}
+
+/// The constraints that stand under a body's media type, one level above its `schema`.
+pub(super) fn under_media_type(media: &Layers<'_>) -> Vec<Diagnostic> {
+    let mut findings = Vec::new();
+    for member in media.nodes().flat_map(Node::members) {
+        if member.name == "required" && !member.value.is_array() {
+            findings.push(ignored(member, "move it beside `content`"));
+        } else if is_constraint(member.name) {
+            findings.push(ignored(member, "move it under `schema`"));
+        }
+    }
+    findings
+}
+
 /// The constraints that stand beside a parameter's `schema`, and are not in it.
-pub(super) fn beside_schema<'a>(
-    parameter: &Layers<'a>,
-    schema: Node<'a>,
-) -> impl Iterator<Item = Diagnostic> {
-    parameter
-        .nodes()
-        .flat_map(Node::members)
-        .filter_map(move |member| {
-            let is_stray = !matches!(
-                member.name,
-                "name" | "in" | "schema" | "description" | "required" | "type"
-            ) && constraints().any(|name| name == member.name)
-                && schema
-                    .layers()
-                    .is_ok_and(|schema| schema.get(member.name).is_none());
-            if is_stray {
-                Some(ignored(member, "move it under `schema`".to_owned()))
-            } else {
-                in_schema(member)
-            }
-        })
+pub(super) fn beside_schema(parameter: &Layers<'_>, schema: Node<'_>) -> Vec<Diagnostic> {
+    let schema_lacks = |name| schema.layers().is_ok_and(|all| all.get(name).is_none());
+    let mut findings = Vec::new();
+    for member in parameter.nodes().flat_map(Node::members) {
+        let belongs_here = matches!(
+            member.name,
+            "name" | "in" | "schema" | "description" | "required" | "type"
+        );
+        if belongs_here {
+            continue;
+        }
+        if is_constraint(member.name) && schema_lacks(member.name) {
+            findings.push(ignored(member, "move it under `schema`"));
+        } else {
+            findings.extend(in_schema(member));
+        }
+    }
+    findings
 }
 
 /// Keys of an operation or its path item that were meant to hold its inputs.
-pub(super) fn in_operation<'a>(operation: &Operation<'a>) -> impl Iterator<Item = Diagnostic> {
-    const HOLDERS: [&str; 2] = ["parameters", "requestBody"];
-    let members = operation
-        .fields
-        .nodes()
-        .chain(operation.item.nodes())
-        .flat_map(Node::members);
-    let is_candidate = |name: &str| {
-        name.starts_with(['p', 'P', 'r', 'R'])
-            && name.len() >= 8
-            && name != "responses"
-            && !HOLDERS.contains(&name)
-    };
-    members
-        .filter(move |member| is_candidate(member.name))
-        .filter_map(|member| {
-            Some(ignored(
-                member,
-                format!("did you mean `{}`?", text::nearest(member.name, HOLDERS)?),
-            ))
-        })
+pub(super) fn in_operation(operation: &Operation<'_>) -> Vec<Diagnostic> {
+    let layers = operation.fields.nodes().chain(operation.item.nodes());
+    let mut findings = Vec::new();
+    for member in layers.flat_map(Node::members) {
+        // Comparing spellings is slow, so most keys are ruled out first.
+        let is_candidate = member.name.starts_with(['p', 'P', 'r', 'R'])
+            && member.name.len() >= 8
+            && member.name != "responses"
+            && !INPUT_HOLDERS.contains(&member.name);
+        if is_candidate && let Some(meant) = text::nearest(member.name, INPUT_HOLDERS) {
+            findings.push(ignored(member, format!("did you mean `{meant}`?")));
+        }
+    }
+    findings
 }
 
 /// A path parameter that has no place in the path, as in `/orders/:id`.
 pub(super) fn unplaced(operation: &Operation<'_>, parameter: &Declared<'_>) -> Option<Diagnostic> {
     let name = parameter.name;
-    (parameter.place == "path"
-        && !Template(operation.path.name)
-            .placeholders()
-            .any(|known| known == name))
-    .then(|| {
-        let message = format!("`{name}` is never sent, because the path has no `{{{name}}}`");
-        Diagnostic::new(
-            Rule::UnusableInput,
-            parameter.at.location(),
-            message,
-            "write it in braces in the path, or correct `in`",
-        )
-    })
+    let mut placeholders = Template(operation.path.name).placeholders();
+    if parameter.place != "path" || placeholders.any(|known| known == name) {
+        return None;
+    }
+    Some(Diagnostic::new(
+        Rule::UnusableInput,
+        parameter.at.key.location(),
+        format!("`{name}` is never sent, because the path has no `{{{name}}}`"),
+        "write it in braces in the path, or correct `in`",
+    ))
 }
 
 /// An `enum` with no value of the type that `converted` declares.
-pub(super) fn empty_enum(member: Member<'_>, converted: &Value) -> Option<Diagnostic> {
-    let (types, values) = (Types::declared(converted), schema::list(converted, "enum"));
-    (!values.is_empty() && !values.iter().any(|value| types.overlaps(Types::of(value)))).then(
-        || {
-            let help = if types.overlaps(Types::ARRAY) {
-                "move it under `items`"
-            } else {
-                "correct `type`, or the quotes on the values"
-            };
-            let message =
-                format!("no value of this `enum` is of type {types}, so none is accepted");
-            Diagnostic::new(Rule::UnusableInput, member.key.location(), message, help)
-        },
-    )
+pub(super) fn unusable_enum(member: Member<'_>, converted: &Value) -> Option<Diagnostic> {
+    let types = Types::declared(converted);
+    let values = schema::list(converted, "enum");
+    if values.is_empty() || values.iter().any(|one| types.contains(Types::of(one))) {
+        return None;
+    }
+
+    let message = format!("no value of this `enum` is of type {types}, so none is accepted");
+    let help = if types.contains(Types::ARRAY) {
+        "move it under `items`"
+    } else {
+        "correct `type`, or the quotes on the values"
+    };
+    let location = member.key.location();
+    Some(Diagnostic::new(
+        Rule::UnusableInput,
+        location,
+        message,
+        help,
+    ))
 }
 
-/// Whether `node` holds schemas by name and is none itself, as when a reference lacks its last step.
+/// Whether `node` holds schemas by name and is none itself, as when a `$ref` lacks its last step.
 pub(super) fn is_collection(node: Node<'_>) -> bool {
-    let is_holder = node.parent().is_none()
-        || matches!(
-            node.key_or_self().as_str(),
-            Some("components" | "schemas" | "definitions" | "$defs")
-        );
-    let holds = |member: Member<'_>| {
+    let is_top_of_file = node.parent().is_none();
+    let is_named_as_one = matches!(
+        node.key_or_self().as_str(),
+        Some("components" | "schemas" | "definitions" | "$defs")
+    );
+    if !is_top_of_file && !is_named_as_one {
+        return false;
+    }
+
+    let holds_schemas = node.members().any(|member| {
         member.value.is_object()
             && (is_foreign(member.name) || matches!(member.name, "definitions" | "$defs"))
-    };
-    is_holder
-        && node.members().any(holds)
-        && constraints()
-            .chain(["$ref"])
-            .all(|keyword| node.get(keyword).is_none())
+    });
+    let is_schema = constraints()
+        .chain(["$ref"])
+        .any(|keyword| node.get(keyword).is_some());
+    holds_schemas && !is_schema
 }

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::Value;
 use strum::{EnumString, IntoStaticStr};
 
-use super::Place;
+use super::place::Place;
 use crate::source::{Layers, Node};
 use crate::value;
 

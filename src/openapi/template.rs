@@ -1,11 +1,17 @@
 //! Path templates such as `/orders/{id}`.
 
+use percent_encoding::percent_decode_str;
+
+use crate::text;
+
+/// Fixed text, or the name between a pair of braces.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Piece<'a> {
     Literal(&'a str),
     Placeholder(&'a str),
 }
 
+/// Text with `{name}` placeholders: a path, one of its segments, or a server's URL.
 #[derive(Clone, Copy)]
 pub struct Template<'a>(pub &'a str);
 
@@ -13,37 +19,32 @@ impl<'a> Template<'a> {
     pub fn pieces(self) -> impl Iterator<Item = Piece<'a>> {
         let mut rest = self.0;
         std::iter::from_fn(move || {
-            let placeholder = rest
-                .split_once('{')
-                .and_then(|(before, after)| Some((before, after.split_once('}')?)));
-            let (piece, tail) = match placeholder {
-                _ if rest.is_empty() => return None,
-                Some(("", (name, tail))) => (Piece::Placeholder(name), tail),
-                Some((before, _)) => (Piece::Literal(before), &rest[before.len()..]),
-                None => (Piece::Literal(rest), ""),
-            };
+            if rest.is_empty() {
+                return None;
+            }
+            let (piece, tail) = first_piece(rest);
             rest = tail;
             Some(piece)
         })
     }
 
     pub fn placeholders(self) -> impl Iterator<Item = &'a str> {
-        self.pieces().filter_map(|piece| {
-            if let Piece::Placeholder(name) = piece {
-                Some(name)
-            } else {
-                None
-            }
+        self.pieces().filter_map(|piece| match piece {
+            Piece::Placeholder(name) => Some(name),
+            Piece::Literal(_) => None,
         })
     }
 
     /// The text with each placeholder replaced.
     pub fn fill(self, mut value_of: impl FnMut(&'a str) -> String) -> String {
-        self.pieces()
-            .fold(String::new(), |text, piece| match piece {
-                Piece::Literal(literal) => text + literal,
-                Piece::Placeholder(name) => text + &value_of(name),
-            })
+        let mut text = String::new();
+        for piece in self.pieces() {
+            match piece {
+                Piece::Literal(literal) => text.push_str(literal),
+                Piece::Placeholder(name) => text.push_str(&value_of(name)),
+            }
+        }
+        text
     }
 
     /// The same for templates that differ only in the names of their placeholders.
@@ -53,50 +54,67 @@ impl<'a> Template<'a> {
 
     /// The segments of the path proper. Some specs put a query or a fragment in a path's key.
     pub fn segments(self) -> impl Iterator<Item = Template<'a>> {
-        self.0
-            .split(['?', '#'])
-            .next()
-            .unwrap_or_default()
-            .split('/')
+        let path = self.0.split(['?', '#']).next().unwrap_or_default();
+        path.split('/')
             .filter(|segment| !segment.is_empty())
             .map(Template)
     }
 
-    /// Whether a server could read `text` as this segment. Many ignore case, and they decode `%20`.
+    /// Whether a server could read `text` as this segment.
     pub fn could_match(self, text: &str) -> bool {
-        let plain = |text: &str| {
-            crate::text::fold_case(&percent_encoding::percent_decode_str(text).decode_utf8_lossy())
-        };
-        let text = plain(text);
-        let pieces: Vec<Piece<'a>> = self.pieces().collect();
-        let (mut rest, mut is_anchored) = (text.as_str(), true);
-        for (index, piece) in pieces.iter().enumerate() {
+        let text = as_routed(text);
+        let mut rest = text.as_str();
+        let mut follows_placeholder = false;
+        let mut pieces = self.pieces().peekable();
+        while let Some(piece) = pieces.next() {
             let Piece::Literal(literal) = piece else {
-                is_anchored = false;
+                follows_placeholder = true;
                 continue;
             };
-            let literal = plain(literal);
-            let after = match (is_anchored, index + 1 == pieces.len()) {
-                (true, _) => rest.strip_prefix(&literal),
-                (false, true) => rest.ends_with(&literal).then_some(""),
-                (false, false) => rest.split_once(&literal).map(|(_, after)| after),
+
+            let literal = as_routed(literal);
+            let after = if !follows_placeholder {
+                rest.strip_prefix(&literal)
+            } else if pieces.peek().is_some() {
+                rest.split_once(&literal).map(|(_, after)| after)
+            } else {
+                return rest.ends_with(&literal);
             };
-            let Some(after) = after else { return false };
-            (rest, is_anchored) = (after, true);
+            let Some(after) = after else {
+                return false;
+            };
+            rest = after;
+            follows_placeholder = false;
         }
-        rest.is_empty() || !is_anchored
+        rest.is_empty() || follows_placeholder
     }
 
     /// How many characters are fixed; the more, the sooner a router picks this segment.
     pub fn fixed_length(self) -> usize {
-        self.pieces()
-            .map(|piece| {
-                if let Piece::Literal(literal) = piece {
-                    literal.len()
-                } else {
-                    0
-                }
-            })
-            .sum()
+        let mut length = 0;
+        for piece in self.pieces() {
+            if let Piece::Literal(literal) = piece {
+                length += literal.len();
+            }
+        }
+        length
     }
+}
+
+/// The first piece of a template, and the text after it. A brace that is never closed is literal.
+fn first_piece(text: &str) -> (Piece<'_>, &str) {
+    if let Some((before, after)) = text.split_once('{')
+        && let Some((name, tail)) = after.split_once('}')
+    {
+        if before.is_empty() {
+            return (Piece::Placeholder(name), tail);
+        }
+        return (Piece::Literal(before), &text[before.len()..]);
+    }
+    (Piece::Literal(text), "")
+}
+
+/// Text as a router compares it: they decode `%20`, and many ignore case.
+fn as_routed(text: &str) -> String {
+    text::fold_case(&percent_decode_str(text).decode_utf8_lossy())
 }

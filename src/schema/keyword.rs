@@ -33,6 +33,13 @@ pub enum Role {
     Descends,
 }
 
+impl Role {
+    /// Whether the keyword's subschemas judge the same value as the schema that holds it.
+    pub fn applies_to_same_value(self) -> bool {
+        matches!(self, Role::Describes | Role::Tests)
+    }
+}
+
 /// In the order that they are written out.
 pub const KEYWORDS: &[(&str, Form, Role)] = &[
     ("type", Form::Types, Role::Asserts),
@@ -88,6 +95,11 @@ pub fn keyword(name: &str) -> Option<(Form, Role)> {
         .iter()
         .find(|(known, ..)| *known == name)
         .map(|(_, form, role)| (*form, *role))
+}
+
+/// What a keyword does; none for a name that is not in [`KEYWORDS`].
+pub fn role(name: &str) -> Option<Role> {
+    keyword(name).map(|(_, role)| role)
 }
 
 /// Whether a keyword limits calls. `readOnly` only annotates in JSON Schema, but reach withholds what it marks.

@@ -17,7 +17,8 @@ use serde_json::{Map, Value};
 pub use domain::{Bound, Domain};
 pub use emit::Audience;
 pub use keyword::{
-    Form, KEYWORDS, Role, children, children_mut, constrains, get, keyword, list, names, visit_mut,
+    Form, KEYWORDS, Role, children, children_mut, constrains, get, keyword, list, names, role,
+    visit_mut,
 };
 pub use types::Types;
 pub use validate::{PatternCache, Validator};

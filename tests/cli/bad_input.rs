@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::support::{Folder, Run};
+use crate::support::{Folder, Run, pluck};
 
 /// The caps turn a runaway into a failure. They are far above any honest need, and measure nothing.
 fn capped(folder: &Folder, command: &str) -> Run {
@@ -53,52 +53,60 @@ fn nested_aliases_are_refused() {
 
 #[test]
 fn schemas_that_each_refer_twice_to_the_next_stay_small() {
-    let links: [fn(Value) -> Value; 3] = [
-        |next| json!({"properties": {"a": next, "b": next}}),
-        |next| json!({"allOf": [next, next]}),
-        |next| json!({"anyOf": [next, next]}),
-    ];
-    for link in links {
-        let folder = chain(40, link);
-        for format in [
-            "reach",
-            "openai --strict-schemas",
-            "anthropic --strict-schemas",
-            "openapi",
-        ] {
-            assert!(
-                capped(
-                    &folder,
-                    &format!("manifest --route r --skip-invalid --format {format}")
-                )
-                .exits(0)
-                .out
-                .len()
-                    < 200_000
-            );
-        }
-        for call in [r#"'{"v": 1}'"#, r#"'{"v": "a"}'"#] {
-            assert!(
-                capped(
-                    &folder,
-                    &format!("check --route r --tool act --args {call}")
-                )
-                .code
-                    < 2
-            );
-        }
-        folder
-            .shell("mkdir base; cp api.json reach.yaml base")
-            .exits(0);
-        assert!(
-            capped(
-                folder.replace("api.json", "integer", "number"),
-                "diff base ."
-            )
-            .code
-                < 2
-        );
+    let folder = chain(40, |next| json!({"properties": {"a": next, "b": next}}));
+    assert_lists_are_small(&folder);
+    capped(
+        &folder,
+        r#"check --route r --tool act --args '{"v": {"a": {}}}'"#,
+    )
+    .exits(0);
+
+    let diff = diff_after_loosening(&folder).exits(1).json();
+    let kinds = pluck(&diff["routes"][0]["changes"], "kind");
+    assert!(!kinds.is_empty(), "{diff}");
+    assert!(kinds.iter().all(|kind| kind == "argument-loosened"));
+}
+
+#[test]
+fn schemas_that_each_apply_the_next_twice_hide_their_tool() {
+    for keyword in ["allOf", "anyOf"] {
+        let folder = chain(40, |next| json!({keyword: [next, next]}));
+        assert_lists_are_small(&folder);
+        capped(&folder, "lint")
+            .exits(1)
+            .says("applies more than 10000 others to one value");
+        capped(&folder, r#"check --route r --tool act --args '{"v": 1}'"#).exits(1);
+
+        // Below that limit the tool is visible, and a change at the end of the chain shows.
+        let folder = chain(10, |next| json!({keyword: [next, next]}));
+        capped(&folder, r#"check --route r --tool act --args '{"v": 1}'"#).exits(0);
+        capped(&folder, r#"check --route r --tool act --args '{"v": 1.5}'"#).exits(1);
+        diff_after_loosening(&folder)
+            .exits(1)
+            .says("argument-loosened");
     }
+}
+
+fn assert_lists_are_small(folder: &Folder) {
+    for format in [
+        "reach",
+        "openai --strict-schemas",
+        "anthropic --strict-schemas",
+        "openapi",
+    ] {
+        let command = format!("manifest --route r --skip-invalid --format {format}");
+        let list = capped(folder, &command).exits(0).out;
+        assert!(list.len() < 200_000, "{format}: {} bytes", list.len());
+    }
+}
+
+/// The diff that comes of making the `integer` at the end of a chain a `number`.
+fn diff_after_loosening(folder: &Folder) -> Run {
+    folder
+        .shell("mkdir base; cp api.json reach.yaml base")
+        .exits(0);
+    folder.replace("api.json", "integer", "number");
+    capped(folder, "diff base . --format json")
 }
 
 #[test]

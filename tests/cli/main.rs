@@ -18,6 +18,7 @@ mod formats;
 mod gateway;
 mod git;
 mod init;
+mod limits;
 mod lint;
 mod overlays;
 mod properties;

@@ -1,0 +1,87 @@
+//! Takes `readOnly` properties out of every schema, so that a model can neither see nor send them.
+
+use std::collections::BTreeSet;
+
+use rayon::prelude::*;
+use serde_json::Value;
+
+use crate::schema::{self, Definitions, FORBIDDEN, Types};
+
+/// How many definitions may be copied to take one `readOnly` property out of one schema.
+const MAX_COPIES: usize = 1000;
+
+/// `order` lists every definition, each after those that it applies to the same value.
+pub(super) fn remove(definitions: &mut Definitions, order: &[usize], roots: &mut [&mut Value]) {
+    let mut by_definition = vec![false; order.len()];
+    for &index in order {
+        by_definition[index] = is_read_only(&definitions.all[index].schema, &by_definition);
+    }
+
+    let shared = definitions.all.par_iter_mut().map(|one| &mut one.schema);
+    let own = roots.par_iter_mut().map(|root| &mut **root);
+    shared.chain(own).for_each(|root| {
+        schema::visit_mut(root, &mut |schema| forbid_own(schema, &by_definition));
+    });
+
+    for &index in order {
+        let mut root = definitions.all[index].schema.clone();
+        schema::visit_mut(&mut root, &mut |schema| spread(definitions, schema));
+        definitions.all[index].schema = root;
+    }
+    roots.par_iter_mut().for_each(|root| {
+        schema::visit_mut(root, &mut |schema| spread(definitions, schema));
+    });
+}
+
+/// Whether a value is read-only whichever branch it takes, other than null.
+fn is_read_only(schema: &Value, by_definition: &[bool]) -> bool {
+    let every_branch = |union: &str| {
+        let mut branches = schema::list(schema, union)
+            .iter()
+            .filter(|branch| Types::declared(branch) != Types::NULL)
+            .peekable();
+        branches.peek().is_some() && branches.all(|branch| is_read_only(branch, by_definition))
+    };
+    let parts = schema::list(schema, "allOf");
+
+    schema::get(schema, "readOnly").is_some()
+        || schema::reference(schema).is_some_and(|index| by_definition[index])
+        || parts.iter().any(|part| is_read_only(part, by_definition))
+        || every_branch("anyOf")
+        || every_branch("oneOf")
+}
+
+/// Forbids the read-only properties that a schema itself declares.
+fn forbid_own(schema: &mut Value, by_definition: &[bool]) {
+    let read_only: Vec<String> = schema::properties(schema)
+        .filter(|(_, property)| is_read_only(property, by_definition))
+        .map(|(name, _)| name.clone())
+        .collect();
+    if let Value::Object(keywords) = schema {
+        for name in read_only {
+            schema::remove_property(keywords, &name);
+        }
+    }
+}
+
+/// A property that one part of an `allOf` forbids must also leave the parts that require or
+/// describe it.
+fn spread(definitions: &Definitions, schema: &mut Value) {
+    let is_composed = ["$ref", "allOf", "anyOf", "oneOf"]
+        .iter()
+        .any(|keyword| schema::get(schema, keyword).is_some());
+    if !is_composed {
+        return;
+    }
+
+    let mut forbidden = BTreeSet::new();
+    for part in definitions.conjuncts(&[schema]) {
+        forbidden.extend(schema::names(part, FORBIDDEN).map(str::to_owned));
+    }
+    for name in forbidden {
+        let mut budget = MAX_COPIES;
+        if !definitions.forbid(schema, &[name], &mut budget) {
+            *schema = Value::Bool(false);
+        }
+    }
+}
