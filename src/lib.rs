@@ -65,7 +65,7 @@ pub mod internal {
     pub use crate::gateway::{
         ApprovalsJson, EventJson, Ledger, Options as ServeOptions, Reviewer, audit, serve,
     };
-    pub use crate::init::plan as plan_init;
+    pub use crate::init::{Options as InitOptions, plan as plan_init};
     pub use crate::lint::{
         LintJson, Report, github, gitlab, json as lint_json, lint, sarif as lint_sarif, tidy,
     };

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::read::read;
+use super::read::{Overlaid, read};
 use super::{ApprovalRule, Arguments, Interface, Loaded, Operation, Spec, misplaced, repeated};
 use crate::acc::{self, Declaration};
 use crate::diagnostic::{Diagnostic, Location, Result, Rule, SourceFile};
@@ -14,7 +14,7 @@ use crate::openapi::{
 };
 use crate::policy::{Setting, SpecEntry};
 use crate::schema::Definitions;
-use crate::source::{RefFault, Store, Tree};
+use crate::source::{RefFault, Store};
 use crate::text;
 
 /// How many shared schemas one tool may reach. Validators compile them recursively.
@@ -43,7 +43,7 @@ struct Draft<'a> {
 
 pub fn load(store: &dyn Store, source: &SpecSource) -> Loaded {
     read(store, source)
-        .and_then(|(tree, findings)| lower(Arc::new(tree), findings, source))
+        .and_then(|overlaid| lower(overlaid, source))
         .unwrap_or_else(|failure| {
             let nowhere = || {
                 Location::offset(
@@ -61,7 +61,9 @@ pub fn load(store: &dyn Store, source: &SpecSource) -> Loaded {
         })
 }
 
-fn lower(tree: Arc<Tree>, mut findings: Vec<Diagnostic>, source: &SpecSource) -> Result<Loaded> {
+fn lower(overlaid: Overlaid, source: &SpecSource) -> Result<Loaded> {
+    let tree = Arc::new(overlaid.tree);
+    let mut findings = overlaid.findings;
     let document = Document::open(tree.root())?;
     let written = document.operations(&mut findings);
     let schemes = document.security_schemes();
@@ -108,6 +110,7 @@ fn lower(tree: Arc<Tree>, mut findings: Vec<Diagnostic>, source: &SpecSource) ->
     );
     let spec = Arc::new(Spec {
         tree: tree.clone(),
+        stale_actions: overlaid.stale_actions,
         name: source.name.clone(),
         upstream: source.entry.upstream.clone(),
         overlays,

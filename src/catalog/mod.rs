@@ -8,6 +8,7 @@ mod probe;
 mod read;
 mod repeated;
 mod rule;
+mod unmatched;
 
 use std::sync::Arc;
 
@@ -28,6 +29,8 @@ pub use rule::{ApprovalRule, Outcome};
 
 pub struct Spec {
     pub tree: Arc<Tree>,
+    /// The overlay actions that are reported as `overlay-stale`.
+    pub stale_actions: Vec<unmatched::ActionId>,
     /// The path from the project's folder.
     pub name: String,
     pub upstream: Option<String>,

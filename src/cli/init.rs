@@ -1,6 +1,6 @@
 //! `reach init`.
 
-use acc_reach::internal::{self as reach, Result};
+use acc_reach::internal::{self as reach, InitOptions, Result};
 use clap::Args;
 
 use super::global::Global;
@@ -11,29 +11,28 @@ use super::output::{Exit, print, write_files};
 #[command(after_help = "\
 Examples:
   reach init openapi.yaml
-  reach init    # again later, to add only new operations")]
+  reach init            # again later, to add only new operations
+  reach init --prune    # and to remove the blocks of those that are gone")]
 pub struct Init {
     /// The spec, which is never edited [default: the project's specs]
     spec: Option<String>,
+    /// Also remove the overlay actions that lint reports as `overlay-stale`
+    #[arg(long)]
+    prune: bool,
 }
 
 pub fn run(global: &Global, args: &Init) -> Result<Exit> {
-    let plan = reach::plan_init(
-        args.spec.as_deref(),
-        global.config.as_deref(),
-        global.root.as_deref(),
-    )?;
-    write_files(
-        plan.files
-            .iter()
-            .map(|(path, text)| (path.as_path(), text.as_str())),
-    )?;
-    print(
-        &plan
-            .notes
-            .iter()
-            .map(|note| reach::inert(note) + "\n")
-            .collect::<String>(),
-    )
-    .map(|()| Exit::Fine)
+    let plan = reach::plan_init(&InitOptions {
+        spec: args.spec.as_deref(),
+        config: global.config.as_deref(),
+        root: global.root.as_deref(),
+        prunes: args.prune,
+    })?;
+
+    let files = plan.files.iter();
+    write_files(files.map(|(path, text)| (path.as_path(), text.as_str())))?;
+    for note in &plan.notes {
+        print(&format!("{}\n", reach::inert(note)))?;
+    }
+    Ok(Exit::Fine)
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::Editor;
+use super::{References, apply};
 use crate::source::{Disk, Syntax, Tree, read_text};
 
 #[test]
@@ -17,7 +17,7 @@ fn the_specification_sets_give_their_output() {
         let read = |name: &str| read_text(&Disk, &set.join(name)).unwrap();
         let mut tree = Tree::parse(&read("openapi.yaml"), Syntax::Yaml).unwrap();
         let overlay = tree.add_overlay(&read("overlay.yaml")).unwrap();
-        Editor::new(&mut tree).apply(overlay).unwrap();
+        apply(&mut tree, overlay, &mut References::default()).unwrap();
         let expected = Tree::parse(&read("output.yaml"), Syntax::Yaml).unwrap();
         assert_eq!(
             tree.root().to_json(),

@@ -174,3 +174,252 @@ fn parameters_beside_a_path_reference_add_to_its_own() {
         );
     }
 }
+
+/// `/a` and `/b` both refer to one path item.
+const SHARED_ITEM: &str = "\
+paths:
+  /a: {$ref: '#/components/pathItems/Item'}
+  /b: {$ref: '#/components/pathItems/Item'}
+components:
+  pathItems:
+    Item:
+      parameters:
+        - {name: page, in: query, schema: {type: integer}}
+        - {name: force, in: query, schema: {type: boolean}}
+      post:
+        summary: Acts.
+        x-agent-capability: {version: 1, enabled: true, scope: thing.write}
+";
+
+/// The exit code of a call with no arguments: 0 for ALLOW, 1 for DENY and 3 for HOLD.
+fn verdict(folder: &Folder, tool: &str) -> i32 {
+    let line = format!("check --route r --tool {tool} --args {{}}");
+    folder.run(&line).code
+}
+
+fn inputs(folder: &Folder) -> Vec<String> {
+    let mut lists: Vec<String> = Vec::new();
+    for tool in folder.tools() {
+        let names = tool["bindings"].as_object().unwrap().keys();
+        lists.push(names.cloned().collect::<Vec<String>>().join(" "));
+    }
+    lists
+}
+
+#[test]
+fn an_action_on_a_referenced_item_applies_to_each_path_that_refers_to_it() {
+    let approval = "{x-agent-capability: {approval: {required: true}}}";
+    for (target, update) in [
+        (
+            "$.components.pathItems.Item.post['x-agent-capability']",
+            "{approval: {required: true}}".to_owned(),
+        ),
+        ("$.components.pathItems.*.post", approval.to_owned()),
+        (
+            "$.components.pathItems.Item",
+            format!("{{post: {approval}}}"),
+        ),
+        (
+            "$.components",
+            format!("{{pathItems: {{Item: {{post: {approval}}}}}}}"),
+        ),
+    ] {
+        let action = format!("{{target: \"{target}\", update: {update}}}");
+        let folder = project(SHARED_ITEM, &[&action]);
+        folder.run("lint --strict").exits(0);
+        assert_eq!(verdict(&folder, "post_a"), 3, "{target}");
+        assert_eq!(verdict(&folder, "post_b"), 3, "{target}");
+    }
+}
+
+#[test]
+fn an_action_on_one_referring_path_leaves_the_other_alone() {
+    let action =
+        r#"{target: "$.paths['/a'].post['x-agent-capability']", update: {enabled: false}}"#;
+    assert_eq!(names(&project(SHARED_ITEM, &[action])), ["post_b"]);
+}
+
+#[test]
+fn a_removal_from_a_referenced_item_applies_too() {
+    for target in ["$.components.pathItems.Item.post", "$.components.pathItems"] {
+        let action = format!("{{target: '{target}', remove: true}}");
+        assert_eq!(
+            names(&project(SHARED_ITEM, &[&action])),
+            [""; 0],
+            "{target}"
+        );
+    }
+
+    // `force` is no longer the second parameter of `/a` when it is removed.
+    let folder = project(
+        SHARED_ITEM,
+        &[
+            r#"{target: "$.paths['/a'].parameters[0]", remove: true}"#,
+            "{target: '$.components.pathItems.Item.parameters[1]', remove: true}",
+        ],
+    );
+    assert_eq!(inputs(&folder), ["", "page"]);
+}
+
+#[test]
+fn what_stands_beside_a_reference_is_not_edited_through_it() {
+    let spec = SHARED_ITEM.replacen(
+        "Item'}",
+        &format!("Item', post: {BLOCK}, parameters: [{{name: own, in: query, schema: {{}}}}]}}"),
+        1,
+    );
+    let disable = "{target: '$.components.pathItems.Item', \
+                   update: {post: {x-agent-capability: {enabled: false}}}}";
+    assert_eq!(names(&project(&spec, &[disable])), ["post_a"]);
+
+    let remove = "{target: '$.components.pathItems.Item.parameters', remove: true}";
+    assert_eq!(inputs(&project(&spec, &[remove])), ["own", ""]);
+}
+
+#[test]
+fn a_target_that_picks_both_ends_of_a_reference_edits_each_once() {
+    let action = "{target: '$..post', \
+                  update: {x-agent-capability: {guidance: {examples: [{page: 7}]}}}}";
+    let tools = project(SHARED_ITEM, &[action]).tools();
+    assert_eq!(tools.len(), 2);
+    for tool in tools {
+        assert_eq!(tool.to_string().matches(r#"{"page":7}"#).count(), 1);
+    }
+}
+
+#[test]
+fn a_later_overlay_follows_chains_of_references() {
+    let spec = SHARED_ITEM.replace(
+        "/b: {$ref: '#/components/pathItems/Item'}",
+        "/b: {$ref: '#/paths/~1a'}\n  /c: {post: {$ref: '#/components/pathItems/Item/post'}}",
+    );
+    let folder = project(&spec, &["{target: '$', update: {x-first: true}}"]);
+    folder.write(
+        "reach.yaml",
+        "specs: [{path: api.yaml, overlays: [acc.yaml, later.yaml]}]\nroutes: {r: [thing.*]}",
+    );
+    folder.write(
+        "later.yaml",
+        "overlay: 1.0.0
+actions:
+  - target: $.components.pathItems.Item.post['x-agent-capability']
+    update: {approval: {required: true}}",
+    );
+    for tool in ["post_a", "post_b", "post_c"] {
+        assert_eq!(verdict(&folder, tool), 3, "{tool}");
+    }
+}
+
+const PLAIN: &str = "paths: {/a: {post: {operationId: a, summary: Acts.}}}";
+const DECLARE_A: &str = r#"{target: "$.paths['/a'].post", update: BLOCK}"#;
+const DECLARE_GONE: &str = r#"{target: "$.paths['/gone'].post", update: BLOCK}"#;
+
+#[test]
+fn a_whole_block_for_a_vanished_operation_is_only_stale() {
+    for gone in [
+        DECLARE_GONE,
+        r#"{target: "$.paths['/gone'].additionalOperations.PURGE", update: BLOCK}"#,
+        r#"{target: "$.paths.*[?@.operationId == 'gone']", update: BLOCK}"#,
+        r#"{target: "$..[?(@.operationId == 'gone')]", update: BLOCK}"#,
+    ] {
+        let folder = project(PLAIN, &[DECLARE_A, gone]);
+        assert_eq!(folder.findings(), ["overlay-stale"], "{gone}");
+        assert_eq!(verdict(&folder, "a"), 0, "{gone}");
+    }
+}
+
+#[test]
+fn an_action_that_may_have_been_a_safeguard_is_never_stale() {
+    let own_block = format!("paths: {{/moved: {{post: {BLOCK}}}}}");
+    let unreadable = "paths: {/a: {post: {}}, /b: {$ref: gone.yaml}}";
+    let alias = "paths: {/a: {post: {}}, /moved: {$ref: '#/paths/~1a'}}";
+    let hidden_block = format!("{PLAIN}\nx-template: {BLOCK}");
+
+    let declare_all = "{target: '$.paths.*.post', update: BLOCK}";
+    let declare_from_above = r#"{target: "$.paths['/a']", update: {post: BLOCK}}"#;
+    let refer = r##"{target: "$.paths['/a'].post", update: {$ref: '#/x-template'}}"##;
+    let part = r#"{target: "$.paths['/gone'].post",
+        update: {x-agent-capability: {approval: {required: true}}}}"#;
+    let more = r#"{target: "$.paths['/gone'].post", update: {deprecated: true,
+        x-agent-capability: {version: 1, enabled: true, scope: thing.write}}}"#;
+    let removal = r#"{target: "$.paths['/gone'].post", remove: true}"#;
+
+    for (spec, actions) in [
+        (own_block.as_str(), vec![DECLARE_GONE]),
+        (unreadable, vec![DECLARE_A, DECLARE_GONE]),
+        (alias, vec![DECLARE_A, DECLARE_GONE]),
+        (hidden_block.as_str(), vec![refer, DECLARE_GONE]),
+        (PLAIN, vec![declare_all, DECLARE_GONE]),
+        (PLAIN, vec![declare_from_above, DECLARE_GONE]),
+        (PLAIN, vec![DECLARE_A, part]),
+        (PLAIN, vec![DECLARE_A, more]),
+        (PLAIN, vec![DECLARE_A, removal]),
+    ] {
+        let folder = project(spec, &actions);
+        let mut findings = folder.findings();
+        findings.retain(|rule| rule.starts_with("overlay-"));
+        assert_eq!(findings, ["overlay-unmatched"], "{spec} with {actions:?}");
+
+        let overlay = folder.read("acc.yaml");
+        folder.run("init --prune").exits(0);
+        assert_eq!(folder.read("acc.yaml"), overlay);
+    }
+}
+
+const STATES: &str = "\
+paths:
+  /a:
+    post:
+      summary: Acts.
+      x-agent-capability: {version: 1, enabled: true, scope: thing.write}
+      parameters:
+        - {name: state, in: query, schema: {enum: [open, closed]}}
+        - {name: other, in: query, schema: {enum: [open, closed]}}
+        - {name: free, in: query, schema: {type: string}}
+";
+
+#[test]
+fn an_update_that_joins_an_enum_warns_once() {
+    for (below, change) in [
+        ("[0].schema", "update: {enum: [open]}"),
+        ("[0]", "update: {schema: {enum: [open]}}"),
+        ("[*].schema", "update: {enum: [open]}"),
+        ("[0].schema.enum", "update: [open]"),
+        ("[0].schema.enum", "update: open"),
+        ("[0].schema", "copy: '$.paths.*.post.parameters[1].schema'"),
+    ] {
+        let action = format!("{{target: '$.paths.*.post.parameters{below}', {change}}}");
+        let folder = project(STATES, &[&action]);
+        assert_eq!(folder.findings(), ["overlay-joins-enum"], "{action}");
+        folder.run("lint").exits(0).says("acc.yaml:4:");
+    }
+}
+
+#[test]
+fn a_first_enum_or_one_more_value_is_no_surprise() {
+    for (below, update) in [
+        ("[2].schema", "{enum: [open]}"),
+        ("[0].schema.enum", "archived"),
+    ] {
+        let action = format!("{{target: '$.paths.*.post.parameters{below}', update: {update}}}");
+        assert_eq!(project(STATES, &[&action]).findings(), [""; 0], "{action}");
+    }
+}
+
+#[test]
+fn the_help_for_a_joined_enum_replaces_it() {
+    let update = "{target: '$.paths.*.post.parameters[0]', update: {schema: {enum: [open]}}}";
+    let report = project(STATES, &[update]).run("lint --format json").json();
+    let help = report["diagnostics"][0]["help"].as_str().unwrap();
+    let removal = help.split('`').nth(1).unwrap();
+
+    let folder = project(STATES, &[removal, update]);
+    folder.run("lint --strict").exits(0);
+    let call = "check --route r --tool post_a --args";
+    folder
+        .run(&format!(r#"{call} {{"state":"open"}}"#))
+        .exits(0);
+    folder
+        .run(&format!(r#"{call} {{"state":"closed"}}"#))
+        .exits(1);
+}

@@ -15,3 +15,6 @@ routes:
     # max_risk: medium             # hide tools above this risk
     # hold_at_risk: high           # every call at or above this risk needs approval
     # bind: {tenant_id: tenant}    # fill this input from trusted context, never from the model
+
+lint:
+  enforce: true                    # a misspelt safeguard also stops `manifest`, `check` and `serve`
