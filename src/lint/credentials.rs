@@ -7,7 +7,7 @@ use crate::openapi::Place;
 use crate::{schema, text};
 
 /// A name that ends in one of these, without case or punctuation, is a credential's.
-const ENDINGS: [&str; 27] = [
+const ENDINGS: [&str; 28] = [
     "accesskey",
     "accesstoken",
     "admintoken",
@@ -21,9 +21,10 @@ const ENDINGS: [&str; 27] = [
     "authtoken",
     "bearertoken",
     "bottoken",
+    "consumerkey",
     "credential",
     "credentials",
-    "idtoken",
+    "masterkey",
     "passphrase",
     "passwd",
     "password",
@@ -38,7 +39,15 @@ const ENDINGS: [&str; 27] = [
 ];
 
 /// Names that are a credential's only when they stand alone: `page_token` is none.
-const WHOLE_NAMES: [&str; 5] = ["auth", "bearer", "jwt", "token", "usertoken"];
+const WHOLE_NAMES: [&str; 7] = [
+    "auth",
+    "bearer",
+    "idtoken",
+    "jwt",
+    "pwd",
+    "token",
+    "usertoken",
+];
 
 /// What a header's token can be for, other than signing in.
 const OTHER_TOKENS: [&str; 10] = [
@@ -60,22 +69,29 @@ pub(super) fn check(linter: &mut Linter<'_>) {
             let Some(input) = &argument.input else {
                 continue;
             };
-            if !is_credential(argument.place, input) || !is_asked_for(linter, tool, argument) {
-                continue;
+            if is_credential(argument.place, input) && is_asked_for(linter, tool, argument) {
+                report(linter, tool, argument, input);
             }
-            let place = argument.place.name();
-            linter.findings.on_tool(
-                tool,
-                Rule::CredentialArgument,
-                tool.operation.spec.tree.locate(argument.at),
-                format!("the model would have to supply `{input}`, which looks like a credential"),
-                format!(
-                    "declare it under `securitySchemes`, with `type: apiKey` and `in: {place}`, \
-                     so that it is withheld"
-                ),
-            );
         }
     }
+}
+
+fn report(linter: &mut Linter<'_>, tool: Tool<'_>, argument: &Argument, input: &str) {
+    let tree = &tool.operation.spec.tree;
+    let schemes = match tree.root().get("swagger") {
+        Some(_) => "securityDefinitions",
+        None => "components.securitySchemes",
+    };
+    let place = argument.place.name();
+    linter.findings.on_tool(
+        tool,
+        Rule::CredentialArgument,
+        tree.locate(argument.at),
+        format!("the model would have to supply `{input}`, which looks like a credential"),
+        format!(
+            "to withhold it, add `{{type: apiKey, in: {place}, name: {input}}}` under `{schemes}`"
+        ),
+    );
 }
 
 fn is_credential(place: Place, input: &str) -> bool {
@@ -83,29 +99,35 @@ fn is_credential(place: Place, input: &str) -> bool {
         return false;
     }
     let name = text::fold(without_x(input));
-    if WHOLE_NAMES.contains(&name.as_str()) || ENDINGS.iter().any(|end| name.ends_with(end)) {
+    if WHOLE_NAMES.contains(&name.as_str()) || ends_with_any(&name, &ENDINGS) {
         return true;
     }
     // Vendors put their own name before a header's token, as in `X-Vault-Token`.
-    place == Place::Header
-        && name.ends_with("token")
-        && !OTHER_TOKENS.iter().any(|word| name.contains(word))
+    match name.strip_suffix("token") {
+        Some(owner) => place == Place::Header && !ends_with_any(owner, &OTHER_TOKENS),
+        None => false,
+    }
 }
 
-/// Whether the argument is required, can hold text, and is left to the model on some route.
+fn ends_with_any(name: &str, endings: &[&str]) -> bool {
+    endings.iter().any(|ending| name.ends_with(ending))
+}
+
+/// Whether the argument is required, takes free text, and is left to the model on some route.
 fn is_asked_for<'a>(linter: &Linter<'a>, tool: Tool<'a>, argument: &Argument) -> bool {
     let arguments = tool.arguments();
-    let is_required =
-        schema::names(&arguments.schema, "required").any(|name| name == argument.name);
-    let domain = tool
-        .definitions()
-        .possible_at(arguments.schema_of(argument), &[]);
-    if !is_required || !domain.types.overlaps(schema::Types::STRING) {
+    if !schema::names(&arguments.schema, "required").any(|name| name == argument.name) {
         return false;
     }
+
+    // A `token` with `enum: [ETH, BTC]` is a choice, and no secret.
+    let own_schema = arguments.schema_of(argument);
+    let domain = tool.definitions().possible_at(own_schema, &[]);
+    if domain.values.is_some() || !domain.types.overlaps(schema::Types::STRING) {
+        return false;
+    }
+
     let offers = linter.offers_of(tool);
-    offers.is_empty()
-        || offers
-            .iter()
-            .any(|offer| offer.arguments().any(|own| own.name == argument.name))
+    let mut offered = offers.iter().flat_map(|offer| offer.arguments());
+    offers.is_empty() || offered.any(|own| own.name == argument.name)
 }

@@ -10,6 +10,7 @@
 mod bad_input;
 mod check;
 mod checkouts;
+mod credentials;
 mod diff;
 mod docs;
 mod files;
