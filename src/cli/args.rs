@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use acc_reach::internal::Format;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
 
 use super::global::Global;
@@ -158,8 +160,8 @@ pub struct Manifest {
     /// Leave out invalid operations instead of failing
     #[arg(long)]
     pub skip_invalid: bool,
-    #[arg(long, value_enum, default_value = "reach")]
-    pub format: ManifestFormat,
+    #[arg(long, value_parser = manifest_format(), default_value = "reach")]
+    pub format: Format,
     /// Use OpenAI's or Anthropic's strict mode for each tool that fits it
     #[arg(long)]
     pub strict_schemas: bool,
@@ -249,16 +251,10 @@ pub enum LintFormat {
     Gitlab,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-pub enum ManifestFormat {
-    Reach,
-    Mcp,
-    Openai,
-    OpenaiChat,
-    Anthropic,
-    Gemini,
-    Bedrock,
-    Openapi,
+/// The providers among these formats come from a table, so clap cannot derive their names.
+fn manifest_format() -> impl TypedValueParser<Value = Format> {
+    let names = Format::all().into_iter().map(Format::name);
+    PossibleValuesParser::new(names).try_map(|name| Format::named(&name).ok_or("no such format"))
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -9,7 +9,7 @@ use acc_reach::internal::{
 };
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
-use super::args::{self, ManifestFormat};
+use super::args;
 use super::global::Global;
 use super::output::{print_or_write, say, show_findings, write_files};
 use super::{Exit, commands};
@@ -20,17 +20,10 @@ fn format(args: &args::Manifest) -> Format {
         .as_deref()
         .and_then(Path::extension)
         .is_some_and(|extension| extension == "yaml" || extension == "yml");
-    match args.format {
-        ManifestFormat::Reach => Format::Reach,
-        ManifestFormat::Mcp => Format::Mcp,
-        ManifestFormat::Openai => Format::OpenAi,
-        ManifestFormat::OpenaiChat => Format::OpenAiChat,
-        ManifestFormat::Anthropic => Format::Anthropic,
-        ManifestFormat::Gemini => Format::Gemini,
-        ManifestFormat::Bedrock => Format::Bedrock,
-        ManifestFormat::Openapi if is_yaml => Format::OpenApiYaml,
-        ManifestFormat::Openapi => Format::OpenApi,
+    if is_yaml && matches!(args.format, Format::OpenApi) {
+        return Format::OpenApiYaml;
     }
+    args.format
 }
 
 /// A route's file name, with whatever could steer it out of its folder percent-encoded.

@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde_json::ser::{CompactFormatter, Formatter, PrettyFormatter};
 use serde_json::{Map, Serializer, Value};
 
-use super::Rendered;
+use super::rendered::Rendered;
 use crate::acc::Risk;
 use crate::exposure::Offer;
 use crate::openapi::{METHODS, Place};

@@ -74,6 +74,12 @@ impl Definitions {
     }
 }
 
+/// What a schema refers to, where both are in `root`, which [`Definitions::emit`] wrote.
+pub fn emitted_target<'a>(schema: &Value, root: &'a Value) -> Option<&'a Value> {
+    let name = schema.get("$ref")?.as_str()?.strip_prefix("#/$defs/")?;
+    root.get("$defs")?.get(name)
+}
+
 impl Emitter<'_> {
     fn expanded(&mut self, schema: &Value, depth: usize) -> Value {
         let mut schema = schema.clone();

@@ -15,7 +15,7 @@ use foldhash::HashSet;
 use serde_json::{Map, Value};
 
 pub use domain::{Bound, Domain};
-pub use emit::Audience;
+pub use emit::{Audience, emitted_target};
 pub use keyword::{
     Form, KEYWORDS, Role, children, children_mut, constrains, get, keyword, list, names, role,
     visit_mut,

@@ -1,0 +1,55 @@
+//! A route's tools as the result of MCP's `tools/list`.
+
+use serde_json::{Value, json};
+
+use super::rendered::{Rendered, description};
+use super::{adapt, native};
+use crate::acc::Risk;
+use crate::exposure::Offer;
+
+pub(super) fn render(offers: &[Offer<'_>]) -> Rendered {
+    Rendered::of(offers.iter().map(mcp_tool).collect(), mcp_list)
+}
+
+pub fn mcp_list(tools: Vec<Value>) -> Value {
+    // The list depends on who asks, so no shared cache may keep it.
+    let mut list = json!({"resultType": "complete", "ttlMs": 0, "cacheScope": "private"});
+    list["tools"] = tools.into();
+    list
+}
+
+/// One entry of a `tools/list` result.
+pub fn mcp_tool(offer: &Offer<'_>) -> Value {
+    let mut schema = offer.input_schema();
+    adapt::for_mcp(&mut schema);
+    let examples = offer.examples();
+    if !examples.is_empty() {
+        schema["examples"] = examples.into();
+    }
+
+    let mut governance = json!(native::governance(offer));
+    governance["scope"] = offer.tool.declaration.scope.as_str().into();
+
+    let mut tool = json!({"name": offer.tool.name()});
+    if let Some(summary) = &offer.tool.interface.summary {
+        tool["title"] = summary.as_str().into();
+    }
+    tool["description"] = description(offer).into();
+    tool["inputSchema"] = schema;
+    tool["annotations"] = hints(offer);
+    tool["_meta"] = json!({"acc-reach/governance": governance});
+    tool
+}
+
+fn hints(offer: &Offer<'_>) -> Value {
+    let interface = offer.tool.interface;
+    // ACC has no field for "only adds". So a write counts as destructive unless it is of low risk
+    // and never needs approval.
+    let is_harmless = interface.risk == Risk::Low && offer.approval_summary().is_none();
+    json!({
+        "readOnlyHint": interface.is_readonly,
+        "destructiveHint": !interface.is_readonly && !is_harmless,
+        "idempotentHint": offer.tool.declaration.is_idempotent || interface.is_readonly,
+        "openWorldHint": true,
+    })
+}

@@ -1,0 +1,58 @@
+//! What writing a list of tools gives, in any format.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::Value;
+
+use crate::exposure::Offer;
+use crate::{text, value};
+
+/// A list of tools as text.
+pub(super) struct Rendered {
+    pub text: String,
+    /// The bytes that each tool takes as compact JSON.
+    pub sizes: Vec<usize>,
+}
+
+impl Rendered {
+    /// The JSON that `wrap` makes of one entry for each tool.
+    pub fn of(entries: Vec<Value>, wrap: fn(Vec<Value>) -> Value) -> Rendered {
+        let mut sizes = Vec::new();
+        for entry in &entries {
+            sizes.push(serde_json::to_vec(entry).map_or(0, |bytes| bytes.len()));
+        }
+        Rendered {
+            text: value::pretty(&wrap(entries)),
+            sizes,
+        }
+    }
+}
+
+/// What a format could not carry, each with the tools that it concerns.
+#[derive(Default)]
+pub(super) struct Losses(BTreeMap<String, BTreeSet<String>>);
+
+impl Losses {
+    pub fn add(&mut self, what: impl Into<String>, tool: &str) {
+        let tools = self.0.entry(what.into()).or_default();
+        tools.insert(tool.to_owned());
+    }
+
+    pub fn into_notes(self) -> Vec<String> {
+        let mut notes = Vec::new();
+        for (what, tools) in self.0 {
+            notes.push(format!("{what}: {}", text::list(tools)));
+        }
+        notes
+    }
+}
+
+/// A tool's description, or else its endpoint, since some providers refuse an empty one.
+pub(super) fn description(offer: &Offer<'_>) -> String {
+    let written = &offer.tool.interface.description;
+    if written.is_empty() {
+        let operation = offer.tool.operation;
+        return format!("{} {}", operation.method, operation.path);
+    }
+    written.clone()
+}
