@@ -71,7 +71,7 @@ Examples:
     #[command(flatten)]
     Gateway(super::gateway::Command),
     Init(super::init::Init),
-    /// List the lint rules, or explain one
+    /// List the lint rules, or explain one with an example
     #[command(after_help = "Example:\n  reach rules condition-evadable")]
     Rules {
         /// A rule's id

@@ -2,6 +2,7 @@
 
 mod args;
 mod commands;
+mod example;
 #[cfg(feature = "gateway")]
 mod gateway;
 mod global;
@@ -9,6 +10,7 @@ mod init;
 mod manifest;
 mod output;
 mod reference;
+mod rules;
 mod snippet;
 
 use acc_reach::internal::{Disk, Project, Result, locate_policy};
@@ -52,7 +54,7 @@ pub fn run() -> Exit {
         #[cfg(feature = "gateway")]
         Command::Gateway(command) => gateway::run(&global, command),
         Command::Init(args) => init::run(&global, &args),
-        Command::Rules { id, format } => reference::rules(id.as_deref(), format),
+        Command::Rules { id, format } => rules::run(id.as_deref(), format),
         Command::Schema { name } => reference::schema(name),
         Command::Completions { shell } => reference::completions(shell),
     };

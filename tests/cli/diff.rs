@@ -1,5 +1,3 @@
-use std::collections::BTreeSet;
-
 use serde_json::{Value, json};
 
 use crate::support::{Folder, pluck, yaml};
@@ -34,138 +32,29 @@ fn when(schema: &str, conditions: &[&str]) -> String {
     )
 }
 
-/// A strict release, a lax one, and the kinds of change from each to the other.
-const TWINS: [(&str, &str, &str, &str); 19] = [
-    (
-        "acc: {approval: {required: true}}",
-        "",
-        "approval-loosened",
-        "approval-tightened",
-    ),
-    (
-        "route: {hold_at_risk: low}",
-        "",
-        "approval-loosened",
-        "approval-tightened",
-    ),
-    (
-        "acc: {subject: {required: true}}",
-        "",
-        "subject-dropped",
-        "subject-added",
-    ),
-    (
-        "params: [{name: t, in: query, schema: {type: string}}], route: {bind: {t: tenant}}",
-        "params: [{name: t, in: query, schema: {type: string}}]",
-        "binding-dropped",
-        "binding-added",
-    ),
-    ("", "path: /admin", "endpoint-changed", "endpoint-changed"),
-    (
-        "doc: {servers: [{url: a}]}",
-        "doc: {servers: [{url: a}, {url: b}]}",
-        "server-changed",
-        "server-removed",
-    ),
-    (
-        "config: {gateway: {authorizer: {url: 'https://pdp.example'}}}",
-        "",
-        "gateway-loosened",
-        "gateway-tightened",
-    ),
-    (
-        "op: {security: [{key: [a]}]}",
-        "op: {security: [{key: []}]}",
-        "security-loosened",
-        "security-tightened",
-    ),
-    (
-        "acc: {risk: {level: high}}",
-        "",
-        "risk-lowered",
-        "risk-raised",
-    ),
-    (
-        "acc: {risk: {level: medium}, execution: {readonly: true}}",
-        "",
-        "readonly-dropped",
-        "readonly-added",
-    ),
-    (
-        "",
-        "acc: {execution: {idempotent: true}}",
-        "idempotent-added",
-        "idempotent-dropped",
-    ),
-    (
-        "acc: {audit: {sensitive: true}}",
-        "",
-        "sensitive-dropped",
-        "sensitive-added",
-    ),
-    (
-        "acc: {execution: {rate_limit: {count: 1, window: 1m}}}",
-        "acc: {execution: {rate_limit: {count: 60, window: 1h}}}",
-        "rate-limit-raised",
-        "rate-limit-lowered",
-    ),
-    (
-        "route: {budget: {calls: 5, window: 1h}}",
-        "",
-        "budget-raised",
-        "budget-lowered",
-    ),
-    ("acc: {enabled: false}", "", "tool-added", "tool-removed"),
-    (
-        "",
-        "body: {properties: {force: {}}}",
-        "argument-added",
-        "argument-removed",
-    ),
-    (
-        "body: {properties: {n: {maximum: 1}}}",
-        "body: {properties: {n: {maximum: 2}}}",
-        "argument-loosened",
-        "argument-tightened",
-    ),
-    (
-        "params: [{name: a, in: query, schema: {type: array}}]",
-        "params: [{name: a, in: query, explode: false, schema: {type: array}}]",
-        "encoding-changed",
-        "encoding-changed",
-    ),
-    (
-        "path: '/t/{id}', params: [{name: id, in: path, schema: {}}], doc: {paths: {/t/purge: {post: {}}}}",
-        "path: '/t/{id}', params: [{name: id, in: path, schema: {}}]",
-        "guard-dropped",
-        "",
-    ),
-];
+#[test]
+fn a_routes_hold_counts_as_an_approval_rule() {
+    let held = "route: {hold_at_risk: low}";
+    assert_eq!(pluck(&changes(held, ""), "kind"), ["approval-loosened"]);
+    assert_eq!(pluck(&changes("", held), "kind"), ["approval-tightened"]);
+}
 
 #[test]
-fn each_widening_has_a_test_and_a_twin() {
-    for (strict, lax, widened, narrowed) in TWINS {
-        assert_eq!(
-            [
-                pluck(&changes(strict, lax), "kind").join(" "),
-                pluck(&changes(lax, strict), "kind").join(" ")
-            ],
-            [widened, narrowed],
-            "{strict}"
-        );
-    }
-    let rules =
-        releases("", "").run("diff base head --format sarif").json()["runs"][0]["tool"]["driver"]["rules"].clone();
-    let widening = rules
-        .as_array()
-        .unwrap()
-        .iter()
-        .filter(|rule| rule["defaultConfiguration"]["level"] == "error")
-        .map(|rule| rule["id"].as_str().unwrap());
-    assert_eq!(
-        widening.collect::<BTreeSet<_>>(),
-        TWINS.iter().map(|twin| twin.2).collect()
-    );
+fn approval_for_every_call_counts_as_an_approval_rule() {
+    let held = "acc: {approval: {required: true}}";
+    assert_eq!(pluck(&changes(held, ""), "kind"), ["approval-loosened"]);
+    assert_eq!(pluck(&changes("", held), "kind"), ["approval-tightened"]);
+}
+
+#[test]
+fn a_budget_or_rate_limit_that_is_dropped_is_raised() {
+    let budget = "route: {budget: {calls: 5, window: 1h}}";
+    assert_eq!(pluck(&changes(budget, ""), "kind"), ["budget-raised"]);
+    assert_eq!(pluck(&changes("", budget), "kind"), ["budget-lowered"]);
+
+    let limit = "acc: {execution: {rate_limit: {count: 1, window: 1m}}}";
+    assert_eq!(pluck(&changes(limit, ""), "kind"), ["rate-limit-raised"]);
+    assert_eq!(pluck(&changes("", limit), "kind"), ["rate-limit-lowered"]);
 }
 
 #[test]

@@ -14,6 +14,7 @@ mod credentials;
 mod diff;
 mod docs;
 mod files;
+mod fixtures;
 mod formats;
 #[cfg(feature = "gateway")]
 mod gateway;
