@@ -164,7 +164,7 @@ pub fn audit(
                 let event = EventJson {
                     sequence,
                     time: time(at),
-                    event,
+                    event: event.to_string(),
                     who: who.into(),
                     detail: crate::schema::into_keywords(detail),
                 };

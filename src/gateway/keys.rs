@@ -49,7 +49,7 @@ fn statement(approval: &Approval) -> String {
     value::canonical(&json!([
         "acc-reach approval 1",
         approval.id,
-        approval.state,
+        approval.state.to_string(),
         approval.who.action,
         approval.upstream,
         approval.decided_by,

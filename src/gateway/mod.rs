@@ -272,7 +272,8 @@ impl Gateway {
             upstream: self.upstreams.url_for(offer).to_owned(),
             scope: declaration.scope.clone(),
             endpoint: offer.tool.operation.endpoint(),
-            values: [bare_values(inputs), bare_values(&supplied)],
+            all_values: bare_values(inputs),
+            supplied_values: bare_values(&supplied),
             request: value::digest(&json!([offer.tool.operation.endpoint(), inputs])),
             holds: if decision.verdict == Verdict::Hold {
                 decision.reasons.clone()

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::audit::{WhoJson, time};
 use super::keys::{self, Approvers};
-use super::ledger::{Approval, Ledger, UnknownCall};
+use super::ledger::{Approval, Call, Ledger, Resolution, Ruling};
 use crate::catalog::Naming;
 use crate::diagnostic::{Failure, Result};
 use crate::exposure::Offer;
@@ -74,11 +74,7 @@ struct UnknownJson {
 }
 
 impl ApprovalsJson {
-    fn new(
-        approvals: Vec<Approval>,
-        unknown: Vec<UnknownCall>,
-        has_previews: bool,
-    ) -> ApprovalsJson {
+    fn new(approvals: Vec<Approval>, unknown: Vec<Call>, has_previews: bool) -> ApprovalsJson {
         let approval = |Approval {
                             id,
                             state,
@@ -91,7 +87,7 @@ impl ApprovalsJson {
                             ..
                         }| ApprovalJson {
             id,
-            state,
+            state: state.to_string(),
             who: who.into(),
             scope,
             created: time(created_at),
@@ -99,11 +95,12 @@ impl ApprovalsJson {
             decided_by,
             preview: preview.filter(|_| has_previews),
         };
-        let call = |UnknownCall {
+        let call = |Call {
                         id,
                         who,
                         endpoint,
                         started_at,
+                        ..
                     }| UnknownJson {
             id,
             who: who.into(),
@@ -220,18 +217,21 @@ fn check_name(by: &str) -> Result<()> {
 
 impl Reviewer<'_> {
     pub fn list(&self, is_all: bool) -> Result<ApprovalsJson> {
+        let approvals = if is_all {
+            self.ledger.all_approvals()?
+        } else {
+            self.ledger.pending_approvals()?
+        };
         Ok(ApprovalsJson::new(
-            self.ledger.approvals(None, is_all)?,
+            approvals,
             self.ledger.unknown_calls()?,
             false,
         ))
     }
 
     pub fn show(&self, id: &str) -> Result<ApprovalsJson> {
-        let (approvals, mut unknown) = (
-            self.ledger.approvals(Some(id), true)?,
-            self.ledger.unknown_calls()?,
-        );
+        let approvals = Vec::from_iter(self.ledger.approval(id)?);
+        let mut unknown = self.ledger.unknown_calls()?;
         unknown.retain(|call| call.id == id);
         if approvals.is_empty() && unknown.is_empty() {
             return Err(Failure::new(
@@ -260,7 +260,12 @@ impl Reviewer<'_> {
                 help,
             ));
         }
-        if self.ledger.decide(id, is_approved, by, &|approval| {
+        let ruling = if is_approved {
+            Ruling::Approve
+        } else {
+            Ruling::Deny
+        };
+        if self.ledger.decide(id, ruling, by, &|approval| {
             key.as_ref().map(|key| keys::sign(key, approval))
         })? {
             return Ok(());
@@ -283,8 +288,13 @@ impl Reviewer<'_> {
                 "`reach approvals list` shows the ids",
             )
         };
+        let resolution = if is_applied {
+            Resolution::Applied
+        } else {
+            Resolution::NotApplied
+        };
         self.ledger
-            .resolve(id, is_applied, by)?
+            .resolve(id, resolution, by)?
             .then_some(())
             .ok_or_else(unknown)
     }

@@ -1,24 +1,36 @@
-//! A call's way through the ledger: refusals, unknown outcomes, approval and limits, and then how it ended.
+//! Admission: whether a call that the decision did not deny may be sent now.
+//!
+//! [`Work::admit`] holds the rules, in order. The methods after it are its queries.
 
-use rusqlite::{Row, params};
+use rusqlite::{named_params, params};
 use serde_json::{Value, json};
 
-use super::{Approval, Ledger, Sql, Who, Work, millis, random_id};
+use super::database::{Ledger, Outlasts};
+use super::rows::{Approval, Sql, Who, random_id};
+use super::states::{ApprovalState, CallState, EventKind};
+use super::work::{Ending, Work};
 use crate::acc::Rate;
 use crate::decision::Reason;
 use crate::diagnostic::Result;
+use crate::text;
 
 /// How long after its timeout a call may still report how it ended.
 const GRACE_MS: i64 = 30_000;
 
 /// A call that the decision function allowed or held.
+///
+/// Refusals and unknown outcomes are found by `endpoint` and the three digests. Stored ones must
+/// outlast an upgrade, so the way that these four are made may never change.
 pub struct Attempt {
     pub who: Who,
     pub upstream: String,
     pub scope: String,
     pub endpoint: String,
-    /// Digests of the input values with, and without, those that the gateway filled in.
-    pub values: [String; 2],
+    /// A digest of the input values, without their names.
+    pub all_values: String,
+    /// The same, less the values that the gateway filled in.
+    pub supplied_values: String,
+    /// A digest of the endpoint and the inputs.
     pub request: String,
     /// Why the call needs approval; empty if it does not.
     pub holds: Vec<Reason>,
@@ -33,6 +45,7 @@ pub struct Attempt {
     pub approval_ttl_seconds: u64,
 }
 
+/// The ledger's answer to an attempt. `call` and `approval` are ids.
 pub enum Admission {
     Send {
         call: String,
@@ -44,286 +57,400 @@ pub enum Admission {
     Deny(Reason),
 }
 
-#[derive(Clone, Copy)]
-pub enum Ending {
-    Answered {
-        status: u16,
-    },
-    /// Nothing was changed: it never left, or it was a read.
-    Failed,
-    Unknown,
+/// An admission, and the approval that the audit trail names beside it.
+struct Judged {
+    admission: Admission,
+    approval: Option<String>,
 }
 
-/// For a sensitive tool only the codes are kept, since a message may quote a key that the model chose.
+/// A person's "no" to this caller, in the attempt's scope or at its endpoint, that still stands.
+struct Refusal {
+    approval: String,
+    has_same_values: bool,
+}
+
+/// A limit that leaves no room for another call.
+struct SpentLimit {
+    wait_seconds: i64,
+    reason: Reason,
+}
+
+impl Judged {
+    fn denied(reason: Reason, approval: Option<String>) -> Judged {
+        Judged {
+            admission: Admission::Deny(reason),
+            approval,
+        }
+    }
+}
+
+fn millis(seconds: u64) -> i64 {
+    // Far enough never to arrive, and near enough to add to a time and to show as one.
+    const LONGEST: u64 = 1000 * 365 * 86_400;
+    seconds.min(LONGEST) as i64 * 1000
+}
+
+/// A sensitive tool keeps only the codes, since a message may quote a key that the model chose.
 fn audited(reasons: &[Reason], is_sensitive: bool) -> Value {
-    reasons
-        .iter()
-        .map(|reason| {
-            if is_sensitive {
-                json!({"code": reason.code})
-            } else {
-                json!(reason)
-            }
-        })
-        .collect()
+    if !is_sensitive {
+        return json!(reasons);
+    }
+    let codes = reasons.iter().map(|reason| json!({"code": reason.code}));
+    codes.collect()
 }
 
 impl Ledger {
+    /// Records a call that was denied before it came to admission.
     pub(in crate::gateway) fn record_denial(
         &self,
         who: &Who,
         reasons: &[Reason],
         is_sensitive: bool,
     ) -> Result<()> {
-        self.transact(false, |work| {
-            work.log(
-                "decision",
-                who,
-                json!({"decision": "deny", "reasons": audited(reasons, is_sensitive)}),
-            )
+        let detail = json!({"decision": "deny", "reasons": audited(reasons, is_sensitive)});
+        self.transact(Outlasts::Crash, |work| {
+            work.log(EventKind::Decision, who, detail)
         })
     }
 
-    /// Uses up the approval and reserves the limits in one step. `is_vouched_for` checks an approval's signature.
+    /// Uses up the approval and reserves the limits in one step. `is_vouched_for` checks an
+    /// approval's signature.
     pub(in crate::gateway) fn admit(
         &self,
         attempt: &Attempt,
         is_vouched_for: &dyn Fn(&Approval) -> bool,
     ) -> Result<Admission> {
-        self.transact(attempt.is_write || !attempt.holds.is_empty(), |work| {
-            let (admission, approval) = work.admit(attempt, is_vouched_for, &self.owners.own)?;
-            let is_sensitive = attempt.arguments.is_none();
-            let mut detail = match &admission {
-                Admission::Send { call } => json!({"decision": "allow", "call": call}),
-                Admission::Hold { reasons, .. } => {
-                    json!({"decision": "hold", "reasons": audited(reasons, is_sensitive)})
-                }
-                Admission::Deny(reason) => {
-                    json!({"decision": "deny", "reasons": audited(std::slice::from_ref(reason), is_sensitive)})
-                }
-            };
-            (detail["approval"], detail["arguments"]) = (json!(approval), json!(attempt.arguments));
-            work.log("decision", &attempt.who, detail).map(|()| admission)
+        let outlasts = if attempt.is_write || !attempt.holds.is_empty() {
+            Outlasts::PowerCut
+        } else {
+            Outlasts::Crash
+        };
+        self.transact(outlasts, |work| {
+            let judged = work.admit(attempt, is_vouched_for, &self.owners.own)?;
+            work.log_admission(attempt, &judged)?;
+            Ok(judged.admission)
         })
     }
 
+    /// Records how a call that was sent ended.
     pub(in crate::gateway) fn finish(&self, call: &str, ending: Ending) -> Result<()> {
-        self.transact(false, |work| work.end_call(call, ending))
+        self.transact(Outlasts::Crash, |work| work.end_call(call, ending))
     }
 }
 
 impl Work<'_> {
-    /// The admission, and the approval that it concerns.
     fn admit(
         &mut self,
         attempt: &Attempt,
         is_vouched_for: &dyn Fn(&Approval) -> bool,
         owner: &str,
-    ) -> Sql<(Admission, Option<String>)> {
-        let (mut holds, refusals) = (attempt.holds.clone(), self.refusals(attempt)?);
-        if let Some((id, _)) = refusals.iter().find(|(_, is_same)| *is_same) {
-            return Ok((
-                Admission::Deny(Reason::new(
-                    "refused",
-                    "a person refused this, so do not try it another way",
-                )),
-                Some(id.clone()),
-            ));
+    ) -> Sql<Judged> {
+        // What a person refused is denied, and anything like it needs approval.
+        let refusals = self.refusals(attempt)?;
+        if let Some(refusal) = refusals.iter().find(|refusal| refusal.has_same_values) {
+            let message = "a person refused this, so do not try it another way";
+            let reason = Reason::new("refused", message);
+            return Ok(Judged::denied(reason, Some(refusal.approval.clone())));
         }
+        let mut holds = attempt.holds.clone();
         if !refusals.is_empty() {
-            holds.push(Reason::new(
-                "scope-refused",
-                "a person recently refused a call like this one",
-            ));
+            let message = "a person recently refused a call like this one";
+            holds.push(Reason::new("scope-refused", message));
         }
-        if let Some(call) = self.unknown_twin(attempt)? {
+
+        // A write that may already have been applied is not repeated, even with approval.
+        if attempt.is_write
+            && !attempt.is_idempotent
+            && let Some(call) = self.same_call_with_unknown_outcome(attempt)?
+        {
             let message = format!(
-                "the same call may already have been applied; a person must check, and resolve `{call}`"
+                "the same call may already have been applied; \
+                 a person must check, and resolve `{call}`"
             );
-            return Ok((
-                Admission::Deny(Reason::new("outcome-unknown", message)),
-                None,
-            ));
+            let reason = Reason::new("outcome-unknown", message);
+            return Ok(Judged::denied(reason, None));
         }
-        let open = self.open_approval(attempt, is_vouched_for)?;
-        let approval = match open {
-            Some(approval) if approval.state == "approved" => Some(approval.id),
-            _ if holds.is_empty() => None,
-            pending => {
-                let id = pending.map_or_else(
-                    || self.ask_approval(attempt, &holds),
-                    |pending| Ok(pending.id),
-                )?;
-                return Ok((
-                    Admission::Hold {
-                        approval: id.clone(),
-                        reasons: holds,
-                    },
-                    Some(id),
-                ));
-            }
-        };
-        if let Some(reason) = self.spent_limit(attempt)? {
-            return Ok((Admission::Deny(reason), approval));
+
+        // A call that needs approval waits until it has one.
+        let approval = self.valid_approval(attempt, is_vouched_for)?;
+        if !holds.is_empty() && approval.is_none() {
+            return self.hold(attempt, holds);
         }
-        approval
-            .iter()
-            .try_for_each(|id| self.end_approval(id, "used"))?;
-        let (call, who) = (random_id("call")?, &attempt.who);
-        let deadline = self.now + attempt.timeout_ms as i64 + GRACE_MS;
-        self.execute(
-            "INSERT INTO calls (id, state, route, subject, tenant, tool, action, upstream, endpoint, request, is_write, approval, owner, started_at, deadline_at)
-             VALUES (?, 'in-flight', ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            params![call, who.route, who.subject, who.tenant, who.tool, who.action, attempt.upstream, attempt.endpoint, attempt.request, attempt.is_write, approval, owner, self.now, deadline],
-        )?;
-        Ok((Admission::Send { call }, approval))
+
+        // A spent limit leaves the approval for a later try.
+        if let Some(limit) = self.longest_spent_limit(attempt)? {
+            return Ok(Judged::denied(limit.reason, approval));
+        }
+
+        if let Some(id) = &approval {
+            self.end_approval(id, ApprovalState::Used)?;
+        }
+        let call = self.start_call(attempt, approval.as_deref(), owner)?;
+        Ok(Judged {
+            admission: Admission::Send { call },
+            approval,
+        })
     }
 
-    /// This caller's standing refusals in the scope or at the endpoint, and whether each had the same values.
-    fn refusals(&self, attempt: &Attempt) -> Sql<Vec<(String, bool)>> {
+    fn log_admission(&self, attempt: &Attempt, judged: &Judged) -> Sql<()> {
+        let is_sensitive = attempt.arguments.is_none();
+        let mut detail = match &judged.admission {
+            Admission::Send { call } => json!({"decision": "allow", "call": call}),
+            Admission::Hold { reasons, .. } => {
+                json!({"decision": "hold", "reasons": audited(reasons, is_sensitive)})
+            }
+            Admission::Deny(reason) => {
+                let reasons = std::slice::from_ref(reason);
+                json!({"decision": "deny", "reasons": audited(reasons, is_sensitive)})
+            }
+        };
+        detail["approval"] = json!(judged.approval);
+        detail["arguments"] = json!(attempt.arguments);
+        self.log(EventKind::Decision, &attempt.who, detail)
+    }
+
+    fn refusals(&self, attempt: &Attempt) -> Sql<Vec<Refusal>> {
         self.rows(
-            "SELECT id, all_values IN (?1, ?2) OR supplied_values IN (?1, ?2) FROM approvals
-             WHERE state = 'denied' AND expires_at > ?3 AND subject IS ?4 AND tenant IS ?5 AND (scope = ?6 OR endpoint = ?7)",
-            params![attempt.values[0], attempt.values[1], self.now, attempt.who.subject, attempt.who.tenant, attempt.scope, attempt.endpoint],
-            |row| Ok((row.get(0)?, row.get(1)?)),
+            "SELECT id,
+                    all_values IN (:all, :supplied) OR supplied_values IN (:all, :supplied)
+                        AS has_same_values
+             FROM approvals
+             WHERE state = :denied AND expires_at > :now
+               AND subject IS :subject AND tenant IS :tenant
+               AND (scope = :scope OR endpoint = :endpoint)",
+            named_params! {
+                ":all": attempt.all_values,
+                ":supplied": attempt.supplied_values,
+                ":denied": ApprovalState::Denied,
+                ":now": self.now,
+                ":subject": attempt.who.subject,
+                ":tenant": attempt.who.tenant,
+                ":scope": attempt.scope,
+                ":endpoint": attempt.endpoint,
+            },
+            |row| {
+                Ok(Refusal {
+                    approval: row.get("id")?,
+                    has_same_values: row.get("has_same_values")?,
+                })
+            },
         )
     }
 
-    fn unknown_twin(&self, attempt: &Attempt) -> Sql<Option<String>> {
-        if attempt.is_idempotent || !attempt.is_write {
-            return Ok(None);
-        }
-        let sql = "SELECT id FROM calls INDEXED BY calls_by_state WHERE state = 'unknown' AND (action = ? OR (request = ? AND subject IS ? AND tenant IS ?))";
-        Ok(self
-            .rows(
-                sql,
-                params![
-                    attempt.who.action,
-                    attempt.request,
-                    attempt.who.subject,
-                    attempt.who.tenant
-                ],
-                |row| row.get(0),
-            )?
-            .pop())
+    /// Its id. `request` finds it even where the tool has changed, and its `action` with it.
+    fn same_call_with_unknown_outcome(&self, attempt: &Attempt) -> Sql<Option<String>> {
+        let mut ids = self.rows(
+            "SELECT id FROM calls INDEXED BY calls_by_state
+             WHERE state = :unknown
+               AND (action = :action
+                    OR (request = :request AND subject IS :subject AND tenant IS :tenant))",
+            named_params! {
+                ":unknown": CallState::Unknown,
+                ":action": attempt.who.action,
+                ":request": attempt.request,
+                ":subject": attempt.who.subject,
+                ":tenant": attempt.who.tenant,
+            },
+            |row| row.get("id"),
+        )?;
+        Ok(ids.pop())
     }
 
-    fn open_approval(
+    /// An action has at most one approval that is pending or approved, for each upstream.
+    fn approval_in(&self, state: ApprovalState, attempt: &Attempt) -> Sql<Option<Approval>> {
+        let mut approvals = self.rows(
+            "SELECT * FROM approvals INDEXED BY approvals_by_action
+             WHERE action = ? AND upstream = ? AND state = ?",
+            params![attempt.who.action, attempt.upstream, state],
+            Approval::from_row,
+        )?;
+        Ok(approvals.pop())
+    }
+
+    /// The id of the attempt's approval. One that no approver signed is ended instead.
+    fn valid_approval(
         &mut self,
         attempt: &Attempt,
         is_vouched_for: &dyn Fn(&Approval) -> bool,
-    ) -> Sql<Option<Approval>> {
-        let sql = "SELECT * FROM approvals WHERE action = ? AND upstream = ? AND state IN ('pending', 'approved')";
-        match self
-            .rows(
-                sql,
-                params![attempt.who.action, attempt.upstream],
-                Approval::from_row,
-            )?
-            .pop()
-        {
-            Some(approval) if approval.state == "approved" && !is_vouched_for(&approval) => {
-                self.end_approval(&approval.id, "expired")?;
-                self.log(
-                    "signature-rejected",
-                    &approval.who,
-                    json!({"approval": approval.id, "by": approval.decided_by}),
-                )
-                .map(|()| None)
-            }
-            open => Ok(open),
+    ) -> Sql<Option<String>> {
+        let Some(approval) = self.approval_in(ApprovalState::Approved, attempt)? else {
+            return Ok(None);
+        };
+        if is_vouched_for(&approval) {
+            return Ok(Some(approval.id));
         }
+
+        self.end_approval(&approval.id, ApprovalState::Expired)?;
+        let detail = json!({"approval": approval.id, "by": approval.decided_by});
+        self.log(EventKind::SignatureRejected, &approval.who, detail)?;
+        Ok(None)
     }
 
-    fn ask_approval(&self, attempt: &Attempt, holds: &[Reason]) -> Sql<String> {
-        let (id, who, ttl) = (
-            random_id("apr")?,
-            &attempt.who,
-            millis(attempt.approval_ttl_seconds),
-        );
+    /// A call that is repeated while it waits gets the same id again.
+    fn hold(&self, attempt: &Attempt, reasons: Vec<Reason>) -> Sql<Judged> {
+        let id = match self.approval_in(ApprovalState::Pending, attempt)? {
+            Some(pending) => pending.id,
+            None => self.ask_approval(attempt, &reasons)?,
+        };
+        Ok(Judged {
+            admission: Admission::Hold {
+                approval: id.clone(),
+                reasons,
+            },
+            approval: Some(id),
+        })
+    }
+
+    fn ask_approval(&self, attempt: &Attempt, reasons: &[Reason]) -> Sql<String> {
+        let id = random_id("apr")?;
+        let ttl_ms = millis(attempt.approval_ttl_seconds);
         let mut preview = attempt.preview.clone();
-        preview["reasons"] = json!(holds);
+        preview["reasons"] = json!(reasons);
+
         self.execute(
-            "INSERT INTO approvals (id, state, route, subject, tenant, tool, action, upstream, scope, endpoint, all_values, supplied_values, preview, created_at, ttl_ms, expires_at)
-             VALUES (?, 'pending', ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            params![id, who.route, who.subject, who.tenant, who.tool, who.action, attempt.upstream, attempt.scope, attempt.endpoint, attempt.values[0], attempt.values[1], preview.to_string(), self.now, ttl, self.now + ttl],
+            "INSERT INTO approvals (
+                 id, state, route, subject, tenant, tool, action, upstream, scope, endpoint,
+                 all_values, supplied_values, preview, created_at, ttl_ms, expires_at
+             ) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            params![
+                id,
+                ApprovalState::Pending,
+                attempt.who.route,
+                attempt.who.subject,
+                attempt.who.tenant,
+                attempt.who.tool,
+                attempt.who.action,
+                attempt.upstream,
+                attempt.scope,
+                attempt.endpoint,
+                attempt.all_values,
+                attempt.supplied_values,
+                preview.to_string(),
+                self.now,
+                ttl_ms,
+                self.now + ttl_ms,
+            ],
         )?;
         Ok(id)
     }
 
-    /// Windows slide: a limit of N is spent while the Nth latest call is inside its window.
-    fn spent_limit(&self, attempt: &Attempt) -> Sql<Option<Reason>> {
-        let who = &attempt.who;
-        let limits = [
-            (
-                &attempt.rate_limit,
-                "rate-limited",
-                "this tool's rate limit",
-                "endpoint = ?1 AND upstream = ?2",
-                [&attempt.endpoint, &attempt.upstream],
-            ),
-            (
-                &attempt.budget,
-                "budget-spent",
-                "this route's budget",
-                "route = ?1 AND route = ?2",
-                [&who.route, &who.route],
-            ),
-        ];
-        let mut spent: Vec<(i64, Reason)> = Vec::new();
-        for (rate, code, what, filter, [first, second]) in limits {
-            let Some(rate) = rate else { continue };
-            let sql = format!(
-                "SELECT started_at FROM calls WHERE {filter} AND subject IS ?3 AND tenant IS ?4 AND started_at > ?5 ORDER BY started_at DESC LIMIT 1 OFFSET ?6"
-            );
-            let (since, skipped) = (
-                self.now - millis(rate.window.seconds),
-                i64::try_from(rate.count - 1).unwrap_or(i64::MAX),
-            );
-            for started in self.rows(
-                &sql,
-                params![first, second, who.subject, who.tenant, since, skipped],
-                |row| row.get::<_, i64>(0),
-            )? {
-                let wait = (started - since + 999) / 1000;
-                spent.push((
-                    wait,
-                    Reason::new(
-                        code,
-                        format!(
-                            "{what} of {rate} is spent; wait {}",
-                            crate::text::count(wait as usize, "second")
-                        ),
-                    ),
-                ));
-            }
-        }
-        Ok(spent
-            .into_iter()
-            .max_by_key(|(wait, _)| *wait)
-            .map(|(_, reason)| reason))
+    /// The call counts against the limits from here on, however it ends.
+    fn start_call(&self, attempt: &Attempt, approval: Option<&str>, owner: &str) -> Sql<String> {
+        let id = random_id("call")?;
+        let deadline_at = self.now + attempt.timeout_ms as i64 + GRACE_MS;
+        self.execute(
+            "INSERT INTO calls (
+                 id, state, route, subject, tenant, tool, action, upstream, endpoint,
+                 request, is_write, approval, owner, started_at, deadline_at
+             ) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            params![
+                id,
+                CallState::InFlight,
+                attempt.who.route,
+                attempt.who.subject,
+                attempt.who.tenant,
+                attempt.who.tool,
+                attempt.who.action,
+                attempt.upstream,
+                attempt.endpoint,
+                attempt.request,
+                attempt.is_write,
+                approval,
+                owner,
+                self.now,
+                deadline_at,
+            ],
+        )?;
+        Ok(id)
     }
 
-    pub(super) fn end_call(&self, call: &str, ending: Ending) -> Sql<()> {
-        let (state, status) = match ending {
-            Ending::Answered { status } => ("answered", Some(status)),
-            Ending::Failed => ("failed", None),
-            Ending::Unknown => ("unknown", None),
-        };
-        let read = |row: &Row<'_>| {
-            Ok((
-                Who::from_row(row)?,
-                row.get::<_, Option<String>>("approval")?,
-            ))
-        };
-        let sql = "UPDATE calls SET state = ?1 WHERE id = ?2 AND state IN ('in-flight', 'unknown') AND state != ?1 RETURNING *";
-        for (who, approval) in self.rows(sql, [state, call], read)? {
-            self.log(
-                "outcome",
-                &who,
-                json!({"call": call, "approval": approval, "outcome": state, "status": status}),
-            )?;
+    /// Where both limits are spent, the caller is told of the longer wait.
+    fn longest_spent_limit(&self, attempt: &Attempt) -> Sql<Option<SpentLimit>> {
+        let mut spent: Vec<SpentLimit> = Vec::new();
+        if let Some(rate) = &attempt.rate_limit
+            && let Some(wait_seconds) = self.wait_for_rate_limit(attempt, rate)?
+        {
+            let message = spent_message("this tool's rate limit", rate, wait_seconds);
+            spent.push(SpentLimit {
+                wait_seconds,
+                reason: Reason::new("rate-limited", message),
+            });
         }
-        Ok(())
+        if let Some(rate) = &attempt.budget
+            && let Some(wait_seconds) = self.wait_for_budget(attempt, rate)?
+        {
+            let message = spent_message("this route's budget", rate, wait_seconds);
+            spent.push(SpentLimit {
+                wait_seconds,
+                reason: Reason::new("budget-spent", message),
+            });
+        }
+        Ok(spent.into_iter().max_by_key(|limit| limit.wait_seconds))
     }
+
+    /// A rate limit counts the caller's calls to one endpoint, on any route.
+    fn wait_for_rate_limit(&self, attempt: &Attempt, rate: &Rate) -> Sql<Option<i64>> {
+        let window = SlidingWindow::of(rate, self.now);
+        let mut nth_latest = self.rows(
+            "SELECT started_at FROM calls
+             WHERE endpoint = ? AND upstream = ?
+               AND subject IS ? AND tenant IS ? AND started_at > ?
+             ORDER BY started_at DESC LIMIT 1 OFFSET ?",
+            params![
+                attempt.endpoint,
+                attempt.upstream,
+                attempt.who.subject,
+                attempt.who.tenant,
+                window.starts_at,
+                window.later_calls,
+            ],
+            |row| row.get("started_at"),
+        )?;
+        Ok(nth_latest.pop().map(|at| window.seconds_until_past(at)))
+    }
+
+    /// A budget counts the caller's calls on one route, to any tool.
+    fn wait_for_budget(&self, attempt: &Attempt, rate: &Rate) -> Sql<Option<i64>> {
+        let window = SlidingWindow::of(rate, self.now);
+        let mut nth_latest = self.rows(
+            "SELECT started_at FROM calls
+             WHERE route = ? AND subject IS ? AND tenant IS ? AND started_at > ?
+             ORDER BY started_at DESC LIMIT 1 OFFSET ?",
+            params![
+                attempt.who.route,
+                attempt.who.subject,
+                attempt.who.tenant,
+                window.starts_at,
+                window.later_calls,
+            ],
+            |row| row.get("started_at"),
+        )?;
+        Ok(nth_latest.pop().map(|at| window.seconds_until_past(at)))
+    }
+}
+
+/// The time that a limit looks back over. A limit of N is spent while the Nth latest call is in it.
+struct SlidingWindow {
+    starts_at: i64,
+    /// How many calls come after the Nth latest.
+    later_calls: i64,
+}
+
+impl SlidingWindow {
+    fn of(rate: &Rate, now: i64) -> SlidingWindow {
+        SlidingWindow {
+            starts_at: now - millis(rate.window.seconds),
+            later_calls: i64::try_from(rate.count - 1).unwrap_or(i64::MAX),
+        }
+    }
+
+    /// How long until the window has moved past a call, rounded up.
+    fn seconds_until_past(&self, started_at: i64) -> i64 {
+        (started_at - self.starts_at + 999) / 1000
+    }
+}
+
+fn spent_message(limit: &str, rate: &Rate, wait_seconds: i64) -> String {
+    let wait = text::count(wait_seconds as usize, "second");
+    format!("{limit} of {rate} is spent; wait {wait}")
 }

@@ -1,16 +1,20 @@
 //! Tells a call that is still running from one whose gateway died.
 //!
-//! Each process locks a file of its own beside the ledger. The system lifts the lock however the process ends.
+//! Each process locks a file of its own beside the ledger. The system lifts the lock however the
+//! process ends.
 
 use std::fs::{File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::{private_file, private_folder, random_id};
+use super::private::{private_file, private_folder};
+use super::rows::random_id;
 
 const TURN: &str = "turn";
 
+/// The processes that have the ledger open.
 pub(super) struct Owners {
+    /// This process's id, which is also its lock file's name.
     pub own: String,
     folder: PathBuf,
     _lock: File,
@@ -18,7 +22,8 @@ pub(super) struct Owners {
 
 fn wait_for_turn(folder: &Path) -> io::Result<File> {
     let turn = private_file(&folder.join(TURN))?;
-    turn.lock().map(|()| turn)
+    turn.lock()?;
+    Ok(turn)
 }
 
 impl Owners {
@@ -35,8 +40,10 @@ impl Owners {
             folder,
             _lock: lock,
         };
+
         for entry in owners.folder.read_dir()?.flatten() {
-            if entry.file_name() != TURN && !owners.is_alive(&entry.file_name().to_string_lossy()) {
+            let name = entry.file_name();
+            if name != TURN && !owners.is_alive(&name.to_string_lossy()) {
                 _ = std::fs::remove_file(entry.path());
             }
         }
@@ -48,11 +55,15 @@ impl Owners {
         wait_for_turn(&self.folder)
     }
 
-    /// In doubt an owner is dead, which makes its calls unknown and so keeps them from being repeated.
+    /// In doubt an owner is dead. That makes its writes unknown, so that they are not repeated.
     pub fn is_alive(&self, owner: &str) -> bool {
-        owner == self.own
-            || File::open(self.folder.join(owner))
-                .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+        if owner == self.own {
+            return true;
+        }
+        let Ok(file) = File::open(self.folder.join(owner)) else {
+            return false;
+        };
+        matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock))
     }
 }
 

@@ -1,0 +1,132 @@
+//! The rows of the ledger's three tables.
+
+use rusqlite::Row;
+use rusqlite::types::Type;
+use serde_json::Value;
+
+use super::states::{ApprovalState, EventKind};
+use crate::value;
+
+pub(super) type Sql<T> = rusqlite::Result<T>;
+
+/// Who proposed what.
+#[derive(Clone)]
+pub struct Who {
+    pub route: String,
+    pub subject: Option<String>,
+    pub tenant: Option<String>,
+    pub tool: String,
+    /// None for a call to a tool that the route does not have.
+    pub action: Option<String>,
+}
+
+/// A held call, from the request for a person's decision to its end.
+pub struct Approval {
+    pub id: String,
+    pub state: ApprovalState,
+    pub who: Who,
+    pub upstream: String,
+    pub scope: String,
+    /// None once the approval has ended.
+    pub preview: Option<Value>,
+    pub created_at: i64,
+    pub expires_at: i64,
+    pub decided_by: Option<String>,
+    pub signature: Option<String>,
+    pub(super) ttl_ms: i64,
+}
+
+/// A call that was let through.
+pub struct Call {
+    pub id: String,
+    pub who: Who,
+    pub endpoint: String,
+    pub started_at: i64,
+    /// The id of the approval that it used up.
+    pub(super) approval: Option<String>,
+    /// The gateway process that sends it.
+    pub(super) owner: String,
+    pub(super) deadline_at: i64,
+    pub(super) is_write: bool,
+}
+
+/// One line of the audit trail.
+pub struct Event {
+    pub sequence: i64,
+    pub at: i64,
+    pub event: EventKind,
+    pub who: Who,
+    pub detail: Value,
+}
+
+/// A new id, such as `apr_ad2fe039947e3fc7`.
+pub(super) fn random_id(prefix: &str) -> Sql<String> {
+    let mut bytes = [0; 8];
+    getrandom::fill(&mut bytes)
+        .map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.to_string().into()))?;
+    Ok(format!("{prefix}_{}", value::hex(&bytes)))
+}
+
+fn parse_json(text: &str) -> Sql<Value> {
+    serde_json::from_str(text)
+        .map_err(|error| rusqlite::Error::FromSqlConversionFailure(0, Type::Text, error.into()))
+}
+
+impl Who {
+    fn from_row(row: &Row<'_>) -> Sql<Who> {
+        Ok(Who {
+            route: row.get("route")?,
+            subject: row.get("subject")?,
+            tenant: row.get("tenant")?,
+            tool: row.get("tool")?,
+            action: row.get("action")?,
+        })
+    }
+}
+
+impl Approval {
+    pub(super) fn from_row(row: &Row<'_>) -> Sql<Approval> {
+        let preview: Option<String> = row.get("preview")?;
+        Ok(Approval {
+            id: row.get("id")?,
+            state: row.get("state")?,
+            who: Who::from_row(row)?,
+            upstream: row.get("upstream")?,
+            scope: row.get("scope")?,
+            preview: preview.as_deref().map(parse_json).transpose()?,
+            created_at: row.get("created_at")?,
+            expires_at: row.get("expires_at")?,
+            decided_by: row.get("decided_by")?,
+            signature: row.get("signature")?,
+            ttl_ms: row.get("ttl_ms")?,
+        })
+    }
+}
+
+impl Call {
+    pub(super) fn from_row(row: &Row<'_>) -> Sql<Call> {
+        Ok(Call {
+            id: row.get("id")?,
+            who: Who::from_row(row)?,
+            endpoint: row.get("endpoint")?,
+            started_at: row.get("started_at")?,
+            approval: row.get("approval")?,
+            owner: row.get("owner")?,
+            deadline_at: row.get("deadline_at")?,
+            is_write: row.get("is_write")?,
+        })
+    }
+}
+
+impl Event {
+    pub(super) fn from_row(row: &Row<'_>) -> Sql<Event> {
+        let detail: String = row.get("detail")?;
+        Ok(Event {
+            sequence: row.get("sequence")?,
+            at: row.get("at")?,
+            event: row.get("event")?,
+            who: Who::from_row(row)?,
+            detail: parse_json(&detail)?,
+        })
+    }
+}

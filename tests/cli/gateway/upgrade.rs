@@ -1,0 +1,106 @@
+//! What the first release wrote in a ledger still stands, though its `action` digests do not.
+
+use rusqlite::Connection;
+use serde_json::{Map, Value};
+
+use super::harness::{Agent, Api};
+use crate::support::{Folder, pluck, repository};
+
+fn data(name: &str) -> String {
+    std::fs::read_to_string(repository().join("tests/data").join(name)).unwrap()
+}
+
+/// Makes `ledger.db` from a dump, and then runs `edit` on it.
+fn restore(folder: &Folder, dump: &str, edit: &str) {
+    let ledger = Connection::open(folder.path("ledger.db")).unwrap();
+    ledger.execute_batch(&data(dump)).unwrap();
+    ledger.execute_batch(edit).unwrap();
+}
+
+fn standing(edit: &str) -> Folder {
+    let folder = Folder::new();
+    for name in ["api.yaml", "reach.yaml"] {
+        folder.write(name, data(&format!("ledger-1-standing/{name}")));
+    }
+    restore(&folder, "ledger-1-standing/ledger.sql", edit);
+    folder
+}
+
+/// Repeats the calls that the ledger was written from, and gives the text of each answer.
+fn repeat_calls(folder: &Folder, api: &Api, subject: &str) -> Vec<String> {
+    let calls = data("ledger-1-standing/calls.json");
+    let calls: Map<String, Value> = serde_json::from_str(&calls).unwrap();
+    assert_eq!(calls.len(), 5);
+
+    let flags = format!("--route sending --subject {subject} --tenant north --ledger ledger.db");
+    let mut agent = Agent::start(folder, api, &flags);
+    let mut answers: Vec<String> = Vec::new();
+    for (tool, arguments) in calls {
+        let result = agent.call(&tool, &arguments.to_string());
+        answers.push(format!("{tool}: {}", super::text(&result)));
+    }
+    answers
+}
+
+#[test]
+fn unknown_outcomes_stand_until_they_are_resolved() {
+    // With no `action` to go by, only the `request` digest can find them.
+    let folder = standing("UPDATE calls SET action = ''");
+    let api = Api::start();
+    for answer in repeat_calls(&folder, &api, "unsure") {
+        assert!(answer.contains("may already have been applied"), "{answer}");
+    }
+    assert_eq!(api.seen().len(), 0);
+
+    let list = folder.run("approvals list --format json --ledger ledger.db");
+    for id in pluck(&list.json()["unknown_outcomes"], "id") {
+        let flags = "--outcome not-applied --by lead --ledger ledger.db";
+        folder
+            .run(&format!("approvals resolve {id} {flags}"))
+            .exits(0);
+    }
+    repeat_calls(&folder, &api, "unsure");
+    assert_eq!(api.seen().len(), 5);
+}
+
+#[test]
+fn refusals_stand_by_each_of_their_digests() {
+    // Each pair of columns that is left must be enough.
+    for blanked in [
+        "all_values = '', scope = ''",
+        "supplied_values = '', endpoint = ''",
+    ] {
+        let folder = standing(&format!("UPDATE approvals SET action = '', {blanked}"));
+        let api = Api::start();
+        for answer in repeat_calls(&folder, &api, "refused") {
+            assert!(answer.contains("a person refused this"), "{answer}");
+        }
+        assert_eq!(api.seen().len(), 0);
+
+        repeat_calls(&folder, &api, "another");
+        assert_eq!(api.seen().len(), 5);
+    }
+}
+
+#[test]
+fn the_shop_is_still_held_to_its_old_ledger() {
+    let folder = Folder::shop();
+    restore(&folder, "ledger-1.sql", "");
+    let api = Api::start();
+    let flags = format!("{} --ledger ledger.db", super::SUPPORT);
+    let mut agent = Agent::start(&folder, &api, &flags);
+
+    for (tool, arguments, said) in [
+        (
+            "createTicket",
+            r#"{"title": "Late"}"#,
+            "call_8d824ca2886783bc",
+        ),
+        ("cancelOrder", r#"{"order_id": "SO-1002"}"#, "refused this"),
+        ("cancelOrder", r#"{"order_id": "SO-1004"}"#, "like this one"),
+    ] {
+        let result = agent.call(tool, arguments);
+        assert!(super::text(&result).contains(said), "{result}");
+    }
+    assert_eq!(api.seen().len(), 0);
+}
