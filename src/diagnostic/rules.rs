@@ -166,10 +166,11 @@ fn definition(rule: Rule) -> Definition {
             class: Class::Hides,
             summary: "A `$ref` that a tool needs cannot be followed",
             explanation: "The target is missing, is a URL, lies outside the root folder, leads \
-                back to itself, or is a whole collection where one schema or path item was meant. \
-                Correct the reference, copy a remote file into the repository, or pass `--root`. A \
-                broken reference to a path item or an operation is always reported, since it may \
-                hold a declaration.",
+                back to itself, shares its `$id` or `$anchor` with another schema, or is a whole \
+                collection where one schema or path item was meant. Correct the reference, copy a \
+                remote file into the repository, or pass `--root`. Under an `$id`, a reference is \
+                relative to that `$id`. A broken reference to a path item or an operation is \
+                always reported, since it may hold a declaration.",
         },
         Rule::InsufficientSchema => Definition {
             class: Class::Hides,

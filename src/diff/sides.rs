@@ -298,8 +298,8 @@ impl Side {
     }
 
     /// Entries that give a spec which the project does not list the overlays, prefix and scopes of
-    /// the spec on the other side. Without them this side would seem to have lost its tools, and any
-    /// widening would pass as a narrowing.
+    /// the spec on the other side. Without them this side would seem to have lost its tools, and
+    /// any widening would pass as a narrowing.
     fn borrowed_entries(
         &self,
         spec: &Path,

@@ -1,6 +1,7 @@
 //! Lets a parser run ahead of the tree builder, on a thread of its own.
 
-use std::sync::mpsc;
+use std::io;
+use std::sync::mpsc::{self, SyncSender};
 use std::thread;
 
 use crate::diagnostic::Result;
@@ -16,23 +17,45 @@ pub(super) fn feed<T: Send>(
     events: &mut (impl Iterator<Item = T> + Send),
     mut build: impl FnMut(T) -> Result<()>,
 ) -> Result<()> {
-    let threaded = (bytes >= LARGE_FILE).then(|| {
-        thread::scope(|scope| {
-            let (sender, receiver) = mpsc::sync_channel::<Vec<T>>(BATCHES_AHEAD);
-            let events = &mut *events;
-            let parse = move || loop {
-                let mut batch: Vec<T> = Vec::with_capacity(BATCH);
-                batch.extend(events.take(BATCH));
-                let is_last = batch.len() < BATCH;
-                if sender.send(batch).is_err() || is_last {
-                    break;
+    if bytes >= LARGE_FILE
+        && let Ok(outcome) = feed_from_thread(events, &mut build)
+    {
+        return outcome;
+    }
+    for event in events {
+        build(event)?;
+    }
+    Ok(())
+}
+
+/// The outer error is a thread that could not start. No event has been taken then.
+fn feed_from_thread<T: Send>(
+    events: &mut (impl Iterator<Item = T> + Send),
+    build: &mut impl FnMut(T) -> Result<()>,
+) -> io::Result<Result<()>> {
+    thread::scope(|scope| {
+        let (sender, receiver) = mpsc::sync_channel::<Vec<T>>(BATCHES_AHEAD);
+        thread::Builder::new().spawn_scoped(scope, move || send_batches(events, &sender))?;
+
+        // Returning drops the receiver, which stops the parser.
+        for batch in receiver {
+            for event in batch {
+                if let Err(failure) = build(event) {
+                    return Ok(Err(failure));
                 }
-            };
-            thread::Builder::new().spawn_scoped(scope, parse).ok()?;
-            Some(receiver.into_iter().flatten().try_for_each(&mut build))
-        })
-    });
-    threaded
-        .flatten()
-        .unwrap_or_else(|| events.try_for_each(build))
+            }
+        }
+        Ok(Ok(()))
+    })
+}
+
+fn send_batches<T>(events: &mut impl Iterator<Item = T>, sender: &SyncSender<Vec<T>>) {
+    loop {
+        let mut batch: Vec<T> = Vec::with_capacity(BATCH);
+        batch.extend(events.take(BATCH));
+        let is_last = batch.len() < BATCH;
+        if sender.send(batch).is_err() || is_last {
+            return;
+        }
+    }
 }

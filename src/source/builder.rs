@@ -1,31 +1,53 @@
-//! Builds a tree from parser events, without recursion. Both syntaxes share its limits and its key rules.
+//! Builds a tree from a parser's events, without recursion. JSON and YAML share its limits and its
+//! rules for keys.
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
-use super::node::Kind;
-use super::tree::{Entry, LINEAR_SEARCH, MAX_DEPTH, NO_PARENT, NodeId, Shadowed, Slot, Tree};
+use super::node::Node;
+use super::slot::{Entry, FileId, Kind, NO_NODE, NodeId, Slot, Span};
+use super::tree::{LINEAR_SEARCH, MAX_DEPTH, Shadowed, Tree};
 use crate::diagnostic::{Failure, Location, Result, SourceFile};
 
+/// The text of a key or of a value.
+pub(super) struct Scalar<'a> {
+    /// Where it was written, with any quotes.
+    pub span: Range<usize>,
+    pub text: &'a str,
+    /// Where `text` stands verbatim in the file, if it does. It then needs no copy.
+    pub verbatim_at: Option<usize>,
+}
+
+/// What a key does with the value after it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum KeyRole {
+    Plain,
+    /// It starts with `$`, so it may be a reference or an identifier.
+    Dollar,
+    /// YAML's `<<`.
+    Merge,
+}
+
+/// A container whose end has not been read yet.
 struct Open {
     id: NodeId,
     is_object: bool,
     /// Where this container's entries begin in `Builder::entries`.
     first: usize,
+    /// The key that waits for its value.
     key: Option<NodeId>,
     key_tag: u32,
-    /// Values of YAML's `<<` key.
+    key_role: KeyRole,
+    /// The values of its `<<` keys.
     merges: Vec<NodeId>,
-    key_is_merge: bool,
-    /// Whether the key starts with `$`, as those of references and their targets do.
-    key_is_special: bool,
 }
 
+/// Adds one file's nodes to a tree, in the order that they were written.
 pub(super) struct Builder<'a> {
     tree: &'a mut Tree,
-    file: u16,
+    file: FileId,
     source: &'a Arc<SourceFile>,
     open: Vec<Open>,
     /// The children of the open containers.
@@ -36,11 +58,13 @@ pub(super) struct Builder<'a> {
 /// False only if no two members have the same key.
 fn may_repeat(members: &[Entry]) -> bool {
     if members.len() <= LINEAR_SEARCH {
-        return (1..members.len()).any(|index| {
-            members[..index]
-                .iter()
-                .any(|earlier| earlier.tag == members[index].tag)
-        });
+        for (index, member) in members.iter().enumerate() {
+            let earlier = &members[..index];
+            if earlier.iter().any(|earlier| earlier.tag == member.tag) {
+                return true;
+            }
+        }
+        return false;
     }
     let mut tags: Vec<u32> = members.iter().map(|member| member.tag).collect();
     tags.sort_unstable();
@@ -48,7 +72,7 @@ fn may_repeat(members: &[Entry]) -> bool {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(tree: &'a mut Tree, file: u16, source: &'a Arc<SourceFile>) -> Builder<'a> {
+    pub fn new(tree: &'a mut Tree, file: FileId, source: &'a Arc<SourceFile>) -> Builder<'a> {
         Builder {
             tree,
             file,
@@ -59,13 +83,16 @@ impl<'a> Builder<'a> {
         }
     }
 
-    pub fn fail(
-        &self,
-        offset: usize,
-        message: impl Into<String>,
-        help: impl Into<String>,
-    ) -> Failure {
+    pub fn fail(&self, offset: usize, message: impl Into<String>, help: &str) -> Failure {
         Failure::at(Location::offset(self.source, offset), message, help)
+    }
+
+    pub fn too_deep(&self, offset: usize) -> Failure {
+        self.fail(
+            offset,
+            format!("nesting is deeper than the limit of {MAX_DEPTH} levels"),
+            "move inner parts out with `$ref`",
+        )
     }
 
     pub fn depth(&self) -> usize {
@@ -73,9 +100,8 @@ impl<'a> Builder<'a> {
     }
 
     pub fn expects_key(&self) -> bool {
-        self.open
-            .last()
-            .is_some_and(|open| open.is_object && open.key.is_none())
+        let innermost = self.open.last();
+        innermost.is_some_and(|open| open.is_object && open.key.is_none())
     }
 
     /// The text of a scalar that was built earlier.
@@ -84,76 +110,21 @@ impl<'a> Builder<'a> {
     }
 
     #[inline]
-    fn push(
-        &mut self,
-        kind: Kind,
-        span: Range<usize>,
-        content: Range<usize>,
-        decoded: bool,
-    ) -> NodeId {
-        let id = NodeId(self.tree.slots.len() as u32);
-        let (parent, step) = match self.open.last() {
-            Some(open) if open.is_object => (open.id, open.key.unwrap_or(id).0),
-            Some(open) => (open.id, (self.entries.len() - open.first) as u32),
-            None => (NO_PARENT, 0),
-        };
-        let span = (span.start as u32, span.end as u32);
-        let (start, len) = (content.start as u32, content.len() as u32);
-        self.tree.slots.push(Slot {
-            kind,
-            decoded,
-            file: self.file,
-            span,
-            start,
-            len,
-            parent,
-            step,
-        });
-        id
-    }
-
-    /// `at` is where `text` stands verbatim in the file, if it does.
-    #[inline]
-    fn push_scalar(
-        &mut self,
-        kind: Kind,
-        span: Range<usize>,
-        text: &str,
-        at: Option<usize>,
-    ) -> NodeId {
-        let start = at.unwrap_or(self.tree.decoded.len());
-        if at.is_none() {
-            self.tree.decoded.push_str(text);
+    pub fn key(&mut self, key: Scalar<'_>) -> NodeId {
+        if key.text.starts_with('$') {
+            self.push_key(key, KeyRole::Dollar)
+        } else {
+            self.push_key(key, KeyRole::Plain)
         }
-        self.push(kind, span, start..start + text.len(), at.is_none())
+    }
+
+    pub fn merge_key(&mut self, key: Scalar<'_>) -> NodeId {
+        self.push_key(key, KeyRole::Merge)
     }
 
     #[inline]
-    pub fn key(
-        &mut self,
-        span: Range<usize>,
-        text: &str,
-        at: Option<usize>,
-        is_merge: bool,
-    ) -> NodeId {
-        let id = self.push_scalar(Kind::String, span, text, at);
-        if let Some(open) = self.open.last_mut() {
-            (open.key, open.key_is_merge, open.key_is_special) =
-                (Some(id), is_merge, text.starts_with('$'));
-            open.key_tag = self.tree.tag(text);
-        }
-        id
-    }
-
-    #[inline]
-    pub fn scalar(
-        &mut self,
-        kind: Kind,
-        span: Range<usize>,
-        text: &str,
-        at: Option<usize>,
-    ) -> NodeId {
-        let id = self.push_scalar(kind, span, text, at);
+    pub fn scalar(&mut self, kind: Kind, scalar: Scalar<'_>) -> NodeId {
+        let id = self.push_scalar(kind, scalar);
         self.link(id);
         id
     }
@@ -165,50 +136,19 @@ impl<'a> Builder<'a> {
             self.root = Some(value);
             return;
         };
-        let (container, key, is_special) = (open.id, open.key.take(), open.key_is_special);
-        if open.key_is_merge {
-            open.merges.push(value);
-            return;
-        }
-        self.entries.push(Entry {
-            key: key.unwrap_or(NO_PARENT),
+        let entry = Entry {
+            key: open.key.take().unwrap_or(NO_NODE),
             tag: open.key_tag,
             value,
-        });
-        if let Some(key) = key.filter(|_| is_special) {
-            self.note_reference(container, key, value);
-        }
-    }
-
-    fn note_reference(&mut self, container: NodeId, key: NodeId, value: NodeId) {
-        let name = self.tree.text(key);
-        let Some(text) = self.tree.node(value).as_str() else {
-            return;
         };
-        match name {
-            "$ref" if !text.starts_with('#') => self.tree.pending.push(value),
-            "$id" => {
-                _ = self
-                    .tree
-                    .named
-                    .insert((self.file, text.to_owned()), container)
+        match open.key_role {
+            KeyRole::Plain => self.entries.push(entry),
+            KeyRole::Merge => open.merges.push(value),
+            KeyRole::Dollar => {
+                self.entries.push(entry);
+                self.note_reference(entry);
             }
-            "$anchor" => {
-                _ = self
-                    .tree
-                    .named
-                    .insert((self.file, format!("#{text}")), container)
-            }
-            _ => {}
         }
-    }
-
-    pub fn too_deep(&self, offset: usize) -> Failure {
-        self.fail(
-            offset,
-            format!("nesting is deeper than the limit of {MAX_DEPTH} levels"),
-            "move inner parts out with `$ref`",
-        )
     }
 
     #[inline]
@@ -216,17 +156,24 @@ impl<'a> Builder<'a> {
         if self.open.len() >= MAX_DEPTH {
             return Err(self.too_deep(offset));
         }
-        let id = self.push(kind, offset..offset, 0..0, false);
-        let is_object = kind == Kind::Object;
+        let id = self.push(Slot {
+            kind,
+            is_decoded: false,
+            file: self.file,
+            span: Span::of(offset..offset),
+            start: 0,
+            len: 0,
+            parent: NO_NODE,
+            step: 0,
+        });
         self.open.push(Open {
             id,
-            is_object,
+            is_object: kind == Kind::Object,
             first: self.entries.len(),
             key: None,
             key_tag: 0,
+            key_role: KeyRole::Plain,
             merges: Vec::new(),
-            key_is_merge: false,
-            key_is_special: false,
         });
         Ok(id)
     }
@@ -236,7 +183,8 @@ impl<'a> Builder<'a> {
             return Ok(());
         };
         let span = &mut self.tree.slots[open.id.0 as usize].span;
-        span.1 = span.0.max(offset as u32);
+        span.end = span.start.max(offset as u32);
+
         if open.is_object {
             self.drop_repeats(open.first);
             if !open.merges.is_empty() {
@@ -244,88 +192,151 @@ impl<'a> Builder<'a> {
             }
             self.tree.set_entries(open.id, &self.entries[open.first..]);
         } else {
-            self.tree.set_items(
-                open.id,
-                self.entries[open.first..].iter().map(|item| item.value),
-            );
+            let items = self.entries[open.first..].iter().map(|item| item.value);
+            self.tree.set_items(open.id, items);
         }
         self.entries.truncate(open.first);
         self.link(open.id);
         Ok(())
     }
 
-    /// Of members with the same key, keeps the last and records the one it replaced.
-    fn drop_repeats(&mut self, first: usize) {
-        let (tree, members) = (&*self.tree, &self.entries[first..]);
-        if !may_repeat(members) {
-            return;
-        }
-        let mut latest: HashMap<&str, usize> = HashMap::default();
-        let mut replaced: Vec<(usize, NodeId)> = Vec::new();
-        for (index, Entry { key, .. }) in members.iter().enumerate() {
-            replaced.extend(
-                latest
-                    .insert(tree.text(*key), index)
-                    .map(|earlier| (first + earlier, *key)),
-            );
-        }
-        if replaced.is_empty() {
-            return;
-        }
-        for (earlier, by) in replaced {
-            let Entry { key, value, .. } = self.entries[earlier];
-            self.tree.duplicates.insert(by, Shadowed { key, value });
-            self.entries[earlier].value = NO_PARENT;
-        }
-        let kept: Vec<Entry> = self
-            .entries
-            .drain(first..)
-            .filter(|entry| entry.value != NO_PARENT)
-            .collect();
-        self.entries.extend(kept);
+    /// The file's top node.
+    pub fn finish(self) -> Result<NodeId> {
+        let help = "check that it was saved or generated";
+        self.root
+            .ok_or_else(|| self.fail(0, "the file is empty", help))
     }
 
-    /// A mapping's own keys win, then those of earlier mappings in a merged list.
+    /// Stores a node, and fills in its place in the open container.
+    #[inline]
+    fn push(&mut self, mut slot: Slot) -> NodeId {
+        let id = NodeId(self.tree.slots.len() as u32);
+        if let Some(open) = self.open.last() {
+            slot.parent = open.id;
+            slot.step = if open.is_object {
+                // Where no key waits, this node is the key.
+                open.key.unwrap_or(id).0
+            } else {
+                (self.entries.len() - open.first) as u32
+            };
+        }
+        self.tree.slots.push(slot);
+        id
+    }
+
+    #[inline]
+    fn push_scalar(&mut self, kind: Kind, scalar: Scalar<'_>) -> NodeId {
+        let start = match scalar.verbatim_at {
+            Some(start) => start,
+            None => {
+                let start = self.tree.decoded.len();
+                self.tree.decoded.push_str(scalar.text);
+                start
+            }
+        };
+        self.push(Slot {
+            kind,
+            is_decoded: scalar.verbatim_at.is_none(),
+            file: self.file,
+            span: Span::of(scalar.span),
+            start: start as u32,
+            len: scalar.text.len() as u32,
+            parent: NO_NODE,
+            step: 0,
+        })
+    }
+
+    #[inline]
+    fn push_key(&mut self, key: Scalar<'_>, role: KeyRole) -> NodeId {
+        let tag = self.tree.tag(key.text);
+        let id = self.push_scalar(Kind::String, key);
+        if let Some(open) = self.open.last_mut() {
+            open.key = Some(id);
+            open.key_tag = tag;
+            open.key_role = role;
+        }
+        id
+    }
+
+    /// Noting these while parsing saves a walk over the whole tree to find them.
+    fn note_reference(&mut self, entry: Entry) {
+        let Some(text) = self.tree.node(entry.value).as_str() else {
+            return;
+        };
+        match self.tree.text(entry.key) {
+            "$ref" if !text.starts_with('#') => self.tree.targets.with_address.push(entry.value),
+            "$id" | "$anchor" | "$dynamicAnchor" | "$self" => {
+                self.tree.targets.may_have_identifiers = true;
+            }
+            _ => {}
+        }
+    }
+
+    /// Of members with the same key, keeps the last and records the one that it replaced.
+    fn drop_repeats(&mut self, first: usize) {
+        if !may_repeat(&self.entries[first..]) {
+            return;
+        }
+
+        let members = self.entries.split_off(first);
+
+        let mut latest: HashMap<&str, usize> = HashMap::default();
+        let mut replaced_by: Vec<Option<NodeId>> = vec![None; members.len()];
+        for (index, member) in members.iter().enumerate() {
+            if let Some(earlier) = latest.insert(self.tree.text(member.key), index) {
+                replaced_by[earlier] = Some(member.key);
+            }
+        }
+
+        for (member, later_key) in members.into_iter().zip(replaced_by) {
+            if let Some(later_key) = later_key {
+                let Entry { key, value, .. } = member;
+                let shadowed = Shadowed { key, value };
+                self.tree.duplicates.insert(later_key, shadowed);
+            } else {
+                self.entries.push(member);
+            }
+        }
+    }
+
+    /// A mapping's own keys win, and then those of earlier mappings in a merged list.
     fn merge(&mut self, open: &Open) -> Result<()> {
-        let own = self.entries[open.first..]
-            .iter()
-            .map(|entry| self.tree.text(entry.key));
-        let own: foldhash::HashSet<&str> = own.collect();
+        let mut own_names: HashSet<&str> = HashSet::default();
+        for entry in &self.entries[open.first..] {
+            own_names.insert(self.tree.text(entry.key));
+        }
+
         let mut inherited: Vec<Entry> = Vec::new();
         for &merge in &open.merges {
-            let merge = self.tree.node(merge);
-            let mut taken = own.clone();
-            for source in if merge.is_array() {
-                merge.items().collect()
-            } else {
-                vec![merge]
-            } {
+            let mut taken = own_names.clone();
+            for source in merged_nodes(self.tree.node(merge)) {
                 if !source.is_object() {
-                    let offset = self.tree.slot(open.id).span.0 as usize;
                     return Err(self.fail(
-                        offset,
+                        self.tree.slot(open.id).span.start as usize,
                         "`<<` can only merge mappings",
                         "give it an alias of a mapping, or a list of them",
                     ));
                 }
-                let fresh = source.members().filter(|member| taken.insert(member.name));
-                inherited
-                    .extend(fresh.map(|member| self.tree.entry(member.key.id, member.value.id)));
+                for member in source.members() {
+                    if taken.insert(member.name) {
+                        inherited.push(self.tree.entry(member.key.id, member.value.id));
+                    }
+                }
             }
         }
         self.entries.extend(inherited);
+
         // Parsers disagree about two `<<` keys that bring the same member.
         self.drop_repeats(open.first);
         Ok(())
     }
+}
 
-    pub fn finish(self) -> Result<NodeId> {
-        self.root.ok_or_else(|| {
-            self.fail(
-                0,
-                "the file is empty",
-                "check that it was saved or generated",
-            )
-        })
+/// `<<` takes one mapping, or a list of them.
+fn merged_nodes(value: Node<'_>) -> Vec<Node<'_>> {
+    if value.is_array() {
+        value.items().collect()
+    } else {
+        vec![value]
     }
 }

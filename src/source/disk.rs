@@ -28,7 +28,7 @@ fn read_to_limit(reader: impl Read, expected_bytes: u64) -> io::Result<Vec<u8>> 
     Ok(bytes)
 }
 
-/// Where `path` would be with its symbolic links followed. Unlike `canonicalize`, it need not exist.
+/// `path` with its symbolic links followed. Unlike with `canonicalize`, it need not exist.
 fn follow_links(path: &Path) -> PathBuf {
     let mut path = path.to_owned();
     for _ in 0..MAX_LINKS {

@@ -1,31 +1,34 @@
 //! JSON tokens into the tree builder.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use jiter::{Jiter, JiterError, Peek};
 
 use super::ahead;
-use super::builder::Builder;
+use super::builder::{Builder, Scalar};
 use super::hint::hint;
-use super::node::Kind;
-use super::tree::Syntax;
+use super::slot::{Kind, Span};
+use super::syntax::Syntax;
 use crate::diagnostic::{Failure, Location, Result, SourceFile};
 
+/// One step through a file. It is kept small, which counts when it changes threads.
 enum Token {
-    Open(Kind, u32),
-    Close(u32),
+    Open { kind: Kind, offset: u32 },
+    Close { offset: u32 },
     Key(Text),
     Scalar(Kind, Text),
     Invalid(Box<JiterError>),
 }
 
+/// A key or a scalar as it was written.
 struct Text {
-    span: Range<u32>,
+    span: Span,
     /// For a string with escapes.
     decoded: Option<Box<str>>,
 }
 
+/// What comes next in the file.
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Expected {
     Value,
     FirstChild,
@@ -33,6 +36,7 @@ enum Expected {
     Nothing,
 }
 
+/// Turns jiter's calls, which must follow the file's shape, into a flat list of tokens.
 struct Tokens<'a> {
     text: &'a str,
     parser: Jiter<'a>,
@@ -54,16 +58,10 @@ pub(super) fn read(source: &Arc<SourceFile>, builder: &mut Builder<'_>) -> Resul
     };
     ahead::feed(text.len(), &mut tokens, |token| {
         match token {
-            Token::Open(kind, offset) => _ = builder.open(kind, offset as usize)?,
-            Token::Close(offset) => builder.close(offset as usize)?,
-            Token::Key(key) => {
-                let (span, name, at) = key.read(text, Kind::String);
-                builder.key(span, name, at, false);
-            }
-            Token::Scalar(kind, scalar) => {
-                let (span, value, at) = scalar.read(text, kind);
-                builder.scalar(kind, span, value, at);
-            }
+            Token::Open { kind, offset } => _ = builder.open(kind, offset as usize)?,
+            Token::Close { offset } => builder.close(offset as usize)?,
+            Token::Key(key) => _ = builder.key(key.read(text, Kind::String)),
+            Token::Scalar(kind, value) => _ = builder.scalar(kind, value.read(text, kind)),
             Token::Invalid(error) => return Err(syntax_error(source, &error)),
         }
         Ok(())
@@ -71,28 +69,30 @@ pub(super) fn read(source: &Arc<SourceFile>, builder: &mut Builder<'_>) -> Resul
 }
 
 impl Text {
-    /// The span, the text, and where that stands verbatim in `file`, if it does.
     #[inline]
-    fn read<'a>(&'a self, file: &'a str, kind: Kind) -> (Range<usize>, &'a str, Option<usize>) {
-        let (span, quote) = (
-            self.span.start as usize..self.span.end as usize,
-            usize::from(kind == Kind::String),
-        );
-        let inside = span.start + quote..span.end - quote;
-        match &self.decoded {
-            Some(decoded) => (span, decoded, None),
-            None => (span, &file[inside.clone()], Some(inside.start)),
+    fn read<'a>(&'a self, file: &'a str, kind: Kind) -> Scalar<'a> {
+        let span = self.span.range();
+        if let Some(decoded) = &self.decoded {
+            return Scalar {
+                span,
+                text: decoded,
+                verbatim_at: None,
+            };
+        }
+        let quote = usize::from(kind == Kind::String);
+        let start = span.start + quote;
+        Scalar {
+            text: &file[start..span.end - quote],
+            verbatim_at: Some(start),
+            span,
         }
     }
 }
 
 /// Where a string that jiter returned stands in `text`. One with escapes is in jiter's own buffer.
 fn offset_in(text: &str, string: &str) -> Option<usize> {
-    string
-        .as_ptr()
-        .addr()
-        .checked_sub(text.as_ptr().addr())
-        .filter(|offset| *offset < text.len())
+    let offset = string.as_ptr().addr().checked_sub(text.as_ptr().addr())?;
+    (offset < text.len()).then_some(offset)
 }
 
 impl Iterator for Tokens<'_> {
@@ -108,98 +108,119 @@ impl Iterator for Tokens<'_> {
 }
 
 impl Tokens<'_> {
-    fn offset(&self) -> u32 {
-        self.parser.current_index() as u32
+    fn offset(&self) -> usize {
+        self.parser.current_index()
     }
 
     #[inline]
     fn advance(&mut self) -> Result<Option<Token>, JiterError> {
-        let peek = match (
-            std::mem::replace(&mut self.expected, Expected::NextChild),
-            self.open.last(),
-        ) {
-            (Expected::Nothing, _) => return Ok(None),
-            (Expected::Value, _) => Some(self.parser.peek()?),
-            (_, None) => return self.parser.finish().map(|()| None),
-            (expected, Some(Kind::Object)) => {
-                match self.key(matches!(expected, Expected::FirstChild))? {
-                    Some(key) => return Ok(Some(Token::Key(key))),
-                    None => None,
-                }
+        let expected = std::mem::replace(&mut self.expected, Expected::NextChild);
+        match expected {
+            Expected::Nothing => Ok(None),
+            Expected::Value => {
+                let peek = self.parser.peek()?;
+                Ok(Some(self.value(peek)?))
             }
-            (Expected::FirstChild, _) => self.parser.known_array()?,
-            (Expected::NextChild, _) => self.parser.array_step()?,
-        };
-        match peek {
-            Some(peek) => self.value(peek).map(Some),
-            None => Ok(self.open.pop().map(|_| Token::Close(self.offset()))),
+            Expected::FirstChild | Expected::NextChild => match self.open.last() {
+                Some(Kind::Object) => Ok(Some(self.key_or_close(expected)?)),
+                Some(_) => Ok(Some(self.item_or_close(expected)?)),
+                None => {
+                    self.parser.finish()?;
+                    Ok(None)
+                }
+            },
         }
     }
 
     #[inline]
-    fn key(&mut self, is_first: bool) -> Result<Option<Text>, JiterError> {
-        let before = self.parser.current_index();
-        let Some(key) = (if is_first {
-            self.parser.known_object()
+    fn close(&mut self) -> Token {
+        self.open.pop();
+        Token::Close {
+            offset: self.offset() as u32,
+        }
+    }
+
+    #[inline]
+    fn item_or_close(&mut self, expected: Expected) -> Result<Token, JiterError> {
+        let item = if expected == Expected::FirstChild {
+            self.parser.known_array()?
         } else {
-            self.parser.next_key()
-        })?
-        else {
-            return Ok(None);
+            self.parser.array_step()?
+        };
+        match item {
+            Some(peek) => self.value(peek),
+            None => Ok(self.close()),
+        }
+    }
+
+    #[inline]
+    fn key_or_close(&mut self, expected: Expected) -> Result<Token, JiterError> {
+        let before = self.offset();
+        let key = if expected == Expected::FirstChild {
+            self.parser.known_object()?
+        } else {
+            self.parser.next_key()?
+        };
+        let Some(key) = key else {
+            return Ok(self.close());
         };
         self.expected = Expected::Value;
+
         if let Some(at) = offset_in(self.text, key) {
-            return Ok(Some(Text {
-                span: at as u32 - 1..(at + key.len() + 1) as u32,
+            return Ok(Token::Key(Text {
+                span: Span::of(at - 1..at + key.len() + 1),
                 decoded: None,
             }));
         }
+
+        // jiter has read from before the comma to past the colon. The key is the quoted part.
         let decoded = Some(key.into());
-        let read = &self.text[before..self.parser.current_index()];
-        let (first, last) = (read.find('"').unwrap_or(0), read.rfind('"').unwrap_or(0));
-        Ok(Some(Text {
-            span: (before + first) as u32..(before + last + 1) as u32,
+        let read = &self.text[before..self.offset()];
+        let first_quote = before + read.find('"').unwrap_or(0);
+        let last_quote = before + read.rfind('"').unwrap_or(0);
+        Ok(Token::Key(Text {
+            span: Span::of(first_quote..last_quote + 1),
             decoded,
         }))
     }
 
     #[inline]
+    fn open(&mut self, kind: Kind) -> Token {
+        self.open.push(kind);
+        self.expected = Expected::FirstChild;
+        let offset = self.offset() as u32;
+        Token::Open { kind, offset }
+    }
+
+    #[inline]
     fn value(&mut self, peek: Peek) -> Result<Token, JiterError> {
         let start = self.offset();
-        let (kind, decoded) = match peek {
-            Peek::Object | Peek::Array => {
-                let kind = if peek == Peek::Object {
-                    Kind::Object
-                } else {
-                    Kind::Array
-                };
-                self.open.push(kind);
-                self.expected = Expected::FirstChild;
-                return Ok(Token::Open(kind, start));
-            }
+        let mut decoded: Option<Box<str>> = None;
+        let kind = match peek {
+            Peek::Object => return Ok(self.open(Kind::Object)),
+            Peek::Array => return Ok(self.open(Kind::Array)),
             Peek::String => {
                 let string = self.parser.known_str()?;
-                (
-                    Kind::String,
-                    offset_in(self.text, string)
-                        .is_none()
-                        .then(|| string.into()),
-                )
+                if offset_in(self.text, string).is_none() {
+                    decoded = Some(string.into());
+                }
+                Kind::String
             }
-            Peek::Null => self.parser.known_null().map(|()| (Kind::Null, None))?,
-            Peek::True | Peek::False => self.parser.known_bool(peek).map(|_| (Kind::Bool, None))?,
-            _ => self
-                .parser
-                .known_number_bytes(peek)
-                .map(|_| (Kind::Number, None))?,
+            Peek::Null => {
+                self.parser.known_null()?;
+                Kind::Null
+            }
+            Peek::True | Peek::False => {
+                self.parser.known_bool(peek)?;
+                Kind::Bool
+            }
+            _ => {
+                self.parser.known_number_bytes(peek)?;
+                Kind::Number
+            }
         };
-        Ok(Token::Scalar(
-            kind,
-            Text {
-                span: start..self.offset(),
-                decoded,
-            },
-        ))
+        let span = Span::of(start..self.offset());
+        Ok(Token::Scalar(kind, Text { span, decoded }))
     }
 }
 

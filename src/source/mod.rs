@@ -5,6 +5,7 @@ mod paths;
 mod pattern;
 
 mod store;
+mod uri;
 
 mod git;
 mod glob;
@@ -14,21 +15,43 @@ mod checkout;
 mod disk;
 mod revision;
 
+// The tree, and reading text into it. Again, each imports only from those above it.
+mod slot;
+mod syntax;
+
 mod ahead;
-mod builder;
 mod hint;
-mod json;
-mod node;
-mod reference;
+mod scalar;
+mod targets;
+
 mod tree;
+
+mod node;
+
+mod builder;
+
+mod json;
 mod yaml;
+
+mod parse;
+
+// References.
+mod identifiers;
+
+mod load;
+mod reference;
+
+mod layers;
 
 pub use disk::Disk;
 pub use git::Repository;
 pub use glob::expand_glob;
-pub use node::{Kind, Member, Node, Spot};
+pub use layers::Layers;
+pub use node::{Member, Node, Spot};
 pub use paths::{STDIN, absolute, relative, repository_path, work_tree};
-pub use reference::{Layers, RefFault};
+pub use reference::RefFault;
 pub use revision::Revision;
+pub use slot::{Kind, NodeId};
 pub use store::{Readable, Store, read_text};
-pub use tree::{MAX_DEPTH, NodeId, Syntax, Tree};
+pub use syntax::Syntax;
+pub use tree::{MAX_DEPTH, Tree};

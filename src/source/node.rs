@@ -4,28 +4,19 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::tree::{LINEAR_SEARCH, NO_PARENT, NodeId, Slot, Tree};
+use super::slot::{FIRST_FILE, Kind, NO_NODE, NodeId, Slot};
+use super::tree::{LINEAR_SEARCH, Tree};
 use crate::diagnostic::{Location, SourceFile};
 use crate::{text, value};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    Null,
-    Bool,
-    Number,
-    String,
-    Array,
-    Object,
-    /// A YAML value with no JSON meaning: one under a custom tag, infinity or NaN.
-    Foreign,
-}
-
+/// A value or a key in a tree. Asking it for something of another kind gives nothing.
 #[derive(Clone, Copy)]
 pub struct Node<'a> {
     pub(super) tree: &'a Tree,
     pub id: NodeId,
 }
 
+/// One key of a mapping, with its value.
 #[derive(Clone, Copy)]
 pub struct Member<'a> {
     pub name: &'a str,
@@ -57,10 +48,11 @@ impl<'a> Node<'a> {
     }
 
     fn link(self, offset: usize) -> Node<'a> {
-        self.tree
-            .node(NodeId(self.tree.links[self.slot().start as usize + offset]))
+        let id = self.tree.links[self.slot().start as usize + offset];
+        self.tree.node(NodeId(id))
     }
 
+    /// How many children the node has if it is of that kind, and otherwise 0.
     fn len_if(self, kind: Kind) -> usize {
         if self.kind() == kind {
             self.slot().len as usize
@@ -86,24 +78,34 @@ impl<'a> Node<'a> {
     }
 
     pub fn as_str(self) -> Option<&'a str> {
-        (self.kind() == Kind::String).then(|| self.tree.text(self.id))
+        match self.kind() {
+            Kind::String => Some(self.tree.text(self.id)),
+            _ => None,
+        }
     }
 
     pub fn as_bool(self) -> Option<bool> {
-        (self.kind() == Kind::Bool).then(|| self.tree.text(self.id).starts_with(['t', 'T']))
+        match self.kind() {
+            Kind::Bool => Some(self.tree.text(self.id).starts_with(['t', 'T'])),
+            _ => None,
+        }
     }
 
     /// A whole number, however it is written: `5`, `5.0` or `5e0`.
     pub fn as_integer(self) -> Option<bigdecimal::BigDecimal> {
-        (self.kind() == Kind::Number)
-            .then(|| value::decimal(&self.to_json()))?
-            .filter(|number| number.is_integer())
+        if self.kind() != Kind::Number {
+            return None;
+        }
+        let number = value::decimal(&self.to_json())?;
+        number.is_integer().then_some(number)
     }
 
     /// A string, or a number or boolean where only text makes sense, as in `summary: 2024`.
     pub fn as_text(self) -> Option<&'a str> {
-        matches!(self.kind(), Kind::String | Kind::Number | Kind::Bool)
-            .then(|| self.tree.text(self.id))
+        match self.kind() {
+            Kind::String | Kind::Number | Kind::Bool => Some(self.tree.text(self.id)),
+            Kind::Null | Kind::Array | Kind::Object | Kind::Foreign => None,
+        }
     }
 
     /// The items of an array; none for any other node.
@@ -127,26 +129,43 @@ impl<'a> Node<'a> {
 
     /// The item, or member's value, at a position.
     pub fn child(self, index: usize) -> Option<Node<'a>> {
-        let in_array = (index < self.len_if(Kind::Array)).then(|| self.link(index));
-        in_array.or_else(|| (index < self.len_if(Kind::Object)).then(|| self.link(2 * index + 1)))
+        if index < self.len_if(Kind::Array) {
+            Some(self.link(index))
+        } else if index < self.len_if(Kind::Object) {
+            Some(self.link(2 * index + 1))
+        } else {
+            None
+        }
     }
 
     /// The position of a member among the others.
     pub fn position(self, name: &str) -> Option<usize> {
-        let len = Some(self.len_if(Kind::Object)).filter(|len| *len > 0)?;
-        let (tags, index) = self.tree.links[self.slot().start as usize + 2 * len..].split_at(len);
-        let tag = self.tree.tag(name);
-        let is_named = |position: &usize| self.tree.text(self.link(2 * position).id) == name;
-        if len <= LINEAR_SEARCH {
-            return (0..len)
-                .filter(|position| tags[*position] == tag)
-                .find(is_named);
+        let len = self.len_if(Kind::Object);
+        if len == 0 {
+            return None;
         }
-        let first = index[..len].partition_point(|&position| tags[position as usize] < tag);
-        let positions = index[first..len].iter().map(|&position| position as usize);
-        positions
-            .take_while(|position| tags[*position] == tag)
-            .find(is_named)
+        // `Tree::links` says how a mapping is laid out.
+        let after_pairs = &self.tree.links[self.slot().start as usize + 2 * len..];
+        let (tags, after_tags) = after_pairs.split_at(len);
+        let tag = self.tree.tag(name);
+        let is_named = |position: usize| self.tree.text(self.link(2 * position).id) == name;
+
+        if len <= LINEAR_SEARCH {
+            return (0..len).find(|&position| tags[position] == tag && is_named(position));
+        }
+
+        let by_tag = &after_tags[..len];
+        let first = by_tag.partition_point(|&position| tags[position as usize] < tag);
+        for &position in &by_tag[first..] {
+            let position = position as usize;
+            if tags[position] != tag {
+                break;
+            }
+            if is_named(position) {
+                return Some(position);
+            }
+        }
+        None
     }
 
     pub fn member(self, name: &str) -> Option<Member<'a>> {
@@ -167,8 +186,10 @@ impl<'a> Node<'a> {
 
     /// The container that this node was written in.
     pub fn parent(self) -> Option<Node<'a>> {
-        let parent = self.slot().parent;
-        (parent != NO_PARENT).then(|| self.tree.node(parent))
+        match self.slot().parent {
+            NO_NODE => None,
+            parent => Some(self.tree.node(parent)),
+        }
     }
 
     /// The key that this value was written under, or else the node itself.
@@ -191,16 +212,13 @@ impl<'a> Node<'a> {
     }
 
     pub fn file(self) -> &'a Arc<SourceFile> {
-        &self.tree.files[usize::from(self.slot().file)].source
+        &self.tree.file(self.slot().file).source
     }
 
     /// The node's own bytes in its file.
     pub fn written(self) -> &'a str {
-        let (start, end) = self.slot().span;
-        self.file()
-            .text
-            .get(start as usize..end as usize)
-            .unwrap_or_default()
+        let range = self.slot().span.range();
+        self.file().text.get(range).unwrap_or_default()
     }
 
     /// The JSON Pointer to where the node was written.
@@ -220,10 +238,9 @@ impl<'a> Node<'a> {
     }
 
     pub fn location(self) -> Location {
-        let (start, end) = self.slot().span;
         Location {
             file: self.file().clone(),
-            span: start as usize..end as usize,
+            span: self.slot().span.range(),
             pointer: self.pointer(),
         }
     }
@@ -245,17 +262,36 @@ impl<'a> Node<'a> {
         match self.kind() {
             Kind::Null => Value::Null,
             Kind::Bool => Value::Bool(self.as_bool() == Some(true)),
-            Kind::Number => self
-                .tree
-                .text(self.id)
-                .parse()
-                .map_or(Value::Null, Value::Number),
+            Kind::Number => match self.tree.text(self.id).parse() {
+                Ok(number) => Value::Number(number),
+                Err(_) => Value::Null,
+            },
             Kind::String | Kind::Foreign => Value::from(self.tree.text(self.id)),
             Kind::Array => self.items().map(Node::to_json).collect(),
             Kind::Object => self
                 .members()
                 .map(|member| (member.name, member.value.to_json()))
                 .collect(),
+        }
+    }
+
+    /// Whether two nodes hold the same keys and values, in any order of keys.
+    pub(super) fn is_like(self, other: Node<'a>) -> bool {
+        if self.id == other.id {
+            return true;
+        }
+        if self.kind() != other.kind() || self.slot().len != other.slot().len {
+            return false;
+        }
+        match self.kind() {
+            Kind::Array => self.items().zip(other.items()).all(|(a, b)| a.is_like(b)),
+            Kind::Object => self.members().all(|member| {
+                let theirs = other.get(member.name);
+                theirs.is_some_and(|theirs| member.value.is_like(theirs))
+            }),
+            Kind::Null | Kind::Bool | Kind::Number | Kind::String | Kind::Foreign => {
+                self.tree.text(self.id) == self.tree.text(other.id)
+            }
         }
     }
 
@@ -281,6 +317,22 @@ impl Member<'_> {
 }
 
 impl Tree {
+    /// The top of the first file.
+    pub fn root(&self) -> Node<'_> {
+        self.node(self.file(FIRST_FILE).root)
+    }
+
+    pub fn node(&self, id: NodeId) -> Node<'_> {
+        Node { tree: self, id }
+    }
+
+    /// Every key that replaced an earlier one, in the order written.
+    pub fn repeated_keys(&self) -> Vec<Node<'_>> {
+        let mut keys: Vec<Node<'_>> = self.duplicates.keys().map(|&id| self.node(id)).collect();
+        keys.sort_by_key(|key| key.id);
+        keys
+    }
+
     pub fn value_at(&self, spot: Spot) -> Node<'_> {
         self.node(spot.value)
     }
@@ -288,11 +340,12 @@ impl Tree {
     /// Starts at the key, and takes in the value if that is a scalar just beside it.
     pub fn locate(&self, spot: Spot) -> Location {
         let mut location = self.node(spot.key).location();
-        let (key, value) = (self.slot(spot.key), self.slot(spot.value));
+        let key = self.slot(spot.key);
+        let value = self.slot(spot.value);
         let is_beside =
-            value.file == key.file && value.step == spot.key.0 && value.span.1 > key.span.1;
+            value.file == key.file && value.step == spot.key.0 && value.span.end > key.span.end;
         if is_beside && !matches!(value.kind, Kind::Object | Kind::Array) {
-            location.span.end = value.span.1 as usize;
+            location.span.end = value.span.end as usize;
         }
         location
     }

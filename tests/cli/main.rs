@@ -19,6 +19,7 @@ mod formats;
 #[cfg(feature = "gateway")]
 mod gateway;
 mod git;
+mod identifiers;
 mod init;
 mod limits;
 mod lint;

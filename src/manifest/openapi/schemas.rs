@@ -120,7 +120,7 @@ impl<'a> Schemas<'a> {
         match member.name {
             "$ref" => Some(self.share(member.target().ok()?)),
             // References are rewritten, so what they were resolved by has no more use.
-            "$id" | "$anchor" | "$schema" | "$defs" | "definitions" => None,
+            "$id" | "$anchor" | "$dynamicAnchor" | "$schema" | "$defs" | "definitions" => None,
             // These may name or hold a property that was taken out.
             "discriminator" | "example" | "examples" | "default" if !omitted.is_empty() => None,
             "discriminator" => Some(self.copy_discriminator(node)),
