@@ -5,9 +5,11 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-/// Lines and characters are counted once per block of this many bytes, so positions stay cheap in any file.
+/// Lines and characters are counted once for each block of this many bytes. Finding a position
+/// then reads a few blocks at most, even in a large file that is all one line.
 const BLOCK: usize = 4096;
 
+/// The text of one file, which can turn a byte offset into a line and a column.
 pub struct SourceFile {
     /// What the user is shown: a relative path, `REV:path` or `<stdin>`.
     pub name: String,
@@ -41,35 +43,44 @@ impl SourceFile {
         index * BLOCK..self.text.len().min((index + 1) * BLOCK)
     }
 
+    /// The sum of `count` over the blocks before each block, and then over all of them.
     fn totals(&self, count: impl Fn(Range<usize>) -> usize) -> Vec<usize> {
-        let totals = (0..self.text.len().div_ceil(BLOCK)).scan(0, |total, index| {
-            *total += count(self.block(index));
-            Some(*total)
-        });
-        std::iter::once(0).chain(totals).collect()
+        let mut totals = vec![0];
+        let mut total = 0;
+        for index in 0..self.text.len().div_ceil(BLOCK) {
+            total += count(self.block(index));
+            totals.push(total);
+        }
+        totals
     }
 
+    /// A block may end inside a character, so this counts the bytes that start one.
     fn count_characters(&self, range: Range<usize>) -> usize {
-        self.text.as_bytes()[range]
-            .iter()
-            .filter(|byte| **byte & 0xC0 != 0x80)
-            .count()
+        let starts_character = |byte: &&u8| **byte & 0b1100_0000 != 0b1000_0000;
+        let bytes = &self.text.as_bytes()[range];
+        bytes.iter().filter(starts_character).count()
+    }
+
+    fn characters_before(&self, offset: usize) -> usize {
+        let totals = self
+            .characters
+            .get_or_init(|| self.totals(|block| self.count_characters(block)));
+        let block = offset / BLOCK;
+        totals[block] + self.count_characters(block * BLOCK..offset)
     }
 
     fn characters_between(&self, start: usize, end: usize) -> usize {
         if end - start <= BLOCK {
-            return self.count_characters(start..end);
+            self.count_characters(start..end)
+        } else {
+            self.characters_before(end) - self.characters_before(start)
         }
-        let totals = self
-            .characters
-            .get_or_init(|| self.totals(|block| self.count_characters(block)));
-        let before = |at: usize| totals[at / BLOCK] + self.count_characters(at / BLOCK * BLOCK..at);
-        before(end) - before(start)
     }
 
     /// The last byte of each line break in `range`: LF, CRLF or CR.
     fn breaks(&self, range: Range<usize>) -> impl Iterator<Item = usize> {
-        let (bytes, start) = (self.text.as_bytes(), range.start);
+        let bytes = self.text.as_bytes();
+        let start = range.start;
         let found = memchr::memchr2_iter(b'\n', b'\r', &bytes[range]).map(move |at| start + at);
         found.filter(|&at| !bytes[at..].starts_with(b"\r\n"))
     }
@@ -90,23 +101,27 @@ impl SourceFile {
     }
 
     fn breaks_before(&self, offset: usize) -> usize {
-        self.line_breaks()[offset / BLOCK] + self.count_breaks(offset / BLOCK * BLOCK..offset)
+        let block = offset / BLOCK;
+        self.line_breaks()[block] + self.count_breaks(block * BLOCK..offset)
     }
 
     /// Where the line after that many breaks starts, or else the end of the text.
     fn line_start(&self, breaks: usize) -> usize {
-        let totals = self.line_breaks();
-        let Some(block) = totals
-            .partition_point(|&total| total < breaks)
-            .checked_sub(1)
-        else {
+        if breaks == 0 {
             return 0;
-        };
-        let last = (block + 1 < totals.len()).then(|| {
-            self.breaks(self.block(block))
-                .nth(breaks - totals[block] - 1)
-        });
-        last.flatten().map_or(self.text.len(), |at| at + 1)
+        }
+        let totals = self.line_breaks();
+        let next_block = totals.partition_point(|&total| total < breaks);
+        if next_block == totals.len() {
+            return self.text.len();
+        }
+
+        let block = next_block - 1;
+        let earlier_in_block = breaks - totals[block] - 1;
+        match self.breaks(self.block(block)).nth(earlier_in_block) {
+            Some(last_break) => last_break + 1,
+            None => self.text.len(),
+        }
     }
 
     pub fn position(&self, offset: usize) -> Position {
@@ -121,11 +136,13 @@ impl SourceFile {
     /// The bytes of the line that holds `offset`, without its line break.
     pub fn line_around(&self, offset: usize) -> Range<usize> {
         let breaks = self.breaks_before(offset.min(self.text.len()));
-        let (start, end) = (self.line_start(breaks), self.line_start(breaks + 1));
-        start..start + self.text[start..end].trim_end_matches(['\r', '\n']).len()
+        let start = self.line_start(breaks);
+        let line = &self.text[start..self.line_start(breaks + 1)];
+        start..start + line.trim_end_matches(['\r', '\n']).len()
     }
 }
 
+/// A place in a file, for people as a span and for programs as a pointer.
 #[derive(Clone)]
 pub struct Location {
     pub file: Arc<SourceFile>,
@@ -151,12 +168,9 @@ impl Location {
 
     /// Where the span ends, or its first line does.
     pub fn end(&self) -> Position {
-        self.file.position(
-            self.span
-                .end
-                .min(self.file.line_around(self.span.start).end)
-                .max(self.span.start),
-        )
+        let line_end = self.file.line_around(self.span.start).end;
+        let end = self.span.end.min(line_end).max(self.span.start);
+        self.file.position(end)
     }
 }
 
@@ -179,26 +193,47 @@ mod tests {
 
     use super::*;
 
+    /// Runs of one piece each, with lengths that put line breaks at the edges of blocks.
+    fn text() -> impl Strategy<Value = String> {
+        let piece = prop::sample::select(vec!["a", "订", "\n", "\r\n", "\r"]);
+        let times = prop::sample::select(vec![1, 2, BLOCK / 2, BLOCK - 1, BLOCK]);
+        let run = (piece, times).prop_map(|(piece, times)| piece.repeat(times));
+        prop::collection::vec(run, 0..5).prop_map(|runs| runs.concat())
+    }
+
+    fn compare_with_a_plain_count(text: &str) {
+        let file = SourceFile::new(String::new(), PathBuf::new(), text.to_owned());
+        let mut expected = Position { line: 1, column: 1 };
+        let mut line_start = 0;
+        for (at, c) in text.char_indices().chain([(text.len(), ' ')]) {
+            let is_near_edge = (at + 3) % BLOCK < 7;
+            if is_near_edge || at % 499 == 0 || at == text.len() {
+                let rest = &text[line_start..];
+                let line_end = line_start + rest.find(['\r', '\n']).unwrap_or(rest.len());
+                assert_eq!(file.position(at), expected);
+                assert_eq!(file.line_around(at), line_start..line_end);
+            }
+
+            expected.column += 1;
+            if c == '\n' || (c == '\r' && !text[at..].starts_with("\r\n")) {
+                expected.line += 1;
+                expected.column = 1;
+                line_start = at + 1;
+            }
+        }
+    }
+
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 24, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig {
+            cases: 24,
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
 
         #[test]
-        fn positions_agree_with_a_plain_count(
-            runs in prop::collection::vec((prop::sample::select(vec!["a", "订", "\n", "\r\n", "\r"]), prop::sample::select(vec![1, 2, BLOCK / 2, BLOCK - 1, BLOCK])), 0..5),
-        ) {
-            let text: String = runs.iter().map(|(piece, times)| piece.repeat(*times)).collect();
-            let file = SourceFile::new(String::new(), PathBuf::new(), text.clone());
-            let (mut expected, mut start) = (Position { line: 1, column: 1 }, 0);
-            for (at, c) in text.char_indices().chain([(text.len(), ' ')]) {
-                if (at + 3) % BLOCK < 7 || at % 499 == 0 || at == text.len() {
-                    let end = text[start..].find(['\r', '\n']).map_or(text.len(), |length| start + length);
-                    prop_assert_eq!((file.position(at), file.line_around(at)), (expected, start..end));
-                }
-                expected.column += 1;
-                if c == '\n' || (c == '\r' && !text[at..].starts_with("\r\n")) {
-                    (expected, start) = (Position { line: expected.line + 1, column: 1 }, at + 1);
-                }
-            }
+        fn positions_agree_with_a_plain_count(text in text()) {
+            compare_with_a_plain_count(&text);
         }
     }
 }

@@ -5,126 +5,138 @@ use serde_json::Value;
 use super::Linter;
 use crate::acc::Operator;
 use crate::catalog::{ApprovalRule, Outcome, Tool, probes};
-use crate::diagnostic::Rule;
+use crate::diagnostic::{Diagnostic, Rule};
 use crate::schema::{Definitions, Types};
 use crate::text;
 
 pub(super) fn check(linter: &mut Linter<'_>) {
     for tool in linter.project.catalog.tools() {
-        let (tree, schema) = (&tool.operation.spec.tree, &tool.arguments().schema);
         for rule in &tool.interface.rules {
-            let condition = &rule.condition;
-            let may_omit = tool.definitions().may_omit(schema, &rule.path);
-            let has_gap = (may_omit || rule.types.overlaps(Types::NULL))
-                && rule.defaults.iter().all(Value::is_null);
-            if has_gap && condition.operator.needs_argument() && !tool.declaration.needs_approval {
-                let message = format!(
-                    "`{}` may be {}, and then `{condition}` has no answer",
-                    condition.param,
-                    if may_omit { "left out" } else { "null" }
-                );
-                let help = "make it required and not nullable, or give it a `default`; reach holds such a call, but other runtimes may not";
-                linter.findings.on_tool(
-                    tool,
-                    Rule::ConditionEvadable,
-                    tree.locate(condition.param_at),
-                    message,
-                    help,
-                );
-            }
-            if condition.operator == Operator::Exists && condition.value == Some(Value::Bool(false))
-            {
-                let message = format!(
-                    "`exists` ignores `value`, so this holds the calls that give `{}`",
-                    condition.param
-                );
-                let help = "delete `value`; to hold the calls that leave it out, use `!=`, or make it required";
-                linter.findings.on_tool(
-                    tool,
-                    Rule::IgnoredConstraint,
-                    tree.locate(condition.value_at),
-                    message,
-                    help,
-                );
-            }
-            let matches_when_omitted = may_omit && rule.judge(None) == Outcome::Matches;
-            if !matches_when_omitted && !can_match(tool, rule) {
-                let message = format!(
-                    "`{condition}` can never match, given the schema of `{}`",
-                    condition.param
-                );
-                linter.findings.on_tool(
-                    tool,
-                    Rule::ConditionDead,
-                    tree.locate(condition.value_at),
-                    message,
-                    "correct the value, or the schema's bounds or enum",
-                );
-            } else if let Some((member, meant)) = misspelt_member(tool, rule) {
-                let message = format!(
-                    "`{member}` can never match, given the enum of `{}`",
-                    condition.param
-                );
-                let (at, help) = (
-                    tree.locate(condition.value_at),
-                    format!("did you mean `{meant}`?"),
-                );
-                linter
-                    .findings
-                    .on_tool(tool, Rule::ConditionDead, at, message, help);
+            let findings = [
+                evadable(tool, rule),
+                exists_with_false(tool, rule),
+                dead(tool, rule).or_else(|| misspelt_member(tool, rule)),
+            ];
+            for finding in findings.into_iter().flatten() {
+                linter.findings.add(finding, Some(tool.operation), None);
             }
         }
     }
 }
 
-/// A member of an `in` list that is nearly a value of the enum which the list lacks, and that value.
-fn misspelt_member<'a>(tool: Tool<'_>, rule: &'a ApprovalRule) -> Option<(&'a str, String)> {
-    let members = rule
-        .condition
-        .value
-        .as_ref()
-        .filter(|_| rule.condition.operator == Operator::In)?
-        .as_array()?;
-    let values = tool
-        .definitions()
-        .intended_at(&tool.arguments().schema, &rule.path)
-        .values?;
-    let unlisted = || {
-        values
-            .iter()
-            .filter(|value| !members.contains(value))
-            .filter_map(Value::as_str)
+/// A condition such as `amount > 100`, where a call need not give an amount.
+fn evadable(tool: Tool<'_>, rule: &ApprovalRule) -> Option<Diagnostic> {
+    let condition = &rule.condition;
+    let has_default = rule.defaults.iter().any(|default| !default.is_null());
+    if has_default || tool.declaration.needs_approval || !condition.operator.needs_argument() {
+        return None;
+    }
+    let gap = if may_omit(tool, rule) {
+        "left out"
+    } else if rule.types.overlaps(Types::NULL) {
+        "null"
+    } else {
+        return None;
     };
-    let mut strangers = members
-        .iter()
-        .filter(|member| !values.contains(member))
-        .filter_map(Value::as_str);
-    strangers.find_map(|member| Some((member, text::nearest(member, unlisted())?.to_owned())))
+
+    let param = &condition.param;
+    Some(Diagnostic::new(
+        Rule::ConditionEvadable,
+        tool.operation.spec.tree.locate(condition.param_at),
+        format!("`{param}` may be {gap}, and then `{condition}` has no answer"),
+        "make it required and not nullable, or give it a `default`; \
+         reach holds such a call, but other runtimes may not",
+    ))
 }
 
-fn can_match(tool: Tool<'_>, rule: &ApprovalRule) -> bool {
-    let (definitions, schema) = (tool.definitions(), &tool.arguments().schema);
-    let mut candidates = probes(
-        &[&rule.condition],
-        &[&definitions.intended_at(schema, &rule.path)],
-    );
-    if let Some(part) = rule
-        .condition
-        .value
-        .as_ref()
-        .filter(|_| rule.condition.operator == Operator::Contains)
-    {
-        let items = Definitions::parts(
-            &definitions.alternatives(&definitions.declared_at(schema, &rule.path)),
-            None,
-        );
-        let is_possible_item = items.is_empty()
-            || items
-                .iter()
-                .any(|items| definitions.intended_at(items, &[]).admits(part));
-        candidates.retain(|candidate| is_possible_item || !candidate.is_array());
+/// `op: exists` with `value: false`, which reads as the opposite of what it does.
+fn exists_with_false(tool: Tool<'_>, rule: &ApprovalRule) -> Option<Diagnostic> {
+    let condition = &rule.condition;
+    if condition.operator != Operator::Exists || condition.value != Some(Value::Bool(false)) {
+        return None;
     }
-    candidates
-        .iter()
-        .any(|candidate| rule.judge(Some(candidate)) == Outcome::Matches)
+    let param = &condition.param;
+    Some(Diagnostic::new(
+        Rule::IgnoredConstraint,
+        tool.operation.spec.tree.locate(condition.value_at),
+        format!("`exists` ignores `value`, so this holds the calls that give `{param}`"),
+        "delete `value`; to hold the calls that leave it out, use `!=`, or make it required",
+    ))
+}
+
+/// A condition that no valid call matches.
+fn dead(tool: Tool<'_>, rule: &ApprovalRule) -> Option<Diagnostic> {
+    let matches_when_omitted = may_omit(tool, rule) && rule.judge(None) == Outcome::Matches;
+    if matches_when_omitted || matches_some_value(tool, rule) {
+        return None;
+    }
+    let condition = &rule.condition;
+    let param = &condition.param;
+    Some(Diagnostic::new(
+        Rule::ConditionDead,
+        tool.operation.spec.tree.locate(condition.value_at),
+        format!("`{condition}` can never match, given the schema of `{param}`"),
+        "correct the value, or the schema's bounds or enum",
+    ))
+}
+
+/// `eur` in `in: [USD, eur]`, where the input's enum has `EUR`.
+fn misspelt_member(tool: Tool<'_>, rule: &ApprovalRule) -> Option<Diagnostic> {
+    let condition = &rule.condition;
+    if condition.operator != Operator::In {
+        return None;
+    }
+    let listed = condition.value.as_ref()?.as_array()?;
+    let schema = &tool.arguments().schema;
+    let allowed = tool.definitions().intended_at(schema, &rule.path).values?;
+
+    let unlisted = texts_missing_from(&allowed, listed);
+    for member in texts_missing_from(listed, &allowed) {
+        if let Some(meant) = text::nearest(member, unlisted.iter().copied()) {
+            let param = &condition.param;
+            return Some(Diagnostic::new(
+                Rule::ConditionDead,
+                tool.operation.spec.tree.locate(condition.value_at),
+                format!("`{member}` can never match, given the enum of `{param}`"),
+                format!("did you mean `{meant}`?"),
+            ));
+        }
+    }
+    None
+}
+
+fn texts_missing_from<'a>(values: &'a [Value], others: &[Value]) -> Vec<&'a str> {
+    let missing = values.iter().filter(|value| !others.contains(value));
+    missing.filter_map(Value::as_str).collect()
+}
+
+fn may_omit(tool: Tool<'_>, rule: &ApprovalRule) -> bool {
+    let schema = &tool.arguments().schema;
+    tool.definitions().may_omit(schema, &rule.path)
+}
+
+fn matches_some_value(tool: Tool<'_>, rule: &ApprovalRule) -> bool {
+    let schema = &tool.arguments().schema;
+    let domain = tool.definitions().intended_at(schema, &rule.path);
+    let mut candidates = probes(&[&rule.condition], &[&domain]);
+
+    if rule.condition.operator == Operator::Contains
+        && let Some(wanted) = &rule.condition.value
+        && !can_be_item(tool, rule, wanted)
+    {
+        candidates.retain(|candidate| !candidate.is_array());
+    }
+    let mut outcomes = candidates.iter().map(|value| rule.judge(Some(value)));
+    outcomes.any(|outcome| outcome == Outcome::Matches)
+}
+
+/// Whether the rule's input, as a list, may hold `wanted`.
+fn can_be_item(tool: Tool<'_>, rule: &ApprovalRule, wanted: &Value) -> bool {
+    let definitions = tool.definitions();
+    let declared = definitions.declared_at(&tool.arguments().schema, &rule.path);
+    let item_schemas = Definitions::parts(&definitions.alternatives(&declared), None);
+    item_schemas.is_empty()
+        || item_schemas
+            .iter()
+            .any(|schema| definitions.intended_at(schema, &[]).admits(wanted))
 }

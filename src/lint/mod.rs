@@ -1,5 +1,6 @@
 //! Every finding about a project, with the project's lint settings applied.
 
+mod authority;
 mod conditions;
 mod credentials;
 mod naming;
@@ -185,10 +186,11 @@ pub fn lint(project: &Project) -> Report {
         .par_iter()
         .map(|route| (route, offers(catalog, route, route.may_have_subject())))
         .collect();
-    let families: [fn(&mut Linter<'_>); 7] = [
+    let families: [fn(&mut Linter<'_>); 8] = [
         from_catalog,
         conditions::check,
         safeguards::check,
+        authority::check,
         credentials::check,
         naming::check,
         wording::check,

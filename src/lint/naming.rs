@@ -31,97 +31,134 @@ const TENANT_TOPICS: [&str; 10] = [
 
 pub(super) fn check(linter: &mut Linter<'_>) {
     let mut by_scope: BTreeMap<&str, Vec<Tool<'_>>> = BTreeMap::new();
-    linter.project.catalog.tools().for_each(|tool| {
-        by_scope
-            .entry(&tool.declaration.scope)
-            .or_default()
-            .push(tool)
-    });
+    for tool in linter.project.catalog.tools() {
+        let scope = tool.declaration.scope.as_str();
+        by_scope.entry(scope).or_default().push(tool);
+    }
     for (scope, tools) in by_scope {
-        if let Some((problem, help)) = misnamed(scope) {
-            for &tool in &tools {
-                linter.findings.on_tool(
-                    tool,
-                    Rule::ScopeNaming,
-                    tool.operation.locate("scope"),
-                    format!("the scope `{scope}` {problem}"),
-                    help,
-                );
-            }
-        }
-        // A GET that is not readonly only because of its risk level is still no write.
-        let writes = |tool: &&Tool<'_>| {
-            !tool.interface.is_readonly
-                && (tool.declaration.readonly.is_some()
-                    || !matches!(
-                        tool.operation.method.as_str(),
-                        "GET" | "HEAD" | "OPTIONS" | "QUERY"
-                    ))
-        };
-        if let Some((read, &write)) = tools
-            .iter()
-            .find(|tool| tool.interface.is_readonly)
-            .zip(tools.iter().find(writes))
-        {
-            let message = format!(
-                "`{scope}` covers both `{}`, which reads, and `{}`, which writes",
-                read.name(),
-                write.name()
-            );
-            linter.findings.on_tool(
-                write,
-                Rule::ScopeMixedRisk,
-                write.operation.locate("scope"),
-                message,
-                "give the write its own scope",
-            );
-        }
+        check_name(linter, scope, &tools);
+        check_mixed_risk(linter, scope, &tools);
     }
 }
 
-fn misnamed(scope: &str) -> Option<(&'static str, &'static str)> {
+fn check_name(linter: &mut Linter<'_>, scope: &str, tools: &[Tool<'_>]) {
+    let Some(fault) = fault_in(scope) else {
+        return;
+    };
+    for &tool in tools {
+        linter.findings.on_tool(
+            tool,
+            Rule::ScopeNaming,
+            tool.operation.locate("scope"),
+            format!("the scope `{scope}` {}", fault.problem),
+            fault.help,
+        );
+    }
+}
+
+fn check_mixed_risk(linter: &mut Linter<'_>, scope: &str, tools: &[Tool<'_>]) {
+    let Some(read) = tools.iter().find(|tool| tool.interface.is_readonly) else {
+        return;
+    };
+    let Some(&write) = tools.iter().find(|tool| writes(**tool)) else {
+        return;
+    };
+    linter.findings.on_tool(
+        write,
+        Rule::ScopeMixedRisk,
+        write.operation.locate("scope"),
+        format!(
+            "`{scope}` covers both `{}`, which reads, and `{}`, which writes",
+            read.name(),
+            write.name()
+        ),
+        "give the write its own scope",
+    );
+}
+
+fn writes(tool: Tool<'_>) -> bool {
+    if tool.interface.is_readonly {
+        return false;
+    }
+    // A GET that is not readonly only because of its risk level is still no write.
+    let method = tool.operation.method.as_str();
+    let is_safe_method = matches!(method, "GET" | "HEAD" | "OPTIONS" | "QUERY");
+    tool.declaration.readonly.is_some() || !is_safe_method
+}
+
+/// What is wrong with a scope's name.
+struct Fault {
+    /// Follows "the scope `name`".
+    problem: &'static str,
+    help: &'static str,
+}
+
+fn fault_in(scope: &str) -> Option<Fault> {
+    // `order.bulk_read` has two segments, and the second has two words.
     let lower = scope.to_ascii_lowercase();
     let segments: Vec<Vec<&str>> = lower
         .split(['.', ':'])
         .map(|segment| segment.split(['_', '-']).collect())
         .collect();
-    let digits = |word: &str| word.bytes().filter(u8::is_ascii_digit).count();
-    let is_id = |word: &&str| (digits(word) == word.len() && word.len() >= 2) || digits(word) >= 4;
-    let names_tenant = |words: &Vec<&str>| match words.as_slice() {
-        ["tenant", name, ..] => !TENANT_TOPICS.contains(name),
-        [word, ..] => word
-            .strip_prefix("tenant")
-            .is_some_and(|rest| digits(rest) > 0),
-        [] => false,
-    };
-    let names_role = |(index, words): (usize, &Vec<&str>)| match words.as_slice() {
-        [word] => {
-            ROLES.contains(word)
-                && (index > 0 || segments.len() > 2)
-                && (index + 2 != segments.len())
-        }
-        ["role" | "as" | "for" | "by", role] | [role, "only" | "role"] => ROLES.contains(role),
-        _ => false,
-    };
-    if segments.iter().any(names_tenant) {
-        Some((
-            "names a tenant",
-            "use one scope for all tenants, and `bind` the tenant on the route",
-        ))
-    } else if segments.iter().flatten().any(is_id) {
-        Some((
-            "holds an id or an amount",
-            "name the kind of action; ids are arguments, and amounts go in `approval.when`",
-        ))
-    } else if segments.iter().enumerate().any(names_role) {
-        Some((
-            "names a role",
-            "name the action; the business system checks roles",
-        ))
-    } else {
-        (segments.len() < 2).then_some((
-            "is not dotted",
-            "name the resource and the action, as in `order.read`",
-        ))
+
+    if segments.iter().any(|words| names_tenant(words)) {
+        return Some(Fault {
+            problem: "names a tenant",
+            help: "use one scope for all tenants, and `bind` the tenant on the route",
+        });
     }
+    if segments.iter().flatten().any(|word| is_id(word)) {
+        return Some(Fault {
+            problem: "holds an id or an amount",
+            help: "name the kind of action; ids are arguments, and amounts go in `approval.when`",
+        });
+    }
+    if names_role(&segments) {
+        return Some(Fault {
+            problem: "names a role",
+            help: "name the action; the business system checks roles",
+        });
+    }
+    if segments.len() < 2 {
+        return Some(Fault {
+            problem: "is not dotted",
+            help: "name the resource and the action, as in `order.read`",
+        });
+    }
+    None
+}
+
+/// `tenant_acme` and `tenant42` do; `tenant_settings` does not.
+fn names_tenant(words: &[&str]) -> bool {
+    match words {
+        ["tenant", name, ..] => !TENANT_TOPICS.contains(name),
+        [word, ..] => word.starts_with("tenant") && digits_in(word) > 0,
+        [] => false,
+    }
+}
+
+/// `42` and `so1001` are; `v2` and `s3` are not.
+fn is_id(word: &str) -> bool {
+    let digits = digits_in(word);
+    digits >= 4 || (digits >= 2 && digits == word.len())
+}
+
+fn digits_in(word: &str) -> usize {
+    word.bytes().filter(u8::is_ascii_digit).count()
+}
+
+/// `order.read.admin` and `order.read.as_admin` do. In `admin.create`, the role is the resource.
+fn names_role(segments: &[Vec<&str>]) -> bool {
+    for (index, words) in segments.iter().enumerate() {
+        let is_resource = index + 2 == segments.len() || segments.len() == 1;
+        let role = match words.as_slice() {
+            [word] if !is_resource => word,
+            ["role" | "as" | "for" | "by", word] | [word, "only" | "role"] => word,
+            _ => continue,
+        };
+        if ROLES.contains(role) {
+            return true;
+        }
+    }
+    false
 }

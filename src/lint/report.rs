@@ -51,9 +51,11 @@ struct Summary {
 }
 
 pub fn json(report: &Report) -> String {
-    let findings = report.diagnostics.iter().map(|finding| {
-        let (location, start) = (&finding.location, finding.location.start());
-        Finding {
+    let mut diagnostics: Vec<Finding<'_>> = Vec::new();
+    for finding in &report.diagnostics {
+        let location = &finding.location;
+        let start = location.start();
+        diagnostics.push(Finding {
             rule: finding.rule.id(),
             severity: finding.severity,
             message: &finding.message,
@@ -63,120 +65,128 @@ pub fn json(report: &Report) -> String {
             column: start.column,
             end_column: location.end().column,
             pointer: &location.pointer,
-        }
-    });
-    let &Report {
-        specs,
-        operations,
-        declared,
-        tools,
-        routes,
-        ignored,
-        ..
-    } = report;
-    let (errors, warnings) = (
-        report.count(Severity::Error),
-        report.count(Severity::Warning),
-    );
+        });
+    }
+    let summary = Summary {
+        errors: report.count(Severity::Error),
+        warnings: report.count(Severity::Warning),
+        ignored: report.ignored,
+        specs: report.specs,
+        operations: report.operations,
+        declared: report.declared,
+        tools: report.tools,
+        routes: report.routes,
+    };
     value::pretty(&LintJson {
-        diagnostics: findings.collect(),
-        summary: Summary {
-            errors,
-            warnings,
-            ignored,
-            specs,
-            operations,
-            declared,
-            tools,
-            routes,
-        },
+        diagnostics,
+        summary,
     })
+}
+
+pub fn sarif(report: &Report) -> String {
+    let mut rules: Vec<SarifRule<'_>> = Vec::new();
+    for rule in Rule::ALL {
+        rules.push(SarifRule {
+            id: rule.id(),
+            summary: rule.summary(),
+            explanation: rule.explanation(),
+            level: rule.class().severity().name(),
+        });
+    }
+
+    let mut fingerprints = Fingerprints::default();
+    let mut results: Vec<SarifResult<'_>> = Vec::new();
+    for finding in &report.diagnostics {
+        results.push(SarifResult {
+            rule: finding.rule.id(),
+            level: finding.severity.name(),
+            message: full_message(finding),
+            location: &finding.location,
+            fingerprint: fingerprints.assign(finding),
+        });
+    }
+
+    let mut findings = report.diagnostics.iter();
+    let is_complete = findings.all(|finding| finding.rule != Rule::UnreadableDocument);
+    sarif::log(&rules, &results, is_complete)
+}
+
+pub fn github(report: &Report) -> String {
+    report.diagnostics.iter().map(workflow_command).collect()
+}
+
+fn workflow_command(finding: &Diagnostic) -> String {
+    let file = text::inert(&repository_path(&finding.location.file));
+    let start = finding.location.start();
+    let end = finding.location.end();
+    format!(
+        "::{} file={},line={},endLine={},col={},endColumn={},title={}::{}\n",
+        finding.severity.name(),
+        escape_property(&file),
+        start.line,
+        end.line,
+        start.column,
+        end.column,
+        finding.rule.id(),
+        escape_data(&full_message(finding)),
+    )
+}
+
+/// The text of a workflow command, after its last `::`.
+fn escape_data(text: &str) -> String {
+    text.replace('%', "%25")
+        .replace('\r', "%0D")
+        .replace('\n', "%0A")
+}
+
+/// The value of a workflow command's `key=value`.
+fn escape_property(text: &str) -> String {
+    escape_data(text).replace(':', "%3A").replace(',', "%2C")
+}
+
+pub fn gitlab(report: &Report) -> String {
+    let mut fingerprints = Fingerprints::default();
+    let mut entries: Vec<Value> = Vec::new();
+    for finding in &report.diagnostics {
+        let severity = match finding.severity {
+            Severity::Error => "major",
+            Severity::Warning => "minor",
+        };
+        entries.push(json!({
+            "description": full_message(finding),
+            "check_name": finding.rule.id(),
+            "fingerprint": fingerprints.assign(finding),
+            "severity": severity,
+            "location": {
+                "path": repository_path(&finding.location.file),
+                "lines": {"begin": finding.location.start().line},
+            },
+        }));
+    }
+    value::pretty(&entries)
 }
 
 fn full_message(finding: &Diagnostic) -> String {
     text::inert(&format!("{}; {}", finding.message, finding.help))
 }
 
-/// Each finding with an id that survives moved lines, and tells apart findings at one place.
-fn fingerprinted(report: &Report) -> impl Iterator<Item = (&Diagnostic, String)> {
-    let mut seen: HashMap<String, usize> = HashMap::default();
-    report.diagnostics.iter().map(move |finding| {
-        let place = json!([
-            finding.rule.id(),
-            repository_path(&finding.location.file),
-            finding.location.pointer
-        ]);
-        let hash = value::sha256(place.to_string())[..16].to_owned();
-        let occurrence = *seen
-            .entry(hash.clone())
-            .and_modify(|count| *count += 1)
-            .or_insert(1);
-        (finding, format!("{hash}:{occurrence}"))
-    })
+/// Gives each finding an id that survives moved lines, and tells apart findings at one place.
+#[derive(Default)]
+struct Fingerprints {
+    /// How many findings have had each hash.
+    counts: HashMap<String, usize>,
 }
 
-pub fn sarif(report: &Report) -> String {
-    let describe = |rule: &Rule| SarifRule {
-        id: rule.id(),
-        summary: rule.summary(),
-        explanation: rule.explanation(),
-        level: rule.class().severity().name(),
-    };
-    let results = fingerprinted(report).map(|(finding, fingerprint)| SarifResult {
-        rule: finding.rule.id(),
-        level: finding.severity.name(),
-        message: full_message(finding),
-        location: &finding.location,
-        fingerprint,
-    });
-    let is_complete = report
-        .diagnostics
-        .iter()
-        .all(|finding| finding.rule != Rule::UnreadableDocument);
-    sarif::log(
-        &Rule::ALL
-            .iter()
-            .map(describe)
-            .collect::<Vec<SarifRule<'_>>>(),
-        &results.collect::<Vec<SarifResult<'_>>>(),
-        is_complete,
-    )
-}
+impl Fingerprints {
+    fn assign(&mut self, finding: &Diagnostic) -> String {
+        let location = &finding.location;
+        let file = repository_path(&location.file);
+        let place = json!([finding.rule.id(), file, location.pointer]);
+        let mut hash = value::sha256(place.to_string());
+        hash.truncate(16);
 
-pub fn github(report: &Report) -> String {
-    let data = |text: &str| {
-        text.replace('%', "%25")
-            .replace('\r', "%0D")
-            .replace('\n', "%0A")
-    };
-    let command = |finding: &Diagnostic| {
-        let file = data(&text::inert(&repository_path(&finding.location.file)))
-            .replace(':', "%3A")
-            .replace(',', "%2C");
-        let (start, end) = (finding.location.start(), finding.location.end());
-        let place = format!(
-            "file={file},line={},endLine={},col={},endColumn={}",
-            start.line, end.line, start.column, end.column
-        );
-        format!(
-            "::{} {place},title={}::{}\n",
-            finding.severity.name(),
-            finding.rule.id(),
-            data(&full_message(finding))
-        )
-    };
-    report.diagnostics.iter().map(command).collect()
-}
-
-pub fn gitlab(report: &Report) -> String {
-    let entries = fingerprinted(report).map(|(finding, fingerprint)| {
-        json!({
-            "description": full_message(finding),
-            "check_name": finding.rule.id(),
-            "fingerprint": fingerprint,
-            "severity": if finding.severity == Severity::Error { "major" } else { "minor" },
-            "location": {"path": repository_path(&finding.location.file), "lines": {"begin": finding.location.start().line}},
-        })
-    });
-    value::pretty(&entries.collect::<Value>())
+        let count = self.counts.entry(hash.clone()).or_default();
+        *count += 1;
+        format!("{hash}:{count}")
+    }
 }

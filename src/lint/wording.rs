@@ -8,53 +8,48 @@ use crate::schema::Validator;
 use crate::source::Node;
 use crate::text;
 
+/// The fields of an operation, and of its block, whose text is shown.
+const OPERATION_TEXTS: [&str; 2] = ["summary", "description"];
+const BLOCK_TEXTS: [&str; 3] = [
+    "guidance.when_to_use",
+    "guidance.returns",
+    "approval.prompt",
+];
+
 pub(super) fn check(linter: &mut Linter<'_>) {
     let catalog = &linter.project.catalog;
     for tool in catalog.tools() {
-        let (operation, tree) = (tool.operation, &tool.operation.spec.tree);
-        if matches!(tool.interface.description.as_str(), "" | "Deprecated.") {
-            let message = format!(
-                "`{}` has no description, so a model cannot tell when to use it",
-                tool.name()
-            );
-            linter.findings.on_tool(
-                tool,
-                Rule::MissingDescription,
-                operation.location(),
-                message,
-                "add a `summary`",
-            );
-        }
-        examples(linter, tool);
-        placeholders(linter, tool);
-        let fields = tree.value_at(operation.at).layers().ok();
-        let own = ["summary", "description"]
-            .into_iter()
-            .filter_map(|name| fields.as_ref()?.get(name));
-        let guidance = [
-            "guidance.when_to_use",
-            "guidance.returns",
-            "approval.prompt",
-        ]
-        .into_iter()
-        .filter_map(|field| tool.declaration.spot(field));
-        let spots = guidance.chain(tool.declaration.examples.iter().map(|(_, spot)| *spot));
-        for finding in own
-            .chain(spots.map(|spot| tree.value_at(spot)))
-            .filter_map(hidden_text)
-        {
-            linter.findings.add(finding, Some(operation), None);
+        check_description(linter, tool);
+        check_examples(linter, tool);
+        check_prompt(linter, tool);
+        for finding in texts_of(tool).into_iter().filter_map(hidden_text) {
+            linter.findings.add(finding, Some(tool.operation), None);
         }
     }
     for spec in &catalog.specs {
-        spec.texts
-            .iter()
-            .filter_map(|id| hidden_text(spec.tree.node(*id)))
-            .for_each(|finding| linter.findings.add(finding, None, None));
+        for &id in &spec.texts {
+            if let Some(finding) = hidden_text(spec.tree.node(id)) {
+                linter.findings.add(finding, None, None);
+            }
+        }
     }
 }
 
-fn examples<'a>(linter: &mut Linter<'a>, tool: Tool<'a>) {
+fn check_description(linter: &mut Linter<'_>, tool: Tool<'_>) {
+    // A deprecated tool's description has that word, even if the spec gives it no other.
+    if matches!(tool.interface.description.as_str(), "" | "Deprecated.") {
+        let name = tool.name();
+        linter.findings.on_tool(
+            tool,
+            Rule::MissingDescription,
+            tool.operation.location(),
+            format!("`{name}` has no description, so a model cannot tell when to use it"),
+            "add a `summary`",
+        );
+    }
+}
+
+fn check_examples<'a>(linter: &mut Linter<'a>, tool: Tool<'a>) {
     if tool.declaration.examples.is_empty() {
         return;
     }
@@ -65,16 +60,15 @@ fn examples<'a>(linter: &mut Linter<'a>, tool: Tool<'a>) {
             continue;
         };
         // An example may rightly leave out what a route binds.
-        if !linter
+        let suits_a_route = linter
             .offers_of(tool)
             .iter()
-            .any(|offer| !offer.bound.is_empty() && offer.validator().accepts(&arguments))
-        {
-            let location = tool.operation.spec.tree.locate(*spot);
+            .any(|offer| !offer.bound.is_empty() && offer.validator().accepts(&arguments));
+        if !suits_a_route {
             linter.findings.on_tool(
                 tool,
                 Rule::InvalidExample,
-                location,
+                tool.operation.spec.tree.locate(*spot),
                 format!("this example would be denied: {fault}"),
                 "correct it",
             );
@@ -82,75 +76,90 @@ fn examples<'a>(linter: &mut Linter<'a>, tool: Tool<'a>) {
     }
 }
 
-fn placeholders(linter: &mut Linter<'_>, tool: Tool<'_>) {
+fn check_prompt(linter: &mut Linter<'_>, tool: Tool<'_>) {
+    let Some(prompt) = &tool.declaration.prompt else {
+        return;
+    };
     let arguments = tool.arguments();
-    for name in Template(tool.declaration.prompt.as_deref().unwrap_or_default()).placeholders() {
-        if arguments.get(name).is_none()
-            && arguments
-                .find(name, Naming::Exact, tool.definitions())
-                .iter()
-                .all(|found| found.is_inside_array)
-        {
-            let inputs = || {
-                arguments
-                    .list
-                    .iter()
-                    .filter_map(|argument| argument.input.as_deref())
-            };
-            let help = text::suggest(
-                name,
-                inputs(),
-                "name an input, as a condition's `param` does",
-            );
-            let message = format!("`{{{name}}}` is not an input of this operation");
-            linter.findings.on_tool(
-                tool,
-                Rule::PromptPlaceholder,
-                tool.operation.locate("approval.prompt"),
-                message,
-                help,
-            );
+    for name in Template(prompt).placeholders() {
+        let found = arguments.find(name, Naming::Exact, tool.definitions());
+        if arguments.get(name).is_some() || found.iter().any(|input| !input.is_inside_array) {
+            continue;
+        }
+        let inputs = arguments.list.iter().filter_map(|own| own.input.as_deref());
+        linter.findings.on_tool(
+            tool,
+            Rule::PromptPlaceholder,
+            tool.operation.locate("approval.prompt"),
+            format!("`{{{name}}}` is not an input of this operation"),
+            text::suggest(name, inputs, "name an input, as a condition's `param` does"),
+        );
+    }
+}
+
+/// A tool's texts and examples, apart from those in its schemas.
+fn texts_of(tool: Tool<'_>) -> Vec<Node<'_>> {
+    let tree = &tool.operation.spec.tree;
+    let mut texts: Vec<Node<'_>> = Vec::new();
+    if let Ok(fields) = tree.value_at(tool.operation.at).layers() {
+        texts.extend(OPERATION_TEXTS.iter().filter_map(|name| fields.get(name)));
+    }
+    for field in BLOCK_TEXTS {
+        if let Some(spot) = tool.declaration.spot(field) {
+            texts.push(tree.value_at(spot));
         }
     }
-}
-
-/// The first character that hides something. Joiners, marks and selectors are honest beside the scripts that need them.
-fn hidden_character(text: &str) -> Option<char> {
-    if text
-        .bytes()
-        .all(|byte| matches!(byte, b' '..=b'~' | b'\n' | b'\r' | b'\t'))
-    {
-        return None;
+    for (_, spot) in &tool.declaration.examples {
+        texts.push(tree.value_at(*spot));
     }
-    let is_modifier = |c: char| matches!(c, '\u{200C}' | '\u{200D}' | '\u{FE00}'..='\u{FE0D}' | '\u{E0100}'..='\u{E01EF}');
-    let has_right_to_left = text.contains(|c: char| ('\u{0590}'..='\u{08FF}').contains(&c));
-    let hides = |&(before, c): &(char, char)| match c {
-        '\u{200E}' | '\u{200F}' => !has_right_to_left,
-        _ if is_modifier(c) => before.is_ascii() || is_modifier(before),
-        _ => text::is_invisible(c),
-    };
-    std::iter::once(' ')
-        .chain(text.chars())
-        .zip(text.chars())
-        .find(hides)
-        .map(|(_, c)| c)
+    texts
 }
 
+/// A finding for the first text in `node`, key or value, that hides something.
 fn hidden_text(node: Node<'_>) -> Option<Diagnostic> {
     let Some(text) = node.as_str() else {
-        return node
-            .items()
-            .chain(node.members().flat_map(|member| [member.key, member.value]))
-            .find_map(hidden_text);
+        let members = node.members().flat_map(|member| [member.key, member.value]);
+        return node.items().chain(members).find_map(hidden_text);
     };
-    let message = format!(
-        "this text holds U+{:04X}, which a model reads and a reviewer does not see",
-        u32::from(hidden_character(text)?)
-    );
+    let code = u32::from(hidden_character(text)?);
     Some(Diagnostic::new(
         Rule::HiddenText,
         node.tree().locate(node.spot()),
-        message,
+        format!("this text holds U+{code:04X}, which a model reads and a reviewer does not see"),
         "delete the invisible characters",
     ))
+}
+
+/// The first character that hides something. Some are honest beside the scripts that need them.
+fn hidden_character(text: &str) -> Option<char> {
+    let is_plain = |byte: u8| matches!(byte, b' '..=b'~' | b'\n' | b'\r' | b'\t');
+    if text.bytes().all(is_plain) {
+        return None;
+    }
+
+    let has_right_to_left = text.contains(|c: char| ('\u{0590}'..='\u{08FF}').contains(&c));
+    let mut before = ' ';
+    for c in text.chars() {
+        let hides = if is_direction_mark(c) {
+            !has_right_to_left
+        } else if is_modifier(c) {
+            before.is_ascii() || is_modifier(before)
+        } else {
+            text::is_invisible(c)
+        };
+        if hides {
+            return Some(c);
+        }
+        before = c;
+    }
+    None
+}
+
+fn is_direction_mark(c: char) -> bool {
+    matches!(c, '\u{200E}' | '\u{200F}')
+}
+
+/// A joiner or a variation selector, which changes the look of the character before it.
+fn is_modifier(c: char) -> bool {
+    matches!(c, '\u{200C}' | '\u{200D}' | '\u{FE00}'..='\u{FE0D}' | '\u{E0100}'..='\u{E01EF}')
 }

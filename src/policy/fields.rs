@@ -1,7 +1,9 @@
-//! Typed reading of the project file's values. An unknown key or a wrong type is an error at its line.
+//! Reads the project file's values by type. An unknown key or a wrong type is an error at its line.
 
 use bigdecimal::ToPrimitive;
+use strum::VariantArray;
 
+use super::{Matching, Pattern, Setting};
 use crate::acc::Window;
 use crate::diagnostic::{Failure, Result};
 use crate::source::{Kind, Member, Node};
@@ -27,89 +29,96 @@ pub(super) fn entries<'a>(member: Member<'a>) -> Result<Vec<Member<'a>>> {
     }
 }
 
-/// The items of a list, each as a member named after the list. An empty value has none.
-pub(super) fn items<'a>(member: Member<'a>) -> Result<Vec<Member<'a>>> {
-    match member.value.kind() {
-        Kind::Array | Kind::Null => Ok(member
-            .value
-            .items()
-            .map(|item| Member {
-                name: member.name,
-                key: item,
-                value: item,
-            })
-            .collect()),
-        _ => Err(mistyped(
-            member,
-            "a list",
-            "put it in brackets, or start each entry with `- `",
-        )),
+/// Reads each item of a list, as a member named after the list. An empty value has none.
+pub(super) fn list<'a, T>(
+    member: Member<'a>,
+    read: impl Fn(Member<'a>) -> Result<T>,
+) -> Result<Vec<T>> {
+    if !member.value.is_array() && !member.value.is_null() {
+        let help = "put it in brackets, or start each entry with `- `";
+        return Err(mistyped(member, "a list", help));
     }
+    let mut values: Vec<T> = Vec::new();
+    for item in member.value.items() {
+        values.push(read(Member {
+            name: member.name,
+            key: item,
+            value: item,
+        })?);
+    }
+    Ok(values)
 }
 
 pub(super) fn string(member: Member<'_>) -> Result<String> {
-    let text = member.value.as_text().filter(|text| !text.is_empty());
-    text.map(str::to_owned).ok_or_else(|| {
-        mistyped(
-            member,
-            "text",
-            "write a value, in quotes if it holds `*`, `{` or `:`",
-        )
+    match member.value.as_text() {
+        None | Some("") => {
+            let help = "write a value, in quotes if it holds `*`, `{` or `:`";
+            Err(mistyped(member, "text", help))
+        }
+        Some(text) => Ok(text.to_owned()),
+    }
+}
+
+pub(super) fn patterns(member: Member<'_>, matching: Matching) -> Result<Vec<Pattern>> {
+    list(member, |item| {
+        Pattern::parse(&string(item)?, matching, Some(item.location()))
+    })
+}
+
+/// The value that `read` gives, with the place where it was written.
+pub(super) fn located<'a, T>(
+    member: Member<'a>,
+    read: impl FnOnce(Member<'a>) -> Result<T>,
+) -> Result<Setting<T>> {
+    Ok(Setting {
+        value: read(member)?,
+        location: member.location(),
     })
 }
 
 pub(super) fn flag(member: Member<'_>) -> Result<bool> {
-    member.value.as_bool().ok_or_else(|| {
-        mistyped(
-            member,
-            "true or false",
-            "write `true` or `false` without quotes",
-        )
-    })
+    let help = "write `true` or `false` without quotes";
+    let value = member.value.as_bool();
+    value.ok_or_else(|| mistyped(member, "true or false", help))
 }
 
 pub(super) fn positive(member: Member<'_>) -> Result<u64> {
-    let number = member
-        .value
-        .as_integer()
-        .and_then(|number| number.to_u64())
-        .filter(|number| *number > 0);
-    number.ok_or_else(|| {
-        mistyped(
-            member,
-            "a whole number of at least 1",
-            "write it without quotes",
-        )
-    })
+    match member.value.as_integer().and_then(|number| number.to_u64()) {
+        None | Some(0) => {
+            let help = "write it without quotes";
+            Err(mistyped(member, "a whole number of at least 1", help))
+        }
+        Some(number) => Ok(number),
+    }
 }
 
 pub(super) fn window(member: Member<'_>) -> Result<Window> {
-    member
-        .value
-        .as_str()
-        .and_then(Window::parse)
-        .ok_or_else(|| mistyped(member, "a duration", format!("write {}", Window::FORM)))
+    let window = member.value.as_str().and_then(Window::parse);
+    window.ok_or_else(|| mistyped(member, "a duration", format!("write {}", Window::FORM)))
 }
 
+/// The value that goes with the word that was written.
 pub(super) fn choice<T: Copy>(member: Member<'_>, choices: &[(&str, T)]) -> Result<T> {
-    let (written, names) = (member.value.as_text().unwrap_or_default(), || {
-        choices.iter().map(|(name, _)| *name)
-    });
-    let chosen = choices
-        .iter()
-        .find(|(name, _)| *name == written)
-        .map(|(_, value)| *value);
-    chosen.ok_or_else(|| {
-        mistyped(
-            member,
-            &format!("one of {}", text::list(names())),
-            text::suggest(written, names(), "choose one of them"),
-        )
-    })
+    let written = member.value.as_text().unwrap_or_default();
+    for &(name, value) in choices {
+        if name == written {
+            return Ok(value);
+        }
+    }
+    let names = choices.iter().map(|(name, _)| *name);
+    let expected = format!("one of {}", text::list(names.clone()));
+    let help = text::suggest(written, names, "choose one of them");
+    Err(mistyped(member, &expected, help))
 }
 
-/// A mapping whose keys are all known.
-pub(super) struct Record<'a>(Member<'a>);
+/// The variant whose name was written.
+pub(super) fn variant<T>(member: Member<'_>) -> Result<T>
+where
+    T: VariantArray + Copy + Into<&'static str>,
+{
+    let named = T::VARIANTS.iter().map(|&value| (value.into(), value));
+    choice(member, &named.collect::<Vec<(&str, T)>>())
+}
 
 pub(super) fn unknown_key(member: Member<'_>, keys: &[&str]) -> Failure {
     let help = text::suggest(
@@ -124,17 +133,20 @@ pub(super) fn unknown_key(member: Member<'_>, keys: &[&str]) -> Failure {
     )
 }
 
+/// A mapping whose keys are all known. Each field is read by a function such as [`string`].
+pub(super) struct Record<'a>(Member<'a>);
+
 impl<'a> Record<'a> {
     pub fn open(member: Member<'a>, keys: &[&str]) -> Result<Record<'a>> {
         // At the top, `x-` keys give YAML anchors a place to stand.
         let is_top = member.value.parent().is_none();
-        let is_known = |entry: &Member<'a>| {
-            keys.contains(&entry.name) || (is_top && entry.name.starts_with("x-"))
-        };
-        match entries(member)?.into_iter().find(|entry| !is_known(entry)) {
-            Some(unknown) => Err(unknown_key(unknown, keys)),
-            None => Ok(Record(member)),
+        for entry in entries(member)? {
+            let is_free = is_top && entry.name.starts_with("x-");
+            if !is_free && !keys.contains(&entry.name) {
+                return Err(unknown_key(entry, keys));
+            }
         }
+        Ok(Record(member))
     }
 
     pub fn top(root: Node<'a>, keys: &[&str]) -> Result<Record<'a>> {

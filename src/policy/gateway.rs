@@ -6,18 +6,34 @@ use super::fields::{Record, entries, mistyped, positive, string, window};
 use crate::diagnostic::{Failure, Result};
 use crate::source::Member;
 
+const KEYS: [&str; 6] = [
+    "upstream",
+    "headers",
+    "assertion",
+    "authorizer",
+    "approvers",
+    "approval_ttl",
+];
+const APPROVAL_TTL_SECONDS: u64 = 15 * 60;
+const ASSERTION_TTL_SECONDS: u64 = 60;
+const AUTHORIZER_TIMEOUT_MS: u64 = 500;
+
+/// Where a header's value comes from.
 #[derive(Clone, PartialEq, Eq)]
 pub enum HeaderSource {
+    /// The variable with this name.
     Environment(String),
     Literal(String),
 }
 
+/// How to sign the token that tells the API whom a call is for.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Assertion {
     pub key_file: String,
     pub ttl_seconds: u64,
 }
 
+/// A service that must also agree to each call.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Authorizer {
     pub url: String,
@@ -25,16 +41,19 @@ pub struct Authorizer {
     pub headers: Headers,
 }
 
+/// Someone whose signed approvals count.
 #[derive(Clone)]
 pub struct Approver {
     pub key_file: String,
-    /// What `diff` compares: a digest of the key where it can be read, since a file can change and keep its name.
+    /// What `diff` compares. A file can change and keep its name, so this becomes a digest of the
+    /// key once that is read.
     pub identity: String,
 }
 
 /// By lower-case name.
 pub type Headers = BTreeMap<String, HeaderSource>;
 
+/// The `gateway` section.
 #[derive(Clone)]
 pub struct GatewaySettings {
     pub upstream: Option<String>,
@@ -50,33 +69,27 @@ pub struct GatewaySettings {
 
 impl Default for GatewaySettings {
     fn default() -> GatewaySettings {
-        let (headers, spec_headers, approvers) =
-            (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
         GatewaySettings {
             upstream: None,
-            headers,
-            spec_headers,
+            headers: Headers::new(),
+            spec_headers: BTreeMap::new(),
             assertion: None,
             authorizer: None,
-            approvers,
-            approval_ttl_seconds: 15 * 60,
+            approvers: BTreeMap::new(),
+            approval_ttl_seconds: APPROVAL_TTL_SECONDS,
         }
     }
 }
 
 /// A base URL, without its final slash.
 pub fn check_url(url: &str) -> Result<String> {
-    let host = url
-        .strip_prefix("https://")
-        .or_else(|| url.strip_prefix("http://"))
-        .and_then(|rest| rest.split('/').next());
-    if host.is_none_or(|host| host.is_empty() || host.contains('@'))
-        || url.contains(['?', '#', ' '])
-    {
-        let help = "write it as `https://host/base`; credentials go in `headers`";
+    let (scheme, rest) = url.split_once("://").unwrap_or_default();
+    let host = rest.split('/').next().unwrap_or_default();
+    let is_web = matches!(scheme, "http" | "https") && !host.is_empty();
+    if !is_web || host.contains('@') || url.contains(['?', '#', ' ']) {
         return Err(Failure::new(
             "the URL must be http or https, with no credentials, query or fragment",
-            help,
+            "write it as `https://host/base`; credentials go in `headers`",
         ));
     }
     Ok(url.trim_end_matches('/').to_owned())
@@ -90,18 +103,10 @@ pub(super) fn url(member: Member<'_>) -> Result<String> {
 }
 
 pub(super) fn headers(member: Member<'_>) -> Result<Headers> {
-    let mut headers: Headers = BTreeMap::new();
+    let mut headers = Headers::new();
     for header in entries(member)? {
-        let source = match header.value.is_object() {
-            true => {
-                HeaderSource::Environment(Record::open(header, &["env"])?.required("env", string)?)
-            }
-            false => HeaderSource::Literal(string(header)?),
-        };
-        if headers
-            .insert(header.name.to_ascii_lowercase(), source)
-            .is_some()
-        {
+        let name = header.name.to_ascii_lowercase();
+        if headers.insert(name, header_source(header)?).is_some() {
             return Err(Failure::at(
                 header.key.location(),
                 format!("header `{}` is repeated", header.name),
@@ -112,13 +117,25 @@ pub(super) fn headers(member: Member<'_>) -> Result<Headers> {
     Ok(headers)
 }
 
+fn header_source(header: Member<'_>) -> Result<HeaderSource> {
+    if !header.value.is_object() {
+        return Ok(HeaderSource::Literal(string(header)?));
+    }
+    let fields = Record::open(header, &["env"])?;
+    Ok(HeaderSource::Environment(fields.required("env", string)?))
+}
+
+fn seconds(member: Member<'_>) -> Result<u64> {
+    Ok(window(member)?.seconds)
+}
+
 fn assertion(member: Member<'_>) -> Result<Assertion> {
     let fields = Record::open(member, &["key_file", "ttl"])?;
     Ok(Assertion {
         key_file: fields.required("key_file", string)?,
         ttl_seconds: fields
-            .optional("ttl", window)?
-            .map_or(60, |ttl| ttl.seconds),
+            .optional("ttl", seconds)?
+            .unwrap_or(ASSERTION_TTL_SECONDS),
     })
 }
 
@@ -126,47 +143,35 @@ fn authorizer(member: Member<'_>) -> Result<Authorizer> {
     let fields = Record::open(member, &["url", "timeout_ms", "headers"])?;
     Ok(Authorizer {
         url: fields.required("url", url)?,
-        timeout_ms: fields.optional("timeout_ms", positive)?.unwrap_or(500),
+        timeout_ms: fields
+            .optional("timeout_ms", positive)?
+            .unwrap_or(AUTHORIZER_TIMEOUT_MS),
         headers: fields.or_default("headers", headers)?,
     })
 }
 
 fn approvers(member: Member<'_>) -> Result<BTreeMap<String, Approver>> {
-    let listed = entries(member)?;
-    if listed.is_empty() {
+    let mut approvers: BTreeMap<String, Approver> = BTreeMap::new();
+    for entry in entries(member)? {
+        let key_file = string(entry)?;
+        let approver = Approver {
+            identity: key_file.clone(),
+            key_file,
+        };
+        approvers.insert(entry.name.to_owned(), approver);
+    }
+    if approvers.is_empty() {
         return Err(mistyped(
             member,
             "a mapping with at least one approver",
             "name one, or delete the key to take unsigned approvals",
         ));
     }
-    listed
-        .into_iter()
-        .map(|approver| {
-            Ok((
-                approver.name.to_owned(),
-                Approver {
-                    key_file: string(approver)?,
-                    identity: string(approver)?,
-                },
-            ))
-        })
-        .collect()
+    Ok(approvers)
 }
 
 pub(super) fn parse(member: Member<'_>) -> Result<GatewaySettings> {
-    let fields = Record::open(
-        member,
-        &[
-            "upstream",
-            "headers",
-            "assertion",
-            "authorizer",
-            "approvers",
-            "approval_ttl",
-        ],
-    )?;
-    let usual_ttl = GatewaySettings::default().approval_ttl_seconds;
+    let fields = Record::open(member, &KEYS)?;
     Ok(GatewaySettings {
         upstream: fields.optional("upstream", url)?,
         headers: fields.or_default("headers", headers)?,
@@ -175,7 +180,7 @@ pub(super) fn parse(member: Member<'_>) -> Result<GatewaySettings> {
         authorizer: fields.optional("authorizer", authorizer)?,
         approvers: fields.or_default("approvers", approvers)?,
         approval_ttl_seconds: fields
-            .optional("approval_ttl", window)?
-            .map_or(usual_ttl, |ttl| ttl.seconds),
+            .optional("approval_ttl", seconds)?
+            .unwrap_or(APPROVAL_TTL_SECONDS),
     })
 }

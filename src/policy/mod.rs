@@ -2,14 +2,17 @@
 
 mod fields;
 mod gateway;
+mod lint;
 mod parse;
 mod pattern;
+mod route;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::Serialize;
+use strum::{IntoStaticStr, VariantArray};
 
 use crate::acc::{Rate, Risk};
 use crate::diagnostic::{Failure, Location, Result, Rule, Severity};
@@ -27,20 +30,27 @@ pub struct Setting<T> {
     pub location: Location,
 }
 
+/// One item of `specs`.
 #[derive(Clone, Default)]
 pub struct SpecEntry {
     /// A path or glob.
     pub path: String,
     pub overlays: Vec<Setting<String>>,
+    /// Goes before its tools' names.
     pub prefix: String,
+    /// All that it may declare. With none, it may declare any scope.
     pub scopes: Option<Vec<Pattern>>,
     pub upstream: Option<String>,
     pub headers: Option<Headers>,
     pub location: Option<Location>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
+/// Whether a route's callers have a subject.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema, IntoStaticStr, VariantArray,
+)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum SubjectMode {
     Required,
     #[default]
@@ -49,8 +59,21 @@ pub enum SubjectMode {
 }
 
 /// The trusted context that a bound input is filled from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    JsonSchema,
+    IntoStaticStr,
+    VariantArray,
+)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Trusted {
     Subject,
     Tenant,
@@ -58,13 +81,11 @@ pub enum Trusted {
 
 impl Trusted {
     pub fn name(self) -> &'static str {
-        match self {
-            Trusted::Subject => "subject",
-            Trusted::Tenant => "tenant",
-        }
+        self.into()
     }
 }
 
+/// One entry of a route's `bind`: the inputs that `key` names are never left to the model.
 #[derive(Clone)]
 pub struct Bind {
     pub key: String,
@@ -72,6 +93,7 @@ pub struct Bind {
     pub location: Location,
 }
 
+/// One use of an agent: the scopes that it may reach, and the safeguards added to them.
 #[derive(Clone, Default)]
 pub struct Route {
     pub name: String,
@@ -124,6 +146,7 @@ impl Route {
     }
 }
 
+/// One item of `lint.ignore`. It accepts the findings that match every field it gives.
 pub struct Ignore {
     pub rule: Rule,
     /// An operation id or tool name.
@@ -131,6 +154,7 @@ pub struct Ignore {
     pub route: Option<String>,
 }
 
+/// The `lint` section.
 pub struct LintSettings {
     /// None turns a rule off.
     pub severities: BTreeMap<Rule, Option<Severity>>,
@@ -151,6 +175,7 @@ impl Default for LintSettings {
     }
 }
 
+/// All that a project file says.
 #[derive(Default)]
 pub struct Policy {
     /// The project file; none if the command runs without one.
@@ -169,25 +194,30 @@ impl Policy {
     }
 
     pub fn route(&self, name: &str) -> Result<&Route> {
-        self.find_route(name).ok_or_else(|| {
-            let names = || self.routes.iter().map(|route| route.name.as_str());
-            let otherwise = match (&self.file, self.routes.is_empty()) {
-                (None, _) => "no `reach.yaml` is in this folder or above; name one with `--config`"
-                    .to_owned(),
-                (_, true) => "add it under `routes` in the project file".to_owned(),
-                (_, false) => format!("the routes are {}", text::list(names())),
-            };
-            let near = text::nearest(name, names())
-                .and_then(|near| self.find_route(near))
-                .or(self.routes.first());
-            let failure = Failure::new(
-                format!("there is no route `{name}`"),
-                text::suggest(name, names(), otherwise),
-            );
-            Failure {
-                location: near.and_then(|route| route.location.clone()),
-                ..failure
-            }
-        })
+        self.find_route(name).ok_or_else(|| self.no_route(name))
+    }
+
+    fn no_route(&self, name: &str) -> Failure {
+        let names = self.routes.iter().map(|route| route.name.as_str());
+        let near = text::nearest(name, names.clone());
+        let help = if let Some(near) = near {
+            format!("did you mean `{near}`?")
+        } else if self.file.is_none() {
+            "no `reach.yaml` is in this folder or above; name one with `--config`".to_owned()
+        } else if self.routes.is_empty() {
+            "add it under `routes` in the project file".to_owned()
+        } else {
+            format!("the routes are {}", text::list(names))
+        };
+
+        let shown = match near {
+            Some(near) => self.find_route(near),
+            None => self.routes.first(),
+        };
+        Failure {
+            message: format!("there is no route `{name}`"),
+            help,
+            location: shown.and_then(|route| route.location.clone()),
+        }
     }
 }

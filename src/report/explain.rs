@@ -48,42 +48,6 @@ struct ReasonJson {
     line: Option<usize>,
 }
 
-fn explained<'a>(exposure: &Exposure<'a>) -> Explained<'a> {
-    let reason = |reason: &Reason<'_>| {
-        let (file, line) = exposure
-            .location(reason)
-            .map(|location| (location.file.name.clone(), location.start().line))
-            .unzip();
-        let pattern = if let Reason::Allowed(pattern) | Reason::Denied(pattern) = reason {
-            Some(pattern.text.clone())
-        } else {
-            None
-        };
-        ReasonJson {
-            code: reason.code(),
-            message: exposure.message(reason),
-            pattern,
-            file,
-            line,
-        }
-    };
-    let (operation, offer) = (exposure.operation, exposure.offer.as_ref());
-    Explained {
-        tool: &operation.name,
-        method: &operation.method,
-        path: &operation.path,
-        scope: operation.scope(),
-        visible: offer.is_some(),
-        risk: offer.map(|offer| offer.tool.interface.risk),
-        approval: offer.and_then(|offer| offer.approval_summary()),
-        reasons: exposure
-            .hiding()
-            .chain(exposure.reasons.iter().filter(|reason| !reason.hides()))
-            .map(reason)
-            .collect(),
-    }
-}
-
 /// `tool` narrows the answer to the operations with that name or id.
 pub fn explain<'a>(
     project: &'a Project,
@@ -92,22 +56,20 @@ pub fn explain<'a>(
     tool: Option<&str>,
 ) -> Result<ExplainJson<'a>> {
     let all = &project.catalog.operations;
-    let is_wanted = |operation: &&Operation| {
-        tool.is_none_or(|tool| operation.name == tool || operation.id.as_deref() == Some(tool))
-    };
-    let operations: Vec<Explained<'a>> = all
-        .iter()
-        .filter(is_wanted)
-        .map(|operation| explained(&expose(operation, route, has_subject)))
-        .collect();
-    if let Some(tool) = tool.filter(|_| operations.is_empty()) {
-        let help = text::suggest(
-            tool,
-            all.iter().map(|operation| operation.name.as_str()),
-            "leave out `--tool` to list them",
-        );
+    let mut operations: Vec<Explained<'a>> = Vec::new();
+    for operation in all {
+        if tool.is_none_or(|name| is_named(operation, name)) {
+            operations.push(Explained::of(&expose(operation, route, has_subject)));
+        }
+    }
+
+    if let Some(name) = tool
+        && operations.is_empty()
+    {
+        let names = all.iter().map(|operation| operation.name.as_str());
+        let help = text::suggest(name, names, "leave out `--tool` to list them");
         return Err(Failure::new(
-            format!("there is no operation `{tool}`"),
+            format!("there is no operation `{name}`"),
             help,
         ));
     }
@@ -118,96 +80,136 @@ pub fn explain<'a>(
     })
 }
 
+fn is_named(operation: &Operation, name: &str) -> bool {
+    operation.name == name || operation.id.as_deref() == Some(name)
+}
+
+impl<'a> Explained<'a> {
+    fn of(exposure: &Exposure<'a>) -> Explained<'a> {
+        // The reasons that hide the tool come first.
+        let others = exposure.reasons.iter().filter(|reason| !reason.hides());
+        let mut reasons: Vec<ReasonJson> = Vec::new();
+        for reason in exposure.hiding().chain(others) {
+            reasons.push(ReasonJson::of(exposure, reason));
+        }
+
+        let operation = exposure.operation;
+        let offer = exposure.offer.as_ref();
+        Explained {
+            tool: &operation.name,
+            method: &operation.method,
+            path: &operation.path,
+            scope: operation.scope(),
+            visible: offer.is_some(),
+            risk: offer.map(|offer| offer.tool.interface.risk),
+            approval: offer.and_then(|offer| offer.approval_summary()),
+            reasons,
+        }
+    }
+
+    fn shown_row(&self) -> Vec<String> {
+        let allowed_by = self.reasons.first().and_then(|why| why.pattern.as_deref());
+        row([
+            self.tool,
+            self.scope.unwrap_or("-"),
+            self.risk.map_or("-", Risk::name),
+            self.approval.as_deref().unwrap_or("-"),
+            allowed_by.unwrap_or_default(),
+        ])
+    }
+
+    fn hidden_row(&self) -> Vec<String> {
+        let mut codes: Vec<&str> = self.reasons.iter().map(|reason| reason.code).collect();
+        codes.retain(|code| *code != "allowed");
+        codes.dedup();
+        row([self.tool, self.scope.unwrap_or("-"), &codes.join(", ")])
+    }
+
+    fn details(&self, route: &str) -> String {
+        let verdict = if self.visible {
+            "shown to"
+        } else {
+            "hidden from"
+        };
+        let heading = format!(
+            "{} ({} {}) is {verdict} route {route}.",
+            self.tool, self.method, self.path
+        );
+
+        let mut rows: Vec<Vec<String>> = Vec::new();
+        for reason in &self.reasons {
+            rows.push(row(["", reason.code, &reason.message, &reason.place()]));
+        }
+        if let Some(approval) = &self.approval {
+            rows.push(row(["", "approval", approval]));
+        }
+        format!("{}\n{}", text::inert(&heading), table(&rows))
+    }
+}
+
 impl ReasonJson {
+    fn of(exposure: &Exposure<'_>, reason: &Reason<'_>) -> ReasonJson {
+        let mut json = ReasonJson {
+            code: reason.code(),
+            message: exposure.message(reason),
+            pattern: None,
+            file: None,
+            line: None,
+        };
+        if let Reason::Allowed(pattern) | Reason::Denied(pattern) = reason {
+            json.pattern = Some(pattern.text.clone());
+        }
+        if let Some(location) = exposure.location(reason) {
+            json.file = Some(location.file.name.clone());
+            json.line = Some(location.start().line);
+        }
+        json
+    }
+
     fn place(&self) -> String {
-        self.file
-            .as_ref()
-            .zip(self.line)
-            .map(|(file, line)| format!("{file}:{line}"))
-            .unwrap_or_default()
+        match (&self.file, self.line) {
+            (Some(file), Some(line)) => format!("{file}:{line}"),
+            _ => String::new(),
+        }
     }
 }
 
 impl ExplainJson<'_> {
     /// A table of the shown tools, and one of the hidden with every reason.
     pub fn overview(&self) -> String {
-        let (shown, hidden): (Vec<&Explained<'_>>, Vec<&Explained<'_>>) = self
-            .operations
-            .iter()
-            .partition(|operation| operation.visible);
-        let caller = if self.with_subject {
-            "with a subject"
-        } else {
-            "without a subject"
-        };
-        let mut page = text::inert(&format!(
-            "Route {}, {caller}, sees {} of {}.",
+        let mut shown: Vec<Vec<String>> = Vec::new();
+        let mut hidden: Vec<Vec<String>> = Vec::new();
+        for operation in &self.operations {
+            if operation.visible {
+                shown.push(operation.shown_row());
+            } else {
+                hidden.push(operation.hidden_row());
+            }
+        }
+
+        let with = if self.with_subject { "with" } else { "without" };
+        let headline = format!(
+            "Route {}, {with} a subject, sees {} of {}.",
             self.route,
             shown.len(),
             text::count(self.operations.len(), "operation")
-        )) + "\n";
-        let mut rows = vec![row(["SHOWN", "SCOPE", "RISK", "APPROVAL", "ALLOWED BY"])];
-        rows.extend(shown.iter().map(|tool| {
-            let pattern = tool
-                .reasons
-                .first()
-                .and_then(|reason| reason.pattern.as_deref())
-                .unwrap_or_default();
-            row([
-                tool.tool,
-                tool.scope.unwrap_or("-"),
-                tool.risk.map_or("-", Risk::name),
-                tool.approval.as_deref().unwrap_or("-"),
-                pattern,
-            ])
-        }));
-        let mut others = vec![row(["HIDDEN", "SCOPE", "BECAUSE"])];
-        others.extend(hidden.iter().map(|tool| {
-            let mut codes: Vec<&str> = tool
-                .reasons
-                .iter()
-                .map(|reason| reason.code)
-                .filter(|code| *code != "allowed")
-                .collect();
-            codes.dedup();
-            row([tool.tool, tool.scope.unwrap_or("-"), &codes.join(", ")])
-        }));
-        [rows, others]
-            .iter()
-            .filter(|rows| rows.len() > 1)
-            .for_each(|rows| page += &format!("\n{}", table(rows)));
+        );
+
+        let mut page = text::inert(&headline) + "\n";
+        if !shown.is_empty() {
+            shown.insert(0, row(["SHOWN", "SCOPE", "RISK", "APPROVAL", "ALLOWED BY"]));
+            page += &format!("\n{}", table(&shown));
+        }
+        if !hidden.is_empty() {
+            hidden.insert(0, row(["HIDDEN", "SCOPE", "BECAUSE"]));
+            page += &format!("\n{}", table(&hidden));
+        }
         page
     }
 
     /// Each operation with the message, file and line of every reason.
     pub fn details(&self) -> String {
-        let describe = |tool: &Explained<'_>| {
-            let verdict = if tool.visible {
-                "shown to"
-            } else {
-                "hidden from"
-            };
-            let heading = text::inert(&format!(
-                "{} ({} {}) is {verdict} route {}.",
-                tool.tool, tool.method, tool.path, self.route
-            ));
-            let reasons = tool
-                .reasons
-                .iter()
-                .map(|reason| row(["", reason.code, &reason.message, &reason.place()]));
-            let approval = tool
-                .approval
-                .iter()
-                .map(|approval| row(["", "approval", approval]));
-            format!(
-                "{heading}\n{}",
-                table(&reasons.chain(approval).collect::<Vec<Vec<String>>>())
-            )
-        };
-        self.operations
-            .iter()
-            .map(describe)
-            .collect::<Vec<String>>()
-            .join("\n")
+        let parts = self.operations.iter().map(|one| one.details(self.route));
+        parts.collect::<Vec<String>>().join("\n")
     }
 }

@@ -1,14 +1,12 @@
 //! Every route against every scope and tool.
 
-use std::collections::BTreeMap;
-
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::acc::Risk;
 use crate::catalog::Operation;
 use crate::diagnostic::{Failure, Result};
-use crate::exposure::expose;
+use crate::exposure::{Reason, expose};
 use crate::policy::{Route, SubjectMode};
 use crate::project::Project;
 
@@ -65,31 +63,6 @@ pub(super) struct Cell<'a> {
     pub why: String,
 }
 
-fn cell<'a>(operation: &'a Operation, route: &'a Route) -> Cell<'a> {
-    let exposure = expose(operation, route, route.may_have_subject());
-    let mut hidden_because: Vec<&'static str> =
-        exposure.hiding().map(|reason| reason.code()).collect();
-    hidden_because.dedup();
-    let allowed = exposure
-        .reasons
-        .first()
-        .filter(|_| exposure.offer.is_some())
-        .map(|reason| exposure.message(reason));
-    Cell {
-        route: &route.name,
-        visible: exposure.offer.is_some(),
-        only_with_subject: exposure.offer.is_some()
-            && route.subject == SubjectMode::Optional
-            && expose(operation, route, false).offer.is_none(),
-        approval: exposure
-            .offer
-            .as_ref()
-            .and_then(|offer| offer.approval_summary()),
-        hidden_because,
-        why: allowed.unwrap_or_else(|| exposure.why_hidden()),
-    }
-}
-
 pub fn matrix(project: &Project) -> Result<MatrixJson<'_>> {
     let routes = &project.policy.routes;
     if routes.is_empty() {
@@ -98,52 +71,87 @@ pub fn matrix(project: &Project) -> Result<MatrixJson<'_>> {
             "add `routes` to `reach.yaml`, or name that file with `--config`",
         ));
     }
-    let rows = project.catalog.operations.iter().map(|operation| ToolRow {
+
+    let mut tools: Vec<ToolRow<'_>> = Vec::new();
+    for operation in &project.catalog.operations {
+        tools.push(tool_row(operation, routes));
+    }
+    tools.sort_by_key(|row| (row.scope.is_none(), row.scope));
+
+    let mut columns: Vec<RouteJson<'_>> = Vec::new();
+    for (index, route) in routes.iter().enumerate() {
+        columns.push(RouteJson {
+            route: &route.name,
+            description: route.description.as_deref(),
+            subject: route.subject,
+            tools: count_visible(&tools, index),
+        });
+    }
+    Ok(MatrixJson {
+        scopes: scope_rows(&tools, routes.len()),
+        routes: columns,
+        tools,
+    })
+}
+
+fn tool_row<'a>(operation: &'a Operation, routes: &'a [Route]) -> ToolRow<'a> {
+    let interface = operation.tool().map(|tool| tool.interface);
+    let declaration = operation.declaration.as_ref();
+    ToolRow {
         tool: &operation.name,
-        summary: operation
-            .tool()
-            .and_then(|tool| tool.interface.summary.as_deref()),
+        summary: interface.and_then(|interface| interface.summary.as_deref()),
         method: &operation.method,
         path: &operation.path,
         scope: operation.scope(),
-        risk: operation
-            .declaration
-            .as_ref()
-            .map(|declaration| declaration.effective_risk(operation.method == "GET")),
+        risk: declaration.map(|block| block.effective_risk(operation.method == "GET")),
         routes: routes.iter().map(|route| cell(operation, route)).collect(),
-    });
-    let mut tools: Vec<ToolRow<'_>> = rows.collect();
-    tools.sort_by_key(|row| (row.scope.is_none(), row.scope));
-    let mut by_scope: BTreeMap<&str, Vec<&ToolRow<'_>>> = BTreeMap::new();
-    tools
-        .iter()
-        .filter_map(|row| Some((row.scope?, row)))
-        .for_each(|(scope, row)| by_scope.entry(scope).or_default().push(row));
-    let seen = |rows: &[&ToolRow<'_>]| {
-        (0..routes.len())
-            .map(|index| rows.iter().filter(|row| row.routes[index].visible).count())
-            .collect::<Vec<usize>>()
+    }
+}
+
+fn cell<'a>(operation: &'a Operation, route: &'a Route) -> Cell<'a> {
+    let exposure = expose(operation, route, route.may_have_subject());
+    let Some(offer) = &exposure.offer else {
+        let mut codes: Vec<&'static str> = exposure.hiding().map(Reason::code).collect();
+        codes.dedup();
+        return Cell {
+            route: &route.name,
+            visible: false,
+            only_with_subject: false,
+            approval: None,
+            hidden_because: codes,
+            why: exposure.why_hidden(),
+        };
     };
-    let scopes = by_scope
-        .into_iter()
-        .map(|(scope, rows)| ScopeRow {
-            scope,
-            tools: rows.len(),
-            routes: seen(&rows),
-        })
-        .collect();
-    let totals = routes
-        .iter()
-        .zip(seen(&tools.iter().collect::<Vec<&ToolRow<'_>>>()));
-    let routes = totals.map(|(route, tools)| RouteJson {
+
+    let only_with_subject =
+        route.subject == SubjectMode::Optional && expose(operation, route, false).offer.is_none();
+    let why = exposure.reasons.first().map(|why| exposure.message(why));
+    Cell {
         route: &route.name,
-        description: route.description.as_deref(),
-        subject: route.subject,
-        tools,
-    });
-    Ok(MatrixJson {
-        routes: routes.collect(),
-        scopes,
-        tools,
-    })
+        visible: true,
+        only_with_subject,
+        approval: offer.approval_summary(),
+        hidden_because: Vec::new(),
+        why: why.unwrap_or_default(),
+    }
+}
+
+/// `tools` must be sorted by scope.
+fn scope_rows<'a>(tools: &[ToolRow<'a>], routes: usize) -> Vec<ScopeRow<'a>> {
+    let mut rows: Vec<ScopeRow<'a>> = Vec::new();
+    for group in tools.chunk_by(|a, b| a.scope == b.scope) {
+        if let Some(scope) = group[0].scope {
+            rows.push(ScopeRow {
+                scope,
+                tools: group.len(),
+                routes: (0..routes).map(|at| count_visible(group, at)).collect(),
+            });
+        }
+    }
+    rows
+}
+
+/// How many of `tools` the route with this index sees.
+fn count_visible(tools: &[ToolRow<'_>], route: usize) -> usize {
+    tools.iter().filter(|row| row.routes[route].visible).count()
 }

@@ -8,176 +8,178 @@ use crate::acc::Risk;
 use crate::table::{row, table};
 use crate::text;
 
+const CSV_COLUMNS: [&str; 10] = [
+    "route",
+    "tool",
+    "method",
+    "path",
+    "scope",
+    "risk",
+    "visible",
+    "only_with_subject",
+    "approval",
+    "hidden_because",
+];
+
 impl Cell<'_> {
     fn label(&self) -> String {
-        let state = match self.approval.as_deref() {
-            _ if !self.visible => {
-                return format!("- {}", self.hidden_because.first().unwrap_or(&"hidden"));
-            }
+        if !self.visible {
+            return format!("- {}", self.hidden_because.first().unwrap_or(&"hidden"));
+        }
+        let mut label = match self.approval.as_deref() {
             None => "ALLOW".to_owned(),
             Some("always") => "HOLD".to_owned(),
             Some(condition) => format!("HOLD {condition}"),
         };
         if self.only_with_subject {
-            format!("{state} (with subject)")
-        } else {
-            state
+            label += " (with subject)";
         }
+        label
     }
 }
 
 impl MatrixJson<'_> {
-    fn heading(&self, first: &[&str]) -> Vec<String> {
-        first
-            .iter()
-            .copied()
-            .chain(self.routes.iter().map(|route| route.route))
-            .map(str::to_owned)
-            .collect()
-    }
-
-    fn scope_rows(&self) -> Vec<Vec<String>> {
-        let share = |seen: usize, of: usize| {
-            if seen == 0 {
-                "-".to_owned()
-            } else {
-                format!("{seen} of {of}")
-            }
-        };
-        let rows = self.scopes.iter().map(|scope| {
-            std::iter::once(scope.scope.to_owned())
-                .chain(scope.routes.iter().map(|seen| share(*seen, scope.tools)))
-                .collect()
-        });
-        std::iter::once(self.heading(&["Scope"]))
-            .chain(rows)
-            .collect()
-    }
-
-    fn tool_rows(&self) -> Vec<Vec<String>> {
-        let rows = self.tools.iter().map(|tool| {
-            let about = row([
-                tool.tool,
-                tool.scope.unwrap_or("-"),
-                tool.risk.map_or("-", Risk::name),
-            ]);
-            about
-                .into_iter()
-                .chain(tool.routes.iter().map(Cell::label))
-                .collect()
-        });
-        std::iter::once(self.heading(&["Tool", "Scope", "Risk"]))
-            .chain(rows)
-            .collect()
-    }
-
     pub fn terminal(&self) -> String {
-        format!(
-            "{}\n{}",
-            table(&self.scope_rows()),
-            table(&self.tool_rows())
-        )
+        let scopes = table(&self.scope_rows());
+        let tools = table(&self.tool_rows());
+        format!("{scopes}\n{tools}")
     }
 
     pub fn markdown(&self) -> String {
-        let grid = |rows: Vec<Vec<String>>| {
-            let line = |row: &Vec<String>| {
-                format!(
-                    "| {} |\n",
-                    row.iter()
-                        .map(|cell| text::markdown(cell))
-                        .collect::<Vec<String>>()
-                        .join(" | ")
-                )
-            };
-            let rule = format!("|{}\n", "---|".repeat(rows.first().map_or(0, Vec::len)));
-            rows.iter()
-                .take(1)
-                .map(line)
-                .chain([rule])
-                .chain(rows.iter().skip(1).map(line))
-                .collect::<String>()
-        };
-        format!(
-            "## Tools seen, by scope\n\n{}\n## Each tool\n\n{}",
-            grid(self.scope_rows()),
-            grid(self.tool_rows())
-        )
+        let scopes = markdown_table(&self.scope_rows());
+        let tools = markdown_table(&self.tool_rows());
+        format!("## Tools seen, by scope\n\n{scopes}\n## Each tool\n\n{tools}")
+    }
+
+    /// `first`, and then a column for each route.
+    fn heading(&self, mut first: Vec<String>) -> Vec<String> {
+        first.extend(self.routes.iter().map(|route| route.route.to_owned()));
+        first
+    }
+
+    fn scope_rows(&self) -> Vec<Vec<String>> {
+        let mut rows = vec![self.heading(row(["Scope"]))];
+        for scope in &self.scopes {
+            let mut cells = row([scope.scope]);
+            for &seen in &scope.routes {
+                cells.push(match seen {
+                    0 => "-".to_owned(),
+                    _ => format!("{seen} of {}", scope.tools),
+                });
+            }
+            rows.push(cells);
+        }
+        rows
+    }
+
+    fn tool_rows(&self) -> Vec<Vec<String>> {
+        let mut rows = vec![self.heading(row(["Tool", "Scope", "Risk"]))];
+        for tool in &self.tools {
+            let risk = tool.risk.map_or("-", Risk::name);
+            let mut cells = row([tool.tool, tool.scope.unwrap_or("-"), risk]);
+            cells.extend(tool.routes.iter().map(Cell::label));
+            rows.push(cells);
+        }
+        rows
     }
 
     /// One row for each tool and route, which is the shape that spreadsheets filter and pivot.
     pub fn csv(&self) -> String {
+        // Writing rows of one length to memory cannot fail.
         let mut writer = csv::Writer::from_writer(Vec::new());
-        _ = writer.write_record([
-            "route",
-            "tool",
-            "method",
-            "path",
-            "scope",
-            "risk",
-            "visible",
-            "only_with_subject",
-            "approval",
-            "hidden_because",
-        ]);
-        for (tool, cell) in self
-            .tools
-            .iter()
-            .flat_map(|tool| tool.routes.iter().map(move |cell| (tool, cell)))
-        {
-            let (scope, risk, approval) = (
-                tool.scope.unwrap_or_default(),
-                tool.risk.map_or("", Risk::name),
-                cell.approval.as_deref().unwrap_or_default(),
-            );
-            let (visible, only_with_subject, because) = (
-                cell.visible.to_string(),
-                cell.only_with_subject.to_string(),
-                cell.hidden_because.join(" "),
-            );
-            let fields = [
-                cell.route,
-                tool.tool,
-                tool.method,
-                tool.path,
-                scope,
-                risk,
-                &visible,
-                &only_with_subject,
-                approval,
-                &because,
-            ];
-            _ = writer.write_record(fields.map(text::spreadsheet));
+        _ = writer.write_record(CSV_COLUMNS);
+        for tool in &self.tools {
+            for cell in &tool.routes {
+                let fields: [&str; CSV_COLUMNS.len()] = [
+                    cell.route,
+                    tool.tool,
+                    tool.method,
+                    tool.path,
+                    tool.scope.unwrap_or_default(),
+                    tool.risk.map_or("", Risk::name),
+                    &cell.visible.to_string(),
+                    &cell.only_with_subject.to_string(),
+                    cell.approval.as_deref().unwrap_or_default(),
+                    &cell.hidden_because.join(" "),
+                ];
+                _ = writer.write_record(fields.map(text::spreadsheet));
+            }
         }
-        String::from_utf8(writer.into_inner().unwrap_or_default()).unwrap_or_default()
+        let bytes = writer.into_inner().unwrap_or_default();
+        String::from_utf8(bytes).unwrap_or_default()
     }
 
-    /// The page builds its table from data with `textContent`, so no name is ever parsed as markup.
+    /// The page builds its table from data with `textContent`, so no name is parsed as markup.
     pub fn html(&self) -> String {
-        let mut known: HashMap<String, usize> = HashMap::default();
-        let mut cells: Vec<Value> = Vec::new();
-        let mut intern = |cell: &Cell<'_>| {
-            let entry = json!({"visible": cell.visible, "subject": cell.only_with_subject, "approval": cell.approval, "codes": cell.hidden_because, "why": text::inert(&cell.why)});
-            *known.entry(entry.to_string()).or_insert_with(|| {
-                cells.push(entry);
-                cells.len() - 1
-            })
-        };
-        let tools = self.tools.iter().map(|tool| {
-            let (endpoint, summary) = (text::inert(&format!("{} {}", tool.method, tool.path)), tool.summary.map(text::inert));
-            json!({"name": tool.tool, "summary": summary, "endpoint": endpoint, "scope": tool.scope, "risk": tool.risk, "cells": tool.routes.iter().map(&mut intern).collect::<Value>()})
-        });
-        let tools: Value = tools.collect();
-        let routes = self.routes.iter().map(|route| json!({"name": text::inert(route.route), "description": route.description.map(text::inert), "subject": route.subject}));
-        let data = json!({"routes": routes.collect::<Value>(), "tools": tools, "cells": cells})
-            .to_string();
-        include_str!("matrix.html").replacen(
-            "{DATA}",
-            &data
-                .replace('<', "\\u003c")
-                .replace('>', "\\u003e")
-                .replace('&', "\\u0026"),
-            1,
-        )
+        // The data stands in a `<script>`, which `</script>` in a name would close.
+        let data = self
+            .page_data()
+            .to_string()
+            .replace('<', "\\u003c")
+            .replace('>', "\\u003e")
+            .replace('&', "\\u0026");
+        include_str!("matrix.html").replacen("{DATA}", &data, 1)
     }
+
+    fn page_data(&self) -> Value {
+        let mut routes: Vec<Value> = Vec::new();
+        for route in &self.routes {
+            routes.push(json!({
+                "name": text::inert(route.route),
+                "description": route.description.map(text::inert),
+                "subject": route.subject,
+            }));
+        }
+
+        let mut cells = DistinctCells::default();
+        let mut tools: Vec<Value> = Vec::new();
+        for tool in &self.tools {
+            let indexes: Vec<usize> = tool.routes.iter().map(|cell| cells.add(cell)).collect();
+            tools.push(json!({
+                "name": tool.tool,
+                "summary": tool.summary.map(text::inert),
+                "endpoint": text::inert(&format!("{} {}", tool.method, tool.path)),
+                "scope": tool.scope,
+                "risk": tool.risk,
+                "cells": indexes,
+            }));
+        }
+        json!({"routes": routes, "tools": tools, "cells": cells.all})
+    }
+}
+
+/// Most cells of a large matrix are alike, so the page holds each once, and rows give indexes.
+#[derive(Default)]
+struct DistinctCells {
+    all: Vec<Value>,
+    indexes: HashMap<String, usize>,
+}
+
+impl DistinctCells {
+    fn add(&mut self, cell: &Cell<'_>) -> usize {
+        let entry = json!({
+            "visible": cell.visible,
+            "subject": cell.only_with_subject,
+            "approval": cell.approval,
+            "codes": cell.hidden_because,
+            "why": text::inert(&cell.why),
+        });
+        *self.indexes.entry(entry.to_string()).or_insert_with(|| {
+            self.all.push(entry);
+            self.all.len() - 1
+        })
+    }
+}
+
+/// The first row is the heading.
+fn markdown_table(rows: &[Vec<String>]) -> String {
+    let mut table = String::new();
+    for (index, row) in rows.iter().enumerate() {
+        let cells: Vec<String> = row.iter().map(|cell| text::markdown(cell)).collect();
+        table += &format!("| {} |\n", cells.join(" | "));
+        if index == 0 {
+            table += &format!("|{}\n", "---|".repeat(row.len()));
+        }
+    }
+    table
 }

@@ -1,0 +1,126 @@
+//! Inputs with which a model could claim a tenant, a role or an approval.
+
+use super::Linter;
+use crate::catalog::{Argument, Naming, Tool, without_x};
+use crate::diagnostic::Rule;
+use crate::{schema, text};
+
+/// Inputs that claim a right, without case or punctuation.
+const CLAIMS: [&str; 5] = ["isadmin", "issuperuser", "issuperadmin", "asadmin", "sudo"];
+/// The same, but harmless as filters of a read.
+const APPROVALS: [&str; 7] = [
+    "approved",
+    "isapproved",
+    "approvedby",
+    "preapproved",
+    "skipapproval",
+    "bypassapproval",
+    "userconfirmed",
+];
+
+enum Claim {
+    Tenant,
+    /// A role or an approval.
+    Right,
+}
+
+/// An argument, or one of its own properties.
+struct Input<'a> {
+    argument: &'a Argument,
+    /// The property's name, or else the argument's name in the spec.
+    name: &'a str,
+    is_property: bool,
+}
+
+pub(super) fn check(linter: &mut Linter<'_>) {
+    for tool in linter.project.catalog.tools() {
+        for input in inputs(tool) {
+            if let Some(claim) = claim_in(tool, input.name)
+                && !is_bound(linter, tool, &input)
+            {
+                report(linter, tool, &input, claim);
+            }
+        }
+    }
+}
+
+fn inputs(tool: Tool<'_>) -> Vec<Input<'_>> {
+    let mut inputs: Vec<Input<'_>> = Vec::new();
+    for argument in &tool.arguments().list {
+        if let Some(name) = &argument.input {
+            inputs.push(Input {
+                argument,
+                name,
+                is_property: false,
+            });
+        }
+        let own_schema = tool.arguments().schema_of(argument);
+        for alternative in tool.definitions().alternatives(&[own_schema]) {
+            for (name, _) in schema::properties(alternative) {
+                inputs.push(Input {
+                    argument,
+                    name,
+                    is_property: true,
+                });
+            }
+        }
+    }
+    inputs
+}
+
+fn claim_in(tool: Tool<'_>, name: &str) -> Option<Claim> {
+    // `filter[tenant_id]` and `X-Is-Admin` claim as much as the plain names do.
+    let last_step = name.rsplit(['.', '[']).find(|step| *step != "]");
+    let folded = text::fold(without_x(last_step.unwrap_or(name)));
+
+    let is_approval = APPROVALS.contains(&folded.as_str()) && !tool.interface.is_readonly;
+    if folded == "tenantid" {
+        Some(Claim::Tenant)
+    } else if is_approval || CLAIMS.contains(&folded.as_str()) {
+        Some(Claim::Right)
+    } else {
+        None
+    }
+}
+
+/// Whether every route that sees the tool fills the input. If none sees it, whether any would.
+fn is_bound<'a>(linter: &Linter<'a>, tool: Tool<'a>, input: &Input<'_>) -> bool {
+    let offers = linter.offers_of(tool);
+    if offers.is_empty() {
+        let mut binds = linter.routes.iter().flat_map(|(route, _)| &route.binds);
+        let place = input.argument.place;
+        return binds.any(|bind| Naming::Loose.matches(place, input.name, &bind.key));
+    }
+
+    let mut path = vec![input.argument.name.as_str()];
+    if input.is_property {
+        path.push(input.name);
+    }
+    offers
+        .iter()
+        .all(|offer| offer.bound.iter().any(|bound| bound.path == path))
+}
+
+fn report(linter: &mut Linter<'_>, tool: Tool<'_>, input: &Input<'_>, claim: Claim) {
+    let key = match &input.argument.input {
+        Some(outer) if input.is_property => format!("{outer}.{}", input.name),
+        _ => input.name.to_owned(),
+    };
+    let help = match claim {
+        // YAML would read the brackets of `filter[tenant_id]` as a list.
+        Claim::Tenant if input.name.contains('[') => {
+            format!("add `bind: {{\"{key}\": tenant}}` to each route that sees it")
+        }
+        Claim::Tenant => format!("add `bind: {{{key}: tenant}}` to each route that sees it"),
+        Claim::Right => "mark it `readOnly`, or remove it; \
+                         approval and roles must come from the runtime"
+            .to_owned(),
+    };
+    linter.findings.on_tool(
+        tool,
+        Rule::SelfAssertedAuthority,
+        tool.operation.spec.tree.locate(input.argument.at),
+        format!("the model would supply `{key}`, and could claim any value"),
+        help,
+    );
+}
