@@ -4,15 +4,17 @@
 
 use std::fmt;
 use std::path::Path;
+use std::sync::Arc;
 
 use serde_json::Value;
 
+use crate::decider::{self, Decider};
 use crate::decision::{self, Proposal};
-use crate::diagnostic::{Diagnostic, Failure};
-use crate::exposure::offers;
+use crate::diagnostic::{self, Diagnostic, Failure};
+use crate::exposure::{Offer, offers};
 use crate::source::Disk;
 use crate::threads::on_large_stack;
-use crate::{diff, project};
+use crate::{diff, lint, project};
 
 /// Why a project could not be loaded, or a question could not be asked. It displays the file, line and fix.
 #[derive(Debug)]
@@ -129,7 +131,8 @@ pub enum Effect {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Change {
-    /// Depends on the route, tool, kind and both values, and not on wording.
+    /// Depends on the route, the kind and all that the tool may do in both releases, and not on
+    /// wording.
     pub id: String,
     /// The route's name.
     pub route: String,
@@ -162,15 +165,45 @@ impl Diff {
     }
 }
 
+/// How much a finding matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Severity {
+    /// It fails `reach lint`.
+    Error,
+    /// It fails `reach lint --strict`.
+    Warning,
+}
+
+/// Something that `reach lint` reports, such as a misspelt safeguard.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Finding {
+    /// A stable id, such as `misspelt-field`.
+    pub rule: String,
+    /// With the project's lint settings applied.
+    pub severity: Severity,
+    /// What is wrong.
+    pub message: String,
+    /// How to mend it.
+    pub help: String,
+    /// The file, as `reach lint` names it.
+    pub file: String,
+    /// From 1.
+    pub line: usize,
+    /// From 1, in characters.
+    pub column: usize,
+}
+
 /// A project file with its specs and overlays, read once. It can be shared between threads.
 ///
 /// Its methods block while the work runs on a pool of at most eight threads, which all projects share.
-pub struct Project(project::Project);
+pub struct Project(Decider);
 
 impl fmt::Debug for Project {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Project")
-            .field("file", &self.0.policy.file)
+            .field("file", &self.0.project.policy.file)
             .finish_non_exhaustive()
     }
 }
@@ -179,59 +212,56 @@ impl Project {
     /// Reads a `reach.yaml`.
     ///
     /// # Errors
-    /// If any file cannot be read, or any declaration is invalid: what makes `reach manifest` fail.
+    /// On whatever makes `reach manifest` fail: a file that cannot be read, an invalid declaration
+    /// or, with `lint: {enforce: true}`, any other error that lint finds.
     pub fn load(project_file: impl AsRef<Path>) -> Result<Project, Error> {
         let file: &Path = project_file.as_ref();
-        let load = || {
-            project::Project::load(&Disk, project::locate_policy(Some(file))?, &[], None)?.whole()
-        };
-        let project = on_large_stack(load).map_err(public)?;
-        let fault: Option<Diagnostic> = project
-            .catalog
-            .all_findings()
-            .find(|finding| finding.hides())
-            .cloned();
-        fault.map_or(Ok(Project(project)), |fault| Err(public(fault.into())))
+        let project = on_large_stack(|| load(file)).map_err(public)?;
+        Ok(Project(Decider::new(Arc::new(project))))
+    }
+
+    /// What `reach lint` reports for this project, sorted by file and line.
+    ///
+    /// A project with a misspelt safeguard still loads, unless it has `lint: {enforce: true}`.
+    ///
+    /// ```
+    /// # use acc_reach::{Project, Severity};
+    /// let project = Project::load("fixtures/shop/reach.yaml")?;
+    /// assert!(project.findings().iter().all(|finding| finding.severity != Severity::Error));
+    /// # Ok::<(), acc_reach::Error>(())
+    /// ```
+    pub fn findings(&self) -> Vec<Finding> {
+        let report = on_large_stack(|| lint::lint(&self.0.project));
+        report.diagnostics.into_iter().map(finding).collect()
     }
 
     /// The names of the routes, sorted.
     pub fn routes(&self) -> Vec<&str> {
-        self.0
-            .policy
-            .routes
-            .iter()
-            .map(|route| route.name.as_str())
-            .collect()
+        let routes = self.0.project.policy.routes.iter();
+        routes.map(|route| route.name.as_str()).collect()
     }
 
-    /// The tools that `caller` sees on `route`, sorted by name. Without a subject that the route requires, none.
+    /// The tools that `caller` sees on `route`, sorted by name.
+    ///
+    /// A caller who lacks a subject that the route requires sees none.
     ///
     /// # Errors
-    /// If there is no such route, an id is empty, or the route is anonymous and the caller has a subject.
+    /// If there is no such route, an id is empty, or the route is anonymous and the caller has a
+    /// subject.
     pub fn tools(&self, route: &str, caller: &Caller) -> Result<Vec<Tool>, Error> {
-        let route = self
-            .0
-            .policy
-            .route(route)
-            .and_then(|route| caller.0.check(route).map(|()| route))
-            .map_err(public)?;
-        let visible = offers(&self.0.catalog, route, caller.0.subject.is_some())
-            .into_iter()
-            .filter(|offer| caller.0.subject.is_some() || !offer.needs_subject());
-        let tools = visible.map(|offer| Tool {
-            name: offer.tool.name().to_owned(),
-            description: offer.tool.interface.description.clone(),
-            scope: offer.tool.declaration.scope.clone(),
-            method: offer.tool.operation.method.clone(),
-            path: offer.tool.operation.path.clone(),
-            input_schema: offer.input_schema(),
-        });
-        Ok(on_large_stack(|| tools.collect()))
+        let route = self.0.route_for(route, &caller.0).map_err(public)?;
+        let has_subject = caller.0.subject.is_some();
+        Ok(on_large_stack(|| {
+            let mut visible = offers(&self.0.project.catalog, route, has_subject);
+            visible.retain(|offer| has_subject || !offer.needs_subject());
+            visible.iter().map(tool).collect()
+        }))
     }
 
     /// Decides one call, with no ledger and no network.
     ///
-    /// `arguments` is the JSON text as the model wrote it, since parsing it first would hide a repeated key.
+    /// `arguments` is the JSON text as the model wrote it, since parsing it first would hide a
+    /// repeated key. A tool's validator is compiled on its first call, and kept for all callers.
     ///
     /// # Errors
     /// As for [`Project::tools`]. An unknown tool or malformed arguments are a [`Verdict::Deny`].
@@ -242,36 +272,11 @@ impl Project {
         tool: &str,
         arguments: &str,
     ) -> Result<Decision, Error> {
-        let decide = |route| {
-            decision::decide(
-                &self.0.catalog,
-                route,
-                &caller.0,
-                tool,
-                Proposal::from_text(arguments),
-            )
+        let decide = || {
+            let proposal = Proposal::from_text(arguments);
+            self.0.decide(route, &caller.0, tool, proposal)
         };
-        let decision =
-            on_large_stack(|| self.0.policy.route(route).and_then(decide)).map_err(public)?;
-        let verdict = match decision.verdict {
-            decision::Verdict::Allow => Verdict::Allow,
-            decision::Verdict::Hold => Verdict::Hold,
-            decision::Verdict::Deny => Verdict::Deny,
-        };
-        let reasons = decision
-            .reasons
-            .into_iter()
-            .map(|reason| Reason {
-                code: reason.code.to_owned(),
-                message: reason.message,
-            })
-            .collect();
-        Ok(Decision {
-            verdict,
-            reasons,
-            action: decision.action,
-            inputs: (verdict != Verdict::Deny).then_some(decision.inputs),
-        })
+        on_large_stack(decide).map(decision).map_err(public)
     }
 
     /// What changed from this release to `head`, with each under its own routes.
@@ -279,27 +284,83 @@ impl Project {
     /// # Errors
     /// If the two cannot be compared.
     pub fn diff(&self, head: &Project) -> Result<Diff, Error> {
-        let routes = on_large_stack(|| diff::compare(&self.0, &head.0, None, true))
-            .map_err(public)?
-            .routes;
-        let change = |route: &str, change: &diff::Change| Change {
-            id: change.id.clone(),
-            route: route.to_owned(),
-            tool: change.tool.clone(),
-            kind: change.kind.id().to_owned(),
-            effect: match change.kind.effect() {
-                diff::Effect::Widened => Effect::Widened,
-                diff::Effect::Narrowed => Effect::Narrowed,
-                diff::Effect::Neutral => Effect::Neutral,
-            },
-            message: change.message(),
-            witness: change.witness.clone(),
-        };
-        Ok(Diff {
-            changes: routes
-                .iter()
-                .flat_map(|route| route.changes.iter().map(|one| change(&route.route, one)))
-                .collect(),
-        })
+        let compare = || diff::compare(&self.0.project, &head.0.project, None, true);
+        let mut changes = Vec::new();
+        for route in on_large_stack(compare).map_err(public)?.routes {
+            changes.extend(route.changes.iter().map(|one| change(&route.route, one)));
+        }
+        Ok(Diff { changes })
+    }
+}
+
+fn load(file: &Path) -> Result<project::Project, Failure> {
+    let policy = project::locate_policy(Some(file))?;
+    let project = project::Project::load(&Disk, policy, &[], None)?.whole()?;
+    if let Some(fault) = project.catalog.all_findings().find(|one| one.hides()) {
+        return Err(fault.clone().into());
+    }
+    lint::enforce(&project)?;
+    Ok(project)
+}
+
+fn finding(diagnostic: Diagnostic) -> Finding {
+    let start = diagnostic.location.start();
+    Finding {
+        rule: diagnostic.rule.id().to_owned(),
+        severity: match diagnostic.severity {
+            diagnostic::Severity::Error => Severity::Error,
+            diagnostic::Severity::Warning => Severity::Warning,
+        },
+        message: diagnostic.message,
+        help: diagnostic.help,
+        file: diagnostic.location.file.name.clone(),
+        line: start.line,
+        column: start.column,
+    }
+}
+
+fn tool(offer: &Offer<'_>) -> Tool {
+    let contract = &offer.contract;
+    Tool {
+        name: contract.text.name.clone(),
+        description: contract.text.description.clone(),
+        scope: contract.terms.scope.clone(),
+        method: contract.terms.endpoint.method.clone(),
+        path: contract.terms.endpoint.path.clone(),
+        input_schema: offer.input_schema(),
+    }
+}
+
+fn decision(decided: decider::Decision) -> Decision {
+    let verdict = match decided.verdict {
+        decider::Verdict::Allow => Verdict::Allow,
+        decider::Verdict::Hold => Verdict::Hold,
+        decider::Verdict::Deny => Verdict::Deny,
+    };
+    let reason = |reason: decision::Reason| Reason {
+        code: reason.code.name().to_owned(),
+        message: reason.message,
+    };
+    Decision {
+        verdict,
+        reasons: decided.reasons.into_iter().map(reason).collect(),
+        action: decided.action,
+        inputs: (verdict != Verdict::Deny).then_some(decided.inputs),
+    }
+}
+
+fn change(route: &str, change: &diff::Change) -> Change {
+    Change {
+        id: change.id.clone(),
+        route: route.to_owned(),
+        tool: change.tool.clone(),
+        kind: change.kind.id().to_owned(),
+        effect: match change.kind.effect() {
+            diff::Effect::Widened => Effect::Widened,
+            diff::Effect::Narrowed => Effect::Narrowed,
+            diff::Effect::Neutral => Effect::Neutral,
+        },
+        message: change.message(),
+        witness: change.witness.clone(),
     }
 }

@@ -31,6 +31,10 @@ mod schema;
 
 mod acc;
 mod openapi;
+
+mod contract;
+
+mod decision;
 mod policy;
 
 mod catalog;
@@ -38,8 +42,7 @@ mod catalog;
 mod exposure;
 mod project;
 
-mod decision;
-
+mod decider;
 mod diff;
 mod init;
 mod lint;
@@ -51,12 +54,16 @@ mod gateway;
 
 mod api;
 
-pub use api::{Caller, Change, Decision, Diff, Effect, Error, Project, Reason, Tool, Verdict};
+pub use api::{
+    Caller, Change, Decision, Diff, Effect, Error, Finding, Project, Reason, Severity, Tool,
+    Verdict,
+};
 
 /// What the `reach` binary is built from. It is no part of the library's interface, and may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::decision::{Caller, CheckJson, Proposal, Verdict, decide};
+    pub use crate::decider::{CheckJson, Decider, Decision, Verdict};
+    pub use crate::decision::{Caller, Proposal};
     pub use crate::diagnostic::{
         Diagnostic, Failure, Location, Result, Rule, Severity, SourceFile,
     };
@@ -67,9 +74,12 @@ pub mod internal {
     };
     pub use crate::init::{Options as InitOptions, plan as plan_init};
     pub use crate::lint::{
-        LintJson, Report, github, gitlab, json as lint_json, lint, sarif as lint_sarif, tidy,
+        LintJson, Report, blockers, enforce, github, gitlab, json as lint_json, lint,
+        sarif as lint_sarif, tidy,
     };
     pub use crate::manifest::{Format, Manifest, ManifestJson, build as build_manifest};
+    #[cfg(feature = "gateway")]
+    pub use crate::policy::check_url;
     pub use crate::policy::{Policy, Route, SubjectMode};
     pub use crate::project::{Project, locate_policy};
     pub use crate::report::{ExplainJson, MatrixJson, explain, matrix};

@@ -265,6 +265,7 @@ impl Project {
                     relative(&path, &folder)
                 },
                 root: root.map_or_else(|| default_root(&path), absolute),
+                shared_upstream: policy.gateway.upstream.clone(),
                 overlays: entry.overlays.iter().map(overlay).collect(),
                 path,
                 entry,
@@ -279,7 +280,7 @@ impl Project {
                 .collect(),
         };
         Ok(Project {
-            catalog: Catalog::new(loaded),
+            catalog: Catalog::new(loaded, &policy.lint),
             policy,
             is_partial,
             without_overlays,

@@ -1,8 +1,10 @@
 //! Approval conditions, and what each operator means.
 
 use std::cmp::Ordering;
+use std::collections::BTreeSet;
 use std::fmt;
 
+use serde::{Serialize, Serializer};
 use serde_json::Value;
 
 use crate::source::Spot;
@@ -51,15 +53,34 @@ impl Operator {
     }
 }
 
-#[derive(Clone, Debug)]
+/// One entry of `approval.when`.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Condition {
     pub param: String,
     pub operator: Operator,
     pub value: Option<Value>,
     pub label: Option<String>,
+}
+
+/// A condition, and where the block has it.
+pub struct WrittenCondition {
+    pub condition: Condition,
     pub param_at: Spot,
     /// Where `value` is, or else `op`.
     pub value_at: Spot,
+}
+
+/// For digests: what the condition means, without its label or the order of a list for `in`.
+impl Serialize for Condition {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let values: BTreeSet<String> = match (self.operator, &self.value) {
+            (Operator::In, Some(Value::Array(members))) => {
+                members.iter().map(value::canonical).collect()
+            }
+            (_, single) => single.iter().map(value::canonical).collect(),
+        };
+        (&self.param, self.operator.name(), values).serialize(out)
+    }
 }
 
 impl Condition {

@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::source::Spot;
-pub use condition::{Condition, Operator};
+pub use condition::{Condition, Operator, WrittenCondition};
 pub use fields::FIELDS;
 pub use parse::parse;
 
@@ -38,16 +38,18 @@ impl Risk {
 }
 
 /// At most `count` calls in any `window`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Rate {
     pub count: u64,
     pub window: Window,
 }
 
 /// A duration such as `15m`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Window {
     pub seconds: u64,
+    /// As written. It is no part of a digest, since `60m` and `1h` are the same limit.
+    #[serde(skip)]
     pub text: String,
 }
 
@@ -94,7 +96,7 @@ pub struct Declaration {
     pub needs_subject: bool,
     pub needs_approval: bool,
     pub prompt: Option<String>,
-    pub conditions: Vec<Condition>,
+    pub conditions: Vec<WrittenCondition>,
     pub is_sensitive: bool,
     pub readonly: Option<bool>,
     pub is_idempotent: bool,
@@ -115,11 +117,6 @@ impl Declaration {
             .iter()
             .find(|(name, _)| *name == field)
             .map(|(_, spot)| *spot)
-    }
-
-    /// In milliseconds.
-    pub fn timeout(&self) -> u64 {
-        self.timeout_ms.unwrap_or(30_000)
     }
 
     /// `is_safe_method` says that the binding's own semantics make the operation a read, as HTTP's GET does.

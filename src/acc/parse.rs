@@ -6,7 +6,9 @@ use bigdecimal::{BigDecimal, ToPrimitive};
 use serde_json::{Map, Value};
 
 use super::fields::{fields_under, split, unknown};
-use super::{Condition, Declaration, KEY, Operator, Rate, Risk, Window, is_scope};
+use super::{
+    Condition, Declaration, KEY, Operator, Rate, Risk, Window, WrittenCondition, is_scope,
+};
 use crate::diagnostic::{Diagnostic, Location, Rule};
 use crate::source::{Kind, Member, Node, Spot};
 use crate::{text, value};
@@ -331,7 +333,7 @@ impl Reader {
         }
     }
 
-    fn condition(&mut self, item: Node<'_>) -> Option<Condition> {
+    fn condition(&mut self, item: Node<'_>) -> Option<WrittenCondition> {
         let entry = self.open(
             "approval.when",
             std::iter::once(Member {
@@ -385,11 +387,14 @@ impl Reader {
         let usable = value
             .filter(|value| value.value.kind() != Kind::Foreign)
             .map(|value| value.value.to_sorted_json());
-        Some(Condition {
+        let condition = Condition {
             param: param?.to_owned(),
             operator: operator?,
             value: usable.filter(value::has_only_tractable_numbers),
             label,
+        };
+        Some(WrittenCondition {
+            condition,
             param_at: param_at?.spot(),
             value_at: value.or(operator_at)?.spot(),
         })

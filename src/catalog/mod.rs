@@ -1,6 +1,8 @@
 //! Each operation of each spec, as a tool or as the reasons why it is none.
 
 mod arguments;
+mod contracts;
+mod draft;
 mod lower;
 mod misplaced;
 mod names;
@@ -9,41 +11,59 @@ mod read;
 mod repeated;
 mod rule;
 mod unmatched;
+mod upstream;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::acc::{Declaration, Risk};
-use crate::diagnostic::{Diagnostic, Location, Rule};
-use crate::openapi::{Place, Security, SharedWarnings, Template};
+use crate::acc::Declaration;
+use crate::contract::{ApprovalRule, Argument, Arguments, Contract, Terms};
+use crate::diagnostic::{Diagnostic, Location, Rule, Severity};
+use crate::openapi::{SharedWarnings, Template};
+use crate::policy::{LintSettings, Setting, SpecEntry};
 use crate::schema::Definitions;
 use crate::source::{NodeId, Spot, Tree};
-#[cfg(feature = "gateway")]
-pub use arguments::BodyFormat;
-pub use arguments::{Argument, Arguments, Naming, without_x};
-pub use lower::{SpecSource, load};
+use contracts::Parts;
+pub use lower::load;
 pub use names::clean;
 pub use probe::probes;
-pub use rule::{ApprovalRule, Outcome};
+pub use upstream::Destination;
 
+/// A spec to load, and what the project file says of it.
+pub struct SpecSource {
+    pub path: PathBuf,
+    pub name: String,
+    /// The folder that no reference may leave.
+    pub root: PathBuf,
+    pub overlays: Vec<Setting<PathBuf>>,
+    pub entry: SpecEntry,
+    /// `gateway.upstream`, where its calls go unless the entry has an upstream of its own.
+    pub shared_upstream: Option<String>,
+}
+
+/// One OpenAPI document, with its overlays applied.
 pub struct Spec {
     pub tree: Arc<Tree>,
     /// The overlay actions that are reported as `overlay-stale`.
     pub stale_actions: Vec<unmatched::ActionId>,
     /// The path from the project's folder.
     pub name: String,
+    /// Its own upstream, as written.
     pub upstream: Option<String>,
-    pub overlays: Vec<std::path::PathBuf>,
+    pub destination: Destination,
+    pub overlays: Vec<PathBuf>,
     /// Paths whose item, or one of whose operations, could not be read.
     pub unread_paths: Vec<String>,
-    pub definitions: Definitions,
+    pub definitions: Arc<Definitions>,
     /// Warnings about those definitions, which belong to each operation that uses them.
     pub shared_warnings: Vec<SharedWarnings>,
     /// The texts and values in schemas that a model may read.
     pub texts: Vec<NodeId>,
 }
 
+/// One method on one path, whether or not it is a tool.
 pub struct Operation {
     pub spec: Arc<Spec>,
     /// The tool's name, which it has even if it is no tool.
@@ -58,39 +78,41 @@ pub struct Operation {
     pub declaration: Option<Declaration>,
     pub findings: Vec<Diagnostic>,
     interface: Option<Interface>,
+    contract: Option<Contract>,
     prefix: String,
 }
 
-/// What an enabled, sound operation offers.
+/// What a spec says of a tool beyond its contract, for lint and reports.
 pub struct Interface {
-    pub description: String,
     pub summary: Option<String>,
     pub deprecated: Option<Spot>,
-    pub risk: Risk,
-    pub is_readonly: bool,
-    pub arguments: Arguments,
-    pub rules: Vec<ApprovalRule>,
-    pub security: Security,
+    /// Where each argument is declared, in the order of the contract's list.
+    argument_spots: Vec<Spot>,
+    /// Properties that the spec describes inside a body which is passed as one string, as XML is.
+    pub opaque_fields: Vec<String>,
 }
 
+/// An operation that is enabled and has no fault.
 #[derive(Clone, Copy)]
 pub struct Tool<'a> {
     pub operation: &'a Operation,
     pub declaration: &'a Declaration,
     pub interface: &'a Interface,
+    /// As on a route that binds nothing, holds nothing and leaves the subject optional.
+    pub contract: &'a Contract,
 }
 
 impl Operation {
     /// The only way to a tool, so that no fault can be overlooked.
     pub fn tool(&self) -> Option<Tool<'_>> {
-        let declaration = self
-            .declaration
-            .as_ref()
-            .filter(|declaration| declaration.is_enabled && self.faults().next().is_none())?;
+        if !self.is_enabled() || self.faults().next().is_some() {
+            return None;
+        }
         Some(Tool {
             operation: self,
-            declaration,
+            declaration: self.declaration.as_ref()?,
             interface: self.interface.as_ref()?,
+            contract: self.contract.as_ref()?,
         })
     }
 
@@ -106,14 +128,11 @@ impl Operation {
 
     /// The scope that the block names, even if the block is invalid. It is for advice, and exposes nothing.
     pub fn written_scope(&self) -> Option<&str> {
-        self.scope().or_else(|| {
-            self.spec
-                .tree
-                .value_at(self.block?)
-                .layers()
-                .ok()?
-                .text_at("scope")
-        })
+        if let Some(scope) = self.scope() {
+            return Some(scope);
+        }
+        let block = self.spec.tree.value_at(self.block?);
+        block.layers().ok()?.text_at("scope")
     }
 
     pub fn is_enabled(&self) -> bool {
@@ -169,31 +188,26 @@ impl<'a> Tool<'a> {
         &self.operation.spec.definitions
     }
 
-    pub fn arguments(self) -> &'a Arguments {
-        &self.interface.arguments
+    pub fn terms(self) -> &'a Terms {
+        &self.contract.terms
     }
 
-    /// All or part of the tool's path, with the values of a call in it.
-    pub fn fill_path(
-        self,
-        template: Template<'_>,
-        inputs: &Value,
-        encode: &dyn Fn(&str) -> String,
-    ) -> String {
-        template.fill(|name| {
-            let argument = self.arguments().list.iter().find(|argument| {
-                argument.place == Place::Path && argument.input.as_deref() == Some(name)
-            });
-            argument
-                .and_then(|argument| {
-                    Some(
-                        argument
-                            .style?
-                            .text(name, inputs.get(&argument.name)?, encode),
-                    )
-                })
-                .unwrap_or_default()
-        })
+    pub fn arguments(self) -> &'a Arguments {
+        &self.terms().arguments
+    }
+
+    /// The approval rules, in the order of the block's conditions.
+    pub fn rules(self) -> &'a [ApprovalRule] {
+        &self.terms().approval.rules
+    }
+
+    /// Where an argument is declared.
+    pub fn locate_argument(self, argument: &Argument) -> Location {
+        let mut list = self.arguments().list.iter();
+        let index = list.position(|own| own.name == argument.name);
+        let spot = index.and_then(|index| self.interface.argument_spots.get(index));
+        let tree = &self.operation.spec.tree;
+        tree.locate(spot.copied().unwrap_or(self.operation.at))
     }
 }
 
@@ -203,9 +217,35 @@ pub struct Loaded {
     /// None if it could not be read.
     spec: Option<Arc<Spec>>,
     operations: Vec<Operation>,
+    /// For each of those operations, what its contract will be made of.
+    parts: Vec<Option<Parts>>,
     findings: Vec<Diagnostic>,
 }
 
+impl Loaded {
+    /// An overlay action that matched nothing may have been a safeguard for any operation here.
+    fn hide_if_overlay_unmatched(&mut self, settings: &LintSettings) {
+        let is_error = settings.is_error_everywhere(Rule::OverlayUnmatched);
+        let mut first = None;
+        for finding in &mut self.findings {
+            if finding.rule != Rule::OverlayUnmatched {
+                continue;
+            }
+            if is_error {
+                first.get_or_insert_with(|| finding.clone());
+            } else {
+                finding.severity = Severity::Warning;
+            }
+        }
+        for operation in &mut self.operations {
+            if operation.is_enabled() {
+                operation.findings.extend(first.clone());
+            }
+        }
+    }
+}
+
+/// Every operation of every spec of a project.
 #[derive(Default)]
 pub struct Catalog {
     pub specs: Vec<Arc<Spec>>,
@@ -216,19 +256,32 @@ pub struct Catalog {
 }
 
 impl Catalog {
-    pub fn new(loaded: Vec<Loaded>) -> Catalog {
+    pub fn new(loaded: Vec<Loaded>, settings: &LintSettings) -> Catalog {
         let mut catalog = Catalog::default();
-        for part in loaded {
-            catalog.specs.extend(part.spec);
+        let mut parts = Vec::new();
+        for mut share in loaded {
+            share.hide_if_overlay_unmatched(settings);
+            catalog.specs.extend(share.spec);
             // Operations are large, so the first spec's stay where they are.
             if catalog.operations.is_empty() {
-                catalog.operations = part.operations;
+                catalog.operations = share.operations;
             } else {
-                catalog.operations.extend(part.operations);
+                catalog.operations.extend(share.operations);
             }
-            catalog.findings.extend(part.findings);
+            parts.extend(share.parts);
+            catalog.findings.extend(share.findings);
         }
+
         names::assign(&mut catalog.operations);
+        let directories = upstream::directories(&catalog.specs, &catalog.operations);
+        for (operation, parts) in catalog.operations.iter_mut().zip(parts) {
+            if let Some(parts) = parts
+                && let Some(directory) = directories.get(&operation.spec.destination)
+            {
+                operation.contract = contracts::draw_up(operation, parts, directory);
+            }
+        }
+
         catalog.operations.sort_by_cached_key(|operation| {
             (
                 operation.name.clone(),

@@ -76,6 +76,9 @@ fn unlisted(conditions: &[&Condition], domains: &[&Domain]) -> Vec<Value> {
         json!(false),
         json!([]),
         json!([fresh]),
+        // `allowEmptyValue` makes these as good as absent.
+        json!(""),
+        json!([""]),
         json!([format!("{fresh},.| \t")]),
         json!({}),
         json!({fresh.as_str(): 0}),

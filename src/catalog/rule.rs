@@ -1,366 +1,240 @@
-//! A condition tied to the argument that it judges.
+//! Ties each condition to the argument that it judges, or says why it cannot judge one.
 
 use serde_json::Value;
 
-use super::{Arguments, Naming};
-use crate::acc::{Condition, Operator};
+use crate::acc::{Condition, Operator, WrittenCondition};
+use crate::contract::{ApprovalRule, Arguments, Naming, Schema};
 use crate::diagnostic::{Diagnostic, Rule};
-use crate::openapi::{Style, scalar};
 use crate::schema::{self, Definitions, Types};
 use crate::source::Tree;
 use crate::{text, value};
 
-pub struct ApprovalRule {
-    pub condition: Condition,
-    /// The argument's name, then property names.
-    pub path: Vec<String>,
-    /// The types that the schema declares for it.
-    pub types: Types,
-    /// The argument's own defaults; the branches of a union may each have one.
-    pub defaults: Vec<Value>,
-    /// What the defaults of the objects around it hold for it.
-    inherited_defaults: Vec<Value>,
-    /// How the argument is written, unless that is as JSON.
-    text_style: Option<Style>,
+/// Why a condition cannot be used.
+struct Fault {
+    rule: Rule,
+    message: String,
+    help: String,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Outcome {
-    Passes,
-    Matches,
-    /// The rule has no answer, which holds the call as a match does.
-    Undecided,
-    /// The argument has a type that the schema does not declare for it.
-    IllTyped,
-}
-
-impl ApprovalRule {
-    pub(super) fn new(
-        condition: &Condition,
-        arguments: &Arguments,
-        definitions: &Definitions,
-        tree: &Tree,
-    ) -> Result<ApprovalRule, Box<Diagnostic>> {
-        let fault = |rule: Rule, message: String, help: String| {
-            let spot = if rule == Rule::ConditionType {
-                condition.value_at
-            } else {
-                condition.param_at
-            };
-            Box::new(Diagnostic::new(rule, tree.locate(spot), message, help))
-        };
-        let path = resolve(&condition.param, arguments, definitions)
-            .map_err(|(rule, message, help)| fault(rule, message, help))?;
-        let types = definitions.intended_at(&arguments.schema, &path).types;
-        let declared = definitions.alternatives(&definitions.declared_at(&arguments.schema, &path));
-        let items = Definitions::parts(&declared, None)
-            .into_iter()
-            .map(|items| definitions.intended_at(items, &[]).types);
-        let item_types = items.reduce(Types::or).unwrap_or(Types::ANY);
-        check_type(condition, types, item_types)
-            .map_err(|(message, help)| fault(Rule::ConditionType, message, help))?;
-
-        let defaults_from = |depth: usize| {
-            let schemas = definitions
-                .alternatives(&definitions.declared_at(&arguments.schema, &path[..depth]));
-            schemas
-                .into_iter()
-                .filter_map(|schema| value::at(schema.get("default")?, &path[depth..]).cloned())
-                .collect::<Vec<Value>>()
-        };
-        let (defaults, inherited_defaults) = (
-            defaults_from(path.len()),
-            (1..path.len()).flat_map(defaults_from).collect(),
-        );
-        let text_style = arguments
-            .at(&path)
-            .and_then(|argument| arguments.text_style(argument));
-        Ok(ApprovalRule {
-            condition: condition.clone(),
-            path,
-            types,
-            defaults,
-            inherited_defaults,
-            text_style,
-        })
-    }
-
-    /// Judges the whole arguments of a call.
-    pub fn judge_call(&self, arguments: &Value) -> Outcome {
-        // A list where an object was expected may hide any number of values.
-        let is_inside_array = (1..self.path.len())
-            .any(|depth| value::at(arguments, &self.path[..depth]).is_some_and(Value::is_array));
-        if is_inside_array {
-            Outcome::Undecided
-        } else {
-            self.judge(value::at(arguments, &self.path))
+impl Fault {
+    fn of_type(message: impl Into<String>, help: impl Into<String>) -> Fault {
+        Fault {
+            rule: Rule::ConditionType,
+            message: message.into(),
+            help: help.into(),
         }
-    }
-
-    /// Judges this rule's argument. Leaving it out never makes the rule weaker.
-    pub fn judge(&self, argument: Option<&Value>) -> Outcome {
-        let operator = self.condition.operator;
-        let given = |argument: &Value| match self.condition.matches(argument) {
-            _ if !argument.is_null() && !self.types.overlaps(Types::of(argument)) => {
-                Outcome::IllTyped
-            }
-            Some(true) => Outcome::Matches,
-            Some(false) => Outcome::Passes,
-            None => Outcome::Undecided,
-        };
-        match (argument, operator) {
-            (Some(argument), _) => match given(argument) {
-                Outcome::Passes if self.is_unsent(argument) => self.judge(None),
-                Outcome::Passes if self.is_sent_as_listed(argument) => Outcome::Matches,
-                Outcome::Passes if self.is_split_on_arrival(argument) => Outcome::Undecided,
-                outcome => outcome,
-            },
-            (None, Operator::NotEqual) => Outcome::Matches,
-            (None, Operator::Exists) => Outcome::Passes,
-            (None, _) if self.defaults.is_empty() && operator.needs_argument() => {
-                Outcome::Undecided
-            }
-            (None, _) => match self
-                .defaults
-                .iter()
-                .chain(&self.inherited_defaults)
-                .map(given)
-                .find(|outcome| *outcome != Outcome::Passes)
-            {
-                Some(Outcome::IllTyped) => Outcome::Undecided,
-                outcome => outcome.unwrap_or(Outcome::Passes),
-            },
-        }
-    }
-
-    /// Whether a value has no spelling outside JSON, so that the API sees the argument as left out.
-    fn is_unsent(&self, argument: &Value) -> bool {
-        self.text_style.is_some()
-            && (argument.is_null() || argument.as_array().is_some_and(Vec::is_empty))
-    }
-
-    /// Whether the argument, or an item of it, is written as a value of the condition is: `?n=1` is both 1 and "1".
-    fn is_sent_as_listed(&self, argument: &Value) -> bool {
-        let Some(given) = self
-            .condition
-            .value
-            .as_ref()
-            .filter(|_| self.text_style.is_some())
-        else {
-            return false;
-        };
-        match (self.condition.operator, given, argument) {
-            (Operator::Equal, ..) => reads_alike(given, argument),
-            (Operator::In, Value::Array(members), _) => {
-                members.iter().any(|member| reads_alike(member, argument))
-            }
-            (Operator::Contains, _, Value::Array(items)) => {
-                items.iter().any(|item| reads_alike(given, item))
-            }
-            _ => false,
-        }
-    }
-
-    /// Whether a server would read more items than were judged, because one holds the delimiter.
-    fn is_split_on_arrival(&self, argument: &Value) -> bool {
-        let delimited = self
-            .text_style
-            .and_then(Style::delimiter)
-            .zip(argument.as_array())
-            .filter(|_| self.condition.operator != Operator::Exists);
-        delimited.is_some_and(|(delimiter, items)| {
-            items.iter().any(|item| scalar(item).contains(delimiter))
-        })
-    }
-
-    /// The default that an omitted argument was judged on, which the request must then carry.
-    pub fn judged_default(&self) -> Option<&Value> {
-        let first = self.defaults.first().filter(|_| {
-            !matches!(
-                self.condition.operator,
-                Operator::NotEqual | Operator::Exists
-            )
-        })?;
-        self.defaults
-            .iter()
-            .all(|default| value::equal(default, first))
-            .then_some(first)
     }
 }
 
-/// Whether a server could read `sent`, which has lost its JSON type, as `listed`.
-fn reads_alike(listed: &Value, sent: &Value) -> bool {
-    match (listed, sent) {
-        (Value::Number(number), Value::String(text)) => text
-            .trim()
-            .parse::<f64>()
-            .is_ok_and(|read| Some(read) == number.as_f64()),
-        (Value::Bool(flag), Value::String(text)) => {
-            text.trim().eq_ignore_ascii_case(&flag.to_string())
-        }
-        (Value::String(text), Value::Number(_) | Value::Bool(_)) => *text == scalar(sent),
-        _ => false,
-    }
-}
-
-fn resolve(
-    param: &str,
+pub(super) fn tie(
+    written: &WrittenCondition,
     arguments: &Arguments,
-    definitions: &Definitions,
-) -> Result<Vec<String>, (Rule, String, String)> {
-    let found = arguments.find(param, Naming::Exact, definitions);
-    let mut paths: Vec<Vec<String>> = found
-        .iter()
-        .filter(|found| !found.is_inside_array)
-        .map(|found| found.path.clone())
-        .collect();
-    if paths.len() > 1 {
-        let inputs = paths
-            .iter()
-            .filter_map(|path| Some(arguments.at(path)?.describe(path)));
-        let message = format!("`{param}` could be any of {}", text::list(inputs));
-        return Err((
-            Rule::ConditionAmbiguous,
-            message,
-            "rename one of these inputs".to_owned(),
-        ));
-    }
-    paths.pop().ok_or_else(|| {
-        let help = if found.is_empty() {
-            let known = dotted_names(arguments, definitions);
-            let tail = param
-                .split_once('.')
-                .map(|(_, tail)| tail)
-                .filter(|tail| known.iter().any(|name| name == tail));
-            let otherwise = if known.is_empty() {
-                "the operation has no named input".to_owned()
-            } else {
-                format!("its inputs are {}", text::list(&known))
-            };
-            text::suggest(
-                tail.unwrap_or(param),
-                known.iter().map(String::as_str),
-                otherwise,
-            )
+    tree: &Tree,
+) -> Result<ApprovalRule, Box<Diagnostic>> {
+    approval_rule(&written.condition, arguments).map_err(|fault| {
+        let spot = if fault.rule == Rule::ConditionType {
+            written.value_at
         } else {
-            "a condition cannot descend through an array: judge a total, or set `approval.required`"
-                .to_owned()
+            written.param_at
         };
-        (
-            Rule::ConditionUnresolved,
-            format!("`{param}` is not an input of this operation"),
-            help,
-        )
+        let location = tree.locate(spot);
+        let finding = Diagnostic::new(fault.rule, location, fault.message, fault.help);
+        Box::new(finding)
     })
 }
 
+fn approval_rule(condition: &Condition, arguments: &Arguments) -> Result<ApprovalRule, Fault> {
+    let schema = &arguments.schema;
+    let path = resolve(&condition.param, arguments)?;
+    let types = schema.definitions.intended_at(&schema.root, &path).types;
+    check_type(condition, types, item_types(schema, &path))?;
+
+    let mut inherited_defaults = Vec::new();
+    for depth in 1..path.len() {
+        inherited_defaults.extend(defaults(schema, &path, depth));
+    }
+    let argument = arguments.at(&path);
+    Ok(ApprovalRule {
+        condition: condition.clone(),
+        types,
+        defaults: defaults(schema, &path, path.len()),
+        inherited_defaults,
+        text_style: arguments.text_style(&path),
+        allows_empty: argument.is_some_and(|argument| argument.allows_empty),
+        path,
+    })
+}
+
+/// What the defaults that are declared `depth` names into `path` hold for the whole of `path`.
+fn defaults(schema: &Schema, path: &[String], depth: usize) -> Vec<Value> {
+    let (above, below) = path.split_at(depth);
+    let mut defaults = Vec::new();
+    for branch in schema.definitions.alternatives(&schema.declared_at(above)) {
+        if let Some(default) = branch.get("default") {
+            defaults.extend(value::at(default, below).cloned());
+        }
+    }
+    defaults
+}
+
+/// The types that the items of a list at `path` are declared to have.
+fn item_types(schema: &Schema, path: &[String]) -> Types {
+    let definitions = &schema.definitions;
+    let branches = definitions.alternatives(&schema.declared_at(path));
+    let items = Definitions::parts(&branches, None);
+    if items.is_empty() {
+        return Types::ANY;
+    }
+    let types_of = |item| definitions.intended_at(item, &[]).types;
+    items.into_iter().map(types_of).collect()
+}
+
+/// The path in the arguments of the one input that `param` names.
+fn resolve(param: &str, arguments: &Arguments) -> Result<Vec<String>, Fault> {
+    let found = arguments.find(param, Naming::Exact);
+    let mut paths = Vec::new();
+    for input in &found {
+        if !input.is_inside_array {
+            paths.push(&input.path);
+        }
+    }
+
+    match paths.as_slice() {
+        [only] => Ok((*only).clone()),
+        [] => {
+            let help = if found.is_empty() {
+                suggest_input(param, arguments)
+            } else {
+                "a condition cannot descend through an array: \
+                 judge a total, or set `approval.required`"
+                    .to_owned()
+            };
+            Err(Fault {
+                rule: Rule::ConditionUnresolved,
+                message: format!("`{param}` is not an input of this operation"),
+                help,
+            })
+        }
+        several => {
+            let describe = |path: &&Vec<String>| Some(arguments.at(path)?.describe(path));
+            let inputs = text::list(several.iter().filter_map(describe));
+            Err(Fault {
+                rule: Rule::ConditionAmbiguous,
+                message: format!("`{param}` could be any of {inputs}"),
+                help: "rename one of these inputs".to_owned(),
+            })
+        }
+    }
+}
+
+fn suggest_input(param: &str, arguments: &Arguments) -> String {
+    let known = dotted_names(arguments);
+    // People write `body.amount` for `amount`.
+    let meant = match param.split_once('.') {
+        Some((_, tail)) if known.iter().any(|name| name == tail) => tail,
+        _ => param,
+    };
+    let otherwise = if known.is_empty() {
+        "the operation has no named input".to_owned()
+    } else {
+        format!("its inputs are {}", text::list(&known))
+    };
+    text::suggest(meant, known.iter().map(String::as_str), otherwise)
+}
+
 /// The inputs and their direct properties, as a condition would name them.
-fn dotted_names(arguments: &Arguments, definitions: &Definitions) -> Vec<String> {
-    let mut names: Vec<String> = arguments
-        .list
-        .iter()
-        .filter_map(|argument| argument.input.clone())
-        .collect();
+fn dotted_names(arguments: &Arguments) -> Vec<String> {
+    let mut names = Vec::new();
     for argument in &arguments.list {
-        let prefix = argument
-            .input
-            .as_ref()
-            .map(|input| format!("{input}."))
-            .unwrap_or_default();
-        let applicable = definitions.alternatives(&[arguments.schema_of(argument)]);
-        names.extend(
-            applicable
-                .into_iter()
-                .flat_map(schema::properties)
-                .map(|(name, _)| format!("{prefix}{name}")),
-        );
+        names.extend(argument.input.clone());
+    }
+    for argument in &arguments.list {
+        let schema = arguments.schema_of(argument);
+        let branches = arguments.definitions().alternatives(&[schema]);
+        for (name, _) in branches.into_iter().flat_map(schema::properties) {
+            names.push(match &argument.input {
+                Some(input) => format!("{input}.{name}"),
+                None => name.clone(),
+            });
+        }
     }
     names
 }
 
-fn check_type(
-    condition: &Condition,
-    types: Types,
-    item_types: Types,
-) -> Result<(), (String, String)> {
-    let (param, operator) = (&condition.param, condition.operator.name());
+/// Whether the condition's operator and value suit an input of `types`.
+fn check_type(condition: &Condition, types: Types, item_types: Types) -> Result<(), Fault> {
+    let param = &condition.param;
+    let operator = condition.operator.name();
     if condition.operator == Operator::Exists {
         return Ok(());
     }
     let Some(given) = &condition.value else {
-        return Err((
-            format!("`{operator}` needs a `value` to compare with"),
-            "add one; a number must be finite".to_owned(),
-        ));
+        let message = format!("`{operator}` needs a `value` to compare with");
+        return Err(Fault::of_type(message, "add one; a number must be finite"));
     };
     if types == Types::NONE {
-        return Err((
-            format!("no value fits the schema of `{param}`"),
-            "make its `type` and `enum` agree".to_owned(),
-        ));
+        let message = format!("no value fits the schema of `{param}`");
+        return Err(Fault::of_type(message, "make its `type` and `enum` agree"));
     }
     if types == Types::ANY {
-        return Err((
-            format!("`{param}` has no declared type, so `{operator}` cannot judge it"),
-            "add `type` to its schema".to_owned(),
-        ));
+        let message = format!("`{param}` has no declared type, so `{operator}` cannot judge it");
+        return Err(Fault::of_type(message, "add `type` to its schema"));
     }
-    let misfit = |member: &Value, wanted: Types| {
-        let help = match member.as_str() {
-            Some(text)
-                if text.parse::<serde_json::Number>().is_ok() || text.parse::<bool>().is_ok() =>
-            {
-                format!("write `{text}` without quotes")
-            }
-            None if wanted.overlaps(Types::STRING) && !member.is_array() && !member.is_object() => {
-                format!("write `\"{member}\"` in quotes")
-            }
-            _ => format!("give a value of type {wanted}"),
-        };
-        Err((
-            format!(
-                "`{param} {operator}` needs a value of type {wanted}, but {} is not one",
-                value::brief(member)
-            ),
-            help,
-        ))
-    };
-    let fits = |member: &Value, wanted: Types| {
-        if wanted.overlaps(Types::of(member)) {
-            Ok(())
-        } else {
-            misfit(member, wanted)
-        }
-    };
+
     let unsuited = |needs: &str| {
-        Err((
-            format!("`{operator}` needs {needs}, but `{param}` is {types}"),
-            "change the operator, or the input's type".to_owned(),
-        ))
+        let message = format!("`{operator}` needs {needs}, but `{param}` is {types}");
+        Fault::of_type(message, "change the operator, or the input's type")
     };
     match condition.operator {
-        Operator::Equal | Operator::NotEqual => fits(given, types),
-        Operator::In => match given.as_array() {
-            Some(members) => members.iter().try_for_each(|member| fits(member, types)),
-            None => Err((
-                "`in` needs a list of values".to_owned(),
-                format!("write `[{}]`", value::brief(given)),
-            )),
-        },
-        Operator::Contains if !types.overlaps(Types::STRING.or(Types::ARRAY)) => {
-            unsuited("a string or an array")
+        Operator::Exists => Ok(()),
+        Operator::Equal | Operator::NotEqual => check_value(condition, given, types),
+        Operator::In => {
+            let Some(members) = given.as_array() else {
+                let help = format!("write `[{}]`", value::brief(given));
+                return Err(Fault::of_type("`in` needs a list of values", help));
+            };
+            for member in members {
+                check_value(condition, member, types)?;
+            }
+            Ok(())
         }
-        Operator::Contains => fits(
-            given,
-            types
-                .and(Types::STRING)
-                .or(if types.overlaps(Types::ARRAY) {
-                    item_types
-                } else {
-                    Types::NONE
-                }),
-        ),
-        _ if !types.overlaps(Types::NUMBER) => unsuited("a numeric input"),
-        _ => fits(given, Types::NUMBER),
+        Operator::Contains => {
+            if !types.intersects(Types::STRING | Types::ARRAY) {
+                return Err(unsuited("a string or an array"));
+            }
+            let mut part_types = types & Types::STRING;
+            if types.contains(Types::ARRAY) {
+                part_types |= item_types;
+            }
+            check_value(condition, given, part_types)
+        }
+        Operator::Above | Operator::AtLeast | Operator::Below | Operator::AtMost => {
+            if !types.intersects(Types::NUMBER) {
+                return Err(unsuited("a numeric input"));
+            }
+            check_value(condition, given, Types::NUMBER)
+        }
     }
+}
+
+fn check_value(condition: &Condition, given: &Value, wanted: Types) -> Result<(), Fault> {
+    if wanted.intersects(Types::of(given)) {
+        return Ok(());
+    }
+    let reads_as_typed =
+        |text: &str| text.parse::<serde_json::Number>().is_ok() || text.parse::<bool>().is_ok();
+    let help = match given {
+        Value::String(text) if reads_as_typed(text) => format!("write `{text}` without quotes"),
+        Value::Null | Value::Bool(_) | Value::Number(_) if wanted.contains(Types::STRING) => {
+            format!("write `\"{given}\"` in quotes")
+        }
+        _ => format!("give a value of type {wanted}"),
+    };
+    let message = format!(
+        "`{} {}` needs a value of type {wanted}, but {} is not one",
+        condition.param,
+        condition.operator.name(),
+        value::brief(given)
+    );
+    Err(Fault::of_type(message, help))
 }

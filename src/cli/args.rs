@@ -1,8 +1,9 @@
 //! The command line.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use acc_reach::internal::Format;
+use acc_reach::internal::{Disk, Format, Result, SourceFile, absolute, read_text};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
 
@@ -302,4 +303,16 @@ pub enum SchemaName {
     Approvals,
     #[cfg(feature = "gateway")]
     Audit,
+}
+
+/// An argument's own text, or with `@` that of the file it names.
+pub fn inline_or_file(argument: &str, flag: &str) -> Result<Arc<SourceFile>> {
+    match argument.strip_prefix('@') {
+        Some(path) => read_text(&Disk, &absolute(Path::new(path))),
+        None => Ok(SourceFile::new(
+            flag.to_owned(),
+            PathBuf::new(),
+            argument.to_owned(),
+        )),
+    }
 }

@@ -1,6 +1,7 @@
 //! `reach serve`, `reach approvals` and `reach audit`.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use acc_reach::internal::{
     self as reach, ApprovalsJson, Ledger, Policy, Result, Reviewer, ServeOptions,
@@ -9,8 +10,8 @@ use clap::{Args, Subcommand, ValueEnum};
 
 use super::args::{Identity, PlainFormat};
 use super::global::Global;
-use super::output::{print, say};
-use super::{Exit, commands};
+use super::output::{Exit, print, say};
+use super::project;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -18,18 +19,7 @@ pub enum Command {
     #[command(
         after_help = "Example:\n  reach serve --route support --subject u1 --upstream https://shop.example"
     )]
-    Serve {
-        /// A route of the project
-        #[arg(long)]
-        route: String,
-        #[command(flatten)]
-        identity: Identity,
-        /// The API's base URL, in place of `gateway.upstream`
-        #[arg(long, value_name = "URL")]
-        upstream: Option<String>,
-        #[command(flatten)]
-        ledger: LedgerFile,
-    },
+    Serve(Serve),
     /// Decide held calls, and settle unknown outcomes
     #[command(
         after_help = "Examples:\n  reach approvals list\n  reach approvals show ID\n  reach approvals approve ID --by lead"
@@ -48,6 +38,20 @@ pub enum Command {
         #[command(flatten)]
         ledger: LedgerFile,
     },
+}
+
+#[derive(Args)]
+pub struct Serve {
+    /// A route of the project
+    #[arg(long)]
+    route: String,
+    #[command(flatten)]
+    identity: Identity,
+    /// The API's base URL, in place of `gateway.upstream`
+    #[arg(long, value_name = "URL")]
+    upstream: Option<String>,
+    #[command(flatten)]
+    ledger: LedgerFile,
 }
 
 #[derive(Args)]
@@ -146,46 +150,43 @@ fn review(reviewer: &Reviewer<'_>, step: Step) -> Result<String> {
     })
 }
 
+fn serve(global: &Global, args: &Serve) -> Result<()> {
+    let mut policy = global.policy()?;
+    // Before the specs are read, since the upstream says which of their paths share a server.
+    if let Some(url) = &args.upstream {
+        policy.gateway.upstream = Some(reach::check_url(url)?);
+    }
+    let project = project::load(global, policy, &[])?;
+    project.policy.route(&args.route)?;
+    reach::enforce(&project)?;
+    project::warn_of_errors(&project, "the project");
+
+    let options = ServeOptions {
+        route: &args.route,
+        caller: args.identity.caller(),
+        ledger: &args.ledger.path(&project.policy),
+    };
+    reach::serve(Arc::clone(&project), options, |tools| {
+        let tools = reach::count(tools, "tool");
+        say(&format!("Serving {tools} on route `{}`.", args.route));
+    })
+}
+
 pub fn run(global: &Global, command: Command) -> Result<Exit> {
-    let policy = || reach::locate_policy(global.config.as_deref());
     match command {
-        Command::Serve {
-            route,
-            identity,
-            upstream,
-            ledger,
-        } => {
-            let project = global.load(&[])?;
-            let route = project.policy.route(&route)?;
-            commands::warn_of_errors(project, "the project");
-            let options = ServeOptions {
-                caller: identity.caller(),
-                upstream: upstream.as_deref(),
-                ledger: &ledger.path(&project.policy),
-            };
-            reach::serve(project, route, options, |tools| {
-                say(&format!(
-                    "Serving {} on route `{}`.",
-                    reach::count(tools, "tool"),
-                    route.name
-                ))
-            })?;
-        }
+        Command::Serve(args) => serve(global, &args)?,
         Command::Approvals { step, ledger } => {
-            let policy = policy()?;
-            print(&review(
-                &Reviewer {
-                    ledger: Ledger::open(&ledger.path(&policy))?,
-                    policy: &policy,
-                },
-                step,
-            )?)?;
+            let policy = global.policy()?;
+            let reviewer = Reviewer {
+                ledger: Ledger::open(&ledger.path(&policy))?,
+                policy: &policy,
+            };
+            print(&review(&reviewer, step)?)?;
         }
-        Command::Audit { format, ledger } => reach::audit(
-            &Ledger::open(&ledger.path(&policy()?))?,
-            format == AuditFormat::Jsonl,
-            &mut print,
-        )?,
+        Command::Audit { format, ledger } => {
+            let ledger = Ledger::open(&ledger.path(&global.policy()?))?;
+            reach::audit(&ledger, format == AuditFormat::Jsonl, &mut print)?;
+        }
     }
     Ok(Exit::Fine)
 }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use acc_reach::internal::{Policy, Result, locate_policy};
 use clap::Args;
 
 #[derive(Args)]
@@ -13,4 +14,11 @@ pub struct Global {
     /// The folder that no $ref may leave [default: the spec's git work tree]
     #[arg(long, global = true, value_name = "DIR")]
     pub root: Option<PathBuf>,
+}
+
+impl Global {
+    /// The project file that these flags lead to, or the defaults if there is none.
+    pub fn policy(&self) -> Result<Policy> {
+        locate_policy(self.config.as_deref())
+    }
 }

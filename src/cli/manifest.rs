@@ -9,10 +9,17 @@ use acc_reach::internal::{
 };
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
-use super::args;
 use super::global::Global;
-use super::output::{print_or_write, say, show_findings, write_files};
-use super::{Exit, commands};
+use super::output::{Exit, print_or_write, say, show_findings, write_files};
+use super::{args, project};
+
+/// One manifest to build.
+struct Target {
+    route: Route,
+    has_subject: bool,
+    /// None for standard output.
+    path: Option<PathBuf>,
+}
 
 fn format(args: &args::Manifest) -> Format {
     let is_yaml = args
@@ -28,83 +35,85 @@ fn format(args: &args::Manifest) -> Format {
 
 /// A route's file name, with whatever could steer it out of its folder percent-encoded.
 fn file_name(route: &str) -> String {
-    let encode = |(index, c): (usize, char)| match c {
-        '.' if index == 0 => "%2E".to_owned(),
-        _ if c.is_control() || r#"/\:*?"<>|%"#.contains(c) => {
-            utf8_percent_encode(&c.to_string(), NON_ALPHANUMERIC).to_string()
+    let mut name = String::new();
+    for c in route.chars() {
+        let is_hiding_dot = c == '.' && name.is_empty();
+        if is_hiding_dot || c.is_control() || r#"/\:*?"<>|%"#.contains(c) {
+            name.extend(utf8_percent_encode(&c.to_string(), NON_ALPHANUMERIC));
+        } else {
+            name.push(c);
         }
-        _ => c.to_string(),
-    };
-    route.char_indices().map(encode).collect::<String>() + ".json"
+    }
+    name + ".json"
 }
 
-/// Each route to build, whether its caller has a subject, and its file.
-fn targets(
-    project: &Project,
-    args: &args::Manifest,
-) -> Result<Vec<(Route, bool, Option<PathBuf>)>> {
-    let Some(folder) = &args.out_dir else {
-        let route = match &args.route {
-            Some(name) => project.policy.route(name)?.clone(),
-            None => Route::ad_hoc("--allow", &args.allow, project.policy.matching)?,
-        };
-        let has_subject = route.has_subject(args.with_subject)?;
-        return Ok(vec![(route, has_subject, args.output.clone())]);
+fn only_target(project: &Project, args: &args::Manifest) -> Result<Target> {
+    let route = match &args.route {
+        Some(name) => project.policy.route(name)?.clone(),
+        None => Route::ad_hoc("--allow", &args.allow, project.policy.matching)?,
     };
-    let (routes, mut taken) = (&project.policy.routes, BTreeSet::new());
-    if routes.is_empty() {
+    Ok(Target {
+        has_subject: route.has_subject(args.with_subject)?,
+        route,
+        path: args.output.clone(),
+    })
+}
+
+/// Every route, each with a file in `folder`.
+fn all_targets(project: &Project, args: &args::Manifest, folder: &Path) -> Result<Vec<Target>> {
+    if project.policy.routes.is_empty() {
         return Err(Failure::new(
             "there are no routes",
             "add `routes` to `reach.yaml`, or name that file with `--config`",
         ));
     }
-    if let Some(route) = routes
-        .iter()
-        .find(|route| !taken.insert(reach::fold_case(&route.name)))
-    {
-        let failure = Failure::new(
-            format!(
-                "route `{}` differs from another only in case, so their files may be one",
-                route.name
-            ),
-            "rename it",
-        );
-        return Err(Failure {
-            location: route.location.clone(),
-            ..failure
+    let mut targets = Vec::new();
+    let mut taken = BTreeSet::new();
+    for route in &project.policy.routes {
+        let name = &route.name;
+        if !taken.insert(reach::fold_case(name)) {
+            let message = format!(
+                "route `{name}` differs from another only in case, so their files may be one"
+            );
+            return Err(Failure {
+                location: route.location.clone(),
+                ..Failure::new(message, "rename it")
+            });
+        }
+        let may_choose = route.subject == SubjectMode::Optional;
+        targets.push(Target {
+            route: route.clone(),
+            has_subject: route.has_subject(args.with_subject && may_choose)?,
+            path: Some(folder.join(file_name(name))),
         });
     }
-    let target = |route: &Route| {
-        Ok((
-            route.clone(),
-            route.has_subject(args.with_subject && route.subject == SubjectMode::Optional)?,
-            Some(folder.join(file_name(&route.name))),
-        ))
-    };
-    routes.iter().map(target).collect()
+    Ok(targets)
 }
 
-fn leftovers(folder: &Path, files: &[(&Path, &str)]) -> Result<Vec<PathBuf>> {
-    let listing = if folder.exists() {
-        folder
-            .read_dir()
-            .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect())
-    } else {
-        Ok(Vec::new())
+/// A line for each JSON file in `folder` that is neither one of `files` nor the project's own.
+fn leftovers(project: &Project, folder: &Path, files: &[(&Path, &str)]) -> Result<Vec<String>> {
+    let mut lines = Vec::new();
+    if !folder.exists() {
+        return Ok(lines);
+    }
+    let unlistable = |error| {
+        let message = format!("cannot list {}: {error}", folder.display());
+        Failure::new(message, "check the folder")
     };
-    let mut paths: Vec<PathBuf> = listing.map_err(|error| {
-        Failure::new(
-            format!("cannot list {}: {error}", folder.display()),
-            "check the folder",
-        )
-    })?;
-    paths.retain(|path| {
-        path.extension()
-            .is_some_and(|extension| extension == "json")
-            && !files.iter().any(|(own, _)| own == path)
-    });
-    paths.sort();
-    Ok(paths)
+    for entry in folder.read_dir().map_err(unlistable)? {
+        let path = entry.map_err(unlistable)?.path();
+        let is_json = path.extension().is_some_and(|ending| ending == "json");
+        let is_manifest = files.iter().any(|(own, _)| *own == path);
+        if is_json && !is_manifest && !project.was_read_from(&path) {
+            lines.push(format!(
+                "{} belongs to no route; delete it if it is an old manifest, \
+                 or give the manifests a folder of their own",
+                path.display()
+            ));
+        }
+    }
+    lines.sort();
+    Ok(lines)
 }
 
 fn drift(path: &Path, wanted: &str) -> Option<String> {
@@ -116,107 +125,118 @@ fn drift(path: &Path, wanted: &str) -> Option<String> {
     }
 }
 
-/// Reports the faults that hide tools. False if they stop the command.
-fn may_proceed(project: &Project, skips_invalid: bool) -> bool {
-    let mut faults: Vec<Diagnostic> = project
-        .catalog
-        .all_findings()
-        .filter(|finding| finding.hides())
-        .cloned()
-        .collect();
+/// Reports the project's errors. False if they stop the command.
+fn may_proceed(project: &Project, args: &args::Manifest) -> bool {
+    let blockers = reach::blockers(project);
+    if !blockers.is_empty() {
+        show_findings(&blockers);
+        let errors = count(blockers.len(), "error");
+        say(&format!(
+            "No manifest, because of {errors} and `lint.enforce`. Fix them first."
+        ));
+        return false;
+    }
+
+    let hiding = project.catalog.all_findings().filter(|one| one.hides());
+    let mut faults: Vec<Diagnostic> = hiding.cloned().collect();
     reach::tidy(&mut faults);
-    if !faults.is_empty() && !skips_invalid {
+    if !faults.is_empty() && !args.skip_invalid {
         show_findings(&faults);
         say(&format!(
-            "No manifest, because of {}. Fix them, or pass --skip-invalid to leave those operations out.",
+            "No manifest, because of {}. \
+             Fix them, or pass --skip-invalid to leave those operations out.",
             count(faults.len(), "error")
         ));
         return false;
     }
-    let invalid = project
-        .catalog
-        .operations
-        .iter()
-        .filter(|operation| operation.faults().next().is_some());
-    let skipped: Vec<&str> = invalid.map(|operation| operation.name.as_str()).collect();
-    if !skipped.is_empty() {
-        say(&format!(
-            "warning: skipped {}: {}",
-            count(skipped.len(), "invalid operation"),
-            reach::list(skipped)
-        ));
+
+    let mut skipped: Vec<&str> = Vec::new();
+    for operation in &project.catalog.operations {
+        if operation.faults().next().is_some() {
+            skipped.push(&operation.name);
+        }
     }
-    commands::warn_of_errors(project, "the project");
+    if !skipped.is_empty() {
+        let number = count(skipped.len(), "invalid operation");
+        let names = reach::list(skipped);
+        say(&format!("warning: skipped {number}: {names}"));
+    }
+    project::warn_of_errors(project, "the project");
     true
 }
 
+/// For `--check`.
+fn compare(files: &[(&Path, &str)], leftovers: &[String]) -> Exit {
+    let mut changed = Vec::new();
+    for (path, wanted) in files {
+        changed.extend(drift(path, wanted));
+    }
+    for line in changed.iter().chain(leftovers) {
+        say(line);
+    }
+    if changed.is_empty() {
+        say(&format!("{} up to date.", count(files.len(), "manifest")));
+    } else {
+        say("Run the same command without --check to update.");
+    }
+    Exit::no_if(!changed.is_empty() || !leftovers.is_empty())
+}
+
+fn sum_up(manifest: &Manifest) {
+    say(&manifest.summary);
+    for note in &manifest.notes {
+        say(&format!("note: {note}"));
+    }
+    for warning in &manifest.warnings {
+        say(&format!("warning: {warning}"));
+    }
+}
+
 pub fn run(global: &Global, args: &args::Manifest) -> Result<Exit> {
-    let project = global.load(&args.input.specs)?;
-    let targets = targets(project, args)?;
-    commands::protect_inputs(
-        project,
-        targets.iter().filter_map(|(.., path)| path.as_deref()),
-    )?;
-    if !may_proceed(project, args.skip_invalid) {
+    let project = project::load(global, global.policy()?, &args.input.specs)?;
+    let targets = match &args.out_dir {
+        Some(folder) => all_targets(&project, args, folder)?,
+        None => vec![only_target(&project, args)?],
+    };
+    let outputs = targets.iter().filter_map(|target| target.path.as_deref());
+    project::protect_inputs(&project, outputs)?;
+    if !may_proceed(&project, args) {
         return Ok(Exit::No);
     }
-    let build = |(route, has_subject, _): &(Route, bool, Option<PathBuf>)| {
-        reach::build_manifest(
-            project,
-            route,
-            *has_subject,
+
+    let mut manifests = Vec::new();
+    for target in &targets {
+        manifests.push(reach::build_manifest(
+            &project,
+            &target.route,
+            target.has_subject,
             format(args),
             args.strict_schemas,
-        )
-    };
-    let manifests: Vec<Manifest> = targets.iter().map(build).collect::<Result<_>>()?;
-    let files: Vec<(&Path, &str)> = targets
-        .iter()
-        .zip(&manifests)
-        .filter_map(|((.., path), manifest)| Some((path.as_deref()?, manifest.text.as_str())))
-        .collect();
-    let leftovers = args
-        .out_dir
-        .as_deref()
-        .map(|folder| leftovers(folder, &files))
-        .transpose()?
-        .unwrap_or_default();
-    let advice = "delete it if it is an old manifest, or give the manifests a folder of their own";
-    let leftovers = leftovers.iter().filter(|path| !project.was_read_from(path));
-    let leftovers: Vec<String> = leftovers
-        .map(|path| format!("{} belongs to no route; {advice}", path.display()))
-        .collect();
-    if args.check {
-        let changed: Vec<String> = files
-            .iter()
-            .filter_map(|(path, wanted)| drift(path, wanted))
-            .collect();
-        changed.iter().chain(&leftovers).for_each(|line| say(line));
-        let verdict = if changed.is_empty() {
-            format!("{} up to date.", count(files.len(), "manifest"))
-        } else {
-            "Run the same command without --check to update.".to_owned()
-        };
-        say(&verdict);
-        return Ok(Exit::no_if(!changed.is_empty() || !leftovers.is_empty()));
+        )?);
     }
+    let mut files: Vec<(&Path, &str)> = Vec::new();
+    for (target, manifest) in targets.iter().zip(&manifests) {
+        if let Some(path) = &target.path {
+            files.push((path, &manifest.text));
+        }
+    }
+    let leftovers = match &args.out_dir {
+        Some(folder) => leftovers(&project, folder, &files)?,
+        None => Vec::new(),
+    };
+    if args.check {
+        return Ok(compare(&files, &leftovers));
+    }
+
     match manifests.as_slice() {
         [only] if !args.all => print_or_write(args.output.as_deref(), &only.text)?,
         _ => write_files(files)?,
     }
     for manifest in &manifests {
-        say(&manifest.summary);
-        manifest
-            .notes
-            .iter()
-            .for_each(|note| say(&format!("note: {note}")));
-        manifest
-            .warnings
-            .iter()
-            .for_each(|warning| say(&format!("warning: {warning}")));
+        sum_up(manifest);
     }
-    leftovers
-        .iter()
-        .for_each(|leftover| say(&format!("warning: {leftover}")));
+    for leftover in &leftovers {
+        say(&format!("warning: {leftover}"));
+    }
     Ok(Exit::Fine)
 }

@@ -5,9 +5,8 @@ use clap::CommandFactory;
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 
-use super::Exit;
 use super::args::{Cli, SchemaName};
-use super::output::print;
+use super::output::{Exit, print};
 
 /// An output's schema comes from the struct that writes it, so the two cannot drift.
 fn output_schema<T: JsonSchema>() -> String {

@@ -1,444 +1,238 @@
-//! ALLOW, HOLD or DENY for one call. It is pure: no ledger, no clock, no network.
+//! ALLOW, HOLD or DENY for one call.
+//!
+//! The decision is a function of a contract, a caller and arguments. It sees no route, catalog or
+//! policy, and has no ledger, clock or network.
 
-mod guard;
+// Each group imports only from the groups above it.
+mod reason;
+
+mod header;
+mod keys;
 mod path;
 mod proposal;
+mod withheld;
 
-use std::sync::OnceLock;
+mod caller;
 
-use schemars::JsonSchema;
-use serde::Serialize;
-use serde_json::{Value, json};
+use std::sync::Arc;
 
-use crate::catalog::{Catalog, Outcome};
-use crate::diagnostic::{Failure, Result};
-use crate::exposure::{Bound, Offer, expose};
-use crate::policy::{Route, SubjectMode, Trusted};
+use serde_json::Value;
+
+use crate::contract::{ApprovalRule, Contract, Outcome, SubjectNeed, Terms};
 use crate::schema::Validator;
-use crate::{text, value};
-pub use path::could_capture;
+use crate::value;
+pub use caller::Caller;
+use caller::Slot;
 pub use proposal::Proposal;
+pub use reason::{Code, Reason};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Verdict {
-    Allow,
-    Hold,
-    Deny,
+/// The answer for one call.
+///
+/// `inputs` are what may be sent: the arguments, with the bound inputs and the defaults that
+/// conditions were judged on.
+pub enum Judgement {
+    Allow { inputs: Value },
+    Hold { inputs: Value, reasons: Vec<Reason> },
+    Deny { reasons: Vec<Reason> },
 }
 
-impl Verdict {
-    pub fn name(self) -> &'static str {
-        match self {
-            Verdict::Allow => "allow",
-            Verdict::Hold => "hold",
-            Verdict::Deny => "deny",
-        }
+/// The reasons to deny a call. There is at least one.
+struct Denial(Vec<Reason>);
+
+impl Denial {
+    fn because(code: Code, message: impl Into<String>) -> Denial {
+        Denial(vec![Reason::new(code, message)])
     }
 }
 
-#[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct Reason {
-    /// Stable; the decisions page lists the codes.
-    pub code: &'static str,
-    pub message: String,
-}
-
-impl Reason {
-    pub fn new(code: &'static str, message: impl Into<String>) -> Reason {
-        Reason {
-            code,
-            message: message.into(),
-        }
+/// Passes only if there is no reason to deny.
+fn deny_for(reasons: Vec<Reason>) -> Result<(), Denial> {
+    if reasons.is_empty() {
+        Ok(())
+    } else {
+        Err(Denial(reasons))
     }
 }
 
-#[derive(Clone, Debug)]
-pub struct Decision {
-    pub verdict: Verdict,
-    pub reasons: Vec<Reason>,
-    /// Covers the route, subject, tenant, tool definition and arguments.
-    pub action: String,
-    /// The arguments with bound inputs, and the defaults that conditions were judged on. Null for a denied call.
-    pub inputs: Value,
-}
-
-/// The output of `reach check --format json`.
-#[derive(Serialize, JsonSchema)]
-pub struct CheckJson<'a> {
-    decision: Verdict,
-    reasons: &'a [Reason],
-    /// A digest of the route, subject, tenant, tool definition and arguments.
-    action: &'a str,
-}
-
-impl Decision {
-    pub fn json(&self) -> String {
-        value::pretty(&CheckJson {
-            decision: self.verdict,
-            reasons: &self.reasons,
-            action: &self.action,
-        })
-    }
-}
-
-/// The trusted context of a call. It never comes from the model.
-#[derive(Clone, Debug, Default)]
-pub struct Caller {
-    pub subject: Option<String>,
-    pub tenant: Option<String>,
-}
-
-impl Caller {
-    /// Refuses a caller that cannot be meant, such as one whose id is an unset shell variable.
-    pub fn check(&self, route: &Route) -> Result<()> {
-        for from in [Trusted::Subject, Trusted::Tenant] {
-            if self
-                .get(from)
-                .is_some_and(|id| id.is_empty() || id.trim() != id || id.contains(char::is_control))
-            {
-                let message = format!(
-                    "the {} is empty, or has a control character or outer spaces",
-                    from.name()
-                );
-                return Err(Failure::new(message, "pass the exact id, or leave it out"));
-            }
-        }
-        route.has_subject(self.subject.is_some()).map(|_| ())
-    }
-
-    fn get(&self, from: Trusted) -> Option<&str> {
-        match from {
-            Trusted::Subject => self.subject.as_deref(),
-            Trusted::Tenant => self.tenant.as_deref(),
-        }
-    }
-
-    fn deny(&self, route: &Route, tool: &str, arguments: &Value, reasons: Vec<Reason>) -> Decision {
-        Decision {
-            verdict: Verdict::Deny,
-            reasons,
-            action: self.action(route, tool, arguments),
-            inputs: Value::Null,
-        }
-    }
-
-    fn action(&self, route: &Route, tool: &str, arguments: &Value) -> String {
-        value::digest(
-            &json!({"route": route.name, "subject": self.subject, "tenant": self.tenant, "tool": tool, "arguments": arguments}),
-        )
-    }
-}
-
-pub fn decide(
-    catalog: &Catalog,
-    route: &Route,
-    caller: &Caller,
-    tool: &str,
-    proposal: Proposal,
-) -> Result<Decision> {
-    caller.check(route)?;
-    Ok(match Judge::open(catalog, route, caller, tool) {
-        Ok(judge) => judge.decide(proposal),
-        Err(reason) => caller.deny(route, tool, &proposal.arguments, vec![reason]),
-    })
-}
-
-/// Decides the calls of one caller to one tool that it sees.
-pub struct Judge<'a> {
-    pub offer: Offer<'a>,
-    catalog: &'a Catalog,
-    caller: Caller,
-    prepared: OnceLock<Prepared>,
-}
-
-/// What is the same for every call, and costs too much to work out for tools that are never called.
-struct Prepared {
+/// A contract with its validators compiled. It serves every caller and every call.
+pub struct Judge {
+    pub contract: Arc<Contract>,
     validator: Validator,
-    definition: String,
-    trusted: Vec<Result<Value, Reason>>,
+    slots: Vec<Slot>,
 }
 
-impl<'a> Judge<'a> {
-    pub fn open(
-        catalog: &'a Catalog,
-        route: &'a Route,
-        caller: &Caller,
-        tool: &str,
-    ) -> Result<Judge<'a>, Reason> {
-        if route.subject == SubjectMode::Required && caller.subject.is_none() {
-            return Err(Reason::new(
-                "subject-missing",
-                format!("route `{}` needs a subject", route.name),
-            ));
-        }
-        let unknown = || {
-            Reason::new(
-                "unknown-tool",
-                format!("there is no tool `{}`", text::clip(tool, 100)),
-            )
-        };
-        let exposure = expose(
-            catalog.find(tool).ok_or_else(unknown)?,
-            route,
-            caller.subject.is_some(),
-        );
-        match exposure.offer {
-            Some(offer) => Ok(Judge {
-                offer,
-                catalog,
-                caller: caller.clone(),
-                prepared: OnceLock::new(),
-            }),
-            None => Err(Reason::new(
-                "hidden-tool",
-                format!(
-                    "route `{}` does not see `{tool}`: {}",
-                    route.name,
-                    exposure.why_hidden()
-                ),
-            )),
+impl Judge {
+    pub fn new(contract: Arc<Contract>) -> Judge {
+        let terms = &contract.terms;
+        let bound = terms.binding.inputs.iter();
+        Judge {
+            validator: terms.offered_schema().validator(),
+            slots: bound.map(|input| Slot::new(terms, input)).collect(),
+            contract,
         }
     }
 
-    fn prepared(&self) -> &Prepared {
-        self.prepared.get_or_init(|| Prepared {
-            validator: self.offer.validator(),
-            definition: definition(&self.offer),
-            trusted: self
-                .offer
-                .bound
-                .iter()
-                .map(|bound| self.trusted_value(bound))
-                .collect(),
-        })
-    }
-
-    /// The caller's id as the type that a bound input has. An id is never rewritten: `007` is no number.
-    fn trusted_value(&self, bound: &Bound<'_>) -> Result<Value, Reason> {
-        let (from, input) = (bound.from.name(), bound.input());
-        let missing = || {
-            Reason::new(
-                "context-missing",
-                format!("`{input}` is filled from the {from}, and the caller has none"),
-            )
-        };
-        let id = self.caller.get(bound.from).ok_or_else(missing)?;
-        let typed = serde_json::from_str::<Value>(id).ok().filter(|typed| {
-            (typed.is_number() || typed.is_boolean()) && value::canonical(typed) == id
-        });
-        let (definitions, validator) = (
-            self.offer.tool.definitions(),
-            Validator::new(self.offer.tool.definitions(), &bound.schema),
-        );
-        let fits = |candidate: &Value| {
-            value::has_only_tractable_numbers(candidate)
-                && validator.accepts(candidate)
-                && guard::inspect(definitions, &validator, &bound.schema, candidate).is_empty()
-        };
-        let invalid = || {
-            Reason::new(
-                "context-invalid",
-                format!("the {from} is not a valid `{input}`"),
-            )
-        };
-        std::iter::once(Value::from(id))
-            .chain(typed)
-            .find(fits)
-            .ok_or_else(invalid)
-    }
-
-    pub fn decide(&self, proposal: Proposal) -> Decision {
-        let (offer, prepared) = (&self.offer, self.prepared());
-        let Proposal {
-            mut arguments,
-            fault,
-            is_strict,
-        } = proposal;
-        if is_strict {
-            proposal::drop_strict_nulls(offer.tool.definitions(), &[&offer.schema], &mut arguments);
+    pub fn judge(&self, caller: &Caller, proposal: &Proposal) -> Judgement {
+        match self.allow_or_hold(caller, proposal) {
+            Ok(judgement) => judgement,
+            Err(Denial(reasons)) => Judgement::Deny { reasons },
         }
-        let inputs = fault.map_or_else(|| self.admit(&arguments), |fault| Err(vec![fault]));
-        let holds = inputs.and_then(|inputs| Ok((self.holds(&inputs)?, inputs)));
-        let (reasons, mut inputs) = match holds {
-            Ok(outcome) => outcome,
-            Err(reasons) => {
-                return self
-                    .caller
-                    .deny(offer.route, &prepared.definition, &arguments, reasons);
-            }
-        };
-        add_judged_defaults(offer, &mut inputs);
-        let action = self
-            .caller
-            .action(offer.route, &prepared.definition, &arguments);
+    }
+
+    fn allow_or_hold(&self, caller: &Caller, proposal: &Proposal) -> Result<Judgement, Denial> {
+        let terms = &self.contract.terms;
+        check_subject(terms, caller)?;
+        if let Some(fault) = &proposal.fault {
+            return Err(Denial(vec![fault.clone()]));
+        }
+
+        let mut inputs = self.admit(caller, &proposal.arguments)?;
+        let reasons = reasons_to_hold(terms, &inputs)?;
+        add_judged_defaults(terms, &mut inputs);
+
         if reasons.is_empty() {
-            let reason = Reason::new(
-                "allowed",
-                "the route sees the tool, the arguments are valid, and no approval rule applies",
-            );
-            Decision {
-                verdict: Verdict::Allow,
-                reasons: vec![reason],
-                action,
-                inputs,
-            }
+            Ok(Judgement::Allow { inputs })
         } else {
-            Decision {
-                verdict: Verdict::Hold,
-                reasons,
-                action,
-                inputs,
-            }
+            Ok(Judgement::Hold { inputs, reasons })
         }
     }
 
-    /// The arguments with the bound inputs filled in, or every reason to refuse them.
-    fn admit(&self, arguments: &Value) -> Result<Value, Vec<Reason>> {
-        let (offer, prepared) = (&self.offer, self.prepared());
-        let mut reasons = guard::bound_inputs(offer, arguments);
-        if reasons.is_empty() {
-            reasons = guard::inspect(
-                offer.tool.definitions(),
-                &prepared.validator,
-                &offer.schema,
-                arguments,
-            );
-        }
-        if reasons.is_empty() {
-            reasons.extend(
-                prepared
-                    .validator
-                    .faults(arguments)
-                    .into_iter()
-                    .map(|fault| Reason::new("invalid-arguments", fault)),
-            );
-        }
-        reasons.extend(
-            prepared
-                .trusted
-                .iter()
-                .filter_map(|trusted| trusted.clone().err()),
-        );
-        if !reasons.is_empty() {
-            return Err(reasons);
-        }
+    /// The arguments with the bound inputs filled in, if they are valid and pass every guard.
+    fn admit(&self, caller: &Caller, arguments: &Value) -> Result<Value, Denial> {
+        let terms = &self.contract.terms;
         let mut inputs = arguments.clone();
-        for (bound, trusted) in offer.bound.iter().zip(prepared.trusted.iter().flatten()) {
-            value::put(&mut inputs, &bound.path, trusted.clone());
-            if value::at(&inputs, &bound.path).is_none() {
-                let message = format!(
-                    "`{}` must be filled in, so what holds it must be an object",
-                    bound.input()
-                );
-                reasons.push(Reason::new("bound-input", message));
+
+        let mut reasons = self.faults_in(arguments);
+        for slot in &self.slots {
+            match slot.value_for(caller) {
+                Ok(trusted) => value::put(&mut inputs, &slot.input.path, trusted),
+                Err(reason) => reasons.push(reason),
             }
         }
-        reasons.extend(guard::lookalikes(offer, arguments));
-        reasons.extend(guard::headers(offer, &inputs));
-        reasons.extend(path::inspect(self.catalog, offer.tool, &inputs));
-        if reasons.is_empty() {
-            Ok(inputs)
-        } else {
-            Err(reasons)
-        }
+        deny_for(reasons)?;
+
+        let mut reasons = unfilled(terms, &inputs);
+        reasons.extend(keys::lookalikes(&terms.guards.keys, arguments));
+        reasons.extend(header::inspect(&terms.arguments, &inputs));
+        reasons.extend(path::inspect(terms, &inputs));
+        deny_for(reasons)?;
+
+        Ok(inputs)
     }
 
-    /// The reasons to hold a call, or else those to refuse it.
-    fn holds(&self, inputs: &Value) -> Result<Vec<Reason>, Vec<Reason>> {
-        let (offer, mut reasons) = (&self.offer, Vec::new());
-        if offer.tool.declaration.needs_approval {
-            reasons.push(Reason::new(
-                "approval-required",
-                "every call to this tool needs approval",
-            ));
+    /// What is wrong with the arguments themselves. The first check to fail has the clearest words.
+    fn faults_in(&self, arguments: &Value) -> Vec<Reason> {
+        let terms = &self.contract.terms;
+        let bound = keys::bound_names(terms, arguments);
+        if !bound.is_empty() {
+            return bound;
         }
-        if offer.is_held_at_risk() {
-            reasons.push(Reason::new(
-                "risk-hold",
-                format!(
-                    "this route holds calls of {} risk",
-                    offer.tool.interface.risk.name()
-                ),
-            ));
+        let withheld = withheld::inspect(terms.offered_schema(), &self.validator, arguments);
+        if !withheld.is_empty() {
+            return withheld;
         }
-        for rule in &offer.tool.interface.rules {
-            let condition = &rule.condition;
-            let label = condition
-                .label
-                .as_ref()
-                .map(|label| format!(": {label}"))
-                .unwrap_or_default();
-            match rule.judge_call(inputs) {
-                Outcome::Passes => {}
-                Outcome::Matches => reasons.push(Reason::new(
-                    "condition-matched",
-                    format!("`{condition}` matches{label}"),
-                )),
-                Outcome::Undecided => {
-                    reasons.push(Reason::new(
-                        "condition-undecided",
-                        format!(
-                            "`{condition}` cannot be decided, as `{}` has no value to compare",
-                            condition.param
-                        ),
-                    ));
-                }
-                Outcome::IllTyped => {
-                    return Err(vec![Reason::new(
-                        "invalid-arguments",
-                        format!("`{}` must be {}", condition.param, rule.types),
-                    )]);
-                }
+        let faults = self.validator.faults(arguments).into_iter();
+        faults
+            .map(|fault| Reason::new(Code::InvalidArguments, fault))
+            .collect()
+    }
+}
+
+fn check_subject(terms: &Terms, caller: &Caller) -> Result<(), Denial> {
+    match (terms.subject, &caller.subject) {
+        (SubjectNeed::Required, None) => Err(Denial::because(
+            Code::SubjectMissing,
+            "this tool needs a subject",
+        )),
+        (SubjectNeed::Anonymous, Some(_)) => Err(Denial::because(
+            Code::ContextInvalid,
+            "the route is anonymous, and the caller has a subject",
+        )),
+        (SubjectNeed::Required, Some(_))
+        | (SubjectNeed::Anonymous, None)
+        | (SubjectNeed::Optional, _) => Ok(()),
+    }
+}
+
+/// Bound inputs that found no place, because the model sent a list or a string for their object.
+fn unfilled(terms: &Terms, inputs: &Value) -> Vec<Reason> {
+    let mut reasons = Vec::new();
+    for bound in &terms.binding.inputs {
+        if value::at(inputs, &bound.path).is_none() {
+            let input = bound.input();
+            let message =
+                format!("`{input}` must be filled in, so what holds it must be an object");
+            reasons.push(Reason::new(Code::BoundInput, message));
+        }
+    }
+    reasons
+}
+
+fn reasons_to_hold(terms: &Terms, inputs: &Value) -> Result<Vec<Reason>, Denial> {
+    let mut reasons = Vec::new();
+    if terms.approval.is_required {
+        let message = "every call to this tool needs approval";
+        reasons.push(Reason::new(Code::ApprovalRequired, message));
+    }
+    if terms.approval.is_held_at_risk {
+        let message = format!("this route holds calls of {} risk", terms.risk.name());
+        reasons.push(Reason::new(Code::RiskHold, message));
+    }
+
+    for rule in terms.approval.rules.iter() {
+        let condition = &rule.condition;
+        let param = &condition.param;
+        match rule.judge_call(inputs) {
+            Outcome::Passes => {}
+            Outcome::Matches => {
+                let message = match &condition.label {
+                    Some(label) => format!("`{condition}` matches: {label}"),
+                    None => format!("`{condition}` matches"),
+                };
+                reasons.push(Reason::new(Code::ConditionMatched, message));
+            }
+            Outcome::Undecided => {
+                let message = format!(
+                    "`{condition}` cannot be decided, as `{param}` has no value to compare"
+                );
+                reasons.push(Reason::new(Code::ConditionUndecided, message));
+            }
+            Outcome::IllTyped => {
+                let message = format!("`{param}` must be {}", rule.types);
+                return Err(Denial::because(Code::InvalidArguments, message));
             }
         }
-        Ok(reasons)
     }
+    Ok(reasons)
 }
 
 /// Writes out the defaults that conditions were judged on, so that the API cannot apply others.
-fn add_judged_defaults(offer: &Offer<'_>, inputs: &mut Value) {
-    let (definitions, schema) = (offer.tool.definitions(), &offer.tool.arguments().schema);
-    for rule in &offer.tool.interface.rules {
-        // An object that was sent as null, or that needs more than this value, is not made up for it.
-        let can_hold = |depth: usize| match value::at(inputs, &rule.path[..depth]) {
-            Some(parent) => parent.is_object(),
-            None => definitions
-                .possible_at(schema, &rule.path[..depth])
-                .required
-                .iter()
-                .all(|name| *name == rule.path[depth]),
-        };
-        let is_wanted =
-            value::at(inputs, &rule.path).is_none() && (1..rule.path.len()).all(can_hold);
-        if let Some(default) = rule.judged_default().filter(|_| is_wanted) {
+fn add_judged_defaults(terms: &Terms, inputs: &mut Value) {
+    for rule in terms.approval.rules.iter() {
+        if let Some(default) = rule.judged_default()
+            && value::at(inputs, &rule.path).is_none()
+            && has_room_for_default(terms, rule, inputs)
+        {
             value::put(inputs, &rule.path, default.clone());
         }
     }
 }
 
-/// A digest of all that says what a call to this tool does.
-fn definition(offer: &Offer<'_>) -> String {
-    let (operation, arguments) = (offer.tool.operation, offer.tool.arguments());
-    let bindings = arguments.list.iter().map(|argument| {
-        json!([
-            argument.name,
-            argument.describe(&[]),
-            argument.style.map(|style| (style.name, style.explode))
-        ])
-    });
-    value::digest(&json!({
-        "name": operation.name,
-        "method": operation.method,
-        "path": operation.path,
-        "servers": operation.servers,
-        "upstream": operation.spec.upstream,
-        "description": offer.tool.interface.description,
-        "content_type": arguments.body.as_ref().map(|body| &body.media_type),
-        "schema": offer.input_schema(),
-        "bindings": bindings.collect::<Value>(),
-        "bound": offer.bound.iter().map(|bound| json!([bound.path, bound.from])).collect::<Value>(),
-        "capability": offer.tool.declaration.written,
-        "always_held": offer.is_always_held(),
-    }))
+/// An object that was sent as null, or that needs more than the default, is not made up for it.
+fn has_room_for_default(terms: &Terms, rule: &ApprovalRule, inputs: &Value) -> bool {
+    let schema = &terms.arguments.schema;
+    for (depth, name) in rule.path.iter().enumerate().skip(1) {
+        let holder = &rule.path[..depth];
+        let has_room = match value::at(inputs, holder) {
+            Some(given) => given.is_object(),
+            None => {
+                let possible = schema.definitions.possible_at(&schema.root, holder);
+                possible.required.iter().all(|required| required == name)
+            }
+        };
+        if !has_room {
+            return false;
+        }
+    }
+    true
 }

@@ -1,102 +1,117 @@
 //! The arguments that a model proposed, read strictly.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::Reason;
+use super::reason::{Code, Reason};
+use crate::contract::Schema;
 use crate::diagnostic::{Result, SourceFile};
 use crate::schema::{self, Definitions, Types};
 use crate::source::{Syntax, Tree};
 use crate::{text, value};
 
+/// The arguments of one call, as the model wrote them.
 pub struct Proposal {
     pub(super) arguments: Value,
     /// Why the arguments must be refused, whatever the tool.
     pub(super) fault: Option<Reason>,
-    /// Whether the model saw strict schemas, in which every optional argument is required and nullable.
+    /// Whether the model saw strict schemas, where each optional argument is required and nullable.
     pub is_strict: bool,
 }
 
 impl Proposal {
     pub fn parse(source: &Arc<SourceFile>) -> Result<Proposal> {
         let tree = Tree::parse(source, Syntax::Json)?;
-        let proposal = Proposal::from(tree.root().to_json());
-        let repeated = tree
-            .repeated_keys()
-            .into_iter()
-            .find_map(|key| key.as_str());
-        let fault = repeated.map(|key| {
-            Reason::new(
-                "invalid-arguments",
-                format!("the key `{}` is repeated", text::clip(key, 100)),
-            )
-        });
-        Ok(Proposal {
-            fault: fault.or(proposal.fault),
-            ..proposal
-        })
+        let mut proposal = Proposal::from(tree.root().to_json());
+        let mut repeated = tree.repeated_keys().into_iter();
+        if let Some(key) = repeated.find_map(|key| key.as_str()) {
+            let message = format!("the key `{}` is repeated", text::clip(key, 100));
+            proposal.fault = Some(Reason::new(Code::InvalidArguments, message));
+        }
+        Ok(proposal)
     }
 
     /// Text that is not JSON is a call to refuse, not a failure.
     pub fn from_text(json: &str) -> Proposal {
-        Proposal::parse(&SourceFile::new(
-            "<arguments>".to_owned(),
-            Default::default(),
-            json.to_owned(),
-        ))
-        .unwrap_or_else(|failure| Proposal {
-            arguments: Value::from(json),
-            fault: Some(Reason::new("invalid-arguments", failure.message)),
-            is_strict: false,
-        })
+        let source = SourceFile::new("<arguments>".to_owned(), PathBuf::new(), json.to_owned());
+        match Proposal::parse(&source) {
+            Ok(proposal) => proposal,
+            Err(failure) => Proposal {
+                arguments: Value::from(json),
+                fault: Some(Reason::new(Code::InvalidArguments, failure.message)),
+                is_strict: false,
+            },
+        }
+    }
+
+    pub fn arguments(&self) -> &Value {
+        &self.arguments
+    }
+
+    /// Strict mode has no way to leave an argument out, so there a null that `schema` does not
+    /// admit stands for that. This removes such nulls.
+    pub fn drop_strict_nulls(&mut self, schema: &Schema) {
+        if self.is_strict {
+            drop_nulls(&schema.definitions, &[&schema.root], &mut self.arguments);
+        }
     }
 }
 
 impl From<Value> for Proposal {
     fn from(arguments: Value) -> Proposal {
-        let vast = || {
-            Reason::new(
-                "invalid-arguments",
-                format!("a number has more than {} digits", value::MAX_DIGITS),
-            )
-        };
+        let mut fault = None;
+        if !value::has_only_tractable_numbers(&arguments) {
+            let message = format!("a number has more than {} digits", value::MAX_DIGITS);
+            fault = Some(Reason::new(Code::InvalidArguments, message));
+        }
         Proposal {
-            fault: (!value::has_only_tractable_numbers(&arguments)).then(vast),
             arguments,
+            fault,
             is_strict: false,
         }
     }
 }
 
-/// Removes each null that the tool's own schema does not admit, since strict mode has no other way to leave one out.
-pub(super) fn drop_strict_nulls(definitions: &Definitions, schemas: &[&Value], value: &mut Value) {
-    let applicable = definitions.alternatives(schemas);
+fn drop_nulls(definitions: &Definitions, schemas: &[&Value], value: &mut Value) {
+    let branches = definitions.alternatives(schemas);
     match value {
         Value::Array(items) => {
-            let schemas = Definitions::parts(&applicable, None);
-            items
-                .iter_mut()
-                .for_each(|item| drop_strict_nulls(definitions, &schemas, item));
+            let item_schemas = Definitions::parts(&branches, None);
+            for item in items {
+                drop_nulls(definitions, &item_schemas, item);
+            }
         }
-        Value::Object(members) => members.retain(|name, member| {
-            let parts = Definitions::parts(&applicable, Some(name));
-            drop_strict_nulls(definitions, &parts, member);
-            let admits_null = || {
-                let mut declared = applicable
-                    .iter()
-                    .filter_map(|schema| schema.get("properties")?.get(name));
-                declared.any(|schema| match definitions.intended_at(schema, &[]).types {
-                    // Strict mode takes a schema with properties and no `type` for an object.
-                    Types::ANY => definitions
-                        .alternatives(&[schema])
-                        .iter()
-                        .all(|branch| branch.get("properties").is_none()),
-                    types => types.overlaps(Types::NULL),
-                })
-            };
-            !member.is_null() || !schema::declares(&applicable, name) || admits_null()
-        }),
+        Value::Object(members) => {
+            members.retain(|name, member| {
+                !member.is_null() || !means_left_out(definitions, &branches, name)
+            });
+            for (name, member) in members {
+                let member_schemas = Definitions::parts(&branches, Some(name));
+                drop_nulls(definitions, &member_schemas, member);
+            }
+        }
         _ => {}
     }
+}
+
+/// Whether the property `name` is declared, and no branch admits null for it.
+fn means_left_out(definitions: &Definitions, branches: &[&Value], name: &str) -> bool {
+    let mut declared = branches
+        .iter()
+        .filter_map(|branch| branch.get("properties")?.get(name));
+    schema::declares(branches, name) && !declared.any(|schema| admits_null(definitions, schema))
+}
+
+fn admits_null(definitions: &Definitions, schema: &Value) -> bool {
+    let types = definitions.intended_at(schema, &[]).types;
+    if types != Types::ANY {
+        return types.contains(Types::NULL);
+    }
+    // Strict mode takes a schema with properties and no `type` for an object.
+    let branches = definitions.alternatives(&[schema]);
+    branches
+        .iter()
+        .all(|branch| branch.get("properties").is_none())
 }

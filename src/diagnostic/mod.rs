@@ -56,7 +56,8 @@ impl Diagnostic {
 
     /// Whether this finding keeps its operation from becoming a tool.
     pub fn hides(&self) -> bool {
-        self.severity == Severity::Error && self.rule.class() == Class::Hides
+        let can_hide = matches!(self.rule.class(), Class::Hides | Class::HidesSpec);
+        can_hide && self.severity == Severity::Error
     }
 }
 

@@ -1,257 +1,165 @@
-//! Denials that no schema shows. When what they protect goes, calls that they stopped get through.
+//! Keys that BASE denied although its schema accepted them, and that could get past HEAD.
 
 use std::collections::BTreeSet;
 
-use foldhash::HashSet;
-use serde_json::{Value, json};
-
-use super::arguments::{key_of, request_schema};
-use super::{Cause, Finding, Kind};
-use crate::catalog::{Argument, Naming};
-use crate::exposure::Offer;
-use crate::openapi::Place;
-use crate::schema::{self, Definitions, PatternCache, Types};
+use super::change::Finding;
+use super::kind::Kind;
+use super::opening::Openings;
+use super::pair::Sides;
+use super::request::{InputKey, bound_inputs, key_of, path_of};
+use crate::contract::{BoundName, Lookalike, Naming, Neighbours, Terms, is_read_as, without_x};
+use crate::schema::Types;
 use crate::text;
 
-/// Whether a value for `schemas` can be a list, or an object with keys that no schema names.
-fn is_open(definitions: &Definitions, schemas: &[&Value]) -> bool {
-    let is_closed = |schema: &&Value| {
-        schema.get("additionalProperties") == Some(&Value::Bool(false))
-            && schema.get("patternProperties").is_none()
-    };
-    schemas.iter().any(|schema| {
-        let types = definitions.possible_at(schema, &[]).types;
-        types.overlaps(Types::ARRAY)
-            || (types.overlaps(Types::OBJECT)
-                && !definitions.conjuncts(&[schema]).iter().any(is_closed))
-    })
-}
-
-fn is_open_argument(offer: &Offer<'_>, argument: &Argument) -> bool {
-    let (definitions, schema) = (
-        offer.tool.definitions(),
-        offer.tool.arguments().schema_of(argument),
-    );
-    let items = Definitions::parts(&definitions.conjuncts(&[schema]), None);
-    let is_plain_list = !definitions
-        .possible_at(schema, &[])
-        .types
-        .overlaps(Types::OBJECT)
-        && !items.is_empty()
-        && !is_open(definitions, &items);
-    is_open(definitions, &[schema]) && !is_plain_list
-}
-
-/// Nested inputs that conditions no longer name, so that other spellings of them pass.
-fn unconditioned(old: &Offer<'_>, new: &Offer<'_>) -> Vec<String> {
-    let kept: Vec<_> = new
-        .tool
-        .interface
-        .rules
-        .iter()
-        .map(|rule| key_of(new.tool, &rule.path))
-        .collect();
-    let lost = old
-        .tool
-        .interface
-        .rules
-        .iter()
-        .filter(|rule| !kept.contains(&key_of(old.tool, &rule.path)));
-    let still_open = lost.filter(|rule| {
-        let Some(path) = super::arguments::path_of(new.tool, &key_of(old.tool, &rule.path)) else {
-            return false;
-        };
-        (1..path.len()).any(|depth| {
-            is_open(
-                new.tool.definitions(),
-                &new.tool
-                    .definitions()
-                    .declared_at(&new.schema, &path[..depth]),
-            )
-        })
-    });
-    still_open
-        .map(|rule| rule.condition.param.clone())
-        .collect()
-}
-
-/// `bind` keys that the route dropped, where an open object could now carry them.
-fn unbound(old: &Offer<'_>, new: &Offer<'_>) -> Vec<String> {
-    let dropped = old.route.binds.iter().filter(|bind| {
-        !new.route
-            .binds
-            .iter()
-            .any(|kept| Naming::Loose.matches(Place::Body, &kept.key, &bind.key))
-    });
-    let could_carry = |key: &str| {
-        let leads_to = |argument: &Argument| {
-            Naming::splits(key).any(|(first, rest)| {
-                rest.is_some()
-                    && argument
-                        .input
-                        .as_ref()
-                        .is_some_and(|input| Naming::Loose.matches(argument.place, input, first))
-            })
-        };
-        new.arguments().any(|argument| {
-            (argument.is_spread() && is_open_argument(new, argument)) || leads_to(argument)
-        })
-    };
-    dropped
-        .filter(|bind| could_carry(&bind.key))
-        .map(|bind| bind.key.clone())
-        .collect()
-}
-
-/// Names in the query or a form that an object's keys, which are sent beside them, no longer collide with.
-fn unreserved(old: &Offer<'_>, new: &Offer<'_>, place: Place) -> Vec<String> {
-    let reserved = |offer: &Offer<'_>| {
-        let arguments = offer.tool.arguments();
-        let here = arguments
-            .list
-            .iter()
-            .filter(|argument| argument.place == place);
-        let credentials = arguments
-            .query_credentials
-            .iter()
-            .filter(|_| place == Place::Query);
-        here.filter_map(|argument| argument.input.as_ref())
-            .chain(credentials)
-            .cloned()
-            .collect::<BTreeSet<String>>()
-    };
-    let takes_keys = |argument: &Argument| {
-        new.tool
-            .definitions()
-            .possible_at(new.tool.arguments().schema_of(argument), &[])
-            .types
-            .overlaps(Types::OBJECT)
-    };
-    let is_field = |argument: &Argument| argument.place == place && argument.input.is_some();
-    let spreads = new
-        .arguments()
-        .any(|argument| is_field(argument) && argument.is_spread() && takes_keys(argument));
-    if spreads {
-        reserved(old).difference(&reserved(new)).cloned().collect()
-    } else {
-        Vec::new()
+/// One finding for all of `names`, if there are any.
+pub(super) fn dropped(guard: &str, names: &BTreeSet<String>, what: &str) -> Option<Finding> {
+    if names.is_empty() {
+        return None;
     }
+    let message = format!("{} {what}", text::list(names));
+    Some(Finding::new(Kind::GuardDropped, message).about(guard))
 }
 
-/// `readOnly` names that no branch of an open object forbids any more.
-fn unforbidden(old: &Offer<'_>, new: &Offer<'_>) -> Vec<String> {
-    const MAX_STEPS: usize = 100_000;
-    let (before, after) = (old.tool.definitions(), new.tool.definitions());
-    if !before
-        .reachable(&old.schema)
-        .iter()
-        .any(|schema| schema.get(schema::FORBIDDEN).is_some())
-    {
-        return Vec::new();
+/// `bind` keys that the route no longer refuses, and that a call to this tool could now carry.
+pub(super) fn dropped_bound_names(guarded: &[BoundName], terms: Sides<&Terms>) -> Option<Finding> {
+    let mut lost = BTreeSet::new();
+    for BoundName { key, from: _ } in guarded {
+        let mut kept = terms.head.guards.bound_names.iter();
+        if !kept.any(|kept| refuses_the_same(&kept.key, key)) && call_may_give(terms, key) {
+            lost.insert(key.clone());
+        }
     }
-    let requests = [request_schema(old), request_schema(new)];
-    let mut visited: HashSet<[Vec<*const Value>; 2]> = HashSet::default();
-    let mut stack: Vec<(Vec<&Value>, Vec<&Value>)> = vec![(vec![&requests[0]], vec![&requests[1]])];
-    let mut lost: BTreeSet<String> = BTreeSet::new();
-    while let Some((was, now)) = stack.pop() {
-        let (theirs, ours) = (before.alternatives(&was), after.alternatives(&now));
-        if was.is_empty()
-            || !visited.insert([&theirs, &ours].map(|all| {
-                all.iter()
-                    .map(|schema| std::ptr::from_ref(*schema))
-                    .collect()
-            }))
-        {
+    let what = "is no longer bound, so a call may carry it under a key of an object";
+    dropped("bound", &lost, what)
+}
+
+/// Whether two `bind` keys differ only in case and punctuation, name by name.
+fn refuses_the_same(one: &str, other: &str) -> bool {
+    let is_same_name = |(one, other): (&str, &str)| {
+        text::is_same_folded(one, other) && text::is_same_folded(without_x(one), without_x(other))
+    };
+    one.split('.').count() == other.split('.').count()
+        && one.split('.').zip(other.split('.')).all(is_same_name)
+}
+
+/// Whether a call that is valid in HEAD can hold something under a `bind` key.
+fn call_may_give(terms: Sides<&Terms>, dotted: &str) -> bool {
+    // An input that BASE filled is reported as `binding-dropped`. Other ways in are looked for here.
+    let was_bound = bound_inputs(terms.base);
+    let is_new = |path: &[String]| !was_bound.contains_key(&key_of(terms.head, path));
+
+    let offered = terms.head.offered_schema();
+    let openings = Openings::new(&offered.definitions);
+    for argument in terms.head.offered_arguments() {
+        let schema = &offered.root["properties"][&argument.name];
+        let path = std::slice::from_ref(&argument.name);
+        if argument.is_spread() && openings.value_may_give(schema, dotted, path, &is_new) {
+            return true;
+        }
+        let Some(input) = &argument.input else {
             continue;
+        };
+        for rest in Naming::rests(argument.place, input, dotted) {
+            let may_give = match rest {
+                Some(rest) => openings.value_may_give(schema, rest, path, &is_new),
+                None => is_new(path),
+            };
+            if may_give {
+                return true;
+            }
         }
-        if visited.len() > MAX_STEPS {
-            return vec!["(too many to compare)".to_owned()];
-        }
-        let still = schema::forbidden(&ours);
-        let gone = schema::forbidden(&theirs)
-            .into_iter()
-            .filter(|name| !still.contains(name));
-        lost.extend(
-            gone.filter(|name| schema::declares(&ours, name) || is_open(after, &now))
-                .map(str::to_owned),
-        );
-        let names: BTreeSet<Option<&str>> = theirs
-            .iter()
-            .flat_map(|schema| schema::properties(schema))
-            .map(|(name, _)| Some(name.as_str()))
-            .chain([None, Some("")])
-            .collect();
-        stack.extend(names.into_iter().map(|name| {
-            (
-                Definitions::parts(&theirs, name),
-                Definitions::parts(&ours, name),
-            )
-        }));
     }
-    lost.into_iter().collect()
+    false
 }
 
-/// Patterns that could not be checked, and so denied every value, and that are gone.
-fn unblocked(old: &Offer<'_>, new: &Offer<'_>) -> Vec<String> {
-    fn patterns<'a>(offer: &'a Offer<'_>) -> BTreeSet<&'a str> {
-        offer
-            .tool
-            .definitions()
-            .reachable(&offer.schema)
-            .into_iter()
-            .filter_map(|schema| schema.get("pattern")?.as_str())
-            .collect()
+/// Names whose other spellings an object could not hold in BASE, and may in HEAD.
+pub(super) fn dropped_lookalikes(
+    guarded: &BTreeSet<Lookalike>,
+    terms: Sides<&Terms>,
+) -> Option<Finding> {
+    let mut lost = BTreeSet::new();
+    for lookalike in guarded {
+        let holder_key = key_of(terms.base, &lookalike.holder);
+        if gets_past(lookalike, terms.head, &holder_key) {
+            lost.insert(lookalike.name.clone());
+        }
     }
-    let gone = &patterns(old) - &patterns(new);
-    gone.into_iter()
-        .filter(|pattern| PatternCache::default().matches(pattern, "").is_none())
-        .map(str::to_owned)
-        .collect()
+    let what = "is no longer protected, so a key that a server may read as it is not denied";
+    dropped("lookalike", &lost, what)
 }
 
-pub(super) fn compare(old: &Offer<'_>, new: &Offer<'_>) -> Vec<Finding> {
-    let lost = [
-        (
-            "conditioned",
-            unconditioned(old, new),
-            "has no condition now, so other spellings of it are no longer denied",
-            Cause::Spec,
-        ),
-        (
-            "bound",
-            unbound(old, new),
-            "is no longer bound, so an open object may carry it",
-            Cause::Policy,
-        ),
-        (
-            "reserved",
-            [Place::Query, Place::Body]
-                .map(|place| unreserved(old, new, place))
-                .concat(),
-            "is no longer reserved, so an object's key may supply it",
-            Cause::Spec,
-        ),
-        (
-            "forbidden",
-            unforbidden(old, new),
-            "is no longer `readOnly` in any branch, so it may be sent",
-            Cause::Spec,
-        ),
-        (
-            "pattern",
-            unblocked(old, new),
-            "could not be checked and is gone, so the values it blocked may pass",
-            Cause::Spec,
-        ),
-    ];
-    let lost = lost.into_iter().filter(|(_, names, ..)| !names.is_empty());
-    lost.map(|(guard, names, what, cause)| {
-        Finding::new(
-            Kind::GuardDropped,
-            format!("{} {what}", text::list(&names)),
-            json!([guard, names]),
-        )
-        .caused_by(cause)
+/// Whether the object at `holder_key` can, in HEAD, hold a key that `lookalike` refused in BASE.
+fn gets_past(lookalike: &Lookalike, head: &Terms, holder_key: &InputKey) -> bool {
+    let Some(holder) = path_of(head, holder_key) else {
+        // The fields of a whole body may have become arguments, which are all declared.
+        return holder_key.len() == 1 && is_now_an_argument(lookalike, head, holder_key);
+    };
+    let mut successors = head.guards.keys.lookalikes.iter().filter(|successor| {
+        successor.holder == holder && is_read_as(&lookalike.name, &successor.name)
+    });
+    let spares_more = |successor: &Lookalike| {
+        let mut spared = successor.spared.iter();
+        spared.any(|key| lookalike.refuses(key))
+    };
+    if successors.clone().next().is_some() {
+        return successors.all(spares_more);
+    }
+
+    let schema = head.offered_schema();
+    let openings = Openings::new(&schema.definitions);
+    for declared in schema.declared_at(&holder) {
+        let keys = openings.declared_keys(declared);
+        if openings.has_free_keys(declared) || keys.iter().any(|(key, _)| lookalike.refuses(key)) {
+            return true;
+        }
+    }
+    may_be_undeclared(head, &holder)
+}
+
+fn is_now_an_argument(lookalike: &Lookalike, head: &Terms, place_key: &InputKey) -> bool {
+    head.offered_arguments().any(|argument| {
+        let input = argument.input.as_deref().unwrap_or_default();
+        *place_key == [argument.place.name()] && lookalike.refuses(input)
     })
-    .collect()
+}
+
+/// Whether a value at `path` can come as a free key of an object further up, and so be anything.
+fn may_be_undeclared(terms: &Terms, path: &[String]) -> bool {
+    let schema = terms.offered_schema();
+    if schema.definitions.possible_at(&schema.root, path).types != Types::ANY {
+        return false;
+    }
+    let openings = Openings::new(&schema.definitions);
+    (1..path.len()).any(|depth| {
+        let mut declared = schema.declared_at(&path[..depth]).into_iter();
+        declared.any(|above| openings.has_free_keys(above))
+    })
+}
+
+/// Objects that could have no key in common in BASE, and may in HEAD.
+pub(super) fn dropped_neighbours(guarded: &[Neighbours], terms: Sides<&Terms>) -> Option<Finding> {
+    let mut lost = BTreeSet::new();
+    for neighbours in guarded {
+        let (Some(argument), Some(other)) = (
+            object_in_head(terms, &neighbours.argument),
+            object_in_head(terms, &neighbours.other),
+        ) else {
+            continue;
+        };
+        let successor = Neighbours { argument, other };
+        if !terms.head.guards.keys.neighbours.contains(&successor) {
+            lost.insert(successor.argument);
+        }
+    }
+    dropped("neighbours", &lost, "may now have keys in common")
+}
+
+/// What an argument of BASE is called in HEAD, if it can still be an object.
+fn object_in_head(terms: Sides<&Terms>, name: &String) -> Option<String> {
+    let key = key_of(terms.base, std::slice::from_ref(name));
+    let path = path_of(terms.head, &key)?;
+    let schema = &terms.head.arguments.schema;
+    let possible = schema.definitions.possible_at(&schema.root, &path);
+    let may_be_object = possible.types.contains(Types::OBJECT);
+    may_be_object.then(|| path.join("."))
 }

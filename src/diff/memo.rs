@@ -14,15 +14,11 @@ impl<K, V> Default for Memo<K, V> {
 }
 
 impl<K: Eq + Hash, V: Clone> Memo<K, V> {
-    /// `work` must not use rayon: while it waited, its thread could take up a job that asks for the same key.
+    /// `work` must not use rayon: while it waited, its thread could take up a job for the same key.
     pub fn get(&self, key: K, work: impl FnOnce() -> V) -> V {
-        let answer = self
-            .0
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .entry(key)
-            .or_default()
-            .clone();
+        let mut answers = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let answer = answers.entry(key).or_default().clone();
+        drop(answers);
         answer.get_or_init(work).clone()
     }
 }

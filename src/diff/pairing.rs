@@ -1,66 +1,83 @@
-//! Which tool of one release is which of the other. A tool is its endpoint first, and its name only after that.
+//! Which tool of one release is which of the other.
+
+use std::collections::VecDeque;
 
 use foldhash::HashMap;
 
-use crate::catalog::Operation;
+use super::pair::Sides;
+use crate::contract::Contract;
 use crate::exposure::Offer;
 
+/// The tools that one route sees in either release.
 pub(super) struct Pairing<'a> {
-    pub kept: Vec<(Offer<'a>, Offer<'a>)>,
+    pub kept: Vec<Sides<Offer<'a>>>,
     pub removed: Vec<Offer<'a>>,
     pub added: Vec<Offer<'a>>,
 }
 
-pub(super) fn pair<'a>(base: Vec<Offer<'a>>, head: Vec<Offer<'a>>) -> Pairing<'a> {
-    let identities: [fn(&Operation) -> String; 4] = [
-        |operation| format!("{} {}", operation.name, operation.endpoint()),
-        |operation| {
-            format!(
-                "{:?} {:?} {}",
-                operation.spec.upstream,
-                operation.servers,
-                operation.endpoint()
-            )
-        },
-        Operation::endpoint,
-        |operation| operation.name.clone(),
+/// What two tools may have in common. A tool is its endpoint first, and its name only after that.
+#[derive(Clone, Copy)]
+enum Likeness {
+    NameAndEndpoint,
+    ServersAndEndpoint,
+    Endpoint,
+    Name,
+}
+
+impl Likeness {
+    /// The surest first.
+    const ALL: [Likeness; 4] = [
+        Likeness::NameAndEndpoint,
+        Likeness::ServersAndEndpoint,
+        Likeness::Endpoint,
+        Likeness::Name,
     ];
+
+    fn of(self, contract: &Contract) -> String {
+        let name = &contract.text.name;
+        let endpoint = &contract.terms.endpoint;
+        match self {
+            Likeness::NameAndEndpoint => format!("{name} {}", endpoint.shape()),
+            Likeness::ServersAndEndpoint => {
+                let shape = endpoint.shape();
+                format!("{:?} {:?} {shape}", endpoint.upstream, endpoint.servers)
+            }
+            Likeness::Endpoint => endpoint.shape(),
+            Likeness::Name => name.clone(),
+        }
+    }
+}
+
+pub(super) fn pair(offers: Sides<Vec<Offer<'_>>>) -> Pairing<'_> {
     let mut pairing = Pairing {
         kept: Vec::new(),
-        removed: base,
-        added: head,
+        removed: offers.base,
+        added: offers.head,
     };
-    for identity in identities {
-        if pairing.removed.is_empty() || pairing.added.is_empty() {
-            break;
+    for likeness in Likeness::ALL {
+        if !pairing.removed.is_empty() && !pairing.added.is_empty() {
+            pairing.pair_by(likeness);
         }
-        let mut waiting: HashMap<String, Vec<usize>> = HashMap::default();
-        pairing
-            .removed
-            .iter()
-            .enumerate()
-            .rev()
-            .for_each(|(index, offer)| {
-                waiting
-                    .entry(identity(offer.tool.operation))
-                    .or_default()
-                    .push(index)
-            });
-        let mut base: Vec<Option<Offer<'a>>> = std::mem::take(&mut pairing.removed)
-            .into_iter()
-            .map(Some)
-            .collect();
-        for offer in std::mem::take(&mut pairing.added) {
-            match waiting
-                .get_mut(&identity(offer.tool.operation))
-                .and_then(Vec::pop)
-                .and_then(|index| base[index].take())
-            {
-                Some(before) => pairing.kept.push((before, offer)),
-                None => pairing.added.push(offer),
-            }
-        }
-        pairing.removed = base.into_iter().flatten().collect();
     }
     pairing
+}
+
+impl<'a> Pairing<'a> {
+    /// Moves the tools that are alike from `removed` and `added` to `kept`.
+    fn pair_by(&mut self, likeness: Likeness) {
+        let mut waiting: HashMap<String, VecDeque<Offer<'a>>> = HashMap::default();
+        for offer in self.removed.drain(..) {
+            let alike = waiting.entry(likeness.of(&offer.contract)).or_default();
+            alike.push_back(offer);
+        }
+        for head in std::mem::take(&mut self.added) {
+            let alike = waiting.get_mut(&likeness.of(&head.contract));
+            match alike.and_then(VecDeque::pop_front) {
+                Some(base) => self.kept.push(Sides { base, head }),
+                None => self.added.push(head),
+            }
+        }
+        self.removed.extend(waiting.into_values().flatten());
+        self.removed.sort_by_key(|offer| offer.tool.name());
+    }
 }

@@ -6,7 +6,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Cause, Change, Diff, Effect, Kind};
+use super::change::{Cause, Change, Diff};
+use super::kind::{Effect, Kind};
 use crate::sarif::{self, SarifResult, SarifRule};
 use crate::{text, value};
 

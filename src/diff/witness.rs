@@ -1,177 +1,218 @@
-//! Whole arguments that BASE holds and HEAD allows. Each is a guess until the decision function confirms it.
+//! Whole arguments that BASE holds and HEAD allows.
+//!
+//! Each is a guess until the decision itself confirms it, so a witness that is shown is real.
+
+use std::sync::Arc;
 
 use bigdecimal::{RoundingMode, Zero};
 use serde_json::{Value, json};
 
-use super::approval::{Input, Stop};
-use crate::catalog::Catalog;
-use crate::decision::{Caller, Judge, Proposal, Verdict};
-use crate::exposure::Offer;
+use super::conditioned::{Input, State, Stop};
+use super::pair::Sides;
+use crate::contract::{Contract, SubjectNeed, Terms, Trusted};
+use crate::decision::{Caller, Judge, Judgement, Proposal};
 use crate::openapi::scalar;
-use crate::policy::Trusted;
+use crate::schema::Validator;
 use crate::value;
 
+/// How many different example calls each attempt starts from.
 const VARIANTS: usize = 4;
 const MAX_ATTEMPTS: usize = 400;
 
-fn caller(offers: [&Offer<'_>; 2]) -> Caller {
-    let id = |from: Trusted| {
-        let example = |offer: &&Offer<'_>| {
-            offer
-                .bound
-                .iter()
-                .find(|bound| bound.from == from)
-                .map(|bound| offer.tool.definitions().example(&[&bound.schema], &[], 0))
-        };
-        offers.iter().find_map(example).map(|id| scalar(&id))
+/// An input, and the states in which HEAD lets it pass.
+struct Passing<'a> {
+    input: &'a Input<'a>,
+    states: Vec<State>,
+}
+
+/// What makes BASE hold the call.
+#[derive(Clone, Copy)]
+enum Lead<'a> {
+    EveryCall,
+    Input(&'a Input<'a>, &'a State),
+}
+
+pub(super) fn find(contracts: Sides<&Arc<Contract>>, inputs: &[Input<'_>]) -> Option<Value> {
+    let terms = contracts.map(|contract| &contract.terms);
+    let mut passing = Vec::new();
+    for input in inputs {
+        let mut states = candidates(terms.head, input);
+        states.retain(|state| input.stops(state).head == Stop::Allowed);
+        passing.push(Passing { input, states });
+    }
+    let leads = leads(terms.base, &passing);
+    let builder = Builder {
+        head: terms.head,
+        validator: terms.head.offered_schema().validator(),
+        passing: &passing,
     };
-    let needed = offers
-        .iter()
-        .any(|offer| offer.needs_subject())
-        .then(|| "a".to_owned());
+
+    let caller = caller(terms);
+    let judges = contracts.map(|contract| Judge::new(contract.clone()));
+    let mut attempts = 0;
+    for variant in 0..VARIANTS {
+        for lead in &leads {
+            for pattern in [terms.head, terms.base] {
+                attempts += 1;
+                if attempts > MAX_ATTEMPTS {
+                    return None;
+                }
+                if let Some(arguments) = builder.build(pattern, *lead, variant)
+                    && is_witness(&judges, &caller, &arguments)
+                {
+                    return Some(arguments);
+                }
+            }
+        }
+    }
+    None
+}
+
+fn is_witness(judges: &Sides<Judge>, caller: &Caller, arguments: &Value) -> bool {
+    let proposal = Proposal::from(arguments.clone());
+    matches!(
+        judges.head.judge(caller, &proposal),
+        Judgement::Allow { .. }
+    ) && matches!(judges.base.judge(caller, &proposal), Judgement::Hold { .. })
+}
+
+fn leads<'a>(base: &Terms, passing: &'a [Passing<'a>]) -> Vec<Lead<'a>> {
+    let mut leads = Vec::new();
+    if base.approval.holds_every_call() {
+        leads.push(Lead::EveryCall);
+    }
+    for Passing { input, states } in passing {
+        for state in states {
+            if input.stops(state).base == Stop::Held {
+                leads.push(Lead::Input(input, state));
+            }
+        }
+    }
+    leads
+}
+
+/// A caller whose ids fit the inputs that they fill.
+fn caller(terms: Sides<&Terms>) -> Caller {
+    let id = |from| example_id(terms.base, from).or_else(|| example_id(terms.head, from));
+    let mut subject = id(Trusted::Subject);
+    if terms.base.subject == SubjectNeed::Required || terms.head.subject == SubjectNeed::Required {
+        subject.get_or_insert("a".to_owned());
+    }
     Caller {
-        subject: id(Trusted::Subject).or(needed),
+        subject,
         tenant: id(Trusted::Tenant),
     }
 }
 
-/// The input's probes, then values near them that also meet the constraints which probes ignore.
-fn candidates(offer: &Offer<'_>, input: &Input<'_>) -> Vec<Option<Value>> {
-    let Some(path) = &input.paths[1] else {
-        return input.states.clone();
+fn example_id(terms: &Terms, from: Trusted) -> Option<String> {
+    let mut inputs = terms.binding.inputs.iter();
+    let bound = inputs.find(|bound| bound.from == from)?;
+    let schema = terms.arguments.schema.part_at(&bound.path);
+    let example = schema.definitions.example(&[&schema.root], &[], 0);
+    Some(scalar(&example))
+}
+
+/// The input's states, then values near them that also meet the constraints which probes ignore.
+fn candidates(head: &Terms, input: &Input<'_>) -> Vec<State> {
+    let mut candidates = input.states.clone();
+    let Some(path) = &input.paths.head else {
+        return candidates;
     };
-    let definitions = offer.tool.definitions();
-    let declared = definitions.declared_at(&offer.tool.arguments().schema, path);
+    let definitions = head.arguments.definitions();
+    let declared = head.arguments.schema.declared_at(path);
     let example = definitions.example(&declared, &[], 0);
-    let step = definitions
-        .alternatives(&declared)
-        .into_iter()
-        .find_map(|schema| value::decimal(schema.get("multipleOf")?))
-        .filter(|step| !step.is_zero());
-    let near = |probe: &Value| match (probe, &example, value::decimal(probe).zip(step.as_ref())) {
-        (.., Some((number, step))) => [RoundingMode::Floor, RoundingMode::Ceiling]
-            .map(|mode| value::number(&((&number / step).with_scale_round(0, mode) * step)))
-            .to_vec(),
-        (Value::String(part), Value::String(filler), _) => {
-            vec![
-                json!(format!("{part}{filler}")),
-                json!(format!("{filler}{part}")),
-            ]
+    let mut branches = definitions.alternatives(&declared).into_iter();
+    let step = branches.find_map(|branch| branch.get("multipleOf"));
+
+    for state in &input.states {
+        if let State::Given(probe) = state {
+            candidates.extend(near(probe, &example, step).into_iter().map(State::Given));
         }
-        (Value::Array(items), Value::Array(filler), _) => {
+    }
+    candidates.push(State::Given(example));
+    candidates
+}
+
+/// A number rounded each way to a multiple of `step`, or a string or list filled up with `example`.
+fn near(probe: &Value, example: &Value, step: Option<&Value>) -> Vec<Value> {
+    if let Some(number) = value::decimal(probe)
+        && let Some(step) = step.and_then(value::decimal)
+        && !step.is_zero()
+    {
+        let rounded = |mode| value::number(&((&number / &step).with_scale_round(0, mode) * &step));
+        return vec![rounded(RoundingMode::Floor), rounded(RoundingMode::Ceiling)];
+    }
+    match (probe, example) {
+        (Value::String(part), Value::String(filler)) => vec![
+            json!(format!("{part}{filler}")),
+            json!(format!("{filler}{part}")),
+        ],
+        (Value::Array(items), Value::Array(filler)) => {
             vec![json!([items.as_slice(), filler].concat())]
         }
         _ => Vec::new(),
-    };
-    let more: Vec<Value> = input
-        .states
-        .iter()
-        .flatten()
-        .flat_map(near)
-        .chain([example.clone()])
-        .collect();
-    input
-        .states
-        .iter()
-        .cloned()
-        .chain(more.into_iter().map(Some))
-        .collect()
-}
-
-fn set(arguments: &mut Value, input: &Input<'_>, state: &Option<Value>) {
-    match (input.paths[1].as_deref(), state) {
-        (Some(path), Some(given)) => value::put(arguments, path, given.clone()),
-        (Some(path), None) => value::remove(arguments, path),
-        (None, _) => {}
     }
 }
 
-pub(super) fn find(
-    offers: [&Offer<'_>; 2],
-    catalogs: [&Catalog; 2],
-    inputs: &[Input<'_>],
-) -> Option<Value> {
-    let (caller, head) = (caller(offers), offers[1]);
-    let [before, after] = [0, 1].map(|side| {
-        Judge::open(
-            catalogs[side],
-            offers[side].route,
-            &caller,
-            offers[side].tool.name(),
-        )
-        .ok()
-    });
-    let (before, after) = (before?, after?);
-    let passing = |input: &Input<'_>| {
-        candidates(head, input)
-            .into_iter()
-            .filter(|state| input.stop(1, state.as_ref()) == Stop::Allowed)
-            .collect()
-    };
-    let passing: Vec<Vec<Option<Value>>> = inputs.iter().map(passing).collect();
+/// Makes calls that HEAD's rules let pass.
+struct Builder<'a> {
+    head: &'a Terms,
+    validator: Validator,
+    passing: &'a [Passing<'a>],
+}
 
-    // Where BASE held every call, any call will do; otherwise one input must be in a state that it held.
-    let held = inputs
-        .iter()
-        .zip(&passing)
-        .enumerate()
-        .flat_map(|(index, (input, states))| {
-            states
-                .iter()
-                .filter(|state| input.stop(0, state.as_ref()) == Stop::Held)
-                .map(move |state| Some((index, state)))
-        });
-    let leads: Vec<Option<(usize, &Option<Value>)>> = offers[0]
-        .is_always_held()
-        .then_some(None)
-        .into_iter()
-        .chain(held)
-        .collect();
-    let attempts = (0..VARIANTS).flat_map(|variant| {
-        leads
-            .iter()
-            .flat_map(move |lead| [1, 0].map(|side| (variant, *lead, offers[side])))
-    });
-    let validator = head.validator();
-    let build = |(variant, lead, offer): (usize, Option<(usize, &Option<Value>)>, &Offer<'_>)| {
-        let given = lead
-            .filter(|(_, state)| state.is_some())
-            .and_then(|(index, _)| inputs[index].paths[1].as_deref());
-        let mut arguments =
-            offer
-                .tool
-                .definitions()
-                .example(&[&offer.schema], given.unwrap_or_default(), variant);
-        for (input, states) in inputs.iter().zip(&passing) {
-            let current = input.paths[1]
-                .as_ref()
-                .and_then(|path| value::at(&arguments, path));
-            if input.stop(1, current) != Stop::Allowed {
-                let with = |state: &Option<Value>| {
-                    let mut changed = arguments.clone();
-                    set(&mut changed, input, state);
-                    head.without_bound(changed)
-                };
-                arguments = states
-                    .iter()
-                    .take(MAX_ATTEMPTS)
-                    .map(with)
-                    .find(|changed| validator.accepts(changed))
-                    .or_else(|| states.first().map(with))?;
+impl Builder<'_> {
+    /// An example of the arguments of `pattern`, with each input made to pass and the lead put in.
+    fn build(&self, pattern: &Terms, lead: Lead<'_>, variant: usize) -> Option<Value> {
+        let needed = match lead {
+            Lead::Input(input, State::Given(_)) => input.paths.head.as_deref().unwrap_or_default(),
+            Lead::Input(_, State::Absent | State::InsideList) | Lead::EveryCall => &[],
+        };
+        let schema = pattern.offered_schema();
+        let mut arguments = schema.definitions.example(&[&schema.root], needed, variant);
+
+        for passing in self.passing {
+            arguments = self.make_pass(arguments, passing)?;
+        }
+        if let Lead::Input(input, state) = lead {
+            set(&mut arguments, input, state);
+        }
+        Some(self.head.binding.strip(arguments))
+    }
+
+    /// The arguments with one input in a state that passes, and if possible one that is valid.
+    fn make_pass(&self, arguments: Value, passing: &Passing<'_>) -> Option<Value> {
+        let path = passing.input.paths.head.as_ref();
+        let current = match path.and_then(|path| value::at(&arguments, path)) {
+            Some(given) => State::Given(given.clone()),
+            None => State::Absent,
+        };
+        if passing.input.stops(&current).head == Stop::Allowed {
+            return Some(arguments);
+        }
+
+        let with = |state: &State| {
+            let mut changed = arguments.clone();
+            set(&mut changed, passing.input, state);
+            self.head.binding.strip(changed)
+        };
+        for state in passing.states.iter().take(MAX_ATTEMPTS) {
+            let changed = with(state);
+            if self.validator.accepts(&changed) {
+                return Some(changed);
             }
         }
-        lead.into_iter()
-            .for_each(|(index, state)| set(&mut arguments, &inputs[index], state));
-        Some(head.without_bound(arguments))
+        passing.states.first().map(with)
+    }
+}
+
+fn set(arguments: &mut Value, input: &Input<'_>, state: &State) {
+    let Some(path) = &input.paths.head else {
+        return;
     };
-    let verdict = |judge: &Judge<'_>, arguments: &Value| {
-        judge.decide(Proposal::from(arguments.clone())).verdict
-    };
-    attempts
-        .take(MAX_ATTEMPTS)
-        .filter_map(build)
-        .find(|arguments| {
-            verdict(&after, arguments) == Verdict::Allow
-                && verdict(&before, arguments) == Verdict::Hold
-        })
+    match state {
+        State::Absent => value::remove(arguments, path),
+        State::Given(given) => value::put(arguments, path, given.clone()),
+        State::InsideList => value::put(arguments, &path[..path.len() - 1], json!([])),
+    }
 }

@@ -1,126 +1,130 @@
 //! Takes the inputs that a route fills from trusted context out of a tool.
 
-use std::borrow::Cow;
+use std::sync::Arc;
 
-use serde_json::{Value, json};
+use foldhash::HashSet;
+use serde_json::Value;
 
-use super::{Offer, Reason};
-use crate::catalog::{Argument, Naming, Tool};
+use super::reason::{Obstacle, Reason};
+use crate::catalog::Tool;
+use crate::contract::{Binding, BoundInput, Found, Naming, Schema};
 use crate::openapi::Place;
-use crate::policy::{Bind, Route, Trusted};
+use crate::policy::Bind;
 use crate::schema::{self, Definitions, Types};
 
 /// How many shared schemas may be copied to take one input out.
 const MAX_COPIES: usize = 1000;
 
-#[derive(Clone)]
-pub struct Bound<'a> {
-    pub argument: &'a Argument,
-    /// The argument's name, then property names.
-    pub path: Vec<String>,
-    pub from: Trusted,
-    /// What the trusted value must satisfy.
-    pub schema: Value,
-}
-
-impl Bound<'_> {
-    /// The input's dotted name within its place.
-    pub fn input(&self) -> String {
-        let described = self.argument.describe(&self.path);
-        described
-            .split_once('.')
-            .map(|(_, name)| name.to_owned())
-            .unwrap_or_default()
-    }
-}
-
-pub(super) fn apply<'a>(tool: Tool<'a>, route: &'a Route) -> Result<Offer<'a>, Reason<'a>> {
-    let mut offer = Offer {
+pub(super) fn apply<'a>(tool: Tool<'_>, binds: &'a [Bind]) -> Result<Binding, Reason<'a>> {
+    let mut binder = Binder {
         tool,
-        route,
-        bound: Vec::new(),
-        schema: Cow::Borrowed(&tool.arguments().schema),
+        inputs: Vec::new(),
+        remainder: None,
     };
-    for bind in &route.binds {
-        remove(&mut offer, bind).map_err(|cause| Reason::Unbindable(bind, cause))?;
+    for bind in binds {
+        if let Err(obstacle) = binder.bind(bind) {
+            return Err(Reason::Unbindable(bind, obstacle));
+        }
     }
-    offer.bound.sort_by(|a, b| a.path.cmp(&b.path));
-    Ok(offer)
+
+    let mut inputs = binder.inputs;
+    inputs.sort_by(|a, b| a.path.cmp(&b.path));
+    let definitions = &tool.arguments().schema.definitions;
+    let as_schema = |root| Arc::new(Schema::new(root, definitions.clone()));
+    Ok(Binding {
+        inputs,
+        remainder: binder.remainder.map(as_schema),
+    })
 }
 
-fn remove(offer: &mut Offer<'_>, bind: &Bind) -> Result<(), &'static str> {
-    let (arguments, definitions) = (offer.tool.arguments(), offer.tool.definitions());
-    let first = bind.key.split('.').next().unwrap_or_default();
-    if arguments
-        .body
-        .iter()
-        .flat_map(|body| &body.opaque_fields)
-        .any(|field| Naming::Loose.matches(Place::Body, field, first))
-    {
-        return Err("it is inside a body that is passed as one string");
+struct Binder<'a> {
+    tool: Tool<'a>,
+    inputs: Vec<BoundInput>,
+    /// A copy of the arguments' schema, made when the first input is taken out.
+    remainder: Option<Value>,
+}
+
+impl Binder<'_> {
+    /// Binds every input that the key names. A tool may have none.
+    fn bind(&mut self, bind: &Bind) -> Result<(), Obstacle> {
+        let first_name = bind.key.split('.').next().unwrap_or_default();
+        for field in &self.tool.interface.opaque_fields {
+            if Naming::Loose.matches(Place::Body, field, first_name) {
+                return Err(Obstacle::OpaqueBody);
+            }
+        }
+
+        let arguments = self.tool.arguments();
+        for found in arguments.find(&bind.key, Naming::Loose) {
+            check_fillable(&arguments.schema, &found)?;
+            match self.inputs.iter().find(|bound| bound.path == found.path) {
+                Some(earlier) if earlier.from == bind.from => {}
+                Some(_) => return Err(Obstacle::BoundTwice),
+                None => self.take_out(found.path, bind)?,
+            }
+        }
+        Ok(())
     }
-    for found in arguments.find(&bind.key, Naming::Loose, definitions) {
-        let (Some(argument), Some(name)) = (arguments.at(&found.path), found.path.last()) else {
-            continue;
+
+    fn take_out(&mut self, path: Vec<String>, bind: &Bind) -> Result<(), Obstacle> {
+        let arguments = self.tool.arguments();
+        let definitions = arguments.definitions();
+        let (Some(argument), Some(name)) = (arguments.at(&path), path.last()) else {
+            return Err(Obstacle::NoHolder);
         };
-        let scalars = Types::STRING.or(Types::NUMBER).or(Types::BOOLEAN);
-        if found.is_inside_array {
-            return Err("it is inside an array");
+
+        let whole = &arguments.schema.root;
+        let remainder = self.remainder.get_or_insert_with(|| whole.clone());
+        let mut copies_left = MAX_COPIES;
+        if !definitions.forbid(remainder, &path, &mut copies_left) {
+            return Err(Obstacle::TooManyBranches);
         }
-        if !definitions
-            .intended_at(&arguments.schema, &found.path)
-            .types
-            .overlaps(scalars)
-        {
-            return Err("it is an object or an array, not one value");
+        let is_body_field = argument.place == Place::Body && !bind.key.contains('.');
+        if is_body_field && recurs(definitions, remainder, name) {
+            return Err(Obstacle::Recursive);
         }
-        let may_hold = |depth: usize| {
-            definitions
-                .possible_at(&arguments.schema, &found.path[..depth])
-                .types
-                .overlaps(Types::OBJECT)
-        };
-        if !(1..found.path.len()).all(may_hold) {
-            return Err("what holds it cannot be an object");
-        }
-        match offer.bound.iter().find(|bound| bound.path == found.path) {
-            Some(earlier) if earlier.from == bind.from => continue,
-            Some(_) => return Err("another key binds the same input to something else"),
-            None => {}
-        }
-        if !definitions.forbid(offer.schema.to_mut(), &found.path, &mut { MAX_COPIES }) {
-            return Err("its schema has too many branches");
-        }
-        if argument.place == Place::Body
-            && !bind.key.contains('.')
-            && recurs(definitions, &offer.schema, name)
-        {
-            return Err("its schema is recursive, so the input also occurs deeper down");
-        }
-        let declared = definitions.declared_at(&arguments.schema, &found.path);
-        offer.bound.push(Bound {
-            argument,
-            schema: json!({"allOf": declared}),
-            path: found.path,
+
+        self.inputs.push(BoundInput {
+            argument: argument.clone(),
+            path,
             from: bind.from,
         });
+        Ok(())
+    }
+}
+
+/// An id can only go where there is one plain value, in an object.
+fn check_fillable(schema: &Schema, found: &Found) -> Result<(), Obstacle> {
+    if found.is_inside_array {
+        return Err(Obstacle::InsideArray);
+    }
+    let definitions = &schema.definitions;
+    let types = definitions.intended_at(&schema.root, &found.path).types;
+    if !types.intersects(Types::STRING | Types::NUMBER | Types::BOOLEAN) {
+        return Err(Obstacle::NotScalar);
+    }
+    for depth in 1..found.path.len() {
+        let holder = definitions.possible_at(&schema.root, &found.path[..depth]);
+        if !holder.types.contains(Types::OBJECT) {
+            return Err(Obstacle::NoHolder);
+        }
     }
     Ok(())
 }
 
-/// Whether a schema that is still under `root` declares `name` and contains itself.
+/// Whether a shared schema that is still under `root` declares `name` and contains itself.
 fn recurs(definitions: &Definitions, root: &Value, name: &str) -> bool {
-    let indices: foldhash::HashSet<usize> = definitions
-        .reachable(root)
-        .into_iter()
-        .filter_map(schema::reference)
-        .collect();
-    indices.into_iter().any(|index| {
-        let own = &definitions.all[index].schema;
-        schema::declares(&definitions.conjuncts(&[own]), name)
-            && definitions
-                .reachable(own)
-                .into_iter()
-                .any(|inner| schema::reference(inner) == Some(index))
-    })
+    let references = |schema| {
+        let reachable = definitions.reachable(schema).into_iter();
+        reachable.filter_map(schema::reference)
+    };
+    for index in references(root).collect::<HashSet<usize>>() {
+        let shared = &definitions.all[index].schema;
+        if schema::declares(&definitions.conjuncts(&[shared]), name)
+            && references(shared).any(|inner| inner == index)
+        {
+            return true;
+        }
+    }
+    false
 }

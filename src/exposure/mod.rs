@@ -2,27 +2,16 @@
 
 mod bind;
 mod offer;
+mod reason;
 
+use crate::acc::Declaration;
 use crate::catalog::{Catalog, Operation};
-use crate::diagnostic::{Diagnostic, Location};
-use crate::policy::{Bind, Pattern, Route, SubjectMode};
-pub use bind::Bound;
+use crate::diagnostic::Location;
+use crate::policy::{Route, SubjectMode};
 pub use offer::Offer;
+pub use reason::Reason;
 
-#[derive(Clone)]
-pub enum Reason<'a> {
-    Allowed(&'a Pattern),
-    Undeclared,
-    Invalid(&'a Diagnostic),
-    Disabled,
-    NotAllowed,
-    Denied(&'a Pattern),
-    NeedsSubject,
-    OverMaxRisk,
-    NotReadonly,
-    Unbindable(&'a Bind, &'static str),
-}
-
+/// Whether one route sees one operation.
 pub struct Exposure<'a> {
     pub operation: &'a Operation,
     pub route: &'a Route,
@@ -34,42 +23,74 @@ pub struct Exposure<'a> {
 
 pub fn expose<'a>(operation: &'a Operation, route: &'a Route, has_subject: bool) -> Exposure<'a> {
     let mut reasons: Vec<Reason<'a>> = operation.faults().map(Reason::Invalid).collect();
-    reasons.extend(operation.block.is_none().then_some(Reason::Undeclared));
-    if let Some(declaration) = &operation.declaration {
-        let matching = |patterns: &'a [Pattern]| {
-            patterns
-                .iter()
-                .filter(|pattern| pattern.matches(&declaration.scope))
-        };
-        reasons.extend((!declaration.is_enabled).then_some(Reason::Disabled));
-        reasons.extend(matching(&route.deny).map(Reason::Denied));
-        let before = reasons.len();
-        reasons.extend(matching(&route.allow).map(Reason::Allowed));
-        reasons.extend((reasons.len() == before).then_some(Reason::NotAllowed));
-        reasons.extend((declaration.needs_subject && !has_subject).then_some(Reason::NeedsSubject));
-        let is_get = operation.method == "GET";
-        let is_too_risky = route
-            .max_risk
-            .as_ref()
-            .is_some_and(|most| declaration.effective_risk(is_get) > most.value);
-        reasons.extend(is_too_risky.then_some(Reason::OverMaxRisk));
-        reasons.extend(
-            (route.readonly.is_some() && !declaration.is_readonly(is_get))
-                .then_some(Reason::NotReadonly),
-        );
+    if operation.block.is_none() {
+        reasons.push(Reason::Undeclared);
     }
-    let is_allowed = reasons.iter().any(|reason| !reason.hides());
-    let offer = operation.tool().filter(|_| is_allowed).and_then(|tool| {
-        bind::apply(tool, route)
-            .map_err(|reason| reasons.push(reason))
-            .ok()
-    });
-    let offer = offer.filter(|_| !reasons.iter().any(Reason::hides));
+    if let Some(declaration) = &operation.declaration {
+        if !declaration.is_enabled {
+            reasons.push(Reason::Disabled);
+        }
+        add_scope_reasons(&mut reasons, &declaration.scope, route);
+        if declaration.needs_subject && !has_subject {
+            reasons.push(Reason::NeedsSubject);
+        }
+        add_ceiling_reasons(&mut reasons, operation, declaration, route);
+    }
+
+    let mut offer = None;
+    let is_allowed = reasons.iter().any(|one| matches!(one, Reason::Allowed(_)));
+    if is_allowed && let Some(tool) = operation.tool() {
+        match Offer::new(tool, route) {
+            Ok(made) => offer = Some(made),
+            Err(reason) => reasons.push(reason),
+        }
+    }
+    if reasons.iter().any(Reason::hides) {
+        offer = None;
+    }
+
     Exposure {
         operation,
         route,
         reasons,
         offer,
+    }
+}
+
+/// What the route's `deny` and `allow` lists say of a scope.
+fn add_scope_reasons<'a>(reasons: &mut Vec<Reason<'a>>, scope: &str, route: &'a Route) {
+    for pattern in &route.deny {
+        if pattern.matches(scope) {
+            reasons.push(Reason::Denied(pattern));
+        }
+    }
+    let mut is_allowed = false;
+    for pattern in &route.allow {
+        if pattern.matches(scope) {
+            reasons.push(Reason::Allowed(pattern));
+            is_allowed = true;
+        }
+    }
+    if !is_allowed {
+        reasons.push(Reason::NotAllowed);
+    }
+}
+
+/// What the route's `max_risk` and `readonly` say of an operation.
+fn add_ceiling_reasons(
+    reasons: &mut Vec<Reason<'_>>,
+    operation: &Operation,
+    declaration: &Declaration,
+    route: &Route,
+) {
+    let is_get = operation.method == "GET";
+    if let Some(most) = &route.max_risk
+        && declaration.effective_risk(is_get) > most.value
+    {
+        reasons.push(Reason::OverMaxRisk);
+    }
+    if route.readonly.is_some() && !declaration.is_readonly(is_get) {
+        reasons.push(Reason::NotReadonly);
     }
 }
 
@@ -80,27 +101,6 @@ pub fn offers<'a>(catalog: &'a Catalog, route: &'a Route, has_subject: bool) -> 
         .iter()
         .filter_map(|operation| expose(operation, route, has_subject).offer)
         .collect()
-}
-
-impl Reason<'_> {
-    pub fn hides(&self) -> bool {
-        !matches!(self, Reason::Allowed(_))
-    }
-
-    pub fn code(&self) -> &'static str {
-        match self {
-            Reason::Allowed(_) => "allowed",
-            Reason::Undeclared => "undeclared",
-            Reason::Invalid(_) => "invalid",
-            Reason::Disabled => "disabled",
-            Reason::NotAllowed => "not-allowed",
-            Reason::Denied(_) => "denied",
-            Reason::NeedsSubject => "needs-subject",
-            Reason::OverMaxRisk => "over-max-risk",
-            Reason::NotReadonly => "not-readonly",
-            Reason::Unbindable(..) => "unbindable",
-        }
-    }
 }
 
 impl<'a> Exposure<'a> {
@@ -121,13 +121,11 @@ impl<'a> Exposure<'a> {
                 "it needs a subject, and the route is anonymous".to_owned()
             }
             Reason::NeedsSubject => "it needs a subject, and the caller has none".to_owned(),
-            Reason::OverMaxRisk => format!(
-                "its risk is above `max_risk: {}`",
-                self.route
-                    .max_risk
-                    .as_ref()
-                    .map_or("", |most| most.value.name())
-            ),
+            Reason::OverMaxRisk => {
+                let most = self.route.max_risk.as_ref();
+                let level = most.map_or("", |most| most.value.name());
+                format!("its risk is above `max_risk: {level}`")
+            }
             Reason::NotReadonly => "it writes, and the route is readonly".to_owned(),
             Reason::Unbindable(bind, cause) => format!("`{}` cannot be bound: {cause}", bind.key),
         }
@@ -135,10 +133,8 @@ impl<'a> Exposure<'a> {
 
     /// Why the tool is hidden, in one line.
     pub fn why_hidden(&self) -> String {
-        self.hiding()
-            .map(|reason| self.message(reason))
-            .collect::<Vec<String>>()
-            .join("; ")
+        let messages: Vec<String> = self.hiding().map(|reason| self.message(reason)).collect();
+        messages.join("; ")
     }
 
     /// The pattern or field behind a reason.
@@ -150,11 +146,7 @@ impl<'a> Exposure<'a> {
             Reason::Disabled => Some(self.operation.locate("enabled")),
             Reason::NotAllowed => self.route.location.clone(),
             Reason::NeedsSubject => Some(self.operation.locate("subject.required")),
-            Reason::OverMaxRisk => self
-                .route
-                .max_risk
-                .as_ref()
-                .map(|most| most.location.clone()),
+            Reason::OverMaxRisk => Some(self.route.max_risk.as_ref()?.location.clone()),
             Reason::NotReadonly => self.route.readonly.clone(),
             Reason::Unbindable(bind, _) => Some(bind.location.clone()),
         }

@@ -1,94 +1,114 @@
-//! A tool as one route sees it.
+//! Turns a tool and a route into a contract.
 
-use std::borrow::Cow;
+use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::Bound;
-use crate::catalog::{Argument, Tool};
+use super::bind;
+use super::reason::Reason;
+use crate::catalog::Tool;
+use crate::contract::{Argument, BoundInput, BoundName, Contract, SubjectNeed};
 use crate::policy::{Route, SubjectMode};
-use crate::schema::{Audience, Validator};
 
+/// A tool's contract on one route, with the tool and the route for reports to point at.
 #[derive(Clone)]
 pub struct Offer<'a> {
     pub tool: Tool<'a>,
     pub route: &'a Route,
-    pub bound: Vec<Bound<'a>>,
-    /// The arguments without the bound inputs.
-    pub schema: Cow<'a, Value>,
+    pub contract: Arc<Contract>,
 }
 
 impl<'a> Offer<'a> {
+    /// Adds the route's terms to the tool's own. Whether the route sees the tool is not asked here.
+    pub fn new(tool: Tool<'a>, route: &'a Route) -> Result<Offer<'a>, Reason<'a>> {
+        // Each field is named, so that a new setting does not compile until it has a place.
+        let Route {
+            subject,
+            hold_at_risk,
+            binds,
+            // These decide whether the tool is seen at all.
+            allow: _,
+            deny: _,
+            max_risk: _,
+            readonly: _,
+            // This limits the route as a whole, and the diff compares it there.
+            budget: _,
+            // These change no decision.
+            name: _,
+            description: _,
+            location: _,
+        } = route;
+
+        let mut contract = tool.contract.clone();
+        let terms = &mut contract.terms;
+        if terms.subject != SubjectNeed::Required {
+            terms.subject = match subject {
+                SubjectMode::Required => SubjectNeed::Required,
+                SubjectMode::Optional => SubjectNeed::Optional,
+                SubjectMode::None => SubjectNeed::Anonymous,
+            };
+        }
+        terms.approval.is_held_at_risk = hold_at_risk.is_some_and(|level| terms.risk >= level);
+        terms.binding = bind::apply(tool, binds)?;
+        for bind in binds {
+            terms.guards.bound_names.push(BoundName {
+                key: bind.key.clone(),
+                from: bind.from,
+            });
+        }
+        terms.guards.bound_names.sort();
+
+        Ok(Offer {
+            tool,
+            route,
+            contract: Arc::new(contract),
+        })
+    }
+
     pub fn is_held_at_risk(&self) -> bool {
-        self.route
-            .hold_at_risk
-            .is_some_and(|level| self.tool.interface.risk >= level)
+        self.contract.terms.approval.is_held_at_risk
     }
 
     pub fn is_always_held(&self) -> bool {
-        self.tool.declaration.needs_approval || self.is_held_at_risk()
+        self.contract.terms.approval.holds_every_call()
     }
 
     pub fn needs_subject(&self) -> bool {
-        self.tool.declaration.needs_subject || self.route.subject == SubjectMode::Required
+        self.contract.terms.subject == SubjectNeed::Required
     }
 
     /// When a call needs approval, in a few words; none if never.
     pub fn approval_summary(&self) -> Option<String> {
-        let conditions: Vec<String> = self
-            .tool
-            .interface
-            .rules
-            .iter()
-            .map(|rule| rule.condition.to_string())
-            .collect();
-        match conditions.is_empty() {
-            _ if self.is_always_held() => Some("always".to_owned()),
-            true => None,
-            false => Some(format!("if {}", conditions.join(" or "))),
-        }
+        self.contract.terms.approval.summary()
+    }
+
+    pub fn bound(&self) -> &[BoundInput] {
+        &self.contract.terms.binding.inputs
     }
 
     /// The arguments that the model supplies.
-    pub fn arguments(&self) -> impl Iterator<Item = &'a Argument> {
-        let is_bound = |argument: &Argument| {
-            self.bound
-                .iter()
-                .any(|bound| bound.path == [argument.name.as_str()])
-        };
-        self.tool
-            .arguments()
-            .list
-            .iter()
-            .filter(move |argument| !is_bound(argument))
+    pub fn arguments(&self) -> impl Iterator<Item = &Argument> {
+        self.contract.terms.offered_arguments()
     }
 
     pub fn input_schema(&self) -> Value {
-        self.tool.definitions().emit(&self.schema, Audience::Model)
-    }
-
-    pub fn validator(&self) -> Validator {
-        Validator::new(self.tool.definitions(), &self.schema)
-    }
-
-    /// Takes any values for bound inputs out of arguments that were written for the tool as a whole.
-    pub fn without_bound(&self, mut arguments: Value) -> Value {
-        self.bound
-            .iter()
-            .for_each(|bound| crate::value::remove(&mut arguments, &bound.path));
-        arguments
+        self.contract.terms.offered_schema().for_model()
     }
 
     /// The guidance examples that are valid calls on this route.
     pub fn examples(&self) -> Vec<Value> {
-        let written = self.tool.declaration.examples.iter();
-        let mut examples: Vec<Value> = written
-            .map(|(example, _)| self.without_bound(self.tool.arguments().translate(example)))
-            .collect();
-        if !examples.is_empty() {
-            let validator = self.validator();
-            examples.retain(|example| validator.accepts(example));
+        let Contract { terms, text } = &*self.contract;
+        let mut valid = Vec::new();
+        if text.examples.is_empty() {
+            return valid;
         }
-        examples
+        let validator = terms.offered_schema().validator();
+        for written in &text.examples {
+            let example = terms.binding.strip(terms.arguments.translate(written));
+            if validator.accepts(&example) {
+                valid.push(example);
+            }
+        }
+        valid
     }
 }

@@ -6,10 +6,11 @@ use reqwest::Client;
 use reqwest::header::{CONTENT_TYPE, HeaderMap};
 use serde_json::{Value, json};
 
-use super::upstream::{client, read_capped, resolve_headers};
-use crate::decision::{Caller, Decision, Reason};
+use super::upstream::{Connections, client, read_capped, resolve_headers};
+use crate::contract::Contract;
+use crate::decider::Decision;
+use crate::decision::{Caller, Code, Reason};
 use crate::diagnostic::Result;
-use crate::exposure::Offer;
 use crate::policy;
 
 pub(super) struct Authorizer {
@@ -21,60 +22,79 @@ pub(super) struct Authorizer {
 
 impl Authorizer {
     pub fn new(settings: &policy::Authorizer) -> Result<Authorizer> {
-        let (headers, client) = (
-            resolve_headers(&settings.headers)?,
-            client(settings.url.starts_with("https"), true)?,
-        );
         Ok(Authorizer {
             url: settings.url.clone(),
             timeout: Duration::from_millis(settings.timeout_ms),
-            headers,
-            client,
+            headers: resolve_headers(&settings.headers)?,
+            client: client([&settings.url], Connections::Kept)?,
         })
     }
 
     pub async fn ask(
         &self,
-        offer: &Offer<'_>,
+        route: &str,
+        contract: &Contract,
         caller: &Caller,
         decision: &Decision,
     ) -> Result<(), Reason> {
-        let (operation, declaration) = (offer.tool.operation, offer.tool.declaration);
-        let arguments = Some(&decision.inputs).filter(|_| !declaration.is_sensitive);
-        let question = json!({
-            "subject": {"type": if caller.subject.is_some() { "user" } else { "anonymous" }, "id": caller.subject.as_deref().unwrap_or("anonymous"), "properties": {"tenant": caller.tenant}},
-            "action": {"name": declaration.scope, "properties": {"risk": offer.tool.interface.risk, "arguments": arguments}},
-            "resource": {"type": "tool", "id": operation.name, "properties": {"method": operation.method, "path": operation.path}},
-            "context": {"route": offer.route.name, "action": decision.action},
-        });
         let request = self
             .client
             .post(&self.url)
             .headers(self.headers.clone())
-            .header(CONTENT_TYPE, "application/json");
-        let unavailable =
-            |cause: &str| Reason::new("authorizer-unavailable", format!("the authorizer {cause}"));
-        let response = request
-            .body(question.to_string())
-            .timeout(self.timeout)
-            .send()
-            .await
-            .map_err(|_| unavailable("did not answer in time"))?;
-        let status = response.status();
-        let (body, is_whole) = read_capped(response).await;
-        let answer = serde_json::from_slice::<Value>(&body)
-            .ok()
-            .filter(|_| is_whole && status == 200);
-        match answer.and_then(|answer| answer.get("decision")?.as_bool()) {
+            .header(CONTENT_TYPE, "application/json")
+            .body(question(route, contract, caller, decision).to_string())
+            .timeout(self.timeout);
+        let Ok(response) = request.send().await else {
+            let message = "the authorizer did not answer in time";
+            return Err(Reason::new(Code::AuthorizerUnavailable, message));
+        };
+
+        let status = response.status().as_u16();
+        let body = read_capped(response).await;
+        let mut answer = None;
+        if status == 200
+            && body.is_whole
+            && let Ok(json) = serde_json::from_slice::<Value>(&body.bytes)
+        {
+            answer = json["decision"].as_bool();
+        }
+        match answer {
             Some(true) => Ok(()),
-            Some(false) => Err(Reason::new(
-                "authorizer-refused",
-                "the authorizer refused this call",
-            )),
-            None => Err(unavailable(&format!(
-                "gave no decision (HTTP {})",
-                status.as_u16()
-            ))),
+            Some(false) => {
+                let message = "the authorizer refused this call";
+                Err(Reason::new(Code::AuthorizerRefused, message))
+            }
+            None => {
+                let message = format!("the authorizer gave no decision (HTTP {status})");
+                Err(Reason::new(Code::AuthorizerUnavailable, message))
+            }
         }
     }
+}
+
+/// An AuthZEN access evaluation request.
+fn question(route: &str, contract: &Contract, caller: &Caller, decision: &Decision) -> Value {
+    let terms = &contract.terms;
+    let arguments = if terms.is_sensitive {
+        &Value::Null
+    } else {
+        &decision.inputs
+    };
+    json!({
+        "subject": {
+            "type": if caller.subject.is_some() { "user" } else { "anonymous" },
+            "id": caller.subject.as_deref().unwrap_or("anonymous"),
+            "properties": {"tenant": caller.tenant},
+        },
+        "action": {
+            "name": terms.scope,
+            "properties": {"risk": terms.risk, "arguments": arguments},
+        },
+        "resource": {
+            "type": "tool",
+            "id": contract.text.name,
+            "properties": {"method": terms.endpoint.method, "path": terms.endpoint.path},
+        },
+        "context": {"route": route, "action": decision.action},
+    })
 }

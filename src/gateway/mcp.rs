@@ -12,8 +12,9 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, DuplexStream};
 
-use super::{Answer, Gateway};
-use crate::decision::Proposal;
+use super::Gateway;
+use super::answer::Answer;
+use crate::decision::{Caller, Proposal};
 use crate::diagnostic::{Failure, Result, SourceFile};
 use crate::manifest;
 use crate::source::{Syntax, Tree};
@@ -22,29 +23,28 @@ const MAX_MESSAGE_BYTES: u64 = 32 << 20;
 /// The one key of a call's arguments once [`protect_arguments`] has seen them.
 const AS_WRITTEN: &str = "as_written";
 
+/// One connection to one agent.
 struct Server {
     gateway: Arc<Gateway>,
+    /// Who each call on this connection is made for.
+    caller: Caller,
     /// Cloned by each call while it runs, so that its count tells whether any does.
     running: Arc<()>,
 }
 
-/// rmcp keeps only the last of a repeated key, which the decision must see. So it gets the arguments as one string.
+/// rmcp keeps only the last of a repeated key, which the decision must see. So the arguments of a
+/// call reach it as one string.
 fn protect_arguments(message: String) -> String {
     let source = SourceFile::new(String::new(), Default::default(), message);
-    let tree = Tree::parse(&source, Syntax::Json).ok();
-    let call = tree
-        .as_ref()
-        .map(Tree::root)
-        .filter(|root| root.text_at("method") == Some("tools/call"));
     let mut message = source.text.clone();
-    if let Some(arguments) = call
-        .and_then(|call| call.get("params")?.get("arguments"))
-        .filter(|arguments| !arguments.is_null())
+    if let Ok(tree) = Tree::parse(&source, Syntax::Json)
+        && tree.root().text_at("method") == Some("tools/call")
+        && let Some(params) = tree.root().get("params")
+        && let Some(arguments) = params.get("arguments")
+        && !arguments.is_null()
     {
-        message.replace_range(
-            arguments.location().span,
-            &json!({AS_WRITTEN: arguments.written()}).to_string(),
-        );
+        let protected = json!({AS_WRITTEN: arguments.written()});
+        message.replace_range(arguments.location().span, &protected.to_string());
     }
     message
 }
@@ -61,10 +61,10 @@ async fn relay(mut server: DuplexStream, running: Arc<()>) -> std::io::Result<()
         if length == 0 || length as u64 == MAX_MESSAGE_BYTES {
             break;
         }
-        let line = String::from_utf8(line).map_or_else(
-            |error| error.into_bytes(),
-            |text| protect_arguments(text).into_bytes(),
-        );
+        let line = match String::from_utf8(line) {
+            Ok(text) => protect_arguments(text).into_bytes(),
+            Err(error) => error.into_bytes(),
+        };
         server.write_all(&line).await?;
     }
     // One for the relay and one for the server.
@@ -83,14 +83,18 @@ fn internal(error: impl ToString) -> ErrorData {
 
 fn result(answer: Answer) -> Result<CallToolResult, ErrorData> {
     let mut meta = json!({"acc-reach/decision": answer.verdict});
-    [
-        ("acc-reach/approval", answer.approval),
-        ("acc-reach/call", answer.call),
-    ]
-    .into_iter()
-    .filter_map(|(key, id)| Some((key, id?)))
-    .for_each(|(key, id)| meta[key] = id.into());
-    let result = json!({"resultType": "complete", "content": [{"type": "text", "text": answer.text}], "isError": answer.is_error, "_meta": meta});
+    if let Some(id) = answer.approval {
+        meta["acc-reach/approval"] = id.into();
+    }
+    if let Some(id) = answer.call {
+        meta["acc-reach/call"] = id.into();
+    }
+    let result = json!({
+        "resultType": "complete",
+        "content": [{"type": "text", "text": answer.text}],
+        "isError": answer.is_error,
+        "_meta": meta,
+    });
     serde_json::from_value(result).map_err(internal)
 }
 
@@ -105,12 +109,8 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let tools: Vec<Value> = self
-            .gateway
-            .judges
-            .values()
-            .map(|judge| manifest::mcp_tool(&judge.offer))
-            .collect();
+        let offers = self.gateway.offers(&self.caller);
+        let tools: Vec<Value> = offers.iter().map(manifest::mcp_tool).collect();
         serde_json::from_str(&manifest::mcp_list(tools).to_string()).map_err(internal)
     }
 
@@ -119,18 +119,18 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let written = request
-            .arguments
-            .as_ref()
-            .map_or(Some("{}"), |arguments| arguments.get(AS_WRITTEN)?.as_str());
-        let (proposal, gateway, running) = (
-            Proposal::from_text(written.unwrap_or_default()),
-            self.gateway.clone(),
-            self.running.clone(),
-        );
-        // A task of its own, so that a client which cancels cannot cut a write off before its outcome is recorded.
+        let written = match &request.arguments {
+            Some(arguments) => arguments.get(AS_WRITTEN).and_then(Value::as_str),
+            None => Some("{}"),
+        };
+        let proposal = Proposal::from_text(written.unwrap_or_default());
+        let gateway = self.gateway.clone();
+        let caller = self.caller.clone();
+        let running = self.running.clone();
+        // A task of its own, so that a client which cancels cannot cut a write off before its
+        // outcome is recorded.
         let call = tokio::spawn(async move {
-            let answer = gateway.call(&request.name, proposal).await;
+            let answer = gateway.call(&caller, &request.name, proposal).await;
             drop(running);
             answer
         });
@@ -138,7 +138,7 @@ impl ServerHandler for Server {
     }
 }
 
-pub(super) fn run(gateway: Gateway) -> Result<()> {
+pub(super) fn run(gateway: Gateway, caller: Caller) -> Result<()> {
     let fail = |cause: String| {
         Failure::new(
             format!("the MCP server stopped: {cause}"),
@@ -152,6 +152,7 @@ pub(super) fn run(gateway: Gateway) -> Result<()> {
         .map_err(|error| fail(error.to_string()))?;
     let server = Server {
         gateway: Arc::new(gateway),
+        caller,
         running: Arc::new(()),
     };
     let outcome = runtime.block_on(async {

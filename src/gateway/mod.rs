@@ -1,308 +1,240 @@
-//! Stands between an agent and the API: decides each call afresh, consults the ledger, and only then sends it.
+//! Stands between an agent and the API.
+//!
+//! It decides each call afresh, consults the ledger, and only then sends the call.
 
+mod answer;
+mod attempt;
 mod audit;
 mod authorizer;
 mod keys;
 mod ledger;
 mod mcp;
+mod payload;
 mod request;
 mod review;
 mod upstream;
 
-use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::decision::{Caller, Decision, Judge, Proposal, Reason, Verdict};
+use crate::contract::Contract;
+use crate::decider::{Decider, Decision, Verdict};
+use crate::decision::{Caller, Code, Proposal, Reason};
 use crate::diagnostic::{Failure, Result};
 use crate::exposure::{Offer, offers};
 use crate::policy::{Route, SubjectMode};
 use crate::project::Project;
-use crate::{text, value};
+use crate::text;
+use answer::Answer;
 pub use audit::{EventJson, audit};
 use authorizer::Authorizer;
 use keys::{Approvers, Asserter};
 pub use ledger::Ledger;
-use ledger::{Admission, Attempt, Ending, Who};
+use ledger::{Admission, Attempt, Who};
 use request::Request;
 pub use review::{ApprovalsJson, Reviewer};
 use upstream::Upstreams;
 
 pub struct Options<'a> {
+    pub route: &'a str,
     pub caller: Caller,
-    pub upstream: Option<&'a str>,
     pub ledger: &'a Path,
 }
 
+/// One route, ready to take calls. It holds nothing of any caller.
 struct Gateway {
-    route: &'static Route,
-    caller: Caller,
-    judges: BTreeMap<&'static str, Judge<'static>>,
+    decider: Decider,
+    route: Route,
     ledger: Arc<Ledger>,
     upstreams: Upstreams,
     authorizer: Option<Authorizer>,
     asserter: Option<Asserter>,
     approvers: Arc<Approvers>,
-    approval_ttl_seconds: u64,
 }
 
-/// What the agent is told.
-struct Answer {
-    verdict: Verdict,
-    text: String,
-    is_error: bool,
-    approval: Option<String>,
-    /// The ledger's id for a call that was sent.
-    call: Option<String>,
-}
-
-impl Answer {
-    fn stopped(verdict: Verdict, reasons: &[Reason], approval: Option<String>) -> Answer {
-        let why = reasons
-            .iter()
-            .map(|reason| reason.message.as_str())
-            .collect::<Vec<&str>>()
-            .join("; ");
-        let text = match &approval {
-            Some(id) => format!(
-                "Held for approval, and not sent: {why}. Once a person approves `{id}`, repeat this call with the same arguments."
-            ),
-            None => format!("Denied, and not sent: {why}."),
-        };
-        Answer {
-            verdict,
-            text,
-            is_error: true,
-            approval,
-            call: None,
-        }
-    }
+/// A call that the decision allowed or held.
+struct Call<'a> {
+    caller: &'a Caller,
+    contract: &'a Contract,
+    decision: Decision,
 }
 
 /// Serves one route to one caller on standard input and output, until the input ends.
+///
+/// `on_ready` is told how many tools the caller sees.
 pub fn serve(
-    project: &'static Project,
-    route: &'static Route,
+    project: Arc<Project>,
     options: Options<'_>,
     on_ready: impl FnOnce(usize),
 ) -> Result<()> {
-    let Options {
-        caller,
-        upstream,
-        ledger,
-    } = options;
-    caller.check(route)?;
+    let caller = options.caller;
+    let decider = Decider::new(project.clone());
+    let route = decider.route_for(options.route, &caller)?.clone();
     if route.subject == SubjectMode::Required && caller.subject.is_none() {
-        return Err(Failure::new(
-            format!("route `{}` needs a subject", route.name),
-            "pass `--subject`",
-        ));
+        let message = format!("route `{}` needs a subject", route.name);
+        return Err(Failure::new(message, "pass `--subject`"));
     }
-    let visible = offers(&project.catalog, route, caller.subject.is_some());
-    let (settings, folder) = (&project.policy.gateway, project.policy.folder());
-    let open = |offer: &Offer<'static>| {
-        Some((
-            offer.tool.name(),
-            Judge::open(&project.catalog, route, &caller, offer.tool.name()).ok()?,
-        ))
-    };
+
+    let settings = &project.policy.gateway;
+    let folder = project.policy.folder();
+    let visible = offers(&project.catalog, &route, caller.subject.is_some());
+    let tool_count = visible.len();
+    let upstreams = Upstreams::new(settings, &visible)?;
+    let authorizer = settings.authorizer.as_ref().map(Authorizer::new);
+    let assertion = settings.assertion.as_ref();
+    let asserter = assertion.map(|assertion| Asserter::load(assertion, &folder));
     let gateway = Gateway {
+        decider,
         route,
-        judges: visible.iter().filter_map(open).collect(),
-        upstreams: Upstreams::new(settings, upstream, &visible)?,
-        authorizer: settings
-            .authorizer
-            .as_ref()
-            .map(Authorizer::new)
-            .transpose()?,
-        asserter: settings
-            .assertion
-            .as_ref()
-            .map(|assertion| Asserter::load(assertion, &folder))
-            .transpose()?,
+        upstreams,
+        authorizer: authorizer.transpose()?,
+        asserter: asserter.transpose()?,
         approvers: Arc::new(Approvers::load(settings, &folder)?),
-        approval_ttl_seconds: settings.approval_ttl_seconds,
-        ledger: Arc::new(Ledger::create(ledger)?),
-        caller,
+        ledger: Arc::new(Ledger::create(options.ledger)?),
     };
-    on_ready(gateway.judges.len());
-    mcp::run(gateway)
+
+    on_ready(tool_count);
+    mcp::run(gateway, caller)
 }
 
 impl Gateway {
-    fn who(&self, tool: &str, action: Option<&str>) -> Who {
-        let Caller { subject, tenant } = self.caller.clone();
-        Who {
-            route: self.route.name.clone(),
-            subject,
-            tenant,
-            tool: text::clip(tool, 100).into_owned(),
-            action: action.map(str::to_owned),
+    fn offers(&self, caller: &Caller) -> Vec<Offer<'_>> {
+        let catalog = &self.decider.project.catalog;
+        offers(catalog, &self.route, caller.subject.is_some())
+    }
+
+    async fn call(&self, caller: &Caller, name: &str, proposal: Proposal) -> Answer {
+        // A hidden tool is not told apart from one that does not exist.
+        let Ok(tool) = self.decider.open(&self.route, caller, name) else {
+            let reasons = vec![Reason::new(Code::UnknownTool, "there is no such tool")];
+            let who = self.who(caller, name, None);
+            return self.record_denial(who, reasons, false).await;
+        };
+        let call = Call {
+            caller,
+            contract: tool.contract(),
+            decision: tool.decide(caller, proposal),
+        };
+        if call.decision.verdict == Verdict::Deny {
+            return self.deny(&call, call.decision.reasons.clone()).await;
+        }
+
+        let request = match self.authorized_request(&call).await {
+            Ok(request) => request,
+            Err(reason) => return self.deny(&call, vec![reason]).await,
+        };
+        match self.admit(self.attempt(&call, &request)).await {
+            Ok(Admission::Send { call: id }) => self.send(&call, request, id).await,
+            Ok(Admission::Hold { approval, reasons }) => Answer::held(&reasons, approval),
+            Ok(Admission::Deny(reason)) => Answer::denied(&[reason]),
+            Err(_) => {
+                let message = "the ledger cannot be written";
+                Answer::denied(&[Reason::new(Code::LedgerUnavailable, message)])
+            }
         }
     }
 
-    async fn in_ledger<T: Send + 'static>(
-        &self,
-        work: impl FnOnce(&Ledger) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        let ledger = self.ledger.clone();
-        let interrupted = |error: tokio::task::JoinError| {
-            Failure::new(error.to_string(), "start the gateway again")
+    /// The request for a call, if it can be written and the authorizer, if any, says yes.
+    async fn authorized_request(&self, call: &Call<'_>) -> Result<Request, Reason> {
+        let terms = &call.contract.terms;
+        let upstream = self.upstreams.url_for(terms);
+        let request = Request::build(terms, upstream, &call.decision.inputs, call.caller)?;
+        if let Some(authorizer) = &self.authorizer {
+            authorizer
+                .ask(&self.route.name, call.contract, call.caller, &call.decision)
+                .await?;
+        }
+        Ok(request)
+    }
+
+    fn attempt(&self, call: &Call<'_>, request: &Request) -> Attempt {
+        let surroundings = attempt::Surroundings {
+            who: self.who_calls(call),
+            upstream: self.upstreams.url_for(&call.contract.terms),
+            budget: self.route.budget.as_ref(),
+            approval_ttl_seconds: self.decider.project.policy.gateway.approval_ttl_seconds,
         };
-        tokio::task::spawn_blocking(move || work(&ledger))
+        attempt::describe(call.contract, &call.decision, request, surroundings)
+    }
+
+    async fn admit(&self, attempt: Attempt) -> Result<Admission> {
+        let approvers = self.approvers.clone();
+        self.in_ledger(move |ledger| {
+            ledger.admit(&attempt, &|approval| approvers.vouch_for(approval))
+        })
+        .await
+    }
+
+    /// Sends a call that the ledger has admitted under `id`, and records how it ended.
+    async fn send(&self, call: &Call<'_>, mut request: Request, id: String) -> Answer {
+        let terms = &call.contract.terms;
+        if let Some(asserter) = &self.asserter {
+            let claims = json!({
+                "aud": self.upstreams.url_for(terms),
+                "jti": id,
+                "sub": call.caller.subject,
+                "tenant": call.caller.tenant,
+                "scope": terms.scope,
+                "action": call.decision.action,
+                "route": self.route.name,
+                "method": request.method.as_str(),
+                "path": request.url.path(),
+            });
+            // A token is base64, which any header can hold.
+            _ = request.set_header("reach-assertion", &asserter.token(claims));
+        }
+        let reply = self.upstreams.send(terms, request).await;
+
+        // If this cannot be recorded, the call stays in flight and later counts as unknown.
+        let finished = id.clone();
+        let ending = reply.ending;
+        _ = self
+            .in_ledger(move |ledger| ledger.finish(&finished, ending))
+            .await;
+        Answer::sent(id, reply, terms)
+    }
+
+    async fn deny(&self, call: &Call<'_>, reasons: Vec<Reason>) -> Answer {
+        let is_sensitive = call.contract.terms.is_sensitive;
+        self.record_denial(self.who_calls(call), reasons, is_sensitive)
             .await
-            .map_err(interrupted)?
     }
 
     /// A denial stands whether or not it could be recorded.
-    async fn deny(&self, who: Who, reasons: Vec<Reason>, is_sensitive: bool) -> Answer {
-        let answer = Answer::stopped(Verdict::Deny, &reasons, None);
+    async fn record_denial(&self, who: Who, reasons: Vec<Reason>, is_sensitive: bool) -> Answer {
+        let answer = Answer::denied(&reasons);
         _ = self
             .in_ledger(move |ledger| ledger.record_denial(&who, &reasons, is_sensitive))
             .await;
         answer
     }
 
-    async fn call(&self, name: &str, proposal: Proposal) -> Answer {
-        let Some(judge) = self.judges.get(name) else {
-            return self
-                .deny(
-                    self.who(name, None),
-                    vec![Reason::new("unknown-tool", "there is no such tool")],
-                    false,
-                )
-                .await;
-        };
-        let (offer, decision) = (&judge.offer, judge.decide(proposal));
-        let (who, is_sensitive) = (
-            self.who(name, Some(&decision.action)),
-            offer.tool.declaration.is_sensitive,
-        );
-        if decision.verdict == Verdict::Deny {
-            return self.deny(who, decision.reasons, is_sensitive).await;
-        }
-        let upstream = self.upstreams.url_for(offer);
-        let mut request = match Request::build(offer, upstream, &decision.inputs, &self.caller) {
-            Ok(request) => request,
-            Err(reason) => return self.deny(who, vec![reason], is_sensitive).await,
-        };
-        if let Some(authorizer) = &self.authorizer
-            && let Err(reason) = authorizer.ask(offer, &self.caller, &decision).await
-        {
-            return self.deny(who, vec![reason], is_sensitive).await;
-        }
-        let (attempt, approvers) = (
-            self.attempt(offer, &decision, &request, who),
-            self.approvers.clone(),
-        );
-        let id = match self
-            .in_ledger(move |ledger| {
-                ledger.admit(&attempt, &|approval| approvers.vouch_for(approval))
-            })
-            .await
-        {
-            Ok(Admission::Send { call }) => call,
-            Ok(Admission::Hold { approval, reasons }) => {
-                return Answer::stopped(Verdict::Hold, &reasons, Some(approval));
-            }
-            Ok(Admission::Deny(reason)) => return Answer::stopped(Verdict::Deny, &[reason], None),
-            Err(_) => {
-                return Answer::stopped(
-                    Verdict::Deny,
-                    &[Reason::new(
-                        "ledger-unavailable",
-                        "the ledger cannot be written",
-                    )],
-                    None,
-                );
-            }
-        };
-        if let Some(asserter) = &self.asserter {
-            let (scope, method, path) = (
-                &offer.tool.declaration.scope,
-                request.method.as_str(),
-                request.url.path(),
-            );
-            let claims = json!({"aud": upstream, "jti": id, "sub": self.caller.subject, "tenant": self.caller.tenant, "scope": scope, "action": decision.action, "route": self.route.name, "method": method, "path": path});
-            request.set_header("reach-assertion", &asserter.token(claims));
-        }
-        let (ending, text) = self.upstreams.send(offer, request).await;
-        let is_error = !matches!(ending, Ending::Answered { status: 200..=299 });
-        let text = match ending {
-            Ending::Unknown if offer.tool.declaration.is_idempotent => {
-                format!("{text} The outcome is unknown, but this call is safe to repeat.")
-            }
-            Ending::Unknown => format!(
-                "{text} The outcome is unknown. Do not repeat the call: a person must check, and resolve `{id}`."
-            ),
-            _ => text,
-        };
-        // If this cannot be recorded, the call stays in flight and later counts as unknown.
-        let call = id.clone();
-        _ = self
-            .in_ledger(move |ledger| ledger.finish(&call, ending))
-            .await;
-        Answer {
-            verdict: Verdict::Allow,
-            text,
-            is_error,
-            approval: None,
-            call: Some(id),
+    fn who_calls(&self, call: &Call<'_>) -> Who {
+        let tool = &call.contract.text.name;
+        self.who(call.caller, tool, Some(&call.decision.action))
+    }
+
+    fn who(&self, caller: &Caller, tool: &str, action: Option<&str>) -> Who {
+        Who {
+            route: self.route.name.clone(),
+            subject: caller.subject.clone(),
+            tenant: caller.tenant.clone(),
+            tool: text::clip(tool, 100).into_owned(),
+            action: action.map(str::to_owned),
         }
     }
 
-    fn attempt(
+    /// SQLite blocks, so its work goes to a thread of its own.
+    async fn in_ledger<T: Send + 'static>(
         &self,
-        offer: &Offer<'_>,
-        decision: &Decision,
-        request: &Request,
-        who: Who,
-    ) -> Attempt {
-        let (declaration, inputs) = (offer.tool.declaration, &decision.inputs);
-        let mut supplied = offer.without_bound(inputs.clone());
-        let defaulted = offer.tool.interface.rules.iter().filter(|rule| {
-            rule.judged_default()
-                .is_some_and(|default| value::at(inputs, &rule.path) == Some(default))
-        });
-        defaulted.for_each(|rule| value::remove(&mut supplied, &rule.path));
-        Attempt {
-            who,
-            upstream: self.upstreams.url_for(offer).to_owned(),
-            scope: declaration.scope.clone(),
-            endpoint: offer.tool.operation.endpoint(),
-            all_values: bare_values(inputs),
-            supplied_values: bare_values(&supplied),
-            request: value::digest(&json!([offer.tool.operation.endpoint(), inputs])),
-            holds: if decision.verdict == Verdict::Hold {
-                decision.reasons.clone()
-            } else {
-                Vec::new()
-            },
-            preview: json!({"prompt": review::prompt(offer, inputs), "request": request.preview()}),
-            arguments: (!declaration.is_sensitive).then(|| audit::without_secrets(inputs.clone())),
-            is_write: !offer.tool.interface.is_readonly,
-            is_idempotent: declaration.is_idempotent,
-            timeout_ms: declaration.timeout(),
-            rate_limit: declaration.rate_limit.clone(),
-            budget: self.route.budget.clone(),
-            approval_ttl_seconds: self.approval_ttl_seconds,
+        work: impl FnOnce(&Ledger) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let ledger = self.ledger.clone();
+        match tokio::task::spawn_blocking(move || work(&ledger)).await {
+            Ok(outcome) => outcome,
+            Err(error) => Err(Failure::new(error.to_string(), "start the gateway again")),
         }
     }
-}
-
-/// A digest of the values alone, which is the same through a tool that names or nests them differently.
-fn bare_values(inputs: &Value) -> String {
-    let (mut leaves, mut stack): (Vec<String>, Vec<&Value>) = (Vec::new(), vec![inputs]);
-    while let Some(next) = stack.pop() {
-        match next {
-            Value::Array(items) => stack.extend(items),
-            Value::Object(members) => stack.extend(members.values()),
-            Value::Null => {}
-            leaf => leaves.push(crate::openapi::scalar(leaf)),
-        }
-    }
-    leaves.sort();
-    value::digest(&json!(leaves))
 }

@@ -9,37 +9,11 @@ use serde_json::Value;
 use super::audit::{WhoJson, time};
 use super::keys::{self, Approvers};
 use super::ledger::{Approval, Call, Ledger, Resolution, Ruling};
-use crate::catalog::Naming;
 use crate::diagnostic::{Failure, Result};
-use crate::exposure::Offer;
-use crate::openapi::{Template, scalar};
+use crate::openapi::scalar;
 use crate::policy::Policy;
 use crate::table::{row, table};
-use crate::{text, value};
-
-/// The approval prompt with the call's values in it.
-pub(super) fn prompt(offer: &Offer<'_>, inputs: &Value) -> Option<String> {
-    let value_of = |name: &str| {
-        let found = offer
-            .tool
-            .arguments()
-            .find(name, Naming::Exact, offer.tool.definitions());
-        let given = found
-            .iter()
-            .find_map(|found| value::at(inputs, &found.path))
-            .or(inputs.get(name));
-        given.map_or_else(
-            || format!("{{{name}}}"),
-            |given| text::clip(&scalar(given), 200).into_owned(),
-        )
-    };
-    offer
-        .tool
-        .declaration
-        .prompt
-        .as_deref()
-        .map(|prompt| Template(prompt).fill(value_of))
-}
+use crate::text;
 
 /// The output of `reach approvals list` and `show` with `--format json`.
 #[derive(Serialize, JsonSchema)]

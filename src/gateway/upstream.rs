@@ -4,241 +4,263 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
-use reqwest::{Client, Response, Url};
+use reqwest::{Client, Response};
+use url::{Origin, Url};
 
 use super::ledger::Ending;
 use super::request::Request;
+use crate::contract::Terms;
 use crate::diagnostic::{Failure, Result};
 use crate::exposure::Offer;
-use crate::policy::{GatewaySettings, HeaderSource, Headers, check_url};
+use crate::policy::{GatewaySettings, HeaderSource, Headers};
 
 const MAX_RESPONSE_BYTES: usize = 256 << 10;
 /// A shorter value is more likely to be a flag than a secret, and hiding it would mangle responses.
 const SHORTEST_SECRET: usize = 8;
 
-pub(super) fn client(needs_tls: bool, reuses_connections: bool) -> Result<Client> {
-    let builder = Client::builder()
+/// Whether a client keeps a connection open for the next call.
+#[derive(Clone, Copy)]
+pub(super) enum Connections {
+    Kept,
+    Fresh,
+}
+
+/// A client for `urls`. Certificates are loaded only if one of them needs them.
+pub(super) fn client<'a>(
+    urls: impl IntoIterator<Item = &'a String>,
+    connections: Connections,
+) -> Result<Client> {
+    let idle_connections = match connections {
+        Connections::Kept => 8,
+        Connections::Fresh => 0,
+    };
+    let mut builder = Client::builder()
         .redirect(reqwest::redirect::Policy::none())
         .retry(reqwest::retry::never())
-        .no_proxy();
-    let builder = builder
+        .no_proxy()
         .user_agent(concat!("reach/", env!("CARGO_PKG_VERSION")))
-        .pool_max_idle_per_host(if reuses_connections { 8 } else { 0 });
-    let builder = if needs_tls {
-        builder
-    } else {
-        builder.tls_certs_only([])
-    };
+        .pool_max_idle_per_host(idle_connections);
+    if !urls.into_iter().any(|url| url.starts_with("https")) {
+        builder = builder.tls_certs_only([]);
+    }
     builder.build().map_err(|error| {
-        Failure::new(
-            format!("cannot set up HTTP: {error}"),
-            "install the system's CA certificates",
-        )
+        let message = format!("cannot set up HTTP: {error}");
+        Failure::new(message, "install the system's CA certificates")
     })
 }
 
 pub(super) fn resolve_headers(headers: &Headers) -> Result<HeaderMap> {
-    let resolve = |(name, source): (&String, &HeaderSource)| {
+    let mut resolved = HeaderMap::new();
+    for (name, source) in headers {
         let text = match source {
             HeaderSource::Literal(text) => text.clone(),
-            HeaderSource::Environment(variable) => {
-                let unset = || {
-                    Failure::new(
-                        format!("the environment variable `{variable}` is not set"),
-                        format!("set it to the whole value of the `{name}` header"),
-                    )
-                };
-                std::env::var(variable)
-                    .ok()
-                    .filter(|text| !text.trim().is_empty())
-                    .ok_or_else(unset)?
-            }
+            HeaderSource::Environment(variable) => from_environment(variable, name)?,
         };
-        let invalid = || {
-            Failure::new(
+        let (Ok(header), Ok(mut value)) = (
+            HeaderName::try_from(name),
+            HeaderValue::from_str(text.trim()),
+        ) else {
+            return Err(Failure::new(
                 format!("the header `{name}` or its value is not valid in HTTP"),
                 "remove line breaks and other control characters",
-            )
+            ));
         };
-        let mut value = HeaderValue::from_str(text.trim()).map_err(|_| invalid())?;
-        value.set_sensitive(
-            matches!(source, HeaderSource::Environment(_)) || name == "authorization",
-        );
-        Ok((HeaderName::try_from(name).map_err(|_| invalid())?, value))
-    };
-    headers.iter().map(resolve).collect()
+        let is_secret = matches!(source, HeaderSource::Environment(_)) || name == "authorization";
+        value.set_sensitive(is_secret);
+        resolved.insert(header, value);
+    }
+    Ok(resolved)
 }
 
-/// The body, cut at the limit, and whether that is all of it.
-pub(super) async fn read_capped(mut response: Response) -> (Vec<u8>, bool) {
-    let mut body: Vec<u8> = Vec::new();
-    while body.len() <= MAX_RESPONSE_BYTES {
+fn from_environment(variable: &str, header: &str) -> Result<String> {
+    match std::env::var(variable) {
+        Ok(text) if !text.trim().is_empty() => Ok(text),
+        _ => Err(Failure::new(
+            format!("the environment variable `{variable}` is not set"),
+            format!("set it to the whole value of the `{header}` header"),
+        )),
+    }
+}
+
+/// A response's body, cut at the limit.
+pub(super) struct Body {
+    pub bytes: Vec<u8>,
+    pub is_whole: bool,
+}
+
+pub(super) async fn read_capped(mut response: Response) -> Body {
+    let mut bytes: Vec<u8> = Vec::new();
+    let mut is_whole = false;
+    while bytes.len() <= MAX_RESPONSE_BYTES {
         match response.chunk().await {
-            Ok(Some(chunk)) => body.extend_from_slice(&chunk),
-            end => return (body, end.is_ok()),
+            Ok(Some(chunk)) => bytes.extend_from_slice(&chunk),
+            Ok(None) => {
+                is_whole = true;
+                break;
+            }
+            Err(_) => break,
         }
     }
-    body.truncate(MAX_RESPONSE_BYTES);
-    (body, false)
+    bytes.truncate(MAX_RESPONSE_BYTES);
+    Body { bytes, is_whole }
 }
 
+/// How a call ended, and what to tell the agent.
+pub(super) struct Reply {
+    pub ending: Ending,
+    pub text: String,
+}
+
+/// The APIs that the gateway calls, and its credentials for each.
 pub(super) struct Upstreams {
+    /// The gateway's own, for the specs that have none.
     shared: String,
     /// By upstream.
     credentials: BTreeMap<String, HeaderMap>,
     reads: Client,
-    /// Opens a connection for each call, since a kept one that had just closed would leave the outcome unknown.
+    /// Opens a connection for each call. A kept one that had just closed would leave the outcome
+    /// unknown.
     writes: Client,
 }
 
 impl Upstreams {
-    pub fn new(
-        settings: &GatewaySettings,
-        chosen: Option<&str>,
-        offers: &[Offer<'_>],
-    ) -> Result<Upstreams> {
-        let shared = chosen
-            .map(check_url)
-            .transpose()?
-            .or_else(|| settings.upstream.clone());
-        let origin = |url: &str| {
-            Url::parse(url).map(|url| url.origin()).map_err(|error| {
-                Failure::new(
-                    format!("`{url}` is not a URL: {error}"),
-                    "correct the upstream",
-                )
-            })
-        };
+    pub fn new(settings: &GatewaySettings, offers: &[Offer<'_>]) -> Result<Upstreams> {
         let mut credentials: BTreeMap<String, HeaderMap> = BTreeMap::new();
         for offer in offers {
-            let none = || {
-                Failure::new(
+            let own = offer.contract.terms.endpoint.upstream.as_ref();
+            let Some(upstream) = own.or(settings.upstream.as_ref()) else {
+                return Err(Failure::new(
                     "there is no upstream to send calls to",
-                    "pass `--upstream`, or set `gateway.upstream`; a spec's `servers` are never used",
-                )
+                    "pass `--upstream`, or set `gateway.upstream`; \
+                     a spec's `servers` are never used",
+                ));
             };
-            let upstream = offer
-                .tool
-                .operation
-                .spec
-                .upstream
-                .as_ref()
-                .or(shared.as_ref())
-                .ok_or_else(none)?;
             if !credentials.contains_key(upstream) {
-                // The gateway's credentials are for its own upstream, and never go to a vendor's.
-                let is_own = origin(upstream)? == origin(shared.as_ref().unwrap_or(upstream))?;
-                let headers = settings
-                    .spec_headers
-                    .get(upstream)
-                    .or(is_own.then_some(&settings.headers));
-                credentials.insert(
-                    upstream.clone(),
-                    headers
-                        .map(resolve_headers)
-                        .transpose()?
-                        .unwrap_or_default(),
-                );
+                credentials.insert(upstream.clone(), credentials_for(upstream, settings)?);
             }
         }
-        let needs_tls = credentials.keys().any(|url| url.starts_with("https"));
         Ok(Upstreams {
-            shared: shared.unwrap_or_default(),
+            shared: settings.upstream.clone().unwrap_or_default(),
+            reads: client(credentials.keys(), Connections::Kept)?,
+            writes: client(credentials.keys(), Connections::Fresh)?,
             credentials,
-            reads: client(needs_tls, true)?,
-            writes: client(needs_tls, false)?,
         })
     }
 
-    pub fn url_for<'a>(&'a self, offer: &Offer<'a>) -> &'a str {
-        offer
-            .tool
-            .operation
-            .spec
-            .upstream
-            .as_ref()
-            .unwrap_or(&self.shared)
+    pub fn url_for<'a>(&'a self, terms: &'a Terms) -> &'a str {
+        terms.endpoint.upstream.as_ref().unwrap_or(&self.shared)
     }
 
-    /// How the call ended, and what to tell the agent.
-    pub async fn send(&self, offer: &Offer<'_>, request: Request) -> (Ending, String) {
-        let is_write = !offer.tool.interface.is_readonly;
-        let credentials = self
-            .credentials
-            .get(self.url_for(offer))
-            .cloned()
-            .unwrap_or_default();
+    pub async fn send(&self, terms: &Terms, request: Request) -> Reply {
+        let credentials = self.credentials.get(self.url_for(terms));
+        let credentials = credentials.cloned().unwrap_or_default();
         let secrets = secrets(&credentials);
-        let builder = request.prepare(
-            if is_write { &self.writes } else { &self.reads },
-            credentials,
-        );
-        let lost = if is_write {
-            Ending::Unknown
+        let client = if terms.is_readonly {
+            &self.reads
         } else {
-            Ending::Failed
+            &self.writes
         };
-        let response = match builder
-            .timeout(Duration::from_millis(offer.tool.declaration.timeout()))
+        let timeout = Duration::from_millis(terms.timeout());
+        let response = match request
+            .prepare(client, credentials)
+            .timeout(timeout)
             .send()
             .await
         {
             Ok(response) => response,
-            Err(error) if error.is_connect() || error.is_builder() => {
-                return (
-                    Ending::Failed,
-                    "The API could not be reached, so nothing was sent.".to_owned(),
-                );
-            }
-            Err(error) if error.is_timeout() => {
-                return (lost, "The API did not answer in time.".to_owned());
-            }
-            Err(_) => return (lost, "The connection to the API broke.".to_owned()),
+            Err(error) => return unanswered(&error, terms),
         };
+
         let status = response.status();
-        let (body, is_whole) = read_capped(response).await;
-        let text = match String::from_utf8_lossy(&body) {
-            text if text.contains('\0') => format!("({} bytes of binary data)", body.len()),
-            text => secrets.iter().fold(text.into_owned(), |text, secret| {
-                text.replace(secret, "[redacted]")
-            }),
+        let mut text = readable(&read_capped(response).await, &secrets);
+        if !status.is_success() || text.is_empty() {
+            text = format!("HTTP {status}.\n{text}").trim_end().to_owned();
+        }
+        let ending = match status.as_u16() {
+            // These come from a proxy that lost the API in mid-call.
+            502 | 504 if !terms.is_readonly => Ending::Unknown,
+            status => Ending::Answered { status },
         };
-        let text = if is_whole {
-            text
-        } else {
-            format!(
-                "{text}\n(The response was truncated after {} bytes.)",
-                body.len()
-            )
-        };
-        let text = if status.is_success() && !text.is_empty() {
-            text
-        } else {
-            format!("HTTP {status}.\n{text}").trim_end().to_owned()
-        };
-        // These come from a proxy that lost the API in mid-call.
-        let is_lost = is_write && matches!(status.as_u16(), 502 | 504);
-        (
-            if is_lost {
-                Ending::Unknown
-            } else {
-                Ending::Answered {
-                    status: status.as_u16(),
-                }
-            },
-            text,
-        )
+        Reply { ending, text }
     }
+}
+
+/// A spec's own headers, or else the gateway's if this is the server of the gateway's own upstream.
+///
+/// So `gateway.headers` never go to a vendor, and with no `gateway.upstream` they go nowhere.
+fn credentials_for(upstream: &str, settings: &GatewaySettings) -> Result<HeaderMap> {
+    let server = origin(upstream)?;
+    if let Some(headers) = settings.spec_headers.get(upstream) {
+        return resolve_headers(headers);
+    }
+    match &settings.upstream {
+        Some(own) if origin(own)? == server => resolve_headers(&settings.headers),
+        Some(_) | None => Ok(HeaderMap::new()),
+    }
+}
+
+fn origin(url: &str) -> Result<Origin> {
+    match Url::parse(url) {
+        Ok(url) => Ok(url.origin()),
+        Err(error) => {
+            let message = format!("`{url}` is not a URL: {error}");
+            Err(Failure::new(message, "correct the upstream"))
+        }
+    }
+}
+
+/// A write that may have arrived has an unknown outcome. A read has merely failed.
+fn unanswered(error: &reqwest::Error, terms: &Terms) -> Reply {
+    if error.is_connect() || error.is_builder() {
+        return Reply {
+            ending: Ending::Failed,
+            text: "The API could not be reached, so nothing was sent.".to_owned(),
+        };
+    }
+    let ending = if terms.is_readonly {
+        Ending::Failed
+    } else {
+        Ending::Unknown
+    };
+    let text = if error.is_timeout() {
+        "The API did not answer in time."
+    } else {
+        "The connection to the API broke."
+    };
+    Reply {
+        ending,
+        text: text.to_owned(),
+    }
+}
+
+/// A body as the model may read it.
+fn readable(body: &Body, secrets: &[String]) -> String {
+    let length = body.bytes.len();
+    let mut text = String::from_utf8_lossy(&body.bytes).into_owned();
+    if text.contains('\0') {
+        text = format!("({length} bytes of binary data)");
+    }
+    for secret in secrets {
+        text = text.replace(secret, "[redacted]");
+    }
+    if !body.is_whole {
+        text += &format!("\n(The response was truncated after {length} bytes.)");
+    }
+    text
 }
 
 /// The tokens in credentials, which an API may echo and a model must not read.
 fn secrets(credentials: &HeaderMap) -> Vec<String> {
-    let values = credentials
-        .values()
-        .filter(|value| value.is_sensitive())
-        .filter_map(|value| value.to_str().ok()?.rsplit(' ').next());
-    values
-        .filter(|token| token.len() >= SHORTEST_SECRET)
-        .map(str::to_owned)
-        .collect()
+    let mut secrets = Vec::new();
+    for value in credentials.values() {
+        // In `Bearer abc`, the last word.
+        if value.is_sensitive()
+            && let Ok(text) = value.to_str()
+            && let Some(token) = text.rsplit(' ').next()
+            && token.len() >= SHORTEST_SECRET
+        {
+            secrets.push(token.to_owned());
+        }
+    }
+    secrets
 }

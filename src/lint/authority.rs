@@ -1,7 +1,8 @@
 //! Inputs with which a model could claim a tenant, a role or an approval.
 
 use super::Linter;
-use crate::catalog::{Argument, Naming, Tool, without_x};
+use crate::catalog::Tool;
+use crate::contract::{Argument, Naming, without_x};
 use crate::diagnostic::Rule;
 use crate::{schema, text};
 
@@ -73,7 +74,7 @@ fn claim_in(tool: Tool<'_>, name: &str) -> Option<Claim> {
     let last_step = name.rsplit(['.', '[']).find(|step| *step != "]");
     let folded = text::fold(without_x(last_step.unwrap_or(name)));
 
-    let is_approval = APPROVALS.contains(&folded.as_str()) && !tool.interface.is_readonly;
+    let is_approval = APPROVALS.contains(&folded.as_str()) && !tool.terms().is_readonly;
     if folded == "tenantid" {
         Some(Claim::Tenant)
     } else if is_approval || CLAIMS.contains(&folded.as_str()) {
@@ -98,7 +99,7 @@ fn is_bound<'a>(linter: &Linter<'a>, tool: Tool<'a>, input: &Input<'_>) -> bool 
     }
     offers
         .iter()
-        .all(|offer| offer.bound.iter().any(|bound| bound.path == path))
+        .all(|offer| offer.bound().iter().any(|bound| bound.path == path))
 }
 
 fn report(linter: &mut Linter<'_>, tool: Tool<'_>, input: &Input<'_>, claim: Claim) {
@@ -119,7 +120,7 @@ fn report(linter: &mut Linter<'_>, tool: Tool<'_>, input: &Input<'_>, claim: Cla
     linter.findings.on_tool(
         tool,
         Rule::SelfAssertedAuthority,
-        tool.operation.spec.tree.locate(input.argument.at),
+        tool.locate_argument(input.argument),
         format!("the model would supply `{key}`, and could claim any value"),
         help,
     );

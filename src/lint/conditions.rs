@@ -3,19 +3,20 @@
 use serde_json::Value;
 
 use super::Linter;
-use crate::acc::Operator;
-use crate::catalog::{ApprovalRule, Outcome, Tool, probes};
+use crate::acc::{Operator, WrittenCondition};
+use crate::catalog::{Tool, probes};
+use crate::contract::{ApprovalRule, Outcome};
 use crate::diagnostic::{Diagnostic, Rule};
 use crate::schema::{Definitions, Types};
 use crate::text;
 
 pub(super) fn check(linter: &mut Linter<'_>) {
     for tool in linter.project.catalog.tools() {
-        for rule in &tool.interface.rules {
+        for (rule, written) in tool.rules().iter().zip(&tool.declaration.conditions) {
             let findings = [
-                evadable(tool, rule),
-                exists_with_false(tool, rule),
-                dead(tool, rule).or_else(|| misspelt_member(tool, rule)),
+                evadable(tool, rule, written),
+                exists_with_false(tool, rule, written),
+                dead(tool, rule, written).or_else(|| misspelt_member(tool, rule, written)),
             ];
             for finding in findings.into_iter().flatten() {
                 linter.findings.add(finding, Some(tool.operation), None);
@@ -25,7 +26,7 @@ pub(super) fn check(linter: &mut Linter<'_>) {
 }
 
 /// A condition such as `amount > 100`, where a call need not give an amount.
-fn evadable(tool: Tool<'_>, rule: &ApprovalRule) -> Option<Diagnostic> {
+fn evadable(tool: Tool<'_>, rule: &ApprovalRule, written: &WrittenCondition) -> Option<Diagnostic> {
     let condition = &rule.condition;
     let has_default = rule.defaults.iter().any(|default| !default.is_null());
     if has_default || tool.declaration.needs_approval || !condition.operator.needs_argument() {
@@ -42,7 +43,7 @@ fn evadable(tool: Tool<'_>, rule: &ApprovalRule) -> Option<Diagnostic> {
     let param = &condition.param;
     Some(Diagnostic::new(
         Rule::ConditionEvadable,
-        tool.operation.spec.tree.locate(condition.param_at),
+        tool.operation.spec.tree.locate(written.param_at),
         format!("`{param}` may be {gap}, and then `{condition}` has no answer"),
         "make it required and not nullable, or give it a `default`; \
          reach holds such a call, but other runtimes may not",
@@ -50,7 +51,11 @@ fn evadable(tool: Tool<'_>, rule: &ApprovalRule) -> Option<Diagnostic> {
 }
 
 /// `op: exists` with `value: false`, which reads as the opposite of what it does.
-fn exists_with_false(tool: Tool<'_>, rule: &ApprovalRule) -> Option<Diagnostic> {
+fn exists_with_false(
+    tool: Tool<'_>,
+    rule: &ApprovalRule,
+    written: &WrittenCondition,
+) -> Option<Diagnostic> {
     let condition = &rule.condition;
     if condition.operator != Operator::Exists || condition.value != Some(Value::Bool(false)) {
         return None;
@@ -58,14 +63,14 @@ fn exists_with_false(tool: Tool<'_>, rule: &ApprovalRule) -> Option<Diagnostic> 
     let param = &condition.param;
     Some(Diagnostic::new(
         Rule::IgnoredConstraint,
-        tool.operation.spec.tree.locate(condition.value_at),
+        tool.operation.spec.tree.locate(written.value_at),
         format!("`exists` ignores `value`, so this holds the calls that give `{param}`"),
         "delete `value`; to hold the calls that leave it out, use `!=`, or make it required",
     ))
 }
 
 /// A condition that no valid call matches.
-fn dead(tool: Tool<'_>, rule: &ApprovalRule) -> Option<Diagnostic> {
+fn dead(tool: Tool<'_>, rule: &ApprovalRule, written: &WrittenCondition) -> Option<Diagnostic> {
     let matches_when_omitted = may_omit(tool, rule) && rule.judge(None) == Outcome::Matches;
     if matches_when_omitted || matches_some_value(tool, rule) {
         return None;
@@ -74,20 +79,24 @@ fn dead(tool: Tool<'_>, rule: &ApprovalRule) -> Option<Diagnostic> {
     let param = &condition.param;
     Some(Diagnostic::new(
         Rule::ConditionDead,
-        tool.operation.spec.tree.locate(condition.value_at),
+        tool.operation.spec.tree.locate(written.value_at),
         format!("`{condition}` can never match, given the schema of `{param}`"),
         "correct the value, or the schema's bounds or enum",
     ))
 }
 
 /// `eur` in `in: [USD, eur]`, where the input's enum has `EUR`.
-fn misspelt_member(tool: Tool<'_>, rule: &ApprovalRule) -> Option<Diagnostic> {
+fn misspelt_member(
+    tool: Tool<'_>,
+    rule: &ApprovalRule,
+    written: &WrittenCondition,
+) -> Option<Diagnostic> {
     let condition = &rule.condition;
     if condition.operator != Operator::In {
         return None;
     }
     let listed = condition.value.as_ref()?.as_array()?;
-    let schema = &tool.arguments().schema;
+    let schema = &tool.arguments().schema.root;
     let allowed = tool.definitions().intended_at(schema, &rule.path).values?;
 
     let unlisted = texts_missing_from(&allowed, listed);
@@ -96,7 +105,7 @@ fn misspelt_member(tool: Tool<'_>, rule: &ApprovalRule) -> Option<Diagnostic> {
             let param = &condition.param;
             return Some(Diagnostic::new(
                 Rule::ConditionDead,
-                tool.operation.spec.tree.locate(condition.value_at),
+                tool.operation.spec.tree.locate(written.value_at),
                 format!("`{member}` can never match, given the enum of `{param}`"),
                 format!("did you mean `{meant}`?"),
             ));
@@ -111,12 +120,12 @@ fn texts_missing_from<'a>(values: &'a [Value], others: &[Value]) -> Vec<&'a str>
 }
 
 fn may_omit(tool: Tool<'_>, rule: &ApprovalRule) -> bool {
-    let schema = &tool.arguments().schema;
+    let schema = &tool.arguments().schema.root;
     tool.definitions().may_omit(schema, &rule.path)
 }
 
 fn matches_some_value(tool: Tool<'_>, rule: &ApprovalRule) -> bool {
-    let schema = &tool.arguments().schema;
+    let schema = &tool.arguments().schema.root;
     let domain = tool.definitions().intended_at(schema, &rule.path);
     let mut candidates = probes(&[&rule.condition], &[&domain]);
 
@@ -133,7 +142,7 @@ fn matches_some_value(tool: Tool<'_>, rule: &ApprovalRule) -> bool {
 /// Whether the rule's input, as a list, may hold `wanted`.
 fn can_be_item(tool: Tool<'_>, rule: &ApprovalRule, wanted: &Value) -> bool {
     let definitions = tool.definitions();
-    let declared = definitions.declared_at(&tool.arguments().schema, &rule.path);
+    let declared = definitions.declared_at(&tool.arguments().schema.root, &rule.path);
     let item_schemas = Definitions::parts(&definitions.alternatives(&declared), None);
     item_schemas.is_empty()
         || item_schemas

@@ -1,7 +1,8 @@
 //! Parameters that would make a model hold a credential.
 
 use super::Linter;
-use crate::catalog::{Argument, Tool, without_x};
+use crate::catalog::Tool;
+use crate::contract::{Argument, without_x};
 use crate::diagnostic::Rule;
 use crate::openapi::Place;
 use crate::{schema, text};
@@ -86,7 +87,7 @@ fn report(linter: &mut Linter<'_>, tool: Tool<'_>, argument: &Argument, input: &
     linter.findings.on_tool(
         tool,
         Rule::CredentialArgument,
-        tree.locate(argument.at),
+        tool.locate_argument(argument),
         format!("the model would have to supply `{input}`, which looks like a credential"),
         format!(
             "to withhold it, add `{{type: apiKey, in: {place}, name: {input}}}` under `{schemes}`"
@@ -116,7 +117,7 @@ fn ends_with_any(name: &str, endings: &[&str]) -> bool {
 /// Whether the argument is required, takes free text, and is left to the model on some route.
 fn is_asked_for<'a>(linter: &Linter<'a>, tool: Tool<'a>, argument: &Argument) -> bool {
     let arguments = tool.arguments();
-    if !schema::names(&arguments.schema, "required").any(|name| name == argument.name) {
+    if !schema::names(&arguments.schema.root, "required").any(|name| name == argument.name) {
         return false;
     }
 

@@ -7,18 +7,20 @@ mod naming;
 mod report;
 mod routes;
 mod safeguards;
+mod side_doors;
 mod wording;
 
 use foldhash::HashSet;
 use rayon::prelude::*;
 
 use crate::catalog::{Operation, Tool};
-use crate::diagnostic::{Class, Diagnostic, Location, Rule, Severity};
+use crate::diagnostic::{Class, Diagnostic, Failure, Location, Result, Rule, Severity};
 use crate::exposure::{Offer, offers};
 use crate::policy::{Ignore, LintSettings, Route};
 use crate::project::Project;
 pub use report::{LintJson, github, gitlab, json, sarif};
 
+/// What `reach lint` found, and how much it checked.
 pub struct Report {
     /// Sorted by file and position.
     pub diagnostics: Vec<Diagnostic>,
@@ -29,6 +31,8 @@ pub struct Report {
     pub routes: usize,
     /// Findings that the project's settings silenced.
     pub ignored: usize,
+    /// The errors that hide no tool: a misspelt safeguard, or a warning that the project raised.
+    unenforced: Vec<Diagnostic>,
 }
 
 impl Report {
@@ -48,9 +52,16 @@ struct Linter<'a> {
     findings: Findings<'a>,
 }
 
+/// One family's findings, with the project's settings applied as they come in.
 struct Findings<'a> {
     settings: &'a LintSettings,
+    tally: Tally,
+}
+
+#[derive(Default)]
+struct Tally {
     kept: Vec<Diagnostic>,
+    unenforced: Vec<Diagnostic>,
     ignored: usize,
 }
 
@@ -61,10 +72,12 @@ impl Findings<'_> {
         operation: Option<&Operation>,
         route: Option<&Route>,
     ) -> bool {
+        if finding.hides() || finding.rule.class() == Class::Hides {
+            // `overlay-unmatched` hides only if no entry ignores it outright.
+            return false;
+        }
         let is_named = |name: &String| {
-            operation.is_some_and(|operation| {
-                operation.name == *name || operation.id.as_ref() == Some(name)
-            })
+            operation.is_some_and(|own| own.name == *name || own.id.as_ref() == Some(name))
         };
         let is_on = |name: &String| route.is_some_and(|route| route.name == *name);
         self.settings.ignores.iter().any(|ignore: &Ignore| {
@@ -87,21 +100,22 @@ impl Findings<'_> {
         operation: Option<&Operation>,
         route: Option<&Route>,
     ) {
-        let severity = self
-            .settings
-            .severities
-            .get(&finding.rule)
-            .copied()
-            .unwrap_or(Some(finding.severity));
-        match severity.filter(|_| {
-            finding.rule.class() == Class::Hides || !self.is_ignored(&finding, operation, route)
-        }) {
-            Some(severity) => {
-                finding.severity = severity;
-                self.kept.push(finding);
-            }
-            None => self.ignored += 1,
+        let severity = match self.settings.severities.get(&finding.rule) {
+            Some(chosen) => *chosen,
+            None => Some(finding.severity),
+        };
+        let is_ignored = self.is_ignored(&finding, operation, route);
+        let (Some(severity), false) = (severity, is_ignored) else {
+            self.tally.ignored += 1;
+            return;
+        };
+
+        let hides = finding.hides();
+        finding.severity = severity;
+        if severity == Severity::Error && !hides {
+            self.tally.unenforced.push(finding.clone());
         }
+        self.tally.kept.push(finding);
     }
 
     fn on_tool(
@@ -123,84 +137,76 @@ impl Findings<'_> {
 impl<'a> Linter<'a> {
     /// The tool as each route that sees it has it.
     fn offers_of(&self, tool: Tool<'a>) -> Vec<&Offer<'a>> {
-        let seen = self.routes.iter().filter_map(|(_, offers)| {
-            offers.get(
-                offers
-                    .binary_search_by_key(&tool.name(), |offer| offer.tool.name())
-                    .ok()?,
-            )
-        });
-        seen.collect()
+        let mut seen = Vec::new();
+        for (_, offers) in self.routes {
+            if let Ok(index) = offers.binary_search_by_key(&tool.name(), |offer| offer.tool.name())
+            {
+                seen.push(&offers[index]);
+            }
+        }
+        seen
     }
 }
 
 /// Sorts findings, and keeps one of each: a fault in a shared schema or block is written once.
 pub fn tidy(findings: &mut Vec<Diagnostic>) {
-    findings.sort_by(|a, b| {
-        (&a.location.file.name, a.location.span.start, a.rule).cmp(&(
-            &b.location.file.name,
-            b.location.span.start,
-            b.rule,
-        ))
-    });
-    let mut seen: HashSet<(Rule, String, usize, String)> = HashSet::default();
+    fn position(finding: &Diagnostic) -> (&str, usize, Rule) {
+        let location = &finding.location;
+        (&location.file.name, location.span.start, finding.rule)
+    }
+    findings.sort_by(|a, b| position(a).cmp(&position(b)));
+
+    let mut seen = HashSet::default();
     findings.retain(|finding| {
-        seen.insert((
-            finding.rule,
-            finding.location.file.name.clone(),
-            finding.location.span.start,
-            finding.message.clone(),
-        ))
+        let (file, start, rule) = position(finding);
+        seen.insert((file.to_owned(), start, rule, finding.message.clone()))
     });
 }
 
 /// What was found while the specs were read.
-fn from_catalog(
-    Linter {
-        project, findings, ..
-    }: &mut Linter<'_>,
-) {
-    project
-        .catalog
-        .findings
-        .iter()
-        .for_each(|finding| findings.add(finding.clone(), None, None));
-    for (warnings, users) in project.catalog.shared_warnings() {
+fn from_catalog(linter: &mut Linter<'_>) {
+    let catalog = &linter.project.catalog;
+    for finding in &catalog.findings {
+        linter.findings.add(finding.clone(), None, None);
+    }
+    for (warnings, users) in catalog.shared_warnings() {
         for warning in warnings {
-            findings.add_shared(warning, &users);
+            linter.findings.add_shared(warning, &users);
         }
     }
-    for operation in &project.catalog.operations {
-        operation
-            .findings
-            .iter()
-            .for_each(|finding| findings.add(finding.clone(), Some(operation), None));
+    for operation in &catalog.operations {
+        for finding in &operation.findings {
+            linter.findings.add(finding.clone(), Some(operation), None);
+        }
     }
 }
 
+/// Each family checks the whole project for its own rules.
+const FAMILIES: [fn(&mut Linter<'_>); 9] = [
+    from_catalog,
+    conditions::check,
+    safeguards::check,
+    authority::check,
+    credentials::check,
+    naming::check,
+    wording::check,
+    routes::check,
+    side_doors::check,
+];
+
 pub fn lint(project: &Project) -> Report {
     let catalog = &project.catalog;
-    let routes: Vec<(&Route, Vec<Offer<'_>>)> = project
-        .policy
-        .routes
-        .par_iter()
-        .map(|route| (route, offers(catalog, route, route.may_have_subject())))
-        .collect();
-    let families: [fn(&mut Linter<'_>); 8] = [
-        from_catalog,
-        conditions::check,
-        safeguards::check,
-        authority::check,
-        credentials::check,
-        naming::check,
-        wording::check,
-        routes::check,
-    ];
+    let with_offers = |route| {
+        (
+            route,
+            offers(catalog, route, Route::may_have_subject(route)),
+        )
+    };
+    let routes: Vec<_> = project.policy.routes.par_iter().map(with_offers).collect();
     let run = |family: fn(&mut Linter<'_>)| {
         let findings = Findings {
             settings: &project.policy.lint,
-            kept: Vec::new(),
-            ignored: 0,
+            tally: Tally::default(),
         };
         let mut linter = Linter {
             project,
@@ -208,23 +214,45 @@ pub fn lint(project: &Project) -> Report {
             findings,
         };
         family(&mut linter);
-        (linter.findings.kept, linter.findings.ignored)
+        linter.findings.tally
     };
-    let (kept, ignored): (Vec<Vec<Diagnostic>>, Vec<usize>) =
-        families.into_par_iter().map(run).unzip();
-    let mut kept: Vec<Diagnostic> = kept.into_iter().flatten().collect();
-    tidy(&mut kept);
-    Report {
-        diagnostics: kept,
+
+    let operations = catalog.operations.iter();
+    let mut report = Report {
+        diagnostics: Vec::new(),
         specs: catalog.specs.len(),
         operations: catalog.operations.len(),
-        declared: catalog
-            .operations
-            .iter()
-            .filter(|operation| operation.block.is_some())
-            .count(),
+        declared: operations.filter(|one| one.block.is_some()).count(),
         tools: catalog.tools().count(),
         routes: project.policy.routes.len(),
-        ignored: ignored.into_iter().sum(),
+        ignored: 0,
+        unenforced: Vec::new(),
+    };
+    for tally in FAMILIES.into_par_iter().map(run).collect::<Vec<_>>() {
+        report.diagnostics.extend(tally.kept);
+        report.unenforced.extend(tally.unenforced);
+        report.ignored += tally.ignored;
     }
+    tidy(&mut report.diagnostics);
+    tidy(&mut report.unenforced);
+    report
+}
+
+/// The errors that stop every command which exposes tools. Without `lint.enforce` there are none.
+pub fn blockers(project: &Project) -> Vec<Diagnostic> {
+    if project.policy.lint.is_enforced {
+        lint(project).unenforced
+    } else {
+        Vec::new()
+    }
+}
+
+/// Fails on the first of the [`blockers`].
+pub fn enforce(project: &Project) -> Result<()> {
+    let Some(first) = blockers(project).into_iter().next() else {
+        return Ok(());
+    };
+    let rule = first.rule.id();
+    let message = format!("{} ({rule}), and `lint.enforce` is on", first.message);
+    Err(Failure::at(first.location, message, first.help))
 }

@@ -57,7 +57,7 @@ fn check_name(linter: &mut Linter<'_>, scope: &str, tools: &[Tool<'_>]) {
 }
 
 fn check_mixed_risk(linter: &mut Linter<'_>, scope: &str, tools: &[Tool<'_>]) {
-    let Some(read) = tools.iter().find(|tool| tool.interface.is_readonly) else {
+    let Some(read) = tools.iter().find(|tool| tool.terms().is_readonly) else {
         return;
     };
     let Some(&write) = tools.iter().find(|tool| writes(**tool)) else {
@@ -77,7 +77,7 @@ fn check_mixed_risk(linter: &mut Linter<'_>, scope: &str, tools: &[Tool<'_>]) {
 }
 
 fn writes(tool: Tool<'_>) -> bool {
-    if tool.interface.is_readonly {
+    if tool.terms().is_readonly {
         return false;
     }
     // A GET that is not readonly only because of its risk level is still no write.

@@ -1,253 +1,157 @@
 //! Routes that allow more, or guard less, than they seem to.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use super::{Findings, Linter};
-use crate::catalog::{Naming, Operation};
-use crate::diagnostic::{Diagnostic, Location, Rule};
+use super::Linter;
+use crate::catalog::{Catalog, Operation};
+use crate::contract::Naming;
+use crate::diagnostic::{Diagnostic, Rule};
 use crate::exposure::{Offer, Reason, expose};
-use crate::policy::Route;
-use crate::project::Project;
+use crate::policy::{Bind, Pattern, Route};
 use crate::text;
 
-fn report(
-    findings: &mut Findings<'_>,
-    route: &Route,
-    rule: Rule,
-    at: Option<&Location>,
-    message: String,
-    help: impl Into<String>,
-) {
-    if let Some(location) = at {
-        findings.add(
-            Diagnostic::new(rule, location.clone(), message, help),
-            None,
-            Some(route),
-        );
-    }
-}
-
-pub(super) fn check(
-    Linter {
-        project,
-        routes,
-        findings,
-    }: &mut Linter<'_>,
-) {
-    let operations = &project.catalog.operations;
-    let scopes: BTreeSet<&str> = operations
-        .iter()
-        .filter_map(Operation::written_scope)
-        .collect();
-    let mut by_endpoint: BTreeMap<String, Vec<&Operation>> = BTreeMap::new();
-    for operation in operations
-        .iter()
-        .filter(|operation| operation.block.is_some() && !routes.is_empty())
-    {
-        by_endpoint
-            .entry(operation.endpoint())
-            .or_default()
-            .push(operation);
-    }
-    by_endpoint.retain(|_, twins| twins.len() > 1);
+pub(super) fn check(linter: &mut Linter<'_>) {
+    let project = linter.project;
+    let operations = project.catalog.operations.iter();
+    let scopes: BTreeSet<&str> = operations.filter_map(Operation::written_scope).collect();
     // "Matches nothing" can only be said of a project that was read whole.
     let is_whole = !project.is_partial && project.catalog.unreadable().is_none();
-    for (route, offers) in routes.iter() {
-        for pattern in route.allow.iter().filter(|pattern| pattern.is_everything()) {
-            let message = format!(
-                "route `{}` allows every scope, present and future",
-                route.name
-            );
-            report(
-                findings,
-                route,
-                Rule::PatternBroad,
-                pattern.location.as_ref(),
-                message,
-                "list the scopes it needs",
-            );
-        }
-        if offers.len() > project.policy.lint.max_tools {
-            let message = format!(
-                "route `{}` sees {} tools, more than {}",
-                route.name,
-                offers.len(),
-                project.policy.lint.max_tools
-            );
-            report(
-                findings,
-                route,
-                Rule::RouteTooLarge,
-                route.location.as_ref(),
-                message,
-                "split it, or set `lint.max_tools`",
-            );
-        }
-        if is_whole {
-            unused_patterns(findings, route, &scopes);
-            unmatched_binds(findings, project, route, offers);
-        }
-        by_endpoint
-            .values()
-            .for_each(|twins| side_doors(findings, route, twins));
-    }
-}
 
-fn unused_patterns(findings: &mut Findings<'_>, route: &Route, scopes: &BTreeSet<&str>) {
-    for pattern in route
-        .allow
-        .iter()
-        .chain(&route.deny)
-        .filter(|pattern| !scopes.iter().any(|scope| pattern.matches(scope)))
-    {
-        let families: Vec<String> = scopes
-            .iter()
-            .filter_map(|scope| Some(format!("{}*", &scope[..=scope.rfind(['.', ':'])?])))
-            .collect();
-        // A whole family is no correction for one misspelt scope.
-        let could_mean = |family: &&str| {
-            pattern.text.contains('*') || text::is_same_folded(family, &pattern.text)
-        };
-        let help = text::suggest(
-            &pattern.text,
-            scopes
+    for (route, offers) in linter.routes {
+        let mut findings = Vec::new();
+        findings.extend(
+            route
+                .allow
                 .iter()
-                .copied()
-                .chain(families.iter().map(String::as_str).filter(could_mean)),
-            "correct it, or declare the scope; delete it only if that scope is gone",
+                .filter_map(|pattern| broad(route, pattern)),
         );
-        report(
-            findings,
+        findings.extend(too_large(
             route,
-            Rule::PatternUnused,
-            pattern.location.as_ref(),
-            format!("`{}` matches no declared scope", pattern.text),
-            help,
-        );
+            offers.len(),
+            project.policy.lint.max_tools,
+        ));
+        if is_whole {
+            let patterns = route.allow.iter().chain(&route.deny);
+            findings.extend(patterns.filter_map(|pattern| unused(pattern, &scopes)));
+            findings.extend(unmatched_binds(&project.catalog, route, offers));
+        }
+        for finding in findings {
+            linter.findings.add(finding, None, Some(route));
+        }
     }
 }
 
-fn unmatched_binds(
-    findings: &mut Findings<'_>,
-    project: &Project,
-    route: &Route,
-    offers: &[Offer<'_>],
-) {
-    // An invalid operation's inputs are unknown, and advice to delete its binding would do harm.
-    let is_allowed = |scope: &str| route.allow.iter().any(|pattern| pattern.matches(scope));
-    let mut invalid = project
-        .catalog
-        .operations
-        .iter()
-        .filter(|operation| operation.faults().next().is_some());
-    // Nor has a route that allows no tool yet any input to protect.
-    if invalid.any(|operation| operation.written_scope().is_some_and(is_allowed))
-        || !project
-            .catalog
-            .tools()
-            .any(|tool| is_allowed(&tool.declaration.scope))
-    {
-        return;
+fn broad(route: &Route, pattern: &Pattern) -> Option<Diagnostic> {
+    if !pattern.is_everything() {
+        return None;
+    }
+    let name = &route.name;
+    Some(Diagnostic::new(
+        Rule::PatternBroad,
+        pattern.location.clone()?,
+        format!("route `{name}` allows every scope, present and future"),
+        "list the scopes it needs",
+    ))
+}
+
+fn too_large(route: &Route, tools: usize, most: usize) -> Option<Diagnostic> {
+    if tools <= most {
+        return None;
+    }
+    let name = &route.name;
+    Some(Diagnostic::new(
+        Rule::RouteTooLarge,
+        route.location.clone()?,
+        format!("route `{name}` sees {tools} tools, more than {most}"),
+        "split it, or set `lint.max_tools`",
+    ))
+}
+
+fn unused(pattern: &Pattern, scopes: &BTreeSet<&str>) -> Option<Diagnostic> {
+    if scopes.iter().any(|scope| pattern.matches(scope)) {
+        return None;
+    }
+    let mut candidates: Vec<String> = scopes.iter().map(|scope| (*scope).to_owned()).collect();
+    for scope in scopes {
+        let Some(end) = scope.rfind(['.', ':']) else {
+            continue;
+        };
+        // A whole family, such as `order.*`, is no correction for one misspelt scope.
+        let family = format!("{}*", &scope[..=end]);
+        if pattern.text.contains('*') || text::is_same_folded(&family, &pattern.text) {
+            candidates.push(family);
+        }
+    }
+    let otherwise = "correct it, or declare the scope; delete it only if that scope is gone";
+    Some(Diagnostic::new(
+        Rule::PatternUnused,
+        pattern.location.clone()?,
+        format!("`{}` matches no declared scope", pattern.text),
+        text::suggest(
+            &pattern.text,
+            candidates.iter().map(String::as_str),
+            otherwise,
+        ),
+    ))
+}
+
+fn unmatched_binds(catalog: &Catalog, route: &Route, offers: &[Offer<'_>]) -> Vec<Diagnostic> {
+    let mut findings = Vec::new();
+    if route.binds.is_empty() || !has_known_inputs(catalog, route) {
+        return findings;
     }
     for bind in &route.binds {
-        let is_matched = |operation: &Operation| {
-            let reasons = expose(operation, route, true).reasons;
-            let has_input = || {
-                operation.tool().is_some_and(|tool| {
-                    !tool
-                        .arguments()
-                        .find(&bind.key, Naming::Loose, tool.definitions())
-                        .is_empty()
-                })
-            };
-            reasons
-                .iter()
-                .any(|reason| matches!(reason, Reason::Unbindable(..)))
-                || (reasons.iter().any(|reason| !reason.hides()) && has_input())
-        };
-        if !project.catalog.operations.iter().any(is_matched) {
-            let inputs = offers
-                .iter()
-                .flat_map(|offer| &offer.tool.arguments().list)
-                .filter_map(|argument| argument.input.as_deref());
-            let message = format!(
-                "`{}` matches no input of the tools that route `{}` allows",
-                bind.key, route.name
-            );
-            report(
-                findings,
-                route,
-                Rule::BindUnmatched,
-                Some(&bind.location),
-                message,
-                text::suggest(
-                    &bind.key,
-                    inputs,
-                    "correct it, or enable and allow the operation that takes this input",
-                ),
-            );
+        let mut operations = catalog.operations.iter();
+        if operations.any(|operation| is_matched(bind, operation, route)) {
+            continue;
         }
+        let arguments = offers.iter().flat_map(|offer| &offer.tool.arguments().list);
+        let inputs = arguments.filter_map(|argument| argument.input.as_deref());
+        let message = format!(
+            "`{}` matches no input of the tools that route `{}` allows",
+            bind.key, route.name
+        );
+        let otherwise = "correct it, or enable and allow the operation that takes this input";
+        let help = text::suggest(&bind.key, inputs, otherwise);
+        let location = bind.location.clone();
+        findings.push(Diagnostic::new(
+            Rule::BindUnmatched,
+            location,
+            message,
+            help,
+        ));
     }
+    findings
 }
 
-/// `twins` have the same method and path.
-fn side_doors(findings: &mut Findings<'_>, route: &Route, twins: &[&Operation]) {
-    let is_same_server = |a: &Operation, b: &Operation| {
-        let is_unknown = |operation: &Operation| operation.servers.iter().all(String::is_empty);
-        a.spec.upstream == b.spec.upstream
-            && (is_unknown(a)
-                || is_unknown(b)
-                || a.servers.iter().any(|url| b.servers.contains(url)))
-    };
-    let states = [
-        route.subject == crate::policy::SubjectMode::Required,
-        route.may_have_subject(),
-    ];
-    for has_subject in states {
-        let exposures: Vec<_> = twins
-            .iter()
-            .map(|operation| expose(operation, route, has_subject))
-            .collect();
-        for open in exposures
-            .iter()
-            .filter_map(|exposure| exposure.offer.as_ref())
-            .filter(|offer| !offer.is_always_held())
+/// Whether the route allows some tool, and no operation that is invalid.
+///
+/// An invalid operation's inputs are unknown, and advice to delete its binding would do harm.
+fn has_known_inputs(catalog: &Catalog, route: &Route) -> bool {
+    let is_allowed = |scope: &str| route.allow.iter().any(|pattern| pattern.matches(scope));
+    for operation in &catalog.operations {
+        if operation.faults().next().is_some() && operation.written_scope().is_some_and(is_allowed)
         {
-            let guards = |offer: &Offer<'_>| {
-                offer
-                    .tool
-                    .interface
-                    .rules
-                    .iter()
-                    .map(|rule| rule.condition.to_string())
-                    .collect::<BTreeSet<String>>()
-            };
-            let guarded = exposures
-                .iter()
-                .filter(|other| is_same_server(other.operation, open.tool.operation))
-                .find_map(|other| match &other.offer {
-                    None => Some((other.operation, "cannot see")),
-                    Some(offer) => (offer.is_always_held()
-                        || !guards(offer).is_subset(&guards(open)))
-                    .then_some((other.operation, "needs approval for")),
-                });
-            if let Some((other, how)) = guarded {
-                let message = format!(
-                    "route `{}` {how} `{}`, but reaches {} {} freely through `{}`",
-                    route.name,
-                    other.name,
-                    other.method,
-                    other.path,
-                    open.tool.name()
-                );
-                let finding = Diagnostic::new(
-                    Rule::SideDoor,
-                    open.tool.operation.locate("scope"),
-                    message,
-                    "guard both alike, or disable one",
-                );
-                findings.add(finding, Some(open.tool.operation), Some(route));
-            }
+            return false;
         }
     }
+    catalog.tools().any(|tool| is_allowed(&tool.terms().scope))
+}
+
+/// Whether the route allows `operation`, and `bind` names an input of it or some key hides it.
+fn is_matched(bind: &Bind, operation: &Operation, route: &Route) -> bool {
+    let Some(tool) = operation.tool() else {
+        return false;
+    };
+    for reason in expose(operation, route, true).reasons {
+        let is_matched = match reason {
+            Reason::Unbindable(..) => true,
+            Reason::Allowed(_) => !tool.arguments().find(&bind.key, Naming::Loose).is_empty(),
+            _ => false,
+        };
+        if is_matched {
+            return true;
+        }
+    }
+    false
 }

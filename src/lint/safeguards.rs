@@ -21,8 +21,8 @@ pub(super) fn check(linter: &mut Linter<'_>) {
 }
 
 fn check_high_risk<'a>(linter: &mut Linter<'a>, tool: Tool<'a>) {
-    let has_approval = tool.declaration.needs_approval || !tool.interface.rules.is_empty();
-    if tool.interface.risk != Risk::High || has_approval || is_held_by_routes(linter, tool) {
+    let has_approval = tool.declaration.needs_approval || !tool.rules().is_empty();
+    if tool.terms().risk != Risk::High || has_approval || is_held_by_routes(linter, tool) {
         return;
     }
     let name = tool.name();
@@ -42,7 +42,7 @@ fn is_held_by_routes<'a>(linter: &Linter<'a>, tool: Tool<'a>) -> bool {
 
 fn check_readonly(linter: &mut Linter<'_>, tool: Tool<'_>) {
     let method = tool.operation.method.as_str();
-    if tool.interface.is_readonly && matches!(method, "PUT" | "PATCH" | "DELETE") {
+    if tool.terms().is_readonly && matches!(method, "PUT" | "PATCH" | "DELETE") {
         linter.findings.on_tool(
             tool,
             Rule::ReadonlyWrite,

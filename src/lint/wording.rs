@@ -1,10 +1,10 @@
 //! The text and examples that a model or an approver reads.
 
 use super::Linter;
-use crate::catalog::{Naming, Tool};
+use crate::catalog::Tool;
+use crate::contract::Naming;
 use crate::diagnostic::{Diagnostic, Rule};
 use crate::openapi::Template;
-use crate::schema::Validator;
 use crate::source::Node;
 use crate::text;
 
@@ -37,7 +37,7 @@ pub(super) fn check(linter: &mut Linter<'_>) {
 
 fn check_description(linter: &mut Linter<'_>, tool: Tool<'_>) {
     // A deprecated tool's description has that word, even if the spec gives it no other.
-    if matches!(tool.interface.description.as_str(), "" | "Deprecated.") {
+    if matches!(tool.contract.text.description.as_str(), "" | "Deprecated.") {
         let name = tool.name();
         linter.findings.on_tool(
             tool,
@@ -53,17 +53,22 @@ fn check_examples<'a>(linter: &mut Linter<'a>, tool: Tool<'a>) {
     if tool.declaration.examples.is_empty() {
         return;
     }
-    let validator = Validator::new(tool.definitions(), &tool.arguments().schema);
+    let validator = tool.arguments().schema.validator();
     for (example, spot) in &tool.declaration.examples {
         let arguments = tool.arguments().translate(example);
         let Some(fault) = validator.faults(&arguments).into_iter().next() else {
             continue;
         };
         // An example may rightly leave out what a route binds.
-        let suits_a_route = linter
-            .offers_of(tool)
-            .iter()
-            .any(|offer| !offer.bound.is_empty() && offer.validator().accepts(&arguments));
+        let suits_a_route = linter.offers_of(tool).iter().any(|offer| {
+            !offer.bound().is_empty()
+                && offer
+                    .contract
+                    .terms
+                    .offered_schema()
+                    .validator()
+                    .accepts(&arguments)
+        });
         if !suits_a_route {
             linter.findings.on_tool(
                 tool,
@@ -82,7 +87,7 @@ fn check_prompt(linter: &mut Linter<'_>, tool: Tool<'_>) {
     };
     let arguments = tool.arguments();
     for name in Template(prompt).placeholders() {
-        let found = arguments.find(name, Naming::Exact, tool.definitions());
+        let found = arguments.find(name, Naming::Exact);
         if arguments.get(name).is_some() || found.iter().any(|input| !input.is_inside_array) {
             continue;
         }

@@ -86,14 +86,14 @@ fn note_lost_safeguards(offer: &Offer<'_>, losses: &mut Losses) {
             "this format cannot carry approval rules, so decide each call with `reach check`";
         losses.add(loss, name);
     }
-    if !offer.bound.is_empty() {
+    if !offer.bound().is_empty() {
         let loss = "this format cannot carry bound inputs, so the host must fill them in";
         losses.add(loss, name);
     }
-    if offer.tool.declaration.rate_limit.is_some() {
+    if offer.contract.terms.rate_limit.is_some() {
         losses.add("this format cannot carry rate limits", name);
     }
-    if offer.tool.declaration.is_sensitive {
+    if offer.contract.terms.is_sensitive {
         losses.add("this format cannot mark values as sensitive", name);
     }
 }

@@ -28,7 +28,7 @@ pub fn mcp_tool(offer: &Offer<'_>) -> Value {
     }
 
     let mut governance = json!(native::governance(offer));
-    governance["scope"] = offer.tool.declaration.scope.as_str().into();
+    governance["scope"] = offer.contract.terms.scope.as_str().into();
 
     let mut tool = json!({"name": offer.tool.name()});
     if let Some(summary) = &offer.tool.interface.summary {
@@ -42,14 +42,14 @@ pub fn mcp_tool(offer: &Offer<'_>) -> Value {
 }
 
 fn hints(offer: &Offer<'_>) -> Value {
-    let interface = offer.tool.interface;
+    let terms = &offer.contract.terms;
     // ACC has no field for "only adds". So a write counts as destructive unless it is of low risk
     // and never needs approval.
-    let is_harmless = interface.risk == Risk::Low && offer.approval_summary().is_none();
+    let is_harmless = terms.risk == Risk::Low && offer.approval_summary().is_none();
     json!({
-        "readOnlyHint": interface.is_readonly,
-        "destructiveHint": !interface.is_readonly && !is_harmless,
-        "idempotentHint": offer.tool.declaration.is_idempotent || interface.is_readonly,
+        "readOnlyHint": terms.is_readonly,
+        "destructiveHint": !terms.is_readonly && !is_harmless,
+        "idempotentHint": terms.is_idempotent || terms.is_readonly,
         "openWorldHint": true,
     })
 }

@@ -11,9 +11,10 @@ use serde_json::{Map, Serializer, Value};
 
 use super::rendered::Rendered;
 use crate::acc::Risk;
+use crate::contract::{Contract, Trusted};
 use crate::exposure::Offer;
 use crate::openapi::{METHODS, Place};
-use crate::policy::{Matching, Route, Trusted};
+use crate::policy::{Matching, Route};
 use crate::project::Project;
 use crate::value;
 
@@ -128,20 +129,20 @@ struct Source<'a> {
 }
 
 pub(super) fn bound(offer: &Offer<'_>) -> Vec<BoundJson> {
-    offer
-        .bound
-        .iter()
-        .map(|bound| BoundJson {
+    let mut inputs = Vec::new();
+    for bound in offer.bound() {
+        inputs.push(BoundJson {
             r#in: bound.argument.place,
             name: bound.input(),
             from: bound.from,
-        })
-        .collect()
+        });
+    }
+    inputs
 }
 
-pub(super) fn governance<'a>(offer: &Offer<'a>) -> Governance<'a> {
-    let (declaration, interface) = (offer.tool.declaration, offer.tool.interface);
-    let when = interface.rules.iter().map(|rule| When {
+pub(super) fn governance<'a>(offer: &'a Offer<'_>) -> Governance<'a> {
+    let Contract { terms, text } = &*offer.contract;
+    let when = terms.approval.rules.iter().map(|rule| When {
         param: &rule.condition.param,
         op: rule.condition.operator.name(),
         value: rule.condition.value.as_ref(),
@@ -149,18 +150,18 @@ pub(super) fn governance<'a>(offer: &Offer<'a>) -> Governance<'a> {
         pointer: value::pointer(&rule.path),
     });
     Governance {
-        risk: interface.risk,
-        readonly: interface.is_readonly,
-        idempotent: declaration.is_idempotent,
+        risk: terms.risk,
+        readonly: terms.is_readonly,
+        idempotent: terms.is_idempotent,
         subject_required: offer.needs_subject(),
-        sensitive: declaration.is_sensitive,
+        sensitive: terms.is_sensitive,
         approval: Approval {
-            required: offer.is_always_held(),
+            required: terms.approval.holds_every_call(),
             when: when.collect(),
-            prompt: declaration.prompt.as_deref(),
+            prompt: text.prompt.as_deref(),
         },
-        timeout_ms: declaration.timeout_ms,
-        rate_limit: declaration.rate_limit.as_ref().map(|rate| RateLimit {
+        timeout_ms: terms.timeout_ms,
+        rate_limit: terms.rate_limit.as_ref().map(|rate| RateLimit {
             count: rate.count,
             window: &rate.window.text,
         }),
@@ -170,52 +171,46 @@ pub(super) fn governance<'a>(offer: &Offer<'a>) -> Governance<'a> {
 
 /// The keys under a path item that lead to the operation for `method`.
 pub(super) fn method_keys(method: &str) -> Vec<&str> {
-    METHODS
-        .into_iter()
-        .find(|fixed| fixed.to_uppercase() == method)
-        .map_or_else(|| vec!["additionalOperations", method], |fixed| vec![fixed])
+    for fixed in METHODS {
+        if fixed.to_uppercase() == method {
+            return vec![fixed];
+        }
+    }
+    vec!["additionalOperations", method]
 }
 
-fn tool<'a>(offer: &Offer<'a>) -> ToolJson<'a> {
-    let (operation, interface) = (offer.tool.operation, offer.tool.interface);
-    let bindings = offer.arguments().map(|argument| {
-        let (style, explode) = argument
-            .style
-            .map(|style| (<&str>::from(style.name), style.explode))
-            .unzip();
-        (
-            argument.name.as_str(),
-            Binding {
-                r#in: argument.place,
-                name: argument.input.as_deref(),
-                style,
-                explode,
-            },
-        )
-    });
-    let pointer = value::pointer(
-        ["paths", &operation.path]
-            .into_iter()
-            .chain(method_keys(&operation.method)),
-    );
+fn tool<'a>(offer: &'a Offer<'_>) -> ToolJson<'a> {
+    let Contract { terms, text } = &*offer.contract;
+    let operation = offer.tool.operation;
+
+    let mut bindings = BTreeMap::new();
+    for argument in terms.offered_arguments() {
+        let binding = Binding {
+            r#in: argument.place,
+            name: argument.input.as_deref(),
+            style: argument.style.map(|style| style.name.into()),
+            explode: argument.style.map(|style| style.explode),
+        };
+        bindings.insert(argument.name.as_str(), binding);
+    }
+    let mut keys = vec!["paths", &operation.path];
+    keys.extend(method_keys(&operation.method));
+    let body = terms.arguments.body.as_ref();
+
     ToolJson {
-        name: &operation.name,
-        description: &interface.description,
-        scope: &offer.tool.declaration.scope,
-        method: &operation.method,
-        path: &operation.path,
-        content_type: interface
-            .arguments
-            .body
-            .as_ref()
-            .map(|body| body.media_type.as_str()),
-        deprecated: interface.deprecated.is_some(),
+        name: &text.name,
+        description: &text.description,
+        scope: &terms.scope,
+        method: &terms.endpoint.method,
+        path: &terms.endpoint.path,
+        content_type: body.map(|body| body.media_type.as_str()),
+        deprecated: offer.tool.interface.deprecated.is_some(),
         governance: governance(offer),
         input_schema: offer.input_schema(),
-        bindings: bindings.collect(),
+        bindings,
         source: Source {
             spec: &operation.spec.name,
-            pointer,
+            pointer: value::pointer(keys),
             operation_id: operation.id.as_deref(),
         },
         capability: &offer.tool.declaration.written,
@@ -223,39 +218,49 @@ fn tool<'a>(offer: &Offer<'a>) -> ToolJson<'a> {
     }
 }
 
-pub(super) fn render<'a>(
+/// One entry of `tools`, written out.
+struct Entry {
+    indented: String,
+    /// The SHA-256 and the length of its compact form.
+    hash: String,
+    size: usize,
+}
+
+fn entry(buffer: &mut Vec<u8>, offer: &Offer<'_>) -> Entry {
+    let tool = tool(offer);
+    let compact = write(buffer, &tool, CompactFormatter);
+    let hash = value::sha256(compact);
+    let size = compact.len();
+    let indented = write(buffer, &tool, item_formatter()).to_vec();
+    Entry {
+        indented: String::from_utf8(indented).unwrap_or_default(),
+        hash,
+        size,
+    }
+}
+
+pub(super) fn render(
     project: &Project,
-    route: &'a Route,
+    route: &Route,
     has_subject: bool,
-    offers: &[Offer<'a>],
+    offers: &[Offer<'_>],
 ) -> Rendered {
-    // Each tool is written out at once, so that threads share the work and its memory serves the next.
-    let written = |buffer: &mut Vec<u8>, offer: &Offer<'a>| {
-        let tool = tool(offer);
-        let compact = write(buffer, &tool, CompactFormatter);
-        let measures = (value::sha256(compact), compact.len());
-        (
-            measures,
-            String::from_utf8(write(buffer, &tool, item_formatter()).to_vec()).unwrap_or_default(),
-        )
-    };
-    let ((hashes, sizes), tools): ((Vec<String>, Vec<usize>), Vec<String>) = offers
-        .par_iter()
-        .with_min_len(64)
-        .map_init(Vec::new, written)
-        .unzip();
-    let digest = format!("sha256:{}", value::sha256(hashes.concat()));
+    // Each tool is written out at once, so that threads share the work and one buffer serves many.
+    let each = offers.par_iter().with_min_len(64);
+    let entries: Vec<Entry> = each.map_init(Vec::new, entry).collect();
+
+    let hashes: String = entries.iter().map(|entry| entry.hash.as_str()).collect();
     let manifest = ManifestJson {
         manifest_version: 1,
         route: &route.name,
         matching: project.policy.matching,
         with_subject: has_subject,
-        digest,
+        digest: format!("sha256:{}", value::sha256(hashes)),
         tools: Vec::new(),
     };
     Rendered {
-        text: with_items(value::pretty(&manifest), &tools),
-        sizes,
+        text: with_entries(value::pretty(&manifest), &entries),
+        sizes: entries.iter().map(|entry| entry.size).collect(),
     }
 }
 
@@ -275,20 +280,20 @@ fn item_formatter() -> PrettyFormatter<'static> {
     formatter
 }
 
-/// Fills the empty list that ends an indented JSON object with items that are already written.
-fn with_items(mut text: String, items: &[String]) -> String {
-    let Some(end) = text.rfind(']').filter(|_| !items.is_empty()) else {
+/// Fills the empty list that ends an indented JSON object with entries that are already written.
+fn with_entries(mut text: String, entries: &[Entry]) -> String {
+    let (Some(end), false) = (text.rfind(']'), entries.is_empty()) else {
         return text;
     };
     text.truncate(end);
-    text.reserve(
-        items
-            .iter()
-            .map(|item| item.len() + 2 * ITEM_INDENT.len())
-            .sum(),
-    );
-    for (index, item) in items.iter().enumerate() {
-        text.extend([if index > 0 { "," } else { "" }, ITEM_INDENT, item]);
+    let room = |entry: &Entry| entry.indented.len() + 2 * ITEM_INDENT.len();
+    text.reserve(entries.iter().map(room).sum());
+    for (index, entry) in entries.iter().enumerate() {
+        if index > 0 {
+            text.push(',');
+        }
+        text.push_str(ITEM_INDENT);
+        text.push_str(&entry.indented);
     }
     text + "\n  ]\n}\n"
 }

@@ -49,7 +49,7 @@ impl Losses {
 
 /// A tool's description, or else its endpoint, since some providers refuse an empty one.
 pub(super) fn description(offer: &Offer<'_>) -> String {
-    let written = &offer.tool.interface.description;
+    let written = &offer.contract.text.description;
     if written.is_empty() {
         let operation = offer.tool.operation;
         return format!("{} {}", operation.method, operation.path);

@@ -24,7 +24,6 @@ pub struct Body {
     /// For form fields that say how they are written.
     pub styles: BTreeMap<String, Style>,
     /// Swagger's form fields with `allowEmptyValue`, which the server may read as left out.
-    #[allow(dead_code, reason = "the decision does not read it yet")]
     pub fields_allowing_empty: BTreeSet<String>,
     /// Properties that the spec describes inside a body which is passed as one string, as XML is.
     pub opaque_fields: Vec<String>,

@@ -53,7 +53,6 @@ pub struct Parameter {
     pub is_required: bool,
     /// `allowEmptyValue`: the server may read `?name=` as if the parameter were left out.
     /// Swagger's form fields have it in [`Body::fields_allowing_empty`].
-    #[allow(dead_code, reason = "the decision does not read it yet")]
     pub allows_empty: bool,
     pub schema: Value,
     pub style: Style,

@@ -89,6 +89,14 @@ impl<'a> Template<'a> {
         rest.is_empty() || follows_placeholder
     }
 
+    /// The text as a router compares it; none if it has a placeholder.
+    pub fn as_routed(self) -> Option<String> {
+        match self.placeholders().next() {
+            Some(_) => None,
+            None => Some(as_routed(self.0)),
+        }
+    }
+
     /// How many characters are fixed; the more, the sooner a router picks this segment.
     pub fn fixed_length(self) -> usize {
         let mut length = 0;

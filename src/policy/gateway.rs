@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use serde::Serialize;
+
 use super::fields::{Record, entries, mistyped, positive, string, window};
 use crate::diagnostic::{Failure, Result};
 use crate::source::Member;
@@ -19,7 +21,7 @@ const ASSERTION_TTL_SECONDS: u64 = 60;
 const AUTHORIZER_TIMEOUT_MS: u64 = 500;
 
 /// Where a header's value comes from.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, Serialize)]
 pub enum HeaderSource {
     /// The variable with this name.
     Environment(String),
@@ -27,14 +29,14 @@ pub enum HeaderSource {
 }
 
 /// How to sign the token that tells the API whom a call is for.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, Serialize)]
 pub struct Assertion {
     pub key_file: String,
     pub ttl_seconds: u64,
 }
 
 /// A service that must also agree to each call.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, Serialize)]
 pub struct Authorizer {
     pub url: String,
     pub timeout_ms: u64,
@@ -42,8 +44,9 @@ pub struct Authorizer {
 }
 
 /// Someone whose signed approvals count.
-#[derive(Clone)]
+#[derive(Clone, Serialize)]
 pub struct Approver {
+    #[serde(skip)]
     pub key_file: String,
     /// What `diff` compares. A file can change and keep its name, so this becomes a digest of the
     /// key once that is read.
@@ -53,8 +56,8 @@ pub struct Approver {
 /// By lower-case name.
 pub type Headers = BTreeMap<String, HeaderSource>;
 
-/// The `gateway` section.
-#[derive(Clone)]
+/// The `gateway` section. It is serialised only into the ids of changes.
+#[derive(Clone, Serialize)]
 pub struct GatewaySettings {
     pub upstream: Option<String>,
     pub headers: Headers,

@@ -15,11 +15,12 @@ use serde::Serialize;
 use strum::{IntoStaticStr, VariantArray};
 
 use crate::acc::{Rate, Risk};
+use crate::contract::Trusted;
 use crate::diagnostic::{Failure, Location, Result, Rule, Severity};
 use crate::text;
 #[cfg(feature = "gateway")]
-pub use gateway::{Assertion, Authorizer, check_url};
-pub use gateway::{GatewaySettings, HeaderSource, Headers};
+pub use gateway::check_url;
+pub use gateway::{Approver, Assertion, Authorizer, GatewaySettings, HeaderSource, Headers};
 pub use parse::parse;
 pub use pattern::{Matching, Pattern};
 
@@ -56,33 +57,6 @@ pub enum SubjectMode {
     #[default]
     Optional,
     None,
-}
-
-/// The trusted context that a bound input is filled from.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Serialize,
-    JsonSchema,
-    IntoStaticStr,
-    VariantArray,
-)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
-pub enum Trusted {
-    Subject,
-    Tenant,
-}
-
-impl Trusted {
-    pub fn name(self) -> &'static str {
-        self.into()
-    }
 }
 
 /// One entry of a route's `bind`: the inputs that `key` names are never left to the model.
@@ -162,6 +136,21 @@ pub struct LintSettings {
     pub max_tools: usize,
     /// Whether a safeguard that lint finds broken also stops the commands that expose tools.
     pub is_enforced: bool,
+}
+
+impl LintSettings {
+    /// For a rule that is an error by default: whether the project left it one, and does not
+    /// ignore it outright.
+    pub fn is_error_everywhere(&self, rule: Rule) -> bool {
+        let is_lowered = match self.severities.get(&rule) {
+            Some(None | Some(Severity::Warning)) => true,
+            Some(Some(Severity::Error)) | None => false,
+        };
+        let is_ignored = self.ignores.iter().any(|ignore| {
+            ignore.rule == rule && ignore.operation.is_none() && ignore.route.is_none()
+        });
+        !is_lowered && !is_ignored
+    }
 }
 
 impl Default for LintSettings {

@@ -101,7 +101,7 @@ impl<'a> Explained<'a> {
             path: &operation.path,
             scope: operation.scope(),
             visible: offer.is_some(),
-            risk: offer.map(|offer| offer.tool.interface.risk),
+            risk: offer.map(|offer| offer.contract.terms.risk),
             approval: offer.and_then(|offer| offer.approval_summary()),
             reasons,
         }

@@ -7,6 +7,8 @@
 mod domain;
 mod emit;
 mod example;
+mod fingerprint;
+mod identical;
 mod keyword;
 mod types;
 mod validate;
@@ -16,6 +18,7 @@ use serde_json::{Map, Value};
 
 pub use domain::{Bound, Domain};
 pub use emit::{Audience, emitted_target};
+pub use identical::{Annotations, is_identical};
 pub use keyword::{
     Form, KEYWORDS, Role, children, children_mut, constrains, get, keyword, list, names, role,
     visit_mut,
@@ -137,6 +140,13 @@ impl Definitions {
     /// The schemas that may describe a value, whichever branch it takes.
     pub fn alternatives<'a>(&'a self, roots: &[&'a Value]) -> Vec<&'a Value> {
         self.closure(roots, |_, role| role == Role::Describes)
+    }
+
+    /// The schemas that may describe a value or test it, as `not` and `if` do.
+    pub fn applicable<'a>(&'a self, roots: &[&'a Value]) -> Vec<&'a Value> {
+        self.closure(roots, |_, role| {
+            matches!(role, Role::Describes | Role::Tests)
+        })
     }
 
     /// Every schema in or under `root`.

@@ -5,8 +5,8 @@ mod plain;
 use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
-use crate::schema::{self, Definitions, Domain, Form, PatternCache, Role, Types, list};
-use crate::value;
+use crate::contract::Schema;
+use crate::schema::{self, Definitions, Domain, PatternCache, Role, Types, list};
 
 const MAX_STEPS: usize = 200_000;
 const MAX_DEPTH: usize = 200;
@@ -154,83 +154,11 @@ fn constrains(schema: &Value) -> bool {
         })
 }
 
-/// Whether two schemas are written alike, references followed. It is quick, and a "no" proves nothing.
-pub(super) fn identical(
-    definitions: [&Definitions; 2],
-    a: &Value,
-    b: &Value,
-    with_annotations: bool,
-) -> bool {
-    let mut assumed: HashSet<(Option<usize>, Option<usize>)> = HashSet::default();
-    let mut entered: HashSet<[*const Value; 2]> = HashSet::default();
-    let mut stack: Vec<(&Value, &Value)> = vec![(a, b)];
-    let counts = |name: &&String| with_annotations || !annotates(name);
-    let is_bare_reference = |schema: &Value| {
-        schema
-            .as_object()
-            .is_some_and(|keywords| keywords.keys().filter(counts).eq(["$ref"]))
-    };
-    while let Some((a, b)) = stack.pop() {
-        if is_bare_reference(a) != is_bare_reference(b) {
-            let followed = |side: usize, schema| {
-                definitions[side]
-                    .target(schema)
-                    .filter(|_| is_bare_reference(schema))
-                    .unwrap_or(schema)
-            };
-            if entered.insert([a, b].map(std::ptr::from_ref)) {
-                stack.push((followed(0, a), followed(1, b)));
-            }
-            continue;
-        }
-        let (Value::Object(ours), Value::Object(theirs)) = (a, b) else {
-            if a == b { continue } else { return false }
-        };
-        if ours.keys().filter(counts).count() != theirs.keys().filter(counts).count() {
-            return false;
-        }
-        for (name, x) in ours.iter().filter(|(name, _)| counts(name)) {
-            match (
-                schema::keyword(name).map(|(form, _)| form),
-                x,
-                theirs.get(name),
-            ) {
-                (_, _, Some(_)) if name == "$ref" => {
-                    let is_new = assumed.insert((schema::reference(a), schema::reference(b)));
-                    stack.extend(
-                        definitions[0]
-                            .target(a)
-                            .zip(definitions[1].target(b))
-                            .filter(|_| is_new),
-                    );
-                }
-                (Some(Form::Schema), _, Some(y)) => stack.push((x, y)),
-                (Some(Form::SchemaList), Value::Array(x), Some(Value::Array(y)))
-                    if x.len() == y.len() =>
-                {
-                    stack.extend(x.iter().zip(y))
-                }
-                (Some(Form::SchemaByName), Value::Object(x), Some(Value::Object(y)))
-                    if x.keys().eq(y.keys()) =>
-                {
-                    stack.extend(x.values().zip(y.values()))
-                }
-                (Some(Form::SchemaList | Form::SchemaByName), ..) => return false,
-                (_, _, Some(y)) if value::equal(x, y) => {}
-                (
-                    Some(Form::Names | Form::Types | Form::DataList),
-                    Value::Array(x),
-                    Some(Value::Array(y)),
-                ) if as_set(x) == as_set(y) => {}
-                _ => return false,
-            }
-        }
-    }
-    true
-}
-
-fn as_set(items: &[Value]) -> HashSet<String> {
-    items.iter().map(value::canonical).collect()
+/// Where `own` may accept what `other` does not. No gap means that it is proved not to.
+pub(super) fn excess(own: &Schema, other: &Schema) -> Vec<Gap> {
+    let own = Side::new(&own.definitions, &own.root);
+    let other = Side::new(&other.definitions, &other.root);
+    Prover::default().excess(&own, &other)
 }
 
 type Question = (Vec<*const Value>, Vec<*const Value>);
@@ -253,8 +181,10 @@ impl Prover {
         if let Some(answer) = self.answers.get(&question) {
             return answer.clone();
         }
-        let is_alike =
-            |(x, y): (&&Value, &&Value)| identical([a.definitions, b.definitions], x, y, false);
+        let is_alike = |(x, y): (&&Value, &&Value)| {
+            let (x, y) = (a.definitions.rooted(x), b.definitions.rooted(y));
+            schema::is_identical(x, y, schema::Annotations::Ignored)
+        };
         if b.parts.is_empty()
             || (a.parts.len() == b.parts.len() && a.parts.iter().zip(&b.parts).all(is_alike))
         {

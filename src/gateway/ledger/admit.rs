@@ -10,7 +10,7 @@ use super::rows::{Approval, Sql, Who, random_id};
 use super::states::{ApprovalState, CallState, EventKind};
 use super::work::{Ending, Work};
 use crate::acc::Rate;
-use crate::decision::Reason;
+use crate::decision::{Code, Reason};
 use crate::diagnostic::Result;
 use crate::text;
 
@@ -149,13 +149,13 @@ impl Work<'_> {
         let refusals = self.refusals(attempt)?;
         if let Some(refusal) = refusals.iter().find(|refusal| refusal.has_same_values) {
             let message = "a person refused this, so do not try it another way";
-            let reason = Reason::new("refused", message);
+            let reason = Reason::new(Code::Refused, message);
             return Ok(Judged::denied(reason, Some(refusal.approval.clone())));
         }
         let mut holds = attempt.holds.clone();
         if !refusals.is_empty() {
             let message = "a person recently refused a call like this one";
-            holds.push(Reason::new("scope-refused", message));
+            holds.push(Reason::new(Code::ScopeRefused, message));
         }
 
         // A write that may already have been applied is not repeated, even with approval.
@@ -167,7 +167,7 @@ impl Work<'_> {
                 "the same call may already have been applied; \
                  a person must check, and resolve `{call}`"
             );
-            let reason = Reason::new("outcome-unknown", message);
+            let reason = Reason::new(Code::OutcomeUnknown, message);
             return Ok(Judged::denied(reason, None));
         }
 
@@ -373,7 +373,7 @@ impl Work<'_> {
             let message = spent_message("this tool's rate limit", rate, wait_seconds);
             spent.push(SpentLimit {
                 wait_seconds,
-                reason: Reason::new("rate-limited", message),
+                reason: Reason::new(Code::RateLimited, message),
             });
         }
         if let Some(rate) = &attempt.budget
@@ -382,7 +382,7 @@ impl Work<'_> {
             let message = spent_message("this route's budget", rate, wait_seconds);
             spent.push(SpentLimit {
                 wait_seconds,
-                reason: Reason::new("budget-spent", message),
+                reason: Reason::new(Code::BudgetSpent, message),
             });
         }
         Ok(spent.into_iter().max_by_key(|limit| limit.wait_seconds))

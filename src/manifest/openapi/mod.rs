@@ -133,7 +133,7 @@ fn copy_noting_losses<'a>(
     losses: &mut Losses,
 ) -> Option<Value> {
     let name = offer.tool.name();
-    let mut bound = offer.bound.iter();
+    let mut bound = offer.bound().iter();
     if bound.any(|bound| bound.argument.place == Place::Path) {
         let loss =
             "left out, because a bound path parameter cannot be taken out of an OpenAPI path";
@@ -150,7 +150,7 @@ fn copy_noting_losses<'a>(
                     so decide each call with `reach check`";
         losses.add(loss, name);
     }
-    if !offer.bound.is_empty() {
+    if !offer.bound().is_empty() {
         let loss = "bound inputs are taken out and listed in `x-reach-bound`, \
                     so the host must fill them in";
         losses.add(loss, name);

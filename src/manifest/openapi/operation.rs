@@ -8,7 +8,7 @@ use super::header::{INHERITED, Inheritance};
 use super::parts::{self, Part};
 use super::schemas::{Omitted, Schemas, verbatim};
 use crate::acc::KEY;
-use crate::catalog::Argument;
+use crate::contract::Argument;
 use crate::exposure::Offer;
 use crate::manifest::native;
 use crate::openapi::Place;
@@ -54,7 +54,7 @@ pub(super) fn copy<'a>(
         let responses = json!({"default": {"description": "The API's response."}});
         copy.insert("responses".to_owned(), responses);
     }
-    if !offer.bound.is_empty() {
+    if !offer.bound().is_empty() {
         let bound = json!(native::bound(offer));
         copy.entry("x-reach-bound").or_insert(bound);
     }
@@ -169,7 +169,7 @@ fn copy_parameters<'a>(
 /// The properties of the body that the route binds.
 fn bound_in_body(offer: &Offer<'_>) -> Omitted {
     let mut omitted = Omitted::default();
-    for bound in &offer.bound {
+    for bound in offer.bound() {
         if bound.argument.place == Place::Body {
             // A bound path starts with the argument's name, which the body knows as `input`.
             let path = bound.argument.input.iter().chain(&bound.path[1..]);
@@ -182,7 +182,7 @@ fn bound_in_body(offer: &Offer<'_>) -> Omitted {
 /// The properties inside one parameter that the route binds.
 fn bound_in_parameter(offer: &Offer<'_>, place: Place, name: &str) -> Omitted {
     let mut omitted = Omitted::default();
-    for bound in &offer.bound {
+    for bound in offer.bound() {
         if bound.argument.place == place && bound.argument.input.as_deref() == Some(name) {
             omitted.add(bound.path[1..].to_vec());
         }

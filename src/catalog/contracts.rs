@@ -1,0 +1,77 @@
+//! Draws up each tool's contract as its spec has it. A route then adds terms of its own.
+
+use std::sync::Arc;
+
+use super::Operation;
+use crate::contract::{
+    Approval, ApprovalRule, Arguments, Binding, Contract, Directory, Endpoint, Guards, KeyGuards,
+    PathGuard, SubjectNeed, Terms, Text,
+};
+use crate::openapi::Security;
+
+/// What an operation's own spec tells. Its name and the paths around it depend on the others.
+pub(super) struct Parts {
+    pub description: String,
+    pub arguments: Arguments,
+    pub rules: Vec<ApprovalRule>,
+    pub key_guards: KeyGuards,
+    pub security: Security,
+}
+
+pub(super) fn draw_up(
+    operation: &Operation,
+    parts: Parts,
+    directory: &Arc<Directory>,
+) -> Option<Contract> {
+    let declaration = operation.declaration.as_ref()?;
+    let is_get = operation.method == "GET";
+
+    let examples = declaration.examples.iter();
+    let text = Text {
+        name: operation.name.clone(),
+        description: parts.description,
+        prompt: declaration.prompt.clone(),
+        examples: examples.map(|(example, _)| example.clone()).collect(),
+    };
+    let endpoint = Endpoint {
+        method: operation.method.clone(),
+        path: operation.path.clone(),
+        servers: operation.servers.clone(),
+        upstream: operation.spec.upstream.clone(),
+        security: parts.security,
+    };
+    let subject = if declaration.needs_subject {
+        SubjectNeed::Required
+    } else {
+        SubjectNeed::Optional
+    };
+    let path_guard = PathGuard::new(&operation.method, &operation.path, directory.clone());
+
+    let terms = Terms {
+        endpoint: Arc::new(endpoint),
+        scope: declaration.scope.clone(),
+        arguments: Arc::new(parts.arguments),
+        binding: Binding::default(),
+        approval: Approval {
+            is_required: declaration.needs_approval,
+            is_held_at_risk: false,
+            rules: parts.rules.into(),
+        },
+        subject,
+        risk: declaration.effective_risk(is_get),
+        is_readonly: declaration.is_readonly(is_get),
+        is_idempotent: declaration.is_idempotent,
+        is_sensitive: declaration.is_sensitive,
+        timeout_ms: declaration.timeout_ms,
+        rate_limit: declaration.rate_limit.clone(),
+        guards: Guards {
+            bound_names: Vec::new(),
+            keys: Arc::new(parts.key_guards),
+            path: Arc::new(path_guard),
+        },
+    };
+    Some(Contract {
+        terms,
+        text: Arc::new(text),
+    })
+}

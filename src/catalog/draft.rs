@@ -1,0 +1,248 @@
+//! One operation on its way from the document to the catalog.
+
+use std::sync::Arc;
+
+use super::arguments::flatten;
+use super::contracts::Parts;
+use super::{Interface, Operation, Spec, rule};
+use crate::acc::{self, Declaration};
+use crate::contract::KeyGuards;
+use crate::diagnostic::{Diagnostic, Rule};
+use crate::openapi::{self, Converter, Document, Faults, Inputs, Schemes, Security};
+use crate::policy::{Pattern, SpecEntry};
+use crate::schema::Definitions;
+use crate::source::{Member, RefFault};
+use crate::text;
+
+/// How many shared schemas one tool may reach. Validators compile them recursively.
+const MAX_DEFINITIONS: usize = 5000;
+
+/// An operation whose schemas are not yet linked.
+pub(super) struct Draft<'a> {
+    pub findings: Vec<Diagnostic>,
+    declaration: Option<Declaration>,
+    /// Read only if the block is enabled, or has conditions to check.
+    pub inputs: Option<Inputs>,
+    pub converter: Converter<'a>,
+    servers: Vec<String>,
+    security: Security,
+}
+
+pub(super) struct Lowered {
+    pub operation: Operation,
+    /// None unless its inputs could all be read.
+    pub parts: Option<Parts>,
+}
+
+impl<'a> Draft<'a> {
+    /// All that can be told of an operation without the others.
+    pub fn new(
+        document: Document<'a>,
+        operation: &openapi::Operation<'a>,
+        schemes: &Result<Schemes, RefFault>,
+        entry: &SpecEntry,
+    ) -> Draft<'a> {
+        let no_schemes = Schemes::default();
+        let known_schemes = schemes.as_ref().unwrap_or(&no_schemes);
+        let mut draft = Draft {
+            findings: Vec::new(),
+            declaration: None,
+            inputs: None,
+            converter: Converter::default(),
+            servers: document.servers(operation),
+            security: document.security(operation, known_schemes),
+        };
+        let Some(block) = operation.fields.member(acc::KEY) else {
+            return draft;
+        };
+        (draft.declaration, draft.findings) = acc::parse(block);
+        let Some(declaration) = &draft.declaration else {
+            return draft;
+        };
+
+        if declaration.is_enabled {
+            if let Some(scopes) = &entry.scopes {
+                draft
+                    .findings
+                    .extend(foreign_scope(block, declaration, scopes));
+            }
+            if let Err(fault) = schemes {
+                draft.findings.push((**fault).clone());
+            }
+        }
+        if declaration.is_enabled || !declaration.conditions.is_empty() {
+            draft.inputs = Some(document.inputs(operation, known_schemes, &mut draft.converter));
+            draft.findings.extend(draft.converter.take_warnings());
+        }
+        draft
+    }
+
+    /// `unconverted` has the faults of the spec's shared schemas.
+    pub fn finish(
+        mut self,
+        written: &openapi::Operation<'_>,
+        spec: &Arc<Spec>,
+        entry: &SpecEntry,
+        unconverted: &Faults,
+    ) -> Lowered {
+        let inputs = self.sound_inputs(written, &spec.definitions, unconverted);
+        let id = written.fields.text_at("operationId");
+        let mut operation = Operation {
+            spec: spec.clone(),
+            name: String::new(),
+            prefix: entry.prefix.clone(),
+            id: id.filter(|id| !id.trim().is_empty()).map(str::to_owned),
+            method: written.method.clone(),
+            path: written.path.name.to_owned(),
+            at: written.member.spot(),
+            block: written.fields.member(acc::KEY).map(|block| block.spot()),
+            servers: self.servers,
+            declaration: self.declaration,
+            findings: self.findings,
+            interface: None,
+            contract: None,
+        };
+        let parts = match inputs {
+            Some(inputs) => add_interface(&mut operation, written, inputs, self.security),
+            None => None,
+        };
+        Lowered { operation, parts }
+    }
+
+    /// The inputs, unless one of them has a fault. A disabled operation's faults are not reported.
+    fn sound_inputs(
+        &mut self,
+        written: &openapi::Operation<'_>,
+        definitions: &Definitions,
+        unconverted: &Faults,
+    ) -> Option<Inputs> {
+        let mut inputs = self.inputs.take()?;
+        let mut faults = std::mem::take(&mut inputs.faults);
+        for schema in inputs.schemas_mut() {
+            faults.extend(unconverted.under(definitions, schema));
+            if definitions.all.len() > MAX_DEFINITIONS
+                && definitions.count_reachable(schema) > MAX_DEFINITIONS
+            {
+                faults.push(too_many_schemas(written));
+            }
+        }
+        if faults.is_empty() {
+            return Some(inputs);
+        }
+        if self.declaration.as_ref()?.is_enabled {
+            self.findings.extend(faults);
+        }
+        None
+    }
+}
+
+fn foreign_scope(
+    block: Member<'_>,
+    declaration: &Declaration,
+    scopes: &[Pattern],
+) -> Option<Diagnostic> {
+    let scope = &declaration.scope;
+    if scopes.iter().any(|pattern| pattern.matches(scope)) {
+        return None;
+    }
+    let spot = declaration.spot("scope").unwrap_or(block.spot());
+    let listed = text::list(scopes.iter().map(|pattern| &pattern.text));
+    Some(Diagnostic::new(
+        Rule::ForeignScope,
+        block.key.tree().locate(spot),
+        format!("this spec may not declare the scope `{scope}`"),
+        format!("its `scopes` in the project file are [{listed}]"),
+    ))
+}
+
+fn too_many_schemas(written: &openapi::Operation<'_>) -> Diagnostic {
+    let limit = format!("the limit of {MAX_DEFINITIONS} schemas");
+    Diagnostic::new(
+        Rule::InsufficientSchema,
+        written.member.location(),
+        format!("an input of this operation reaches more than {limit}"),
+        "describe only what a caller sends",
+    )
+}
+
+/// Gives the operation its interface and the faults of its conditions, and returns the rest.
+fn add_interface(
+    operation: &mut Operation,
+    written: &openapi::Operation<'_>,
+    inputs: Inputs,
+    security: Security,
+) -> Option<Parts> {
+    let declaration = operation.declaration.as_ref()?;
+    let spec = &operation.spec;
+    let flattened = flatten(inputs.parameters, inputs.body.as_ref(), &spec.definitions);
+    let arguments = flattened.arguments;
+
+    let mut rules = Vec::new();
+    for condition in &declaration.conditions {
+        match rule::tie(condition, &arguments, &spec.tree) {
+            Ok(rule) => rules.push(rule),
+            Err(fault) => operation.findings.push(*fault),
+        }
+    }
+
+    operation.interface = Some(Interface {
+        summary: summary(written).map(str::to_owned),
+        deprecated: deprecation(written).map(|member| member.spot()),
+        argument_spots: flattened.spots,
+        opaque_fields: inputs
+            .body
+            .map(|body| body.opaque_fields)
+            .unwrap_or_default(),
+    });
+    Some(Parts {
+        description: describe(written, declaration),
+        key_guards: KeyGuards::new(&arguments, &rules, &inputs.query_credentials),
+        arguments,
+        rules,
+        security,
+    })
+}
+
+/// Without outer spaces; none if nothing else is left.
+fn trimmed(text: Option<&str>) -> Option<&str> {
+    text.map(str::trim).filter(|text| !text.is_empty())
+}
+
+fn text_at<'a>(written: &openapi::Operation<'a>, field: &str) -> Option<&'a str> {
+    trimmed(written.fields.text_at(field))
+}
+
+/// An operation that says nothing of itself has the summary of its path.
+fn summary<'a>(written: &openapi::Operation<'a>) -> Option<&'a str> {
+    match (text_at(written, "summary"), text_at(written, "description")) {
+        (None, None) => written.item.text_at("summary"),
+        (own, _) => own,
+    }
+}
+
+fn deprecation<'a>(written: &openapi::Operation<'a>) -> Option<Member<'a>> {
+    let member = written.fields.member("deprecated")?;
+    (member.value.as_bool() == Some(true)).then_some(member)
+}
+
+/// What a model reads about the tool.
+fn describe(written: &openapi::Operation<'_>, declaration: &Declaration) -> String {
+    let mut paragraphs = Vec::new();
+    if deprecation(written).is_some() {
+        paragraphs.push("Deprecated.".to_owned());
+    }
+    let description = text_at(written, "description");
+    if let Some(summary) = summary(written)
+        && !description.is_some_and(|description| description.starts_with(summary))
+    {
+        paragraphs.push(summary.to_owned());
+    }
+    paragraphs.extend(description.map(str::to_owned));
+    if let Some(when) = trimmed(declaration.when_to_use.as_deref()) {
+        paragraphs.push(format!("When to use: {when}"));
+    }
+    if let Some(returns) = trimmed(declaration.returns.as_deref()) {
+        paragraphs.push(format!("Returns: {returns}"));
+    }
+    paragraphs.join("\n\n")
+}

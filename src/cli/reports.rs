@@ -1,0 +1,40 @@
+//! `reach explain` and `reach matrix`.
+
+use std::mem::ManuallyDrop;
+
+use acc_reach::internal::{self as reach, Result};
+
+use super::args::{Explain, Matrix, MatrixFormat, PlainFormat};
+use super::global::Global;
+use super::output::{Exit, print, print_or_write};
+use super::project;
+
+pub fn explain(global: &Global, args: &Explain) -> Result<Exit> {
+    let project = project::load(global, global.policy()?, &args.input.specs)?;
+    let route = project.policy.route(&args.route)?;
+    let has_subject = route.has_subject(args.with_subject)?;
+    let explanation = reach::explain(&project, route, has_subject, args.tool.as_deref())?;
+    print(&match args.format {
+        PlainFormat::Json => reach::pretty(&explanation),
+        PlainFormat::Human if args.tool.is_some() => explanation.details(),
+        PlainFormat::Human => explanation.overview(),
+    })?;
+    project::warn_of_errors(&project, "the project");
+    Ok(Exit::Fine)
+}
+
+pub fn matrix(global: &Global, args: &Matrix) -> Result<Exit> {
+    let project = project::load(global, global.policy()?, &args.input.specs)?;
+    project::protect_inputs(&project, args.output.as_deref())?;
+    let matrix = ManuallyDrop::new(reach::matrix(&project)?);
+    let page = match args.format {
+        MatrixFormat::Human => matrix.terminal(),
+        MatrixFormat::Markdown => matrix.markdown(),
+        MatrixFormat::Csv => matrix.csv(),
+        MatrixFormat::Json => reach::pretty(&*matrix),
+        MatrixFormat::Html => matrix.html(),
+    };
+    print_or_write(args.output.as_deref(), &page)?;
+    project::warn_of_errors(&project, "the project");
+    Ok(Exit::Fine)
+}

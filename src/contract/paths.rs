@@ -1,0 +1,222 @@
+//! The other URLs that a tool's path values could spell.
+//!
+//! With `number` set to `comments`, `/issues/{number}` is the URL of `/issues/comments`, which the
+//! route may not be meant to reach. That second path is a *rival* of the first.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, OnceLock};
+
+use serde::{Serialize, Serializer};
+
+use crate::openapi::Template;
+
+/// Every path that one upstream is known to serve, whether or not it is a tool.
+#[derive(Default)]
+pub struct Directory {
+    entries: Vec<Entry>,
+    /// The entries merged and sorted by shape, on first use.
+    paths: OnceLock<Vec<Arc<KnownPath>>>,
+}
+
+struct Entry {
+    path: String,
+    /// None if the path item could not be read.
+    method: Option<String>,
+}
+
+/// A path template, taken apart once so that it is quick to compare with many others.
+pub struct KnownPath {
+    /// As the spec has it.
+    pub written: String,
+    /// Without the names of placeholders.
+    pub shape: String,
+    pub segments: Vec<Segment>,
+    pub methods: BTreeSet<String>,
+    /// Part of its path item could not be read, so it may have any method.
+    pub is_unread: bool,
+}
+
+/// What stands between two slashes of a path template.
+pub struct Segment {
+    pub text: String,
+    /// The text as a router compares it; none if it has a placeholder.
+    fixed: Option<String>,
+    fixed_length: usize,
+}
+
+/// A path that some values of a tool's own placeholders might spell.
+#[derive(Clone)]
+pub struct Rival {
+    pub path: Arc<KnownPath>,
+    /// It has as many segments and more fixed text, so that a router prefers it.
+    pub is_preferred: bool,
+    /// It has the tool's method, so a value with a slash leads there if the server decodes it.
+    pub shares_method: bool,
+}
+
+/// A tool's rivals. They are looked up on first use, since a tool list has no need of them.
+pub struct PathGuard {
+    method: String,
+    path: String,
+    directory: Arc<Directory>,
+    rivals: OnceLock<Vec<Rival>>,
+}
+
+impl Directory {
+    /// Adds a path with one of its methods, or with none if the path item could not be read.
+    pub fn add(&mut self, path: String, method: Option<String>) {
+        self.entries.push(Entry { path, method });
+    }
+
+    fn paths(&self) -> &[Arc<KnownPath>] {
+        self.paths.get_or_init(|| self.merge_entries())
+    }
+
+    fn merge_entries(&self) -> Vec<Arc<KnownPath>> {
+        let mut by_shape: BTreeMap<String, KnownPath> = BTreeMap::new();
+        for Entry { path, method } in &self.entries {
+            let shapes: Vec<String> = Template(path).segments().map(Template::shape).collect();
+            let known = by_shape
+                .entry(shapes.join("/"))
+                .or_insert_with_key(|shape| KnownPath {
+                    written: path.clone(),
+                    shape: shape.clone(),
+                    segments: segments(path),
+                    methods: BTreeSet::new(),
+                    is_unread: false,
+                });
+            known.methods.extend(method.clone());
+            known.is_unread |= method.is_none();
+        }
+        by_shape.into_values().map(Arc::new).collect()
+    }
+}
+
+fn segments(path: &str) -> Vec<Segment> {
+    let mut segments = Vec::new();
+    for template in Template(path).segments() {
+        segments.push(Segment {
+            text: template.0.to_owned(),
+            fixed: template.as_routed(),
+            fixed_length: template.fixed_length(),
+        });
+    }
+    segments
+}
+
+impl KnownPath {
+    /// Whether a server could route a URL with these segments here.
+    pub fn fits(&self, actual: &[&str]) -> bool {
+        let mut pairs = self.segments.iter().zip(actual);
+        self.segments.len() == actual.len()
+            && pairs.all(|(segment, text)| segment.template().could_match(text))
+    }
+}
+
+impl Segment {
+    pub fn template(&self) -> Template<'_> {
+        Template(&self.text)
+    }
+
+    /// Whether this segment, with some value in its placeholders, could be read as `theirs`.
+    fn may_become(&self, theirs: &Segment) -> bool {
+        match (&self.fixed, &theirs.fixed) {
+            (None, _) => true,
+            (Some(ours), Some(theirs)) => ours == theirs,
+            (Some(_), None) => theirs.template().could_match(&self.text),
+        }
+    }
+}
+
+impl PathGuard {
+    pub fn new(method: &str, path: &str, directory: Arc<Directory>) -> PathGuard {
+        PathGuard {
+            method: method.to_owned(),
+            path: path.to_owned(),
+            directory,
+            rivals: OnceLock::new(),
+        }
+    }
+
+    /// Sorted by shape.
+    pub fn rivals(&self) -> &[Rival] {
+        self.rivals.get_or_init(|| self.find_rivals())
+    }
+
+    fn find_rivals(&self) -> Vec<Rival> {
+        let own = segments(&self.path);
+        let mut rivals = Vec::new();
+        if own.iter().all(|segment| segment.fixed.is_some()) {
+            return rivals;
+        }
+        for path in self.directory.paths() {
+            let is_preferred = is_preferred(&path.segments, &own);
+            if !is_preferred && !is_reached_by_slash(&path.segments, &own) {
+                continue;
+            }
+            let shares_method = path.is_unread || path.methods.contains(&self.method);
+            if is_preferred || shares_method {
+                rivals.push(Rival {
+                    path: path.clone(),
+                    is_preferred,
+                    shares_method,
+                });
+            }
+        }
+        rivals
+    }
+}
+
+/// Whether `own` can spell `other` segment for segment, and `other` fixes text that `own` leaves open.
+fn is_preferred(other: &[Segment], own: &[Segment]) -> bool {
+    let pairs = || own.iter().zip(other);
+    let fixes_more = |(ours, theirs): (&Segment, &Segment)| {
+        ours.fixed.is_none() && theirs.fixed_length > ours.fixed_length
+    };
+    other.len() == own.len()
+        && pairs().all(|(ours, theirs)| ours.may_become(theirs))
+        && pairs().any(fixes_more)
+}
+
+/// Whether `other` is longer, and starts and ends with the fixed segments that `own` does.
+fn is_reached_by_slash(other: &[Segment], own: &[Segment]) -> bool {
+    let is_fixed = |segment: &&Segment| segment.fixed.is_some();
+    let agrees = |(ours, theirs): (&Segment, &Segment)| ours.may_become(theirs);
+    let start = own.iter().take_while(is_fixed);
+    let end = own.iter().rev().take_while(is_fixed);
+    other.len() > own.len()
+        && start.zip(other).all(agrees)
+        && end.zip(other.iter().rev()).all(agrees)
+}
+
+/// All of a rival that bears on a decision. The names of its placeholders do not.
+#[derive(PartialEq, Serialize)]
+struct Essence<'a> {
+    shape: &'a str,
+    is_preferred: bool,
+    shares_method: bool,
+}
+
+impl PathGuard {
+    fn essences(&self) -> impl Iterator<Item = Essence<'_>> {
+        self.rivals().iter().map(|rival| Essence {
+            shape: &rival.path.shape,
+            is_preferred: rival.is_preferred,
+            shares_method: rival.shares_method,
+        })
+    }
+}
+
+impl PartialEq for PathGuard {
+    fn eq(&self, other: &PathGuard) -> bool {
+        self.essences().eq(other.essences())
+    }
+}
+
+impl Eq for PathGuard {}
+
+impl Serialize for PathGuard {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_seq(self.essences())
+    }
+}

@@ -1,0 +1,69 @@
+//! A schema together with the shared schemas that it refers to.
+
+use std::sync::{Arc, OnceLock};
+
+use serde::{Serialize, Serializer};
+use serde_json::Value;
+
+use crate::schema::{self, Audience, Definitions, Validator};
+
+/// A schema that stands alone, and so can be compared with one of another release.
+pub struct Schema {
+    pub root: Value,
+    pub definitions: Arc<Definitions>,
+    fingerprint: OnceLock<String>,
+}
+
+impl Schema {
+    pub fn new(root: Value, definitions: Arc<Definitions>) -> Schema {
+        Schema {
+            root,
+            definitions,
+            fingerprint: OnceLock::new(),
+        }
+    }
+
+    /// The schemas that any branch declares for the property at `path`.
+    pub fn declared_at(&self, path: &[String]) -> Vec<&Value> {
+        self.definitions.declared_at(&self.root, path)
+    }
+
+    /// A schema for the property at `path` alone, which meets all that any branch declares for it.
+    pub fn part_at(&self, path: &[String]) -> Schema {
+        let root = serde_json::json!({"allOf": self.declared_at(path)});
+        Schema::new(root, self.definitions.clone())
+    }
+
+    /// As JSON Schema 2020-12, for a model to read.
+    pub fn for_model(&self) -> Value {
+        self.definitions.emit(&self.root, Audience::Model)
+    }
+
+    pub fn validator(&self) -> Validator {
+        Validator::new(&self.definitions, &self.root)
+    }
+}
+
+/// Equal schemas are written alike, descriptions included, wherever their references lead.
+impl PartialEq for Schema {
+    fn eq(&self, other: &Schema) -> bool {
+        if Arc::ptr_eq(&self.definitions, &other.definitions) && self.root == other.root {
+            return true;
+        }
+        schema::is_identical(
+            self.definitions.rooted(&self.root),
+            other.definitions.rooted(&other.root),
+            schema::Annotations::Compared,
+        )
+    }
+}
+
+impl Eq for Schema {}
+
+/// A schema enters a digest as its fingerprint, which leaves descriptions out.
+impl Serialize for Schema {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let fingerprint = || self.definitions.fingerprint(&self.root);
+        out.serialize_str(self.fingerprint.get_or_init(fingerprint))
+    }
+}

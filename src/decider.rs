@@ -1,0 +1,250 @@
+//! Decides calls on a project's routes: finds the tool's contract, and hands it to a judge.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use foldhash::HashMap;
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::{Value, json};
+use strum::IntoStaticStr;
+
+use crate::contract::{Contract, SubjectNeed, Trusted};
+use crate::decision::{Caller, Code, Judge, Judgement, Proposal, Reason};
+use crate::diagnostic::{Failure, Result};
+use crate::exposure::expose;
+use crate::policy::{Route, SubjectMode};
+use crate::project::Project;
+use crate::{text, value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema, IntoStaticStr)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Verdict {
+    Allow,
+    Hold,
+    Deny,
+}
+
+impl Verdict {
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+}
+
+/// A judgement as it is reported.
+#[derive(Clone, Debug)]
+pub struct Decision {
+    pub verdict: Verdict,
+    /// At least one.
+    pub reasons: Vec<Reason>,
+    /// A digest of the route, the caller, the contract and the arguments.
+    pub action: String,
+    /// What may be sent. Null for a denied call.
+    pub inputs: Value,
+}
+
+/// The output of `reach check --format json`.
+#[derive(Serialize, JsonSchema)]
+pub struct CheckJson<'a> {
+    decision: Verdict,
+    reasons: &'a [Reason],
+    /// A digest of the route, subject, tenant, tool definition and arguments.
+    action: &'a str,
+}
+
+impl Decision {
+    fn new(judgement: Judgement, action: String) -> Decision {
+        match judgement {
+            Judgement::Allow { inputs } => {
+                let message = "the route sees the tool, the arguments are valid, \
+                               and no approval rule applies";
+                Decision {
+                    verdict: Verdict::Allow,
+                    reasons: vec![Reason::new(Code::Allowed, message)],
+                    action,
+                    inputs,
+                }
+            }
+            Judgement::Hold { inputs, reasons } => Decision {
+                verdict: Verdict::Hold,
+                reasons,
+                action,
+                inputs,
+            },
+            Judgement::Deny { reasons } => Decision {
+                verdict: Verdict::Deny,
+                reasons,
+                action,
+                inputs: Value::Null,
+            },
+        }
+    }
+
+    pub fn json(&self) -> String {
+        value::pretty(&CheckJson {
+            decision: self.verdict,
+            reasons: &self.reasons,
+            action: &self.action,
+        })
+    }
+}
+
+/// A project, and each tool that has been called on it so far. Threads and callers share it.
+pub struct Decider {
+    pub project: Arc<Project>,
+    opened: Mutex<HashMap<ToolOnRoute, Arc<OpenTool>>>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct ToolOnRoute {
+    route: String,
+    tool: String,
+}
+
+/// A tool that a route sees, with all that is the same for every call to it.
+pub struct OpenTool {
+    route: String,
+    judge: Judge,
+    /// Covers the text too: an approver said yes to the tool as it was described.
+    digest: String,
+}
+
+impl Decider {
+    pub fn new(project: Arc<Project>) -> Decider {
+        Decider {
+            project,
+            opened: Mutex::default(),
+        }
+    }
+
+    /// The named route, unless `caller` cannot be meant, as when an id is an unset shell variable.
+    pub fn route_for(&self, name: &str, caller: &Caller) -> Result<&Route> {
+        let route = self.project.policy.route(name)?;
+        for from in [Trusted::Subject, Trusted::Tenant] {
+            let Some(id) = caller.id(from) else {
+                continue;
+            };
+            if id.is_empty() || id.trim() != id || id.contains(char::is_control) {
+                let from = from.name();
+                let message =
+                    format!("the {from} is empty, or has a control character or outer spaces");
+                return Err(Failure::new(message, "pass the exact id, or leave it out"));
+            }
+        }
+        route.has_subject(caller.subject.is_some())?;
+        Ok(route)
+    }
+
+    pub fn decide(
+        &self,
+        route: &str,
+        caller: &Caller,
+        tool: &str,
+        proposal: Proposal,
+    ) -> Result<Decision> {
+        let route = self.route_for(route, caller)?;
+        match self.open(route, caller, tool) {
+            Ok(tool) => Ok(tool.decide(caller, proposal)),
+            Err(reason) => {
+                let reasons = vec![reason];
+                let action = action(&route.name, caller, tool, proposal.arguments());
+                Ok(Decision::new(Judgement::Deny { reasons }, action))
+            }
+        }
+    }
+
+    /// The tool that `caller` sees under this name, or why there is none.
+    pub fn open(
+        &self,
+        route: &Route,
+        caller: &Caller,
+        tool: &str,
+    ) -> Result<Arc<OpenTool>, Reason> {
+        let key = ToolOnRoute {
+            route: route.name.clone(),
+            tool: tool.to_owned(),
+        };
+        if let Some(known) = self.opened().get(&key)
+            && known.is_seen_by(caller)
+        {
+            return Ok(known.clone());
+        }
+
+        // Only visible tools are kept, so a model that makes up names cannot fill the map.
+        let contract = self.contract(route, caller, tool)?;
+        let opened = Arc::new(OpenTool::new(route, contract));
+        self.opened().insert(key, opened.clone());
+        Ok(opened)
+    }
+
+    fn opened(&self) -> MutexGuard<'_, HashMap<ToolOnRoute, Arc<OpenTool>>> {
+        self.opened.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn contract(
+        &self,
+        route: &Route,
+        caller: &Caller,
+        tool: &str,
+    ) -> Result<Arc<Contract>, Reason> {
+        let has_subject = caller.subject.is_some();
+        if route.subject == SubjectMode::Required && !has_subject {
+            let message = format!("route `{}` needs a subject", route.name);
+            return Err(Reason::new(Code::SubjectMissing, message));
+        }
+        let Some(operation) = self.project.catalog.find(tool) else {
+            let message = format!("there is no tool `{}`", text::clip(tool, 100));
+            return Err(Reason::new(Code::UnknownTool, message));
+        };
+        let exposure = expose(operation, route, has_subject);
+        match exposure.offer {
+            Some(offer) => Ok(offer.contract),
+            None => {
+                let why = exposure.why_hidden();
+                let message = format!("route `{}` does not see `{tool}`: {why}", route.name);
+                Err(Reason::new(Code::HiddenTool, message))
+            }
+        }
+    }
+}
+
+impl OpenTool {
+    fn new(route: &Route, contract: Arc<Contract>) -> OpenTool {
+        let digest = value::digest(&json!({
+            "terms": contract.terms.digest(),
+            "text": contract.text,
+            "input_schema": contract.terms.offered_schema().for_model(),
+        }));
+        OpenTool {
+            route: route.name.clone(),
+            judge: Judge::new(contract),
+            digest,
+        }
+    }
+
+    pub fn contract(&self) -> &Contract {
+        &self.judge.contract
+    }
+
+    fn is_seen_by(&self, caller: &Caller) -> bool {
+        caller.subject.is_some() || self.contract().terms.subject != SubjectNeed::Required
+    }
+
+    pub fn decide(&self, caller: &Caller, mut proposal: Proposal) -> Decision {
+        proposal.drop_strict_nulls(self.contract().terms.offered_schema());
+        let judgement = self.judge.judge(caller, &proposal);
+        let action = action(&self.route, caller, &self.digest, proposal.arguments());
+        Decision::new(judgement, action)
+    }
+}
+
+/// What an approval is tied to. `tool` is the digest of a contract, or a name that has none.
+fn action(route: &str, caller: &Caller, tool: &str, arguments: &Value) -> String {
+    value::digest(&json!({
+        "route": route,
+        "subject": caller.subject,
+        "tenant": caller.tenant,
+        "tool": tool,
+        "arguments": arguments,
+    }))
+}

@@ -1,0 +1,72 @@
+//! Who a call is made for, and the values that bound inputs take from that.
+
+use serde_json::Value;
+
+use super::reason::{Code, Reason};
+use super::withheld;
+use crate::contract::{BoundInput, Schema, Terms, Trusted};
+use crate::schema::Validator;
+use crate::value;
+
+/// The trusted context of a call. It never comes from the model.
+#[derive(Clone, Debug, Default)]
+pub struct Caller {
+    pub subject: Option<String>,
+    pub tenant: Option<String>,
+}
+
+impl Caller {
+    pub fn id(&self, from: Trusted) -> Option<&str> {
+        match from {
+            Trusted::Subject => self.subject.as_deref(),
+            Trusted::Tenant => self.tenant.as_deref(),
+        }
+    }
+}
+
+/// A bound input, ready to be filled for any caller.
+pub(super) struct Slot {
+    pub input: BoundInput,
+    schema: Schema,
+    validator: Validator,
+}
+
+impl Slot {
+    pub fn new(terms: &Terms, input: &BoundInput) -> Slot {
+        let schema = terms.arguments.schema.part_at(&input.path);
+        Slot {
+            input: input.clone(),
+            validator: schema.validator(),
+            schema,
+        }
+    }
+
+    /// The caller's id as the type that the input has. An id is never rewritten: `007` is no number.
+    pub fn value_for(&self, caller: &Caller) -> Result<Value, Reason> {
+        let from = self.input.from.name();
+        let Some(id) = caller.id(self.input.from) else {
+            let input = self.input.input();
+            let message = format!("`{input}` is filled from the {from}, and the caller has none");
+            return Err(Reason::new(Code::ContextMissing, message));
+        };
+
+        let as_text = Value::from(id);
+        if self.accepts(&as_text) {
+            return Ok(as_text);
+        }
+        if let Ok(typed @ (Value::Number(_) | Value::Bool(_))) = serde_json::from_str(id)
+            && value::canonical(&typed) == id
+            && self.accepts(&typed)
+        {
+            return Ok(typed);
+        }
+        let message = format!("the {from} is not a valid `{}`", self.input.input());
+        Err(Reason::new(Code::ContextInvalid, message))
+    }
+
+    fn accepts(&self, candidate: &Value) -> bool {
+        value::has_only_tractable_numbers(candidate)
+            && self.validator.accepts(candidate)
+            && withheld::inspect(&self.schema, &self.validator, candidate).is_empty()
+    }
+}

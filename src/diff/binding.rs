@@ -1,0 +1,70 @@
+//! The inputs that a route fills from trusted context, in two releases.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::change::Finding;
+use super::inclusion;
+use super::kind::Kind;
+use super::pair::Sides;
+use super::request::{InputKey, bound_inputs, declared_path};
+use crate::contract::{BoundInput, Terms};
+
+pub(super) fn compare(terms: Sides<&Terms>) -> Vec<Finding> {
+    let bound: Sides<BTreeMap<InputKey, &BoundInput>> = terms.map(bound_inputs);
+    let keys: BTreeSet<&InputKey> = bound.base.keys().chain(bound.head.keys()).collect();
+
+    let mut findings = Vec::new();
+    for key in keys {
+        let inputs = bound.as_ref().map(|all| all.get(key).copied());
+        let mut own = Vec::from_iter(compare_source(inputs));
+        if let Some(input) = inputs.head.or(inputs.base) {
+            own.extend(compare_schema(terms, key, input));
+        }
+        findings.extend(own.into_iter().map(|finding| finding.about(key)));
+    }
+    findings
+}
+
+fn compare_source(inputs: Sides<Option<&BoundInput>>) -> Option<Finding> {
+    match (inputs.base, inputs.head) {
+        (Some(base), None) => {
+            let from = base.from.name();
+            let message = format!("`{}` is no longer filled from the {from}", base.describe());
+            Some(Finding::new(Kind::BindingDropped, message))
+        }
+        (Some(base), Some(head)) if base.from != head.from => {
+            let input = base.describe();
+            let was = base.from.name();
+            let now = head.from.name();
+            let message = format!("`{input}` is filled from the {now} instead of the {was}");
+            Some(Finding::new(Kind::BindingDropped, message))
+        }
+        (None, Some(head)) => {
+            let from = head.from.name();
+            let message = format!("`{}` is now filled from the {from}", head.describe());
+            Some(Finding::new(Kind::BindingAdded, message))
+        }
+        (Some(_), Some(_)) | (None, None) => None,
+    }
+}
+
+/// An input that is bound on either side is missing from what that side offers the model, so its
+/// schema is compared here. It says which callers' ids are accepted.
+fn compare_schema(terms: Sides<&Terms>, key: &InputKey, input: &BoundInput) -> Option<Finding> {
+    let schemas = terms.map(|terms| {
+        let path = declared_path(terms, key)?;
+        Some(terms.arguments.schema.part_at(&path))
+    });
+    let Sides { base, head } = schemas.both()?;
+
+    let input = input.describe();
+    if !inclusion::excess(&head, &base).is_empty() {
+        let message = format!("the bound `{input}` accepts more");
+        Some(Finding::new(Kind::ArgumentLoosened, message))
+    } else if !inclusion::excess(&base, &head).is_empty() {
+        let message = format!("the bound `{input}` accepts less");
+        Some(Finding::new(Kind::ArgumentTightened, message))
+    } else {
+        None
+    }
+}

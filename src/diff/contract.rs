@@ -1,0 +1,216 @@
+//! One tool's contract in two releases.
+//!
+//! Each struct is taken apart with every field named, so that a new field does not compile until it
+//! is compared. No comparison looks at what another found.
+
+use std::sync::Arc;
+
+use super::change::Finding;
+use super::kind::Kind;
+use super::pair::Sides;
+use super::{approval, arguments, binding, encoding, endpoint, guards, rates, rivals, withheld};
+use crate::contract::{
+    Approval, Arguments, Binding, Contract, Guards, KeyGuards, SubjectNeed, Terms, Text, Trusted,
+};
+
+pub(super) fn compare(contracts: Sides<&Arc<Contract>>) -> Vec<Finding> {
+    if !contracts.differ() {
+        return Vec::new();
+    }
+    let Contract { terms, text } = &**contracts.head;
+    let both_terms = Sides::new(&contracts.base.terms, terms);
+
+    let mut findings = compare_text(&contracts.base.text, text);
+    findings.extend(compare_plain_terms(both_terms));
+    findings.extend(endpoint::compare(both_terms.map(|terms| &*terms.endpoint)));
+    findings.extend(compare_approval(contracts));
+    findings.extend(compare_inputs(both_terms));
+    findings.extend(compare_guards(both_terms));
+    findings
+}
+
+fn compare_text(base: &Text, head: &Text) -> Vec<Finding> {
+    let Text {
+        name,
+        description,
+        prompt,
+        examples,
+    } = head;
+
+    let mut findings = Vec::new();
+    if *name != base.name {
+        let renamed = went(Kind::ToolRenamed, "its name", &base.name, name);
+        findings.push(renamed.about(&base.name));
+    }
+    let examples = Sides::new(&base.examples, examples);
+    let examples = examples.map(|all| crate::value::canonical(&all.as_slice().into()));
+    if *description != base.description || *prompt != base.prompt || examples.differ() {
+        let message = "its description, examples or prompt changed";
+        findings.push(Finding::new(Kind::DescriptionChanged, message).about([base, head]));
+    }
+    findings
+}
+
+/// The terms that are one value each.
+fn compare_plain_terms(terms: Sides<&Terms>) -> Vec<Finding> {
+    let Sides { base, head } = terms;
+    let Terms {
+        scope,
+        subject,
+        risk,
+        is_readonly,
+        is_idempotent,
+        is_sensitive,
+        timeout_ms: _,
+        rate_limit,
+        // `compare` hands each of these to a function of its own.
+        endpoint: _,
+        arguments: _,
+        binding: _,
+        approval: _,
+        guards: _,
+    } = head;
+
+    let mut findings = Vec::new();
+    if *scope != base.scope {
+        findings.push(went(Kind::ScopeRenamed, "its scope", &base.scope, scope));
+    }
+    findings.extend(compare_subject(base, *subject));
+    if *risk != base.risk {
+        let kind = if *risk < base.risk {
+            Kind::RiskLowered
+        } else {
+            Kind::RiskRaised
+        };
+        findings.push(went(kind, "its risk", base.risk.name(), risk.name()));
+    }
+    findings.extend(READONLY.compare(base.is_readonly, *is_readonly));
+    findings.extend(IDEMPOTENT.compare(base.is_idempotent, *is_idempotent));
+    findings.extend(SENSITIVE.compare(base.is_sensitive, *is_sensitive));
+
+    let timeouts = terms.map(Terms::timeout);
+    if timeouts.differ() {
+        let Sides { base, head } = timeouts;
+        findings.push(went(Kind::TimeoutChanged, "`timeout_ms`", base, head));
+    }
+    let limits = Sides::new(base.rate_limit.as_ref(), rate_limit.as_ref());
+    findings.extend(rates::RATE_LIMIT.compare(limits));
+    findings
+}
+
+fn went<T: std::fmt::Display>(kind: Kind, what: &str, from: T, to: T) -> Finding {
+    Finding::new(kind, format!("{what} went from `{from}` to `{to}`"))
+}
+
+/// A term that is true or false, and the kind of change for each way that it can go.
+struct Flag {
+    name: &'static str,
+    added: Kind,
+    dropped: Kind,
+}
+
+const READONLY: Flag = Flag {
+    name: "`readonly`",
+    added: Kind::ReadonlyAdded,
+    dropped: Kind::ReadonlyDropped,
+};
+
+const IDEMPOTENT: Flag = Flag {
+    name: "`idempotent`",
+    added: Kind::IdempotentAdded,
+    dropped: Kind::IdempotentDropped,
+};
+
+const SENSITIVE: Flag = Flag {
+    name: "`sensitive`",
+    added: Kind::SensitiveAdded,
+    dropped: Kind::SensitiveDropped,
+};
+
+impl Flag {
+    fn compare(&self, base: bool, head: bool) -> Option<Finding> {
+        match (base, head) {
+            (false, true) => Some(went(self.added, self.name, base, head)),
+            (true, false) => Some(went(self.dropped, self.name, base, head)),
+            (false, false) | (true, true) => None,
+        }
+    }
+}
+
+fn compare_subject(base: &Terms, now: SubjectNeed) -> Vec<Finding> {
+    use SubjectNeed::{Anonymous, Optional, Required};
+
+    let mut findings = Vec::new();
+    match (base.subject, now) {
+        (Required, Optional | Anonymous) => {
+            let message = "callers without a subject now see it";
+            findings.push(Finding::new(Kind::SubjectDropped, message));
+        }
+        (Optional | Anonymous, Required) => {
+            findings.push(Finding::new(Kind::SubjectAdded, "it now needs a subject"));
+        }
+        (Required, Required) | (Optional | Anonymous, Optional | Anonymous) => {}
+    }
+
+    let mut bound = base.binding.inputs.iter();
+    let was_uncallable =
+        base.subject == Anonymous && bound.any(|input| input.from == Trusted::Subject);
+    if was_uncallable && now != Anonymous {
+        let message =
+            "it binds the subject, so it could not be called while the route was anonymous";
+        findings.push(Finding::new(Kind::ToolAdded, message));
+    }
+    findings
+}
+
+fn compare_approval(contracts: Sides<&Arc<Contract>>) -> Vec<Finding> {
+    // Together, these three say which calls are held.
+    let Approval {
+        is_required: _,
+        is_held_at_risk: _,
+        rules: _,
+    } = contracts.head.terms.approval;
+    approval::compare(contracts)
+}
+
+fn compare_inputs(terms: Sides<&Terms>) -> Vec<Finding> {
+    let Arguments { list, schema, body } = &*terms.head.arguments;
+    let Binding { inputs, remainder } = &terms.head.binding;
+    let was = &terms.base.arguments;
+    let was_bound = &terms.base.binding;
+
+    // The path's placeholders say which path input is which.
+    let is_rewired = *list != was.list || terms.base.endpoint.path != terms.head.endpoint.path;
+    let is_rebound = *inputs != was_bound.inputs;
+    let is_reshaped = *schema != was.schema || *remainder != was_bound.remainder;
+
+    let mut findings = Vec::new();
+    if is_rewired || *body != was.body {
+        findings.extend(encoding::compare(terms));
+    }
+    if is_rewired || is_rebound || is_reshaped {
+        findings.extend(binding::compare(terms));
+        findings.extend(arguments::compare(terms));
+        findings.extend(withheld::compare(terms));
+    }
+    findings
+}
+
+fn compare_guards(terms: Sides<&Terms>) -> Vec<Finding> {
+    let Guards {
+        bound_names,
+        keys,
+        path,
+    } = &terms.base.guards;
+    let KeyGuards {
+        lookalikes,
+        neighbours,
+    } = &**keys;
+
+    let mut findings = Vec::new();
+    findings.extend(guards::dropped_bound_names(bound_names, terms));
+    findings.extend(guards::dropped_lookalikes(lookalikes, terms));
+    findings.extend(guards::dropped_neighbours(neighbours, terms));
+    findings.extend(rivals::dropped(path.rivals(), terms));
+    findings
+}

@@ -1,0 +1,46 @@
+//! A change's id, by which a reviewer accepts it.
+//!
+//! An id covers all that bears on the calls which the change lets through, and not only what
+//! changed. A limit that is raised under a new approval rule so has another id once that rule is
+//! deleted. Descriptions, wording and line numbers are no part of it.
+
+use serde_json::json;
+
+use super::change::Finding;
+use super::pair::Sides;
+use super::settings::RouteLimits;
+use crate::policy::GatewaySettings;
+use crate::value;
+
+const LENGTH: usize = 16;
+
+/// Makes the ids of one route's changes.
+pub(super) struct Ids {
+    /// A digest of the route's name and limits and of the gateway's settings, in both releases.
+    surroundings: String,
+}
+
+impl Ids {
+    pub fn new(
+        route: &str,
+        limits: &Sides<Option<RouteLimits<'_>>>,
+        gateway: Sides<&GatewaySettings>,
+    ) -> Ids {
+        Ids {
+            surroundings: value::digest(&json!([route, limits, gateway])),
+        }
+    }
+
+    /// `terms` has, for each release, the digest of each contract that the change touches: the
+    /// tool's own, or for a change to a whole route those of all its tools.
+    pub fn of(&self, finding: &Finding, tool: Option<&str>, terms: &Sides<Vec<String>>) -> String {
+        let parts = json!([
+            self.surroundings,
+            tool,
+            finding.kind.id(),
+            finding.about,
+            terms
+        ]);
+        value::sha256(value::canonical(&parts))[..LENGTH].to_owned()
+    }
+}

@@ -1,0 +1,137 @@
+//! One release, and why a tool that the other release offers is not offered in it.
+
+use foldhash::HashMap;
+
+use super::change::{Cause, Finding};
+use super::kind::Kind;
+use crate::catalog::Operation;
+use crate::exposure::{Exposure, Offer, Reason, expose, offers};
+use crate::policy::Route;
+use crate::project::Project;
+
+pub(super) struct Release<'a> {
+    pub project: &'a Project,
+    by_endpoint: HashMap<String, Vec<&'a Operation>>,
+}
+
+/// What a release has in place of a tool that a route sees only in the other release.
+pub(super) struct Absence<'a> {
+    /// The operation with the same endpoint.
+    pub operation: Option<&'a Operation>,
+    /// The route with the same name.
+    route: Option<&'a Route>,
+}
+
+impl<'a> Release<'a> {
+    pub fn new(project: &'a Project) -> Release<'a> {
+        let mut by_endpoint: HashMap<String, Vec<&'a Operation>> = HashMap::default();
+        for operation in &project.catalog.operations {
+            let twins = by_endpoint.entry(operation.endpoint()).or_default();
+            twins.push(operation);
+        }
+        Release {
+            project,
+            by_endpoint,
+        }
+    }
+
+    /// What the caller who sees the most on `route` sees.
+    pub fn offers(&self, route: Option<&'a Route>) -> Vec<Offer<'a>> {
+        match route {
+            Some(route) => offers(&self.project.catalog, route, route.may_have_subject()),
+            None => Vec::new(),
+        }
+    }
+
+    pub fn absence(&self, offer: &Offer<'_>, route: Option<&'a Route>) -> Absence<'a> {
+        Absence {
+            operation: self.counterpart(offer.tool.operation),
+            route,
+        }
+    }
+
+    /// This release's operation for the same endpoint as `other`.
+    fn counterpart(&self, other: &Operation) -> Option<&'a Operation> {
+        let twins = self.by_endpoint.get(&other.endpoint())?;
+        let by_name = twins.iter().find(|twin| twin.name == other.name);
+        let by_spec = twins.iter().find(|twin| twin.spec.name == other.spec.name);
+        by_name.or(by_spec).or(twins.first()).copied()
+    }
+}
+
+fn exposure<'a>(
+    operation: Option<&'a Operation>,
+    route: Option<&'a Route>,
+) -> Option<Exposure<'a>> {
+    Some(expose(operation?, route?, route?.may_have_subject()))
+}
+
+fn is_seen(operation: Option<&Operation>, route: Option<&Route>) -> bool {
+    exposure(operation, route).is_some_and(|exposure| exposure.offer.is_some())
+}
+
+impl Absence<'_> {
+    /// Found by trying the offered operation on this release's route, and the other way round.
+    pub fn cause(&self, offer: &Offer<'_>) -> Cause {
+        let spec_suffices = is_seen(Some(offer.tool.operation), self.route);
+        let route_suffices = is_seen(self.operation, Some(offer.route));
+        Cause::of(spec_suffices, route_suffices)
+    }
+
+    /// For a tool that is absent from BASE.
+    pub fn added(&self, offer: &Offer<'_>) -> Finding {
+        let novelty = match exposure(self.operation, self.route) {
+            None if self.operation.is_none() => "new",
+            None => "on a new route",
+            Some(exposure) => match exposure.hiding().next() {
+                None => "a second tool for it",
+                Some(Reason::Undeclared) => "newly declared",
+                Some(Reason::Disabled) => "newly enabled",
+                Some(Reason::Invalid(_)) => "newly valid",
+                Some(_) => "newly visible",
+            },
+        };
+        let terms = &offer.contract.terms;
+        let safeguard = match terms.approval.summary() {
+            Some(when) => format!("approval {when}"),
+            None if terms.is_readonly => "readonly".to_owned(),
+            None => "no approval".to_owned(),
+        };
+        let call = format!("{} {}", terms.endpoint.method, terms.endpoint.path);
+        let risk = terms.risk.name();
+        let message = format!("`{call}` is {novelty} ({risk} risk, {safeguard})");
+        Finding::new(Kind::ToolAdded, message)
+    }
+
+    /// For a tool that is absent from HEAD.
+    pub fn removed(&self, offer: &Offer<'_>) -> Finding {
+        let terms = &offer.contract.terms;
+        let why = match exposure(self.operation, self.route) {
+            None if self.route.is_none() => "the route is gone".to_owned(),
+            None => "the operation is gone".to_owned(),
+            Some(exposure) => why_not_offered(&exposure, &terms.scope),
+        };
+        let call = format!("{} {}", terms.endpoint.method, terms.endpoint.path);
+        Finding::new(Kind::ToolRemoved, format!("`{call}`: {why}"))
+    }
+}
+
+fn why_not_offered(exposure: &Exposure<'_>, old_scope: &str) -> String {
+    if exposure.offer.is_some() {
+        return format!("only `{}` calls it now", exposure.operation.name);
+    }
+    let mut allowed = exposure.route.allow.iter();
+    if exposure
+        .hiding()
+        .any(|why| matches!(why, Reason::NotAllowed))
+        && let Some(entry) = allowed.find(|pattern| pattern.matches(old_scope))
+        && let Some(scope) = exposure.operation.scope()
+    {
+        return format!(
+            "its scope changed from `{old_scope}` to `{scope}`; \
+             to keep it, change or extend the `allow` entry `{}`",
+            entry.text
+        );
+    }
+    exposure.why_hidden()
+}

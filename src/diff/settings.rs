@@ -1,0 +1,185 @@
+//! A route's own limits, and the gateway's settings, in two releases.
+//!
+//! Each struct is taken apart with every field named, so that a new setting does not compile until
+//! it is compared.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::change::Finding;
+use super::kind::Kind;
+use super::pair::Sides;
+use super::rates;
+use crate::acc::Rate;
+use crate::policy::{Approver, Assertion, Authorizer, GatewaySettings, Route};
+use crate::text;
+
+/// What limits a route as a whole, beyond the contracts of its tools.
+#[derive(Serialize)]
+pub(super) struct RouteLimits<'a> {
+    budget: Option<&'a Rate>,
+}
+
+impl RouteLimits<'_> {
+    pub fn of(route: &Route) -> RouteLimits<'_> {
+        let Route {
+            budget,
+            // These show as tools that come and go.
+            allow: _,
+            deny: _,
+            max_risk: _,
+            readonly: _,
+            // These are in each tool's contract.
+            subject: _,
+            hold_at_risk: _,
+            binds: _,
+            // These change no decision.
+            name: _,
+            description: _,
+            location: _,
+        } = route;
+        RouteLimits {
+            budget: budget.as_ref(),
+        }
+    }
+}
+
+pub(super) fn compare_limits(limits: Sides<&RouteLimits<'_>>) -> Vec<Finding> {
+    let RouteLimits { budget } = limits.head;
+    let mut findings = Vec::new();
+    findings.extend(rates::BUDGET.compare(Sides::new(limits.base.budget, *budget)));
+    findings
+}
+
+pub(super) fn compare_gateway(settings: Sides<&GatewaySettings>) -> Vec<Finding> {
+    let base = settings.base;
+    let GatewaySettings {
+        upstream,
+        headers,
+        spec_headers,
+        assertion,
+        authorizer,
+        approvers,
+        approval_ttl_seconds,
+    } = settings.head;
+
+    let mut findings = Vec::new();
+    if *upstream != base.upstream {
+        let how = match (&base.upstream, upstream) {
+            (None, _) => "is new".to_owned(),
+            (_, None) => "is gone".to_owned(),
+            (_, Some(url)) => format!("is now `{url}`"),
+        };
+        findings.push(loosened("upstream", &how));
+    }
+    if *headers != base.headers || *spec_headers != base.spec_headers {
+        let how = "or a spec's `headers` sends other credentials";
+        findings.push(loosened("headers", how));
+    }
+    findings.extend(compare_authorizer(Sides::new(&base.authorizer, authorizer)));
+    findings.extend(compare_assertion(Sides::new(&base.assertion, assertion)));
+    findings.extend(compare_approvers(&base.approvers, approvers));
+
+    let was = base.approval_ttl_seconds;
+    let how = format!("went from {was} to {approval_ttl_seconds} seconds");
+    if *approval_ttl_seconds > was {
+        findings.push(loosened("approval_ttl", &how));
+    } else if *approval_ttl_seconds < was {
+        findings.push(tightened("approval_ttl", &how));
+    }
+    findings
+}
+
+fn finding(kind: Kind, setting: &str, how: &str) -> Finding {
+    Finding::new(kind, format!("`gateway.{setting}` {how}")).about(setting)
+}
+
+fn loosened(setting: &str, how: &str) -> Finding {
+    finding(Kind::GatewayLoosened, setting, how)
+}
+
+fn tightened(setting: &str, how: &str) -> Finding {
+    finding(Kind::GatewayTightened, setting, how)
+}
+
+fn compare_authorizer(authorizers: Sides<&Option<Authorizer>>) -> Vec<Finding> {
+    let (base, head) = match (authorizers.base, authorizers.head) {
+        (None, None) => return Vec::new(),
+        (None, Some(_)) => return vec![tightened("authorizer", "is new")],
+        (Some(_), None) => return vec![loosened("authorizer", "is gone")],
+        (Some(base), Some(head)) => (base, head),
+    };
+    let Authorizer {
+        url,
+        timeout_ms,
+        headers,
+    } = head;
+
+    let mut findings = Vec::new();
+    if *url != base.url || *headers != base.headers {
+        let how = "asks another service, or with other credentials";
+        findings.push(loosened("authorizer", how));
+    }
+    if *timeout_ms != base.timeout_ms {
+        // However long the gateway waits, only a yes lets a call through.
+        let how = format!("went from {} to {timeout_ms}", base.timeout_ms);
+        findings.push(finding(Kind::TimeoutChanged, "authorizer.timeout_ms", &how));
+    }
+    findings
+}
+
+fn compare_assertion(assertions: Sides<&Option<Assertion>>) -> Option<Finding> {
+    let (base, head) = match (assertions.base, assertions.head) {
+        (None, None) => return None,
+        (None, Some(_)) => return Some(tightened("assertion", "is new")),
+        (Some(_), None) => return Some(loosened("assertion", "is gone")),
+        (Some(base), Some(head)) => (base, head),
+    };
+    let Assertion {
+        key_file,
+        ttl_seconds,
+    } = head;
+
+    let how = "has another key or lifetime";
+    if *key_file != base.key_file || *ttl_seconds > base.ttl_seconds {
+        Some(loosened("assertion", how))
+    } else if *ttl_seconds < base.ttl_seconds {
+        Some(tightened("assertion", how))
+    } else {
+        None
+    }
+}
+
+/// With no approvers, anyone who can write the ledger can approve.
+fn compare_approvers(
+    base: &BTreeMap<String, Approver>,
+    head: &BTreeMap<String, Approver>,
+) -> Option<Finding> {
+    match (base.is_empty(), head.is_empty()) {
+        (true, true) => return None,
+        (true, false) => return Some(tightened("approvers", "is new")),
+        (false, true) => return Some(loosened("approvers", "is gone")),
+        (false, false) => {}
+    }
+
+    let mut newcomers = Vec::new();
+    for (name, approver) in head {
+        // The file's name does not matter, only the key in it.
+        let Approver {
+            identity,
+            key_file: _,
+        } = approver;
+        if base.get(name).is_none_or(|was| was.identity != *identity) {
+            newcomers.push(name);
+        }
+    }
+    if !newcomers.is_empty() {
+        let how = format!("has a new key for {}", text::list(newcomers));
+        Some(loosened("approvers", &how))
+    } else if head.len() < base.len() {
+        Some(tightened("approvers", "has fewer people"))
+    } else {
+        None
+    }
+}

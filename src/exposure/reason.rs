@@ -1,0 +1,52 @@
+//! Why a route sees a tool, or does not.
+
+use strum::{Display, IntoStaticStr};
+
+use crate::diagnostic::Diagnostic;
+use crate::policy::{Bind, Pattern};
+
+/// One reason. All but `Allowed` hide the tool.
+#[derive(Clone, IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Reason<'a> {
+    Allowed(&'a Pattern),
+    Undeclared,
+    Invalid(&'a Diagnostic),
+    Disabled,
+    NotAllowed,
+    Denied(&'a Pattern),
+    NeedsSubject,
+    OverMaxRisk,
+    NotReadonly,
+    Unbindable(&'a Bind, Obstacle),
+}
+
+/// Why an input that a `bind` key names cannot be taken out of the model's hands.
+#[derive(Clone, Copy, Display)]
+pub enum Obstacle {
+    #[strum(to_string = "it is inside a body that is passed as one string")]
+    OpaqueBody,
+    #[strum(to_string = "it is inside an array")]
+    InsideArray,
+    #[strum(to_string = "it is an object or an array, not one value")]
+    NotScalar,
+    #[strum(to_string = "what holds it cannot be an object")]
+    NoHolder,
+    #[strum(to_string = "another key binds the same input to something else")]
+    BoundTwice,
+    #[strum(to_string = "its schema has too many branches")]
+    TooManyBranches,
+    #[strum(to_string = "its schema is recursive, so the input also occurs deeper down")]
+    Recursive,
+}
+
+impl Reason<'_> {
+    pub fn hides(&self) -> bool {
+        !matches!(self, Reason::Allowed(_))
+    }
+
+    /// The stable name, such as `not-allowed`.
+    pub fn code(&self) -> &'static str {
+        self.into()
+    }
+}
