@@ -62,7 +62,7 @@ impl Search<'_> {
                 "to replace the list, remove it in an earlier action: \
                  `{{target: {target}, remove: true}}`"
             );
-            // What a `copy` brings may have been written in the spec, where there is nothing to fix.
+            // What a `copy` brings may be written in the spec, where there is nothing to fix.
             let action = self.tree.locate(self.action_at);
             if Arc::ptr_eq(member.key.file(), &action.file) {
                 self.warn(member.location(), help);

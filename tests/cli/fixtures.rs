@@ -1,4 +1,4 @@
-//! The example of each lint rule and each kind of change, from `fixtures/rules` and `fixtures/diff`.
+//! The example of each lint rule and kind of change, from `fixtures/rules` and `fixtures/diff`.
 //!
 //! Each folder is named after its rule or kind, and holds the snapshot of what a user reads.
 

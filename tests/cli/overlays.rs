@@ -233,6 +233,20 @@ fn an_action_on_a_referenced_item_applies_to_each_path_that_refers_to_it() {
 }
 
 #[test]
+fn an_action_applies_however_the_reference_is_spelt() {
+    let action = "{target: $.components.pathItems.Item.post, \
+                  update: {x-agent-capability: {approval: {required: true}}}}";
+    for reference in [
+        "api.yaml#/components/pathItems/Item",
+        "#/components/pathItems/%49tem",
+    ] {
+        let spec = SHARED_ITEM.replace("#/components/pathItems/Item", reference);
+        let folder = project(&spec, &[action]);
+        assert_eq!(verdict(&folder, "post_a"), 3, "{reference}");
+    }
+}
+
+#[test]
 fn an_action_on_one_referring_path_leaves_the_other_alone() {
     let action =
         r#"{target: "$.paths['/a'].post['x-agent-capability']", update: {enabled: false}}"#;
