@@ -3,6 +3,8 @@
 mod condition;
 mod fields;
 mod parse;
+mod reader;
+mod unknown;
 
 use std::fmt;
 
@@ -12,10 +14,8 @@ use serde_json::Value;
 
 use crate::source::Spot;
 pub use condition::{Condition, Operator, WrittenCondition};
-pub use fields::FIELDS;
+pub use fields::{FIELDS, KEY};
 pub use parse::parse;
-
-pub const KEY: &str = "x-agent-capability";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -58,14 +58,22 @@ impl Window {
 
     pub fn parse(text: &str) -> Option<Window> {
         let (digits, unit) = text.split_at_checked(text.len().checked_sub(1)?)?;
-        let unit: u64 = [("s", 1), ("m", 60), ("h", 3600), ("d", 86_400)]
-            .into_iter()
-            .find(|(name, _)| *name == unit)?
-            .1;
-        let is_number = digits.starts_with(|c: char| c != '0')
-            && digits.bytes().all(|byte| byte.is_ascii_digit());
-        is_number.then(|| Window {
-            seconds: digits.parse().unwrap_or(u64::MAX).saturating_mul(unit),
+        let seconds_per_unit: u64 = match unit {
+            "s" => 1,
+            "m" => 60,
+            "h" => 3600,
+            "d" => 86_400,
+            _ => return None,
+        };
+        let is_number = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
+        if !is_number || digits.starts_with('0') {
+            return None;
+        }
+
+        // A number that is too large counts as the largest.
+        let count: u64 = digits.parse().unwrap_or(u64::MAX);
+        Some(Window {
+            seconds: count.saturating_mul(seconds_per_unit),
             text: text.to_owned(),
         })
     }
@@ -119,17 +127,19 @@ impl Declaration {
             .map(|(_, spot)| *spot)
     }
 
-    /// `is_safe_method` says that the binding's own semantics make the operation a read, as HTTP's GET does.
+    /// `is_safe_method` says that the operation's method is a read by itself, as HTTP's GET is.
     pub fn is_readonly(&self, is_safe_method: bool) -> bool {
-        self.readonly
-            .unwrap_or(is_safe_method && self.risk.is_none_or(|risk| risk == Risk::Low))
+        if let Some(declared) = self.readonly {
+            return declared;
+        }
+        is_safe_method && matches!(self.risk, None | Some(Risk::Low))
     }
 
     pub fn effective_risk(&self, is_safe_method: bool) -> Risk {
-        self.risk.unwrap_or(if self.is_readonly(is_safe_method) {
-            Risk::Low
-        } else {
-            Risk::Medium
-        })
+        match self.risk {
+            Some(declared) => declared,
+            None if self.is_readonly(is_safe_method) => Risk::Low,
+            None => Risk::Medium,
+        }
     }
 }

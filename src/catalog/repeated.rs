@@ -1,4 +1,7 @@
-//! Which repeated keys could change a tool. Those hide it; the others are warnings.
+//! Keys that are written twice in one mapping.
+//!
+//! Readers differ on which of the two counts. So a repeat that could change a tool hides that
+//! tool, and any other is a warning.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -20,190 +23,205 @@ const INERT: [&str; 7] = [
     "examples",
     "xml",
 ];
-/// Keys of the document that every tool depends on.
-const SHARED: [&str; 6] = [
-    "openapi", "swagger", "paths", "security", "servers", "consumes",
-];
 
+/// Keys of the document on whose whole value every tool depends.
+const SHARED: [&str; 5] = ["openapi", "swagger", "security", "servers", "consumes"];
+
+/// The repeated keys of one spec.
 pub(super) struct Repeats<'a> {
     tree: &'a Tree,
-    /// For each operation, the repeated keys that it depends on.
+    /// For each operation, the repeated keys that it depends on. Empty if no key is repeated.
     by_operation: Vec<BTreeSet<NodeId>>,
-}
-
-#[derive(Default)]
-struct Walk<'a> {
-    found: BTreeSet<NodeId>,
-    visited: HashSet<NodeId>,
-    /// Each node, and whether its keys are names and not keywords.
-    stack: Vec<(Node<'a>, bool)>,
-}
-
-impl<'a> Walk<'a> {
-    fn touch(&mut self, key: Node<'a>) {
-        self.found.extend(key.shadowed().map(|_| key.id));
-    }
-
-    fn follow(&mut self, reference: Member<'a>) -> Option<Node<'a>> {
-        self.touch(reference.key);
-        reference.trace(&mut |key| self.touch(key)).ok()
-    }
-
-    fn enter(&mut self, member: Member<'a>) {
-        self.touch(member.key);
-        self.stack.push((member.value, false));
-        while let Some((node, has_names)) = self.stack.pop() {
-            if !self.visited.insert(node.id) {
-                continue;
-            }
-            self.stack.extend(node.items().map(|item| (item, false)));
-            for member in node
-                .members()
-                .filter(|member| has_names || !INERT.contains(&member.name))
-            {
-                self.touch(member.key);
-                let target = if member.name == "$ref" && !has_names {
-                    self.follow(member)
-                } else {
-                    None
-                };
-                self.stack.push((
-                    target.unwrap_or(member.value),
-                    !has_names && member.name == "properties",
-                ));
-            }
-        }
-    }
-}
-
-fn holds_declaration(node: Node<'_>) -> bool {
-    let in_member = |member: Member<'_>| {
-        member.name == KEY
-            || holds_declaration(member.value)
-            || member
-                .key
-                .shadowed()
-                .is_some_and(|first| holds_declaration(first.value))
-    };
-    node.members().any(in_member) || node.items().any(holds_declaration)
-}
-
-/// Whether a member that this key replaced may have declared an operation.
-fn replaced_declaration(key: Node<'_>) -> bool {
-    let is_endpoint = key
-        .as_str()
-        .is_some_and(|name| name.starts_with('/') || METHODS.contains(&name));
-    let mut replaced = std::iter::successors(key.shadowed(), |first| first.key.shadowed());
-    replaced.any(|first| {
-        holds_declaration(first.value) || (is_endpoint && first.value.get("$ref").is_some())
-    })
 }
 
 impl<'a> Repeats<'a> {
     pub fn find(tree: &'a Tree, operations: &[Operation<'a>], overlays: &[PathBuf]) -> Repeats<'a> {
-        let keys = tree.repeated_keys();
-        if keys.is_empty() {
-            return Repeats {
-                tree,
-                by_operation: Vec::new(),
-            };
-        }
-        let mut shared = Walk::default();
-        let root = tree.root();
-        for member in SHARED.into_iter().filter_map(|name| root.member(name)) {
-            if member.name == "paths" {
-                shared.touch(member.key)
-            } else {
-                shared.enter(member)
+        let mut by_operation = Vec::new();
+        if !tree.repeated_keys().is_empty() {
+            let shared = affecting_all(tree, overlays);
+            for operation in operations {
+                by_operation.push(affecting_one(operation, &shared));
             }
         }
-        root.member("components")
-            .into_iter()
-            .for_each(|components| shared.touch(components.key));
-        Document { root }
-            .security_schemes_member()
-            .into_iter()
-            .for_each(|schemes| shared.enter(schemes));
-        // In an overlay, any repeat may have lost an update that was meant for any operation.
-        keys.iter()
-            .filter(|key| overlays.contains(&key.file().path))
-            .for_each(|key| shared.touch(*key));
-
-        let depends_on = |operation: &Operation<'a>| {
-            let mut walk = Walk::default();
-            if operation.fields.get(KEY).is_some() {
-                walk.found.clone_from(&shared.found);
-                walk.touch(operation.path.key);
-                operation
-                    .item
-                    .nodes()
-                    .filter_map(|layer| layer.member("$ref"))
-                    .for_each(|reference| _ = walk.follow(reference));
-                operation
-                    .item
-                    .member("additionalOperations")
-                    .into_iter()
-                    .for_each(|more| walk.touch(more.key));
-                ["parameters", "servers"]
-                    .into_iter()
-                    .filter_map(|name| operation.item.member(name))
-                    .for_each(|member| walk.enter(member));
-                walk.enter(operation.member);
-            }
-            walk.found
-        };
-        Repeats {
-            tree,
-            by_operation: operations.iter().map(depends_on).collect(),
-        }
+        Repeats { tree, by_operation }
     }
 
-    fn finding(&self, key: NodeId, severity: Severity) -> Option<Diagnostic> {
-        let key = self.tree.node(key);
-        let first = key.shadowed()?;
-        let message = format!(
-            "`{}` is repeated; it is first on line {}",
-            first.name,
-            first.key.location().start().line
-        );
-        Some(Diagnostic {
-            severity,
-            ..Diagnostic::new(
-                Rule::DuplicateKey,
-                key.location(),
-                message,
-                "merge the two, or delete one",
-            )
-        })
-    }
-
+    /// The errors that hide the operation with this index.
     pub fn affecting(&self, operation: usize) -> Vec<Diagnostic> {
-        self.by_operation
-            .get(operation)
-            .into_iter()
-            .flatten()
-            .filter_map(|key| self.finding(*key, Severity::Error))
-            .collect()
+        let mut findings = Vec::new();
+        for &key in self.by_operation.get(operation).into_iter().flatten() {
+            findings.extend(finding(self.tree.node(key), Severity::Error));
+        }
+        findings
     }
 
     /// The repeats that no declared operation depends on.
     pub fn general(&self) -> Vec<Diagnostic> {
         let reported: HashSet<&NodeId> = self.by_operation.iter().flatten().collect();
-        let rest = self
-            .tree
-            .repeated_keys()
-            .into_iter()
-            .filter(|key| !reported.contains(&key.id));
-        rest.filter_map(|key| {
-            self.finding(
-                key.id,
-                if replaced_declaration(key) {
-                    Severity::Error
-                } else {
-                    Severity::Warning
-                },
-            )
-        })
-        .collect()
+        let mut findings = Vec::new();
+        for key in self.tree.repeated_keys() {
+            if reported.contains(&key.id) {
+                continue;
+            }
+            let severity = if may_have_replaced_block(key) {
+                Severity::Error
+            } else {
+                Severity::Warning
+            };
+            findings.extend(finding(key, severity));
+        }
+        findings
     }
+}
+
+fn finding(key: Node<'_>, severity: Severity) -> Option<Diagnostic> {
+    let first = key.shadowed()?;
+    let line = first.key.location().start().line;
+    let message = format!("`{}` is repeated; it is first on line {line}", first.name);
+    let help = "merge the two, or delete one";
+    let mut finding = Diagnostic::new(Rule::DuplicateKey, key.location(), message, help);
+    finding.severity = severity;
+    Some(finding)
+}
+
+/// The repeated keys that every tool of a spec depends on.
+fn affecting_all(tree: &Tree, overlays: &[PathBuf]) -> BTreeSet<NodeId> {
+    let root = tree.root();
+    let mut walk = Walk::default();
+    for name in SHARED {
+        if let Some(member) = root.member(name) {
+            walk.enter(member);
+        }
+    }
+    for name in ["paths", "components"] {
+        if let Some(member) = root.member(name) {
+            walk.check(member.key);
+        }
+    }
+    if let Some(schemes) = (Document { root }).security_schemes_member() {
+        walk.enter(schemes);
+    }
+
+    // In an overlay, any repeat may have lost an update that was meant for any operation.
+    for key in tree.repeated_keys() {
+        if overlays.contains(&key.file().path) {
+            walk.check(key);
+        }
+    }
+    walk.found
+}
+
+/// The repeated keys that an operation's tool depends on. Without a block it has no tool.
+fn affecting_one(operation: &Operation<'_>, shared: &BTreeSet<NodeId>) -> BTreeSet<NodeId> {
+    if operation.fields.get(KEY).is_none() {
+        return BTreeSet::new();
+    }
+    let item = &operation.item;
+    let mut walk = Walk::default();
+    walk.found.clone_from(shared);
+
+    // The keys on the way to the operation.
+    walk.check(operation.path.key);
+    for reference in item.nodes().filter_map(|layer| layer.member("$ref")) {
+        walk.follow(reference);
+    }
+    if let Some(additional) = item.member("additionalOperations") {
+        walk.check(additional.key);
+    }
+
+    // What it inherits, and what it says itself.
+    for name in ["parameters", "servers"] {
+        if let Some(member) = item.member(name) {
+            walk.enter(member);
+        }
+    }
+    walk.enter(operation.member);
+    walk.found
+}
+
+/// What the keys of a mapping are.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Keys {
+    Keywords,
+    /// Under `properties`, where `example` or `$ref` is a name like any other.
+    Names,
+}
+
+/// Gathers the repeated keys in a part of a spec, and in all that it refers to.
+#[derive(Default)]
+struct Walk {
+    found: BTreeSet<NodeId>,
+    visited: HashSet<NodeId>,
+}
+
+impl Walk {
+    fn check(&mut self, key: Node<'_>) {
+        if key.shadowed().is_some() {
+            self.found.insert(key.id);
+        }
+    }
+
+    /// Checks a reference, and each key on the way to its target.
+    fn follow<'a>(&mut self, reference: Member<'a>) -> Option<Node<'a>> {
+        self.check(reference.key);
+        reference.trace(&mut |key| self.check(key)).ok()
+    }
+
+    /// Checks a member, and all under it that is not [`INERT`].
+    fn enter(&mut self, top: Member<'_>) {
+        self.check(top.key);
+        let mut pending = vec![(top.value, Keys::Keywords)];
+        while let Some((node, keys)) = pending.pop() {
+            if !self.visited.insert(node.id) {
+                continue;
+            }
+            pending.extend(node.items().map(|item| (item, Keys::Keywords)));
+
+            for member in node.members() {
+                if keys == Keys::Keywords && INERT.contains(&member.name) {
+                    continue;
+                }
+                self.check(member.key);
+                let next = match (keys, member.name) {
+                    (Keys::Keywords, "$ref") => {
+                        (self.follow(member).unwrap_or(member.value), Keys::Keywords)
+                    }
+                    (Keys::Keywords, "properties") => (member.value, Keys::Names),
+                    _ => (member.value, Keys::Keywords),
+                };
+                pending.push(next);
+            }
+        }
+    }
+}
+
+/// Whether a member that this key replaced may have declared an operation.
+fn may_have_replaced_block(key: Node<'_>) -> bool {
+    let name = key.as_str().unwrap_or_default();
+    let is_path_or_method = name.starts_with('/') || METHODS.contains(&name);
+
+    let mut replaced = key.shadowed();
+    while let Some(earlier) = replaced {
+        let may_refer_to_one = is_path_or_method && earlier.value.get("$ref").is_some();
+        if may_refer_to_one || holds_block(earlier.value) {
+            return true;
+        }
+        replaced = earlier.key.shadowed();
+    }
+    false
+}
+
+/// Whether a block is at any depth under a node, also in a member that was replaced.
+fn holds_block(node: Node<'_>) -> bool {
+    for member in node.members() {
+        if member.name == KEY || holds_block(member.value) {
+            return true;
+        }
+        if let Some(earlier) = member.key.shadowed()
+            && holds_block(earlier.value)
+        {
+            return true;
+        }
+    }
+    node.items().any(holds_block)
 }
