@@ -110,9 +110,11 @@ impl Condition {
 impl fmt::Display for Condition {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}", self.param, self.operator.name())?;
-        self.value
-            .iter()
-            .filter(|_| self.operator != Operator::Exists)
-            .try_for_each(|value| write!(f, " {}", value::brief(value)))
+        if let Some(value) = &self.value
+            && self.operator != Operator::Exists
+        {
+            write!(f, " {}", value::brief(value))?;
+        }
+        Ok(())
     }
 }

@@ -34,7 +34,7 @@ fn evadable(tool: Tool<'_>, rule: &ApprovalRule, written: &WrittenCondition) -> 
     }
     let gap = if may_omit(tool, rule) {
         "left out"
-    } else if rule.types.overlaps(Types::NULL) {
+    } else if rule.types.contains(Types::NULL) {
         "null"
     } else {
         return None;

@@ -124,7 +124,7 @@ fn is_asked_for<'a>(linter: &Linter<'a>, tool: Tool<'a>, argument: &Argument) ->
     // A `token` with `enum: [ETH, BTC]` is a choice, and no secret.
     let own_schema = arguments.schema_of(argument);
     let domain = tool.definitions().possible_at(own_schema, &[]);
-    if domain.values.is_some() || !domain.types.overlaps(schema::Types::STRING) {
+    if domain.values.is_some() || !domain.types.contains(schema::Types::STRING) {
         return false;
     }
 

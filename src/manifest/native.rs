@@ -282,7 +282,10 @@ fn item_formatter() -> PrettyFormatter<'static> {
 
 /// Fills the empty list that ends an indented JSON object with entries that are already written.
 fn with_entries(mut text: String, entries: &[Entry]) -> String {
-    let (Some(end), false) = (text.rfind(']'), entries.is_empty()) else {
+    if entries.is_empty() {
+        return text;
+    }
+    let Some(end) = text.rfind(']') else {
         return text;
     };
     text.truncate(end);

@@ -1,16 +1,53 @@
-//! A summary of the values that a schema accepts: types, enum, bounds and required names. It never leaves one out.
+//! A summary of the values that a schema accepts.
 
-use std::cmp::Ordering;
 use std::collections::BTreeSet;
 
 use bigdecimal::BigDecimal;
-use foldhash::HashMap;
+use foldhash::HashSet;
 use serde_json::Value;
 
-use super::{Definitions, Types, list, names, reference};
+use super::keyword::names;
+use super::types::Types;
 use crate::value;
 
-/// One end of a range of numbers.
+/// Which end of a range.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum End {
+    Minimum,
+    Maximum,
+}
+
+impl End {
+    /// Whether `limit` lies further into the range than `other`, when both are at this end.
+    pub fn is_tighter(self, limit: &BigDecimal, other: &BigDecimal) -> bool {
+        match self {
+            End::Minimum => limit > other,
+            End::Maximum => limit < other,
+        }
+    }
+
+    /// The bound that holds where both do. None is no bound.
+    fn tighter(self, first: Option<Bound>, second: Option<Bound>) -> Option<Bound> {
+        match (first, second) {
+            (Some(first), Some(second)) if first.is_within(&second, self) => Some(first),
+            (first, None) => first,
+            (_, second) => second,
+        }
+    }
+
+    /// The bound that holds where either does.
+    fn looser(self, first: Option<Bound>, second: Option<Bound>) -> Option<Bound> {
+        let first = first?;
+        let second = second?;
+        if first.is_within(&second, self) {
+            Some(second)
+        } else {
+            Some(first)
+        }
+    }
+}
+
+/// The limit at one end of a range of numbers.
 #[derive(Clone, PartialEq)]
 pub struct Bound {
     pub limit: BigDecimal,
@@ -18,31 +55,41 @@ pub struct Bound {
 }
 
 impl Bound {
-    /// Whether this bound shuts out all that `other` does. `inward` is `Greater` for a minimum, `Less` for a maximum.
-    pub fn is_within(&self, other: &Bound, inward: Ordering) -> bool {
-        let order = self.limit.cmp(&other.limit);
-        order == inward || (order == Ordering::Equal && (self.is_exclusive || !other.is_exclusive))
-    }
-
-    fn tighter(a: Option<Bound>, b: Option<Bound>, inward: Ordering) -> Option<Bound> {
-        match (a, b) {
-            (Some(a), Some(b)) => Some(if a.is_within(&b, inward) { a } else { b }),
-            (a, b) => a.or(b),
+    /// Whether this bound shuts out all that `other` does.
+    pub fn is_within(&self, other: &Bound, end: End) -> bool {
+        if self.limit == other.limit {
+            return self.is_exclusive || !other.is_exclusive;
         }
+        end.is_tighter(&self.limit, &other.limit)
     }
 
-    fn looser(a: Option<Bound>, b: Option<Bound>, inward: Ordering) -> Option<Bound> {
-        a.zip(b)
-            .map(|(a, b)| if a.is_within(&b, inward) { b } else { a })
+    /// The bound that a schema's own keywords give.
+    fn of(schema: &Value, end: End) -> Option<Bound> {
+        let (inclusive, exclusive) = match end {
+            End::Minimum => ("minimum", "exclusiveMinimum"),
+            End::Maximum => ("maximum", "exclusiveMaximum"),
+        };
+        let read = |keyword: &str| {
+            Some(Bound {
+                limit: value::decimal(schema.get(keyword)?)?,
+                is_exclusive: keyword == exclusive,
+            })
+        };
+        end.tighter(read(inclusive), read(exclusive))
     }
 }
 
+/// What a value must be to pass a schema, as far as a few keywords tell.
+///
+/// It errs on the wide side: a value outside the domain fails, and one inside may fail too.
 #[derive(Clone)]
 pub struct Domain {
     pub types: Types,
+    /// From `enum` and `const`. None if the values are not listed.
     pub values: Option<Vec<Value>>,
     pub minimum: Option<Bound>,
     pub maximum: Option<Bound>,
+    /// The properties that the value must have, if it is an object.
     pub required: BTreeSet<String>,
 }
 
@@ -55,187 +102,129 @@ impl Domain {
         required: BTreeSet::new(),
     };
 
-    /// From a schema's own keywords, without its references and combinators.
+    /// From a schema's own keywords, without its reference, `allOf` and unions.
     pub fn of(schema: &Value) -> Domain {
-        let bound = |name: &str, is_exclusive: bool| {
-            Some(Bound {
-                limit: value::decimal(schema.get(name)?)?,
-                is_exclusive,
-            })
-        };
-        let own = Domain {
+        let without_const = Domain {
             types: Types::declared(schema),
             values: schema.get("enum").and_then(Value::as_array).cloned(),
-            minimum: Bound::tighter(
-                bound("minimum", false),
-                bound("exclusiveMinimum", true),
-                Ordering::Greater,
-            ),
-            maximum: Bound::tighter(
-                bound("maximum", false),
-                bound("exclusiveMaximum", true),
-                Ordering::Less,
-            ),
+            minimum: Bound::of(schema, End::Minimum),
+            maximum: Bound::of(schema, End::Maximum),
             required: names(schema, "required").map(str::to_owned).collect(),
         };
-        own.and(Domain {
+        without_const.and(Domain {
             values: schema.get("const").map(|only| vec![only.clone()]),
             ..Domain::ANY
         })
     }
 
-    pub fn admits(&self, candidate: &Value) -> bool {
-        self.admits_ignoring_enum(candidate)
-            && self
-                .values
-                .as_ref()
-                .is_none_or(|values| value::holds(values, candidate))
-    }
-
-    fn admits_ignoring_enum(&self, candidate: &Value) -> bool {
-        let point = value::decimal(candidate).map(|limit| Bound {
-            limit,
-            is_exclusive: false,
-        });
-        let inside = |bound: &Option<Bound>, inward: Ordering| {
-            point
-                .iter()
-                .zip(bound)
-                .all(|(point, bound)| point.is_within(bound, inward))
-        };
-        self.types.overlaps(Types::of(candidate))
-            && inside(&self.minimum, Ordering::Greater)
-            && inside(&self.maximum, Ordering::Less)
-    }
-
-    pub fn and(mut self, other: Domain) -> Domain {
-        let values = match (self.values.take(), other.values) {
-            (Some(a), Some(b)) => {
-                let b: foldhash::HashSet<String> = b.iter().map(value::canonical).collect();
-                Some(
-                    a.into_iter()
-                        .filter(|member| b.contains(&value::canonical(member)))
-                        .collect(),
-                )
-            }
-            (a, b) => a.or(b),
-        };
-        self.required.extend(other.required);
-        self.types = self.types.and(other.types);
-        self.minimum = Bound::tighter(self.minimum, other.minimum, Ordering::Greater);
-        self.maximum = Bound::tighter(self.maximum, other.maximum, Ordering::Less);
-        if let Some(mut values) = values {
-            values.retain(|member: &Value| self.admits_ignoring_enum(member));
-            self.types = values.iter().map(Types::of).fold(Types::NONE, Types::or);
-            self.values = Some(values);
+    pub fn bound(&self, end: End) -> Option<&Bound> {
+        match end {
+            End::Minimum => self.minimum.as_ref(),
+            End::Maximum => self.maximum.as_ref(),
         }
+    }
+
+    pub fn admits(&self, candidate: &Value) -> bool {
+        if !self.admits_type_and_size(candidate) {
+            return false;
+        }
+        match &self.values {
+            Some(values) => value::holds(values, candidate),
+            None => true,
+        }
+    }
+
+    fn admits_type_and_size(&self, candidate: &Value) -> bool {
+        if !self.types.contains(Types::of(candidate)) {
+            return false;
+        }
+        let Some(number) = value::decimal(candidate) else {
+            return true;
+        };
+
+        let point = Bound {
+            limit: number,
+            is_exclusive: false,
+        };
+        for end in [End::Minimum, End::Maximum] {
+            if let Some(bound) = self.bound(end)
+                && !point.is_within(bound, end)
+            {
+                return false;
+            }
+        }
+        true
+    }
+
+    /// The values that are in both domains.
+    pub fn and(mut self, other: Domain) -> Domain {
+        self.types &= other.types;
+        self.minimum = End::Minimum.tighter(self.minimum, other.minimum);
+        self.maximum = End::Maximum.tighter(self.maximum, other.maximum);
+        self.required.extend(other.required);
+
+        let mut values = match (self.values.take(), other.values) {
+            (Some(own), Some(others)) => intersection(own, &others),
+            (Some(only), None) | (None, Some(only)) => only,
+            (None, None) => return self,
+        };
+        values.retain(|one| self.admits_type_and_size(one));
+        self.types = values.iter().map(Types::of).collect();
+        self.values = Some(values);
         self
     }
 
-    fn or(self, other: Domain) -> Domain {
-        // A branch that holds no number, or no object, says nothing about bounds or required names.
-        let relevant = |types: Types| (self.types.overlaps(types), other.types.overlaps(types));
-        let (numbers, objects) = (relevant(Types::NUMBER), relevant(Types::OBJECT));
-        let widest = |a: Option<Bound>, b: Option<Bound>, inward: Ordering| match numbers {
-            (true, true) => Bound::looser(a, b, inward),
-            (true, false) => a,
-            _ => b,
+    /// A domain that holds the values of both.
+    pub(super) fn or(self, other: Domain) -> Domain {
+        let mut either = Domain::ANY;
+        either.types = self.types | other.types;
+        if let Some(own) = self.listed()
+            && let Some(others) = other.listed()
+        {
+            either.values = Some(union(own, others));
+        }
+
+        // A domain with no numbers says nothing of bounds.
+        if !self.types.intersects(Types::NUMBER) {
+            either.minimum = other.minimum;
+            either.maximum = other.maximum;
+        } else if !other.types.intersects(Types::NUMBER) {
+            either.minimum = self.minimum;
+            either.maximum = self.maximum;
+        } else {
+            either.minimum = End::Minimum.looser(self.minimum, other.minimum);
+            either.maximum = End::Maximum.looser(self.maximum, other.maximum);
+        }
+
+        // Nor does one with no objects say which properties are required.
+        either.required = if !self.types.contains(Types::OBJECT) {
+            other.required
+        } else if !other.types.contains(Types::OBJECT) {
+            self.required
+        } else {
+            &self.required & &other.required
         };
-        let listed = |domain: &Domain| {
-            domain
-                .values
-                .clone()
-                .or((domain.types == Types::NULL).then(|| vec![Value::Null]))
-        };
-        let values = listed(&self).zip(listed(&other)).map(|(a, b)| {
-            let mut seen: foldhash::HashSet<String> = foldhash::HashSet::default();
-            a.into_iter()
-                .chain(b)
-                .filter(|member| seen.insert(value::canonical(member)))
-                .collect()
-        });
-        Domain {
-            types: self.types.or(other.types),
-            values,
-            minimum: widest(self.minimum, other.minimum, Ordering::Greater),
-            maximum: widest(self.maximum, other.maximum, Ordering::Less),
-            required: match objects {
-                (true, true) => &self.required & &other.required,
-                (true, false) => self.required,
-                _ => other.required,
-            },
+        either
+    }
+
+    /// The values, where `type: "null"` counts as a list of one.
+    fn listed(&self) -> Option<Vec<Value>> {
+        if self.values.is_none() && self.types == Types::NULL {
+            return Some(vec![Value::Null]);
         }
+        self.values.clone()
     }
 }
 
-struct Search<'a> {
-    definitions: &'a Definitions,
-    /// Whether a branch that does not declare the property counts as accepting anything there.
-    undeclared_is_any: bool,
-    /// By definition and length of the remaining path.
-    known: HashMap<(usize, usize), Option<Domain>>,
+fn intersection(mut values: Vec<Value>, others: &[Value]) -> Vec<Value> {
+    let others: HashSet<String> = others.iter().map(value::canonical).collect();
+    values.retain(|one| others.contains(&value::canonical(one)));
+    values
 }
 
-impl Search<'_> {
-    fn at(&mut self, schema: &Value, path: &[String]) -> Option<Domain> {
-        let mut parts: Vec<Option<Domain>> = vec![match path.split_first() {
-            None => Some(Domain::of(schema)),
-            Some((name, rest)) => schema
-                .get("properties")
-                .and_then(|all| all.get(name))
-                .and_then(|inner| self.at(inner, rest)),
-        }];
-        if let Some((index, target)) = reference(schema).zip(self.definitions.target(schema)) {
-            let known = self.known.get(&(index, path.len())).cloned();
-            let domain = known.unwrap_or_else(|| self.at(target, path));
-            self.known.insert((index, path.len()), domain.clone());
-            parts.push(domain);
-        }
-        parts.extend(list(schema, "allOf").iter().map(|part| self.at(part, path)));
-        for union in ["anyOf", "oneOf"] {
-            let possible = list(schema, union).iter().filter(|branch| {
-                path.is_empty() || Types::declared(branch).overlaps(Types::OBJECT)
-            });
-            let branches: Vec<Option<Domain>> =
-                possible.map(|branch| self.at(branch, path)).collect();
-            if !self.undeclared_is_any || branches.iter().all(Option::is_some) {
-                parts.push(branches.into_iter().flatten().reduce(Domain::or));
-            }
-        }
-        parts.into_iter().flatten().reduce(Domain::and)
-    }
-}
-
-impl Definitions {
-    /// Every value that can pass validation at `path`.
-    pub fn possible_at(&self, root: &Value, path: &[String]) -> Domain {
-        Search {
-            definitions: self,
-            undeclared_is_any: true,
-            known: HashMap::default(),
-        }
-        .at(root, path)
-        .unwrap_or(Domain::ANY)
-    }
-
-    /// The values at `path` according to the branches that declare it.
-    pub fn intended_at(&self, root: &Value, path: &[String]) -> Domain {
-        Search {
-            definitions: self,
-            undeclared_is_any: false,
-            known: HashMap::default(),
-        }
-        .at(root, path)
-        .unwrap_or(Domain::ANY)
-    }
-
-    /// Whether valid arguments can lack a value at `path`.
-    pub fn may_omit(&self, root: &Value, path: &[String]) -> bool {
-        path.iter().enumerate().any(|(depth, name)| {
-            let parent = self.possible_at(root, &path[..depth]);
-            // A schema with properties and no `type` is meant as an object.
-            !parent.required.contains(name)
-                || (parent.types != Types::OBJECT && parent.types != Types::ANY)
-        })
-    }
+fn union(mut values: Vec<Value>, others: Vec<Value>) -> Vec<Value> {
+    let mut seen: HashSet<String> = HashSet::default();
+    values.extend(others);
+    values.retain(|one| seen.insert(value::canonical(one)));
+    values
 }

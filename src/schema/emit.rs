@@ -1,32 +1,26 @@
-//! One self-contained JSON Schema from the graph. References are inlined, unless recursion or sharing needs `$defs`.
+//! One self-contained JSON Schema from the graph.
+//!
+//! References are inlined, unless recursion or the size of a shared schema needs `$defs`.
 
 use foldhash::{HashMap, HashSet};
 use serde_json::{Map, Value};
 
-use super::{
-    Definitions, FORBIDDEN, Keywords, Role, children, children_mut, keyword, list, push, reference,
-};
+use super::graph::{Definitions, FORBIDDEN, Keywords, reference};
+use super::keyword::{children, children_mut, list};
+use super::merge::absorb;
 
-/// A schema that is used twice is still inlined if it weighs no more than this, about one unit per subschema.
+/// A schema that is used twice is still inlined if its [`weight`] is no more than this in all.
 const SMALL: usize = 48;
 /// Below this many levels nothing more is inlined, since JSON readers limit nesting.
 const MAX_INLINE_DEPTH: usize = 24;
 
+/// Who a schema is written for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Audience {
     /// Sees no trace of forbidden properties.
     Model,
     /// Rejects forbidden properties.
     Validator,
-}
-
-struct Emitter<'a> {
-    definitions: &'a Definitions,
-    audience: Audience,
-    uses: HashMap<usize, usize>,
-    names: HashMap<usize, String>,
-    taken: HashSet<String>,
-    queue: Vec<usize>,
 }
 
 impl Definitions {
@@ -44,40 +38,57 @@ impl Definitions {
             queue: Vec::new(),
         };
         let mut schema = emitter.expanded(root, 0);
-        let mut shared: Keywords = Map::new();
+
+        let mut shared = Map::new();
         while let Some(index) = emitter.queue.pop() {
             let definition = emitter.expanded(&self.all[index].schema, 1);
             shared.insert(emitter.name(index), definition);
         }
-        if let Some(keywords) = schema.as_object_mut().filter(|_| !shared.is_empty()) {
+        if !shared.is_empty() {
             shared.sort_keys();
-            keywords.insert("$defs".to_owned(), Value::Object(shared));
+            schema["$defs"] = Value::Object(shared);
         }
         schema
     }
 
-    /// Whether `schema` fits in `allowance` with every reference inlined. A recursive one never does.
-    fn fits(&self, schema: &Value, allowance: &mut usize) -> bool {
-        let text = schema
-            .get("description")
-            .and_then(Value::as_str)
-            .map_or(0, str::len);
-        let Some(left) = allowance.checked_sub(1 + text / 200 + list(schema, "enum").len() / 8)
-        else {
-            return false;
-        };
-        *allowance = left;
-        self.target(schema)
-            .into_iter()
-            .chain(children(schema).map(|(.., child)| child))
-            .all(|child| self.fits(child, allowance))
+    /// Whether a schema is small with every reference inlined. A recursive one never is.
+    fn is_small(&self, root: &Value) -> bool {
+        let mut total = 0;
+        let mut pending = vec![root];
+        while let Some(schema) = pending.pop() {
+            total += weight(schema);
+            if total > SMALL {
+                return false;
+            }
+            pending.extend(self.target(schema));
+            pending.extend(children(schema).map(|(.., child)| child));
+        }
+        true
     }
+}
+
+/// Roughly how much room a schema takes, without its subschemas.
+fn weight(schema: &Value) -> usize {
+    let description = schema.get("description").and_then(Value::as_str);
+    1 + description.unwrap_or_default().len() / 200 + list(schema, "enum").len() / 8
 }
 
 /// What a schema refers to, where both are in `root`, which [`Definitions::emit`] wrote.
 pub fn emitted_target<'a>(schema: &Value, root: &'a Value) -> Option<&'a Value> {
     let name = schema.get("$ref")?.as_str()?.strip_prefix("#/$defs/")?;
     root.get("$defs")?.get(name)
+}
+
+struct Emitter<'a> {
+    definitions: &'a Definitions,
+    audience: Audience,
+    /// How many references there are to each definition.
+    uses: HashMap<usize, usize>,
+    /// The definitions that go under `$defs`, with their names there.
+    names: HashMap<usize, String>,
+    taken: HashSet<String>,
+    /// Those of them that are yet to be written.
+    queue: Vec<usize>,
 }
 
 impl Emitter<'_> {
@@ -87,125 +98,63 @@ impl Emitter<'_> {
         schema
     }
 
+    /// Rewrites a schema of the graph as standard JSON Schema.
+    fn expand(&mut self, schema: &mut Value, depth: usize) {
+        for (.., child) in children_mut(schema) {
+            self.expand(child, depth + 1);
+        }
+        let referred = reference(schema).zip(self.definitions.target(schema));
+        let Value::Object(keywords) = schema else {
+            return;
+        };
+        keywords.shift_remove("readOnly");
+        self.expand_forbidden(keywords);
+
+        let mut parts = Vec::new();
+        if let Some((index, target)) = referred {
+            let is_used_once = self.uses.get(&index) == Some(&1);
+            if depth < MAX_INLINE_DEPTH && (is_used_once || self.definitions.is_small(target)) {
+                keywords.shift_remove("$ref");
+                parts.push(self.expanded(target, depth + 1));
+            } else {
+                keywords["$ref"] = format!("#/$defs/{}", self.name(index)).into();
+            }
+        }
+        if let Some(Value::Array(listed)) = keywords.shift_remove("allOf") {
+            parts.extend(listed);
+        }
+        for part in parts {
+            absorb(keywords, part);
+        }
+    }
+
+    fn expand_forbidden(&self, keywords: &mut Keywords) {
+        let Some(Value::Array(forbidden)) = keywords.shift_remove(FORBIDDEN) else {
+            return;
+        };
+        match self.audience {
+            Audience::Model => {}
+            Audience::Validator => {
+                for name in forbidden.iter().filter_map(Value::as_str) {
+                    let properties = keywords.entry("properties").or_insert(Value::Null);
+                    properties[name] = Value::Bool(false);
+                }
+            }
+        }
+    }
+
+    /// A definition's name under `$defs`. Asking for it the first time puts it there.
     fn name(&mut self, index: usize) -> String {
         if let Some(name) = self.names.get(&index) {
             return name.clone();
         }
-        let wanted = &self.definitions.all[index].name;
-        let name = if self.taken.contains(wanted) {
-            format!("{wanted}.{}", self.names.len())
-        } else {
-            wanted.clone()
-        };
+        let mut name = self.definitions.all[index].name.clone();
+        if self.taken.contains(&name) {
+            name = format!("{name}.{}", self.names.len());
+        }
         self.taken.insert(name.clone());
         self.names.insert(index, name.clone());
         self.queue.push(index);
         name
-    }
-
-    fn expand(&mut self, schema: &mut Value, depth: usize) {
-        children_mut(schema).for_each(|(.., child)| self.expand(child, depth + 1));
-        let target = reference(schema).zip(self.definitions.target(schema));
-        let Some(keywords) = schema.as_object_mut() else {
-            return;
-        };
-        keywords.shift_remove("readOnly");
-        if let Some(Value::Array(forbidden)) = keywords
-            .shift_remove(FORBIDDEN)
-            .filter(|_| self.audience == Audience::Validator)
-        {
-            for name in forbidden.iter().filter_map(Value::as_str) {
-                keywords.entry("properties").or_insert(Value::Null)[name] = Value::Bool(false);
-            }
-        }
-        let mut parts: Vec<Value> = Vec::new();
-        if let Some((index, target)) = target {
-            let is_single = self.uses.get(&index) == Some(&1);
-            if depth < MAX_INLINE_DEPTH
-                && (is_single || self.definitions.fits(target, &mut { SMALL }))
-            {
-                keywords.shift_remove("$ref");
-                parts.push(self.expanded(target, depth + 1));
-            } else {
-                keywords.insert(
-                    "$ref".to_owned(),
-                    format!("#/$defs/{}", self.name(index)).into(),
-                );
-            }
-        }
-        if let Some(Value::Array(more)) = keywords.shift_remove("allOf") {
-            parts.extend(more);
-        }
-        parts.into_iter().for_each(|part| absorb(keywords, part));
-    }
-}
-
-/// Keywords that are read together, so that moving one beside another could change both.
-const FAMILIES: [&[&str]; 4] = [
-    &["properties", "patternProperties", "additionalProperties"],
-    &["items", "prefixItems"],
-    &["contains", "minContains", "maxContains"],
-    &["if", "then", "else"],
-];
-
-fn can_absorb(into: &Keywords, part: &Keywords) -> bool {
-    let annotates = |name: &str| keyword(name).is_some_and(|(_, role)| role == Role::Annotates);
-    let has_any =
-        |keywords: &Keywords, names: &[&str]| names.iter().any(|name| keywords.contains_key(*name));
-    if into.keys().all(|name| annotates(name)) {
-        return true;
-    }
-    let is_open = |keywords: &Keywords| !has_any(keywords, &FAMILIES[0][1..]);
-    let splits = |family: &&[&str]| {
-        has_any(into, family)
-            && has_any(part, family)
-            && !(family[0] == "properties" && is_open(into) && is_open(part))
-    };
-    let conflicts = |(name, value): (&String, &Value)| {
-        !annotates(name)
-            && !matches!(name.as_str(), "properties" | "required")
-            && into.get(name).is_some_and(|own| own != value)
-    };
-    !has_any(part, &["unevaluatedProperties", "unevaluatedItems"])
-        && !FAMILIES.iter().any(splits)
-        && !part.iter().any(conflicts)
-}
-
-/// Makes `into` demand `part` as well: by merging where that keeps the meaning, or else under `allOf`.
-fn absorb(into: &mut Keywords, part: Value) {
-    let part = match part {
-        Value::Bool(true) => return,
-        Value::Object(part) if can_absorb(into, &part) => part,
-        part => return push(into, "allOf", part),
-    };
-    if into.is_empty() {
-        *into = part;
-        return;
-    }
-    for (name, value) in part {
-        match (name.as_str(), into.get_mut(&name), value) {
-            ("type", None, value) => _ = into.shift_insert(0, name, value),
-            (_, None, value) => _ = into.insert(name, value),
-            ("required", Some(Value::Array(own)), Value::Array(more)) => {
-                let more: Vec<Value> = more
-                    .into_iter()
-                    .filter(|name| !own.contains(name))
-                    .collect();
-                own.extend(more);
-            }
-            ("properties", Some(Value::Object(own)), Value::Object(more)) => {
-                for (property, schema) in more {
-                    match own.get_mut(&property) {
-                        Some(Value::Object(keywords)) if schema != Value::Bool(false) => {
-                            absorb(keywords, schema)
-                        }
-                        Some(Value::Bool(false)) => {}
-                        _ => _ = own.insert(property, schema),
-                    }
-                }
-                own.sort_keys();
-            }
-            _ => {}
-        }
     }
 }

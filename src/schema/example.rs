@@ -1,230 +1,279 @@
 //! Guesses at values that a schema accepts. Callers validate what they build from them.
 
-use bigdecimal::{BigDecimal, RoundingMode, Zero};
+use bigdecimal::{BigDecimal, One, RoundingMode, Zero};
+use regex_syntax::hir::{Class, ClassUnicode, Hir, HirKind};
 use serde_json::{Map, Value};
 
-use super::{Definitions, Domain, Types, list, names};
+use super::domain::{Domain, End};
+use super::graph::{Definitions, properties, property};
+use super::keyword::{list, names};
+use super::types::Types;
 use crate::value;
 
 const MAX_DEPTH: usize = 12;
-const MAX_LENGTH: u64 = 2000;
+/// Of a string or a list.
+const MAX_LENGTH: usize = 2000;
+/// How many values one guess may hold.
+const MAX_STEPS: usize = 5000;
+/// In how many of the schemas for one value a union is resolved.
+const MAX_PARTS: usize = 200;
+/// How much longer than it must be a pattern's repetition is made, to reach a `minLength`.
+const MAX_STRETCH: u32 = 64;
+
+impl Definitions {
+    /// A small value for `schemas`, which has the property at `path` and all that is required.
+    ///
+    /// Each `variant` takes another branch of the unions.
+    pub fn example(&self, schemas: &[&Value], path: &[String], variant: usize) -> Value {
+        let mut guesser = Guesser {
+            definitions: self,
+            variant,
+            steps: 0,
+        };
+        let wanted = Wanted {
+            path,
+            depth: 0,
+            nth: 0,
+        };
+        guesser.guess(schemas, wanted)
+    }
+}
 
 struct Guesser<'a> {
     definitions: &'a Definitions,
-    /// Which branch of each union to take.
     variant: usize,
-    steps_left: usize,
+    steps: usize,
 }
 
-impl Definitions {
-    /// A small value for `schemas`, in which the property at `path`, if there is one, has its required siblings.
-    pub fn example(&self, schemas: &[&Value], path: &[String], variant: usize) -> Value {
-        Guesser {
-            definitions: self,
-            variant,
-            steps_left: 5000,
+/// What is asked of one value in a guess.
+#[derive(Clone, Copy)]
+struct Wanted<'p> {
+    /// A property under the value that must be there.
+    path: &'p [String],
+    depth: usize,
+    /// Above 0, asks for another value than the first, for lists whose items must differ.
+    nth: usize,
+}
+
+/// The schemas that one value must satisfy, with a branch taken at each union.
+struct Parts<'a>(Vec<&'a Value>);
+
+impl<'a> Parts<'a> {
+    fn values_of(&self, keyword: &'static str) -> impl Iterator<Item = &'a Value> {
+        self.0.iter().filter_map(move |part| part.get(keyword))
+    }
+
+    fn counts(&self, keyword: &'static str) -> impl Iterator<Item = usize> {
+        let counts = self.values_of(keyword).filter_map(Value::as_u64);
+        counts.map(|count| usize::try_from(count).unwrap_or(usize::MAX))
+    }
+
+    /// The size that `minLength` or its like demands.
+    fn least(&self, keyword: &'static str) -> usize {
+        self.counts(keyword).max().unwrap_or(0).min(MAX_LENGTH)
+    }
+
+    fn domain(&self) -> Domain {
+        let mut domain = Domain::ANY;
+        for part in &self.0 {
+            domain = domain.and(Domain::of(part));
         }
-        .guess(schemas, path, 0, 0)
+        domain
     }
 }
 
 impl<'a> Guesser<'a> {
-    /// The conjuncts, with one branch taken at each union.
-    fn choose(&self, schemas: &[&'a Value]) -> Vec<&'a Value> {
-        let mut chosen = self.definitions.conjuncts(schemas);
-        let mut next = 0;
-        while let Some(schema) = chosen.get(next).copied().filter(|_| next < 200) {
+    fn parts(&self, schemas: &[&'a Value]) -> Parts<'a> {
+        let mut parts = self.definitions.conjuncts(schemas);
+        // A branch may bring unions of its own, so the list grows while it is read.
+        for next in 0..MAX_PARTS {
+            let Some(&schema) = parts.get(next) else {
+                break;
+            };
             for union in ["anyOf", "oneOf"] {
-                let branches: Vec<&Value> = list(schema, union)
-                    .iter()
-                    .filter(|branch| Types::declared(branch) != Types::NULL)
-                    .collect();
-                let branch = branches.get(self.variant % branches.len().max(1));
-                chosen.extend(
-                    branch
-                        .into_iter()
-                        .flat_map(|branch| self.definitions.conjuncts(&[branch])),
-                );
+                if let Some(branch) = self.branch(list(schema, union)) {
+                    parts.extend(self.definitions.conjuncts(&[branch]));
+                }
             }
-            next += 1;
         }
-        chosen
+        Parts(parts)
     }
 
-    /// `nth` asks for another value than the first, for lists whose items must differ.
-    fn guess(&mut self, schemas: &[&'a Value], path: &[String], depth: usize, nth: usize) -> Value {
-        self.steps_left = self.steps_left.saturating_sub(1);
-        if depth > MAX_DEPTH || self.steps_left == 0 {
+    fn branch(&self, union: &'a [Value]) -> Option<&'a Value> {
+        let not_null = |branch: &&Value| Types::declared(branch) != Types::NULL;
+        let branches: Vec<&Value> = union.iter().filter(not_null).collect();
+        if branches.is_empty() {
+            return None;
+        }
+        Some(branches[self.variant % branches.len()])
+    }
+
+    fn guess(&mut self, schemas: &[&'a Value], wanted: Wanted<'_>) -> Value {
+        self.steps += 1;
+        if wanted.depth > MAX_DEPTH || self.steps >= MAX_STEPS {
             return Value::Null;
         }
-        let parts = self.choose(schemas);
-        let domain = parts
-            .iter()
-            .map(|part| Domain::of(part))
-            .fold(Domain::ANY, Domain::and);
-        let least = |name: &str| {
-            parts
-                .iter()
-                .filter_map(|part| part.get(name)?.as_u64())
-                .max()
-                .unwrap_or(0)
-                .min(MAX_LENGTH) as usize
-        };
-        let inner = |name: &str| {
-            parts
-                .iter()
-                .filter_map(|part| part.get(name))
-                .collect::<Vec<&Value>>()
-        };
+        let parts = self.parts(schemas);
+        let domain = parts.domain();
         if let Some(values) = &domain.values {
-            return values
-                .iter()
-                .filter(|member| !member.is_null())
-                .nth(nth)
-                .or(values.first())
-                .cloned()
-                .unwrap_or_default();
+            let nth = values.iter().filter(|one| !one.is_null()).nth(wanted.nth);
+            return nth.or(values.first()).cloned().unwrap_or_default();
         }
-        let is_object = domain.types.and(Types::OBJECT.or(Types::STRING)) == Types::OBJECT
-            || (domain.types.overlaps(Types::OBJECT)
-                && !(path.is_empty() && inner("properties").is_empty()));
-        if is_object {
-            let declared = inner("properties")
-                .into_iter()
-                .filter_map(Value::as_object)
-                .flat_map(Map::keys)
-                .map(String::as_str);
-            let wanted = parts
-                .iter()
-                .flat_map(|part| names(part, "required"))
-                .chain(path.first().map(String::as_str));
-            let mut members: Map<String, Value> = Map::new();
-            for name in wanted.chain(declared.take(least("minProperties"))) {
-                let schemas: Vec<&Value> = inner("properties")
-                    .into_iter()
-                    .filter_map(|all| all.get(name))
-                    .collect();
-                let rest = path
-                    .split_first()
-                    .filter(|(first, _)| *first == name)
-                    .map_or(&[][..], |(_, rest)| rest);
-                members.insert(name.to_owned(), self.guess(&schemas, rest, depth + 1, nth));
-            }
-            Value::Object(members)
-        } else if domain.types.overlaps(Types::STRING) {
-            Value::from(text(&parts, least("minLength"), nth))
-        } else if domain.types.overlaps(Types::NUMBER) {
-            number(
-                &domain,
-                inner("multipleOf").into_iter().find_map(value::decimal),
-                nth,
-            )
-        } else if domain.types.overlaps(Types::BOOLEAN) {
-            Value::Bool(nth % 2 == 1)
-        } else if domain.types.overlaps(Types::ARRAY) {
-            (0..least("minItems"))
-                .map(|nth| self.guess(&inner("items"), &[], depth + 1, nth))
-                .collect()
+
+        // Of a schema that takes anything, a string is the simplest example.
+        let types = domain.types;
+        let has_keys = !wanted.path.is_empty() || parts.values_of("properties").next().is_some();
+        if types.contains(Types::OBJECT) && (has_keys || !types.contains(Types::STRING)) {
+            self.object(&parts, wanted)
+        } else if types.contains(Types::STRING) {
+            text(&parts, wanted.nth).into()
+        } else if types.intersects(Types::NUMBER) {
+            number(&parts, &domain, wanted.nth)
+        } else if types.contains(Types::BOOLEAN) {
+            Value::Bool(wanted.nth % 2 == 1)
+        } else if types.contains(Types::ARRAY) {
+            self.array(&parts, wanted)
         } else {
             Value::Null
         }
     }
-}
 
-fn text(parts: &[&Value], shortest: usize, nth: usize) -> String {
-    let longest = parts
-        .iter()
-        .filter_map(|part| part.get("maxLength")?.as_u64())
-        .min()
-        .unwrap_or(MAX_LENGTH) as usize;
-    let pattern = parts.iter().find_map(|part| part.get("pattern")?.as_str());
-    let from_pattern = || {
-        (0..64)
-            .filter_map(|stretch| matching(pattern?, stretch))
-            .find(|text| text.chars().count() >= shortest.max(1))
-    };
-    let given = parts
-        .iter()
-        .flat_map(|part| list(part, "examples"))
-        .filter_map(Value::as_str);
-    let given = given
-        .filter(|text| (shortest..=longest).contains(&text.chars().count()))
-        .nth(nth)
-        .map(str::to_owned);
-    let filler = char::from(b'a' + (nth % 26) as u8);
-    from_pattern()
-        .or(given)
-        .unwrap_or_else(|| std::iter::repeat_n(filler, shortest.max(1).min(longest)).collect())
-}
-
-/// A string that matches `pattern`, with each repetition `stretch` longer than it must be.
-fn matching(pattern: &str, stretch: u32) -> Option<String> {
-    use regex_syntax::hir::{Class, Hir, HirKind};
-    fn write(part: &Hir, stretch: u32, out: &mut String) -> Option<()> {
-        match part.kind() {
-            HirKind::Empty | HirKind::Look(_) => {}
-            HirKind::Literal(literal) => out.push_str(std::str::from_utf8(&literal.0).ok()?),
-            HirKind::Class(Class::Unicode(class)) => {
-                let holds = |c: &char| {
-                    class
-                        .iter()
-                        .any(|range| (range.start()..=range.end()).contains(c))
-                };
-                out.push(
-                    ['a', '1', 'A']
-                        .into_iter()
-                        .find(holds)
-                        .or(class.iter().next().map(|range| range.start()))?,
-                );
-            }
-            HirKind::Class(Class::Bytes(_)) => return None,
-            HirKind::Repetition(repeat) => {
-                let times = repeat
-                    .min
-                    .saturating_add(stretch)
-                    .min(repeat.max.unwrap_or(u32::MAX))
-                    .min(MAX_LENGTH as u32);
-                (0..times).try_for_each(|_| write(&repeat.sub, stretch, out))?;
-            }
-            HirKind::Capture(group) => write(&group.sub, stretch, out)?,
-            HirKind::Concat(parts) => parts
-                .iter()
-                .try_for_each(|part| write(part, stretch, out))?,
-            HirKind::Alternation(parts) => write(parts.first()?, stretch, out)?,
+    fn object(&mut self, parts: &Parts<'a>, wanted: Wanted<'_>) -> Value {
+        let mut keys: Vec<&str> = Vec::new();
+        keys.extend(parts.0.iter().flat_map(|part| names(part, "required")));
+        keys.extend(wanted.path.first().map(String::as_str));
+        let declared = parts.0.iter().flat_map(|part| properties(part));
+        for (name, _) in declared.take(parts.least("minProperties")) {
+            keys.push(name);
         }
-        (out.len() as u64 <= MAX_LENGTH).then_some(())
+
+        let mut members = Map::new();
+        for key in keys {
+            let declared = parts.0.iter().filter_map(|part| property(part, key));
+            let schemas: Vec<&Value> = declared.collect();
+            let path = match wanted.path.split_first() {
+                Some((first, rest)) if first == key => rest,
+                _ => &[],
+            };
+            let member = Wanted {
+                path,
+                depth: wanted.depth + 1,
+                nth: wanted.nth,
+            };
+            members.insert(key.to_owned(), self.guess(&schemas, member));
+        }
+        Value::Object(members)
     }
-    let mut text = String::new();
-    write(&regex_syntax::parse(pattern).ok()?, stretch, &mut text).map(|()| text)
+
+    fn array(&mut self, parts: &Parts<'a>, wanted: Wanted<'_>) -> Value {
+        let schemas: Vec<&Value> = parts.values_of("items").collect();
+        let mut items = Vec::new();
+        for nth in 0..parts.least("minItems") {
+            let item = Wanted {
+                path: &[],
+                depth: wanted.depth + 1,
+                nth,
+            };
+            items.push(self.guess(&schemas, item));
+        }
+        Value::Array(items)
+    }
 }
 
-fn number(domain: &Domain, step: Option<BigDecimal>, nth: usize) -> Value {
-    let step = step
-        .filter(|step| !step.is_zero())
-        .unwrap_or_else(|| BigDecimal::from(1));
-    let limits: Vec<&BigDecimal> = [&domain.minimum, &domain.maximum]
-        .into_iter()
-        .flatten()
-        .map(|bound| &bound.limit)
-        .collect();
-    let near = limits.iter().flat_map(|limit| {
-        let multiple = (*limit / &step).with_scale_round(0, RoundingMode::Floor) * &step;
-        [
-            multiple.clone(),
-            &multiple + &step,
-            &multiple + step.double(),
-            multiple - &step,
-        ]
-    });
-    let middle = (limits.len() == 2).then(|| limits.iter().copied().sum::<BigDecimal>().half());
-    let candidates = [step.clone(), step.double()]
-        .into_iter()
-        .chain(near)
-        .chain(middle)
-        .map(|candidate| value::number(&candidate));
-    candidates
-        .filter(|candidate| domain.admits(candidate))
-        .take(nth + 1)
-        .last()
-        .unwrap_or_default()
+/// Text made from the pattern, or else one of the spec's examples, or else a run of one letter.
+fn text(parts: &Parts<'_>, nth: usize) -> String {
+    let shortest = parts.least("minLength");
+    let longest = parts.counts("maxLength").min().unwrap_or(MAX_LENGTH);
+
+    if let Some(pattern) = parts.values_of("pattern").find_map(Value::as_str)
+        && let Some(text) = matching(pattern, shortest.max(1))
+    {
+        return text;
+    }
+
+    let examples = parts.0.iter().flat_map(|part| names(part, "examples"));
+    let mut fitting = examples.filter(|text| (shortest..=longest).contains(&text.chars().count()));
+    if let Some(example) = fitting.nth(nth) {
+        return example.to_owned();
+    }
+
+    let letter = char::from(b'a' + (nth % 26) as u8);
+    std::iter::repeat_n(letter, shortest.max(1).min(longest)).collect()
+}
+
+/// A string of at least `shortest` characters that should match `pattern`.
+fn matching(pattern: &str, shortest: usize) -> Option<String> {
+    let parsed = regex_syntax::parse(pattern).ok()?;
+    for stretch in 0..MAX_STRETCH {
+        let mut text = String::new();
+        if write_match(&parsed, stretch, &mut text).is_some() && text.chars().count() >= shortest {
+            return Some(text);
+        }
+    }
+    None
+}
+
+/// Adds a match for `part`, with each repetition `stretch` longer than it must be. None if it fails.
+fn write_match(part: &Hir, stretch: u32, out: &mut String) -> Option<()> {
+    match part.kind() {
+        HirKind::Empty | HirKind::Look(_) => {}
+        HirKind::Literal(literal) => out.push_str(std::str::from_utf8(&literal.0).ok()?),
+        HirKind::Class(Class::Unicode(class)) => out.push(readable_member(class)?),
+        HirKind::Class(Class::Bytes(_)) => return None,
+        HirKind::Repetition(repeat) => {
+            let most = repeat.max.unwrap_or(u32::MAX).min(MAX_LENGTH as u32);
+            for _ in 0..repeat.min.saturating_add(stretch).min(most) {
+                write_match(&repeat.sub, stretch, out)?;
+            }
+        }
+        HirKind::Capture(group) => write_match(&group.sub, stretch, out)?,
+        HirKind::Concat(parts) => {
+            for part in parts {
+                write_match(part, stretch, out)?;
+            }
+        }
+        HirKind::Alternation(parts) => write_match(parts.first()?, stretch, out)?,
+    }
+    if out.len() > MAX_LENGTH {
+        return None;
+    }
+    Some(())
+}
+
+fn readable_member(class: &ClassUnicode) -> Option<char> {
+    for c in ['a', '1', 'A'] {
+        let mut ranges = class.iter();
+        if ranges.any(|range| (range.start()..=range.end()).contains(&c)) {
+            return Some(c);
+        }
+    }
+    Some(class.ranges().first()?.start())
+}
+
+/// The `nth` number that fits, or else the last: of small multiples, then of those near the bounds.
+fn number(parts: &Parts<'_>, domain: &Domain, nth: usize) -> Value {
+    let step = match parts.values_of("multipleOf").find_map(value::decimal) {
+        Some(step) if !step.is_zero() => step,
+        _ => BigDecimal::one(),
+    };
+
+    let mut candidates = vec![step.clone(), step.double()];
+    for end in [End::Minimum, End::Maximum] {
+        if let Some(bound) = domain.bound(end) {
+            let below = (&bound.limit / &step).with_scale_round(0, RoundingMode::Floor) * &step;
+            candidates.push(below.clone());
+            candidates.push(&below + &step);
+            candidates.push(&below + step.double());
+            candidates.push(below - &step);
+        }
+    }
+    if let Some(minimum) = &domain.minimum
+        && let Some(maximum) = &domain.maximum
+    {
+        candidates.push((&minimum.limit + &maximum.limit).half());
+    }
+
+    let numbers = candidates.iter().map(value::number);
+    let fitting = numbers.filter(|number| domain.admits(number));
+    fitting.take(nth + 1).last().unwrap_or_default()
 }

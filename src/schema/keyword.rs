@@ -7,11 +7,15 @@ use serde_json::Value;
 pub enum Form {
     Text,
     Flag,
+    /// Any JSON value, as of `const`. It is never read as a schema.
     Data,
     DataList,
     Number,
+    /// A whole number that is not negative.
     Count,
+    /// The name of a type, or a list of them.
     Types,
+    /// A list of property names.
     Names,
     NamesByName,
     Schema,
@@ -24,6 +28,7 @@ pub enum Form {
 pub enum Role {
     /// Informs a reader, and accepts every value.
     Annotates,
+    /// Refuses some values by itself, as `maximum` does.
     Asserts,
     /// Its subschemas describe the same value.
     Describes,
@@ -102,7 +107,14 @@ pub fn role(name: &str) -> Option<Role> {
     keyword(name).map(|(_, role)| role)
 }
 
-/// Whether a keyword limits calls. `readOnly` only annotates in JSON Schema, but reach withholds what it marks.
+/// Whether a keyword only informs a reader.
+pub fn annotates(name: &str) -> bool {
+    role(name) == Some(Role::Annotates)
+}
+
+/// Whether a keyword limits calls.
+///
+/// `readOnly` only annotates in JSON Schema, but reach withholds what it marks.
 pub fn constrains(name: &str, role: Role) -> bool {
     role != Role::Annotates || name == "readOnly"
 }
@@ -123,66 +135,68 @@ pub fn list<'a>(schema: &'a Value, name: &str) -> &'a [Value] {
         .map_or(&[], Vec::as_slice)
 }
 
+/// The strings in a list-valued keyword.
 pub fn names<'a>(schema: &'a Value, name: &str) -> impl Iterator<Item = &'a str> + use<'a> {
     list(schema, name).iter().filter_map(Value::as_str)
 }
 
-/// Each direct subschema, with the keyword that holds it. Data, and the names of properties, are never entered.
+/// Each direct subschema, with the keyword that holds it and that keyword's role.
 pub fn children(schema: &Value) -> impl Iterator<Item = (&str, Role, &Value)> {
-    schema
-        .as_object()
-        .into_iter()
-        .flatten()
-        .filter(|(_, value)| !value.is_string())
-        .flat_map(|(name, value)| {
-            let (form, role) = keyword(name).unwrap_or((Form::Data, Role::Annotates));
-            let one = (form == Form::Schema).then_some(value);
-            let listed = value
-                .as_array()
-                .filter(|_| form == Form::SchemaList)
-                .into_iter()
-                .flatten();
-            let named = value
-                .as_object()
-                .filter(|_| form == Form::SchemaByName)
-                .into_iter()
-                .flat_map(|map| map.values());
-            one.into_iter()
-                .chain(listed)
-                .chain(named)
-                .map(move |child| (name.as_str(), role, child))
-        })
+    let keywords = schema.as_object().into_iter().flatten();
+    keywords.flat_map(|(name, value)| {
+        let (form, role) = meaning(name, value);
+        let mut listed: &[Value] = &[];
+        let mut named = None;
+        match (form, value) {
+            (Form::Schema, child) => listed = std::slice::from_ref(child),
+            (Form::SchemaList, Value::Array(items)) => listed = items,
+            (Form::SchemaByName, Value::Object(members)) => named = Some(members.values()),
+            _ => {}
+        }
+        let all = listed.iter().chain(named.into_iter().flatten());
+        all.map(move |child| (name.as_str(), role, child))
+    })
 }
 
 pub fn children_mut(schema: &mut Value) -> impl Iterator<Item = (&str, Role, &mut Value)> {
-    schema
-        .as_object_mut()
-        .into_iter()
-        .flatten()
-        .filter(|(_, value)| !value.is_string())
-        .flat_map(|(name, value)| {
-            let (form, role) = keyword(name).unwrap_or((Form::Data, Role::Annotates));
-            let children: Vec<&mut Value> = match (form, value) {
-                (Form::Schema, child) => vec![child],
-                (Form::SchemaList, Value::Array(items)) => items.iter_mut().collect(),
-                (Form::SchemaByName, Value::Object(members)) => members.values_mut().collect(),
-                _ => Vec::new(),
-            };
-            children
-                .into_iter()
-                .map(move |child| (name.as_str(), role, child))
-        })
+    let keywords = schema.as_object_mut().into_iter().flatten();
+    keywords.flat_map(|(name, value)| {
+        let (form, role) = meaning(name, value);
+        let mut listed: &mut [Value] = &mut [];
+        let mut named = None;
+        match (form, value) {
+            (Form::Schema, child) => listed = std::slice::from_mut(child),
+            (Form::SchemaList, Value::Array(items)) => listed = items,
+            (Form::SchemaByName, Value::Object(members)) => named = Some(members.values_mut()),
+            _ => {}
+        }
+        let all = listed.iter_mut().chain(named.into_iter().flatten());
+        all.map(move |child| (name.as_str(), role, child))
+    })
+}
+
+/// How a walk takes a member of a schema. What is not known is data, and is never entered.
+fn meaning(name: &str, value: &Value) -> (Form, Role) {
+    const DATA: (Form, Role) = (Form::Data, Role::Annotates);
+    // Most values are text, which holds no schema. That saves looking the name up.
+    if value.is_string() {
+        return DATA;
+    }
+    keyword(name).unwrap_or(DATA)
 }
 
 /// Calls `edit` on every schema written inside `schema`, `$defs` included, innermost first.
 pub fn visit_mut(schema: &mut Value, edit: &mut impl FnMut(&mut Value)) {
-    children_mut(schema).for_each(|(.., child)| visit_mut(child, edit));
+    for (.., child) in children_mut(schema) {
+        visit_mut(child, edit);
+    }
+    // The scan that `get` makes is quicker than `get_mut`, and few schemas have `$defs`.
     if get(schema, "$defs").is_some()
         && let Some(Value::Object(definitions)) = schema.get_mut("$defs")
     {
-        definitions
-            .values_mut()
-            .for_each(|definition| visit_mut(definition, edit));
+        for definition in definitions.values_mut() {
+            visit_mut(definition, edit);
+        }
     }
     edit(schema);
 }

@@ -84,26 +84,6 @@ impl Types {
         }
         names
     }
-
-    pub fn or(self, other: Types) -> Types {
-        self | other
-    }
-
-    pub fn and(self, other: Types) -> Types {
-        self & other
-    }
-
-    pub fn without(self, other: Types) -> Types {
-        self - other
-    }
-
-    pub fn overlaps(self, other: Types) -> bool {
-        self.intersects(other)
-    }
-
-    pub fn each(self) -> impl Iterator<Item = Types> {
-        self.iter()
-    }
 }
 
 impl fmt::Display for Types {

@@ -1,0 +1,91 @@
+//! Compiling schemas, and the patterns that real specs hold.
+
+use std::sync::{Mutex, PoisonError};
+
+use foldhash::HashMap;
+use jsonschema::error::ValidationErrorKind;
+use jsonschema::{Draft, PatternOptions};
+use serde_json::{Value, json};
+
+use crate::text;
+
+const MAX_BACKTRACKING: usize = 100_000;
+
+/// Compiles standard JSON Schema, with a limit on the time that a pattern may take.
+pub(super) fn compile(schema: &Value) -> Result<jsonschema::Validator, String> {
+    let patterns = PatternOptions::fancy_regex().backtrack_limit(MAX_BACKTRACKING);
+    jsonschema::options()
+        .with_draft(Draft::Draft202012)
+        .should_validate_formats(false)
+        .with_pattern_options(patterns)
+        .build(schema)
+        .map_err(|error| text::clip(&error.to_string(), 200).into_owned())
+}
+
+/// A pattern that compiles.
+struct Pattern {
+    /// As it was written, or respelt if only that compiles.
+    spelling: String,
+    validator: jsonschema::Validator,
+}
+
+impl Pattern {
+    fn new(written: &str) -> Option<Pattern> {
+        Pattern::spelt(written.to_owned()).or_else(|| Pattern::spelt(respell(written)))
+    }
+
+    fn spelt(spelling: String) -> Option<Pattern> {
+        let validator = compile(&json!({"pattern": spelling})).ok()?;
+        Some(Pattern {
+            spelling,
+            validator,
+        })
+    }
+
+    fn matches(&self, text: &str) -> Option<bool> {
+        let text = Value::from(text);
+        let Err(error) = self.validator.validate(&text) else {
+            return Some(true);
+        };
+        match error.kind() {
+            ValidationErrorKind::Pattern { .. } => Some(false),
+            // The engine gave up.
+            _ => None,
+        }
+    }
+}
+
+/// Respells what ECMAScript takes and the regex engine refuses: `[^]`, and the hyphen in `[\w-.]`.
+fn respell(pattern: &str) -> String {
+    let mut respelt = pattern.replace("[^]", r"[\s\S]");
+    for class in [r"\w", r"\d", r"\s", r"\W", r"\D", r"\S"] {
+        respelt = respelt.replace(&format!("{class}-"), &format!(r"{class}\-"));
+        respelt = respelt.replace(&format!("-{class}"), &format!(r"\-{class}"));
+        // A hyphen that was escaped already has now been escaped twice.
+        respelt = respelt.replace(r"\\-", r"\-");
+    }
+    respelt
+}
+
+/// Each pattern compiled once, or known not to compile.
+#[derive(Default)]
+pub struct PatternCache(Mutex<HashMap<String, Option<Pattern>>>);
+
+impl PatternCache {
+    /// Whether `text` matches; none if the pattern does not compile or backtracks too long.
+    pub fn matches(&self, pattern: &str, text: &str) -> Option<bool> {
+        self.with(pattern, |compiled| compiled.matches(text))?
+    }
+
+    /// The spelling of a pattern that compiles, if it has one.
+    pub(super) fn spelling(&self, pattern: &str) -> Option<String> {
+        self.with(pattern, |compiled| compiled.spelling.clone())
+    }
+
+    fn with<T>(&self, pattern: &str, read: impl FnOnce(&Pattern) -> T) -> Option<T> {
+        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let entry = known.entry(pattern.to_owned());
+        let compiled = entry.or_insert_with(|| Pattern::new(pattern));
+        compiled.as_ref().map(read)
+    }
+}
