@@ -35,7 +35,8 @@ fn deep_nesting_is_refused() {
         Folder::case("").write("call.json", &deep),
         "check --route r --tool act --args @call.json",
     )
-    .exits(2);
+    .exits(2)
+    .says("255");
 }
 
 #[test]
@@ -161,14 +162,18 @@ fn a_change_at_the_end_of_a_long_chain_is_found() {
 #[test]
 fn a_pattern_that_backtracks_badly_denies() {
     for pattern in ["^(a+)+$", r"^(?=a)(a+)+\1$"] {
-        let call = format!(r#"'{{"v": "{}!"}}'"#, "a".repeat(60));
-        capped(
-            &Folder::case(&format!(
-                "body: {{properties: {{v: {{pattern: '{pattern}'}}}}}}"
-            )),
-            &format!("check --route r --tool act --args {call}"),
-        )
-        .exits(1);
+        let case = format!("body: {{properties: {{v: {{pattern: '{pattern}'}}}}}}");
+        let folder = Folder::case(&case);
+        let check = |text: &str| {
+            let call = json!({"v": text});
+            capped(
+                &folder,
+                &format!("check --route r --tool act --args '{call}'"),
+            )
+        };
+        check("aa").exits(0);
+        let slow = "a".repeat(60) + "!";
+        check(&slow).exits(1).says("`v`");
     }
 }
 

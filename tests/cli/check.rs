@@ -214,7 +214,8 @@ fn routes_and_subjects() {
     );
     Folder::case("")
         .run("check --route r --tool act --args {} --subject=")
-        .exits(2);
+        .exits(2)
+        .says("empty");
 }
 
 #[test]

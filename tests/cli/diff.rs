@@ -11,10 +11,18 @@ fn releases(base: &str, head: &str) -> Folder {
 }
 
 fn changes(base: &str, head: &str) -> Value {
-    let run = releases(base, head).run("diff base head --format json");
+    let folder = releases(base, head);
+    let run = folder.run("diff base head --format json");
     let diff = run.json();
     assert_eq!(run.code, i32::from(diff["widened"] == true));
-    diff["routes"][0]["changes"].clone()
+
+    let changes = diff["routes"][0]["changes"].clone();
+    if changes == json!([]) {
+        // A tool that is hidden in both releases would be no change either.
+        let manifest = folder.run("manifest --route r --config base/reach.yaml");
+        assert_eq!(pluck(&manifest.exits(0).json()["tools"], "name"), ["act"]);
+    }
+    changes
 }
 
 fn argument(schema: &str) -> String {

@@ -90,11 +90,12 @@ fn the_rules_and_kinds_of_change_are_all_listed() {
         Folder::new().run("rules --format markdown").out == page("docs/rules.md"),
         "run `reach rules --format markdown > docs/rules.md`"
     );
-    for kind in
-        Folder::shop().run("diff . . --format sarif").json()["runs"][0]["tool"]["driver"]["rules"]
-            .as_array()
-            .unwrap()
-    {
+    let sarif = Folder::shop().run("diff . . --format sarif").json();
+    let kinds = sarif["runs"][0]["tool"]["driver"]["rules"]
+        .as_array()
+        .unwrap();
+    assert!(kinds.iter().any(|kind| kind["id"] == "tool-added"));
+    for kind in kinds {
         assert!(
             page("docs/diff.md").contains(kind["help"]["text"].as_str().unwrap()),
             "{kind}"

@@ -92,7 +92,8 @@ fn strict_mode_is_decided_for_each_tool() {
     }
     Folder::case("")
         .run("manifest --route r --format gemini --strict-schemas")
-        .exits(2);
+        .exits(2)
+        .says("with openai, openai-chat or anthropic");
 }
 
 #[test]
@@ -103,6 +104,7 @@ fn limits_on_a_whole_request() {
         json!({"paths": (0..130).map(|index| (format!("/t{index}"), block.clone())).collect::<Value>()})
     );
     manifest(&case, "openai-chat").says("at most 128");
+    manifest(&case, "gemini").says("Vertex AI takes at most 128");
     let tools = manifest(&case, "anthropic --strict-schemas")
         .says("only 20 strict tools")
         .json();

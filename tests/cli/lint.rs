@@ -236,7 +236,9 @@ fn settings_soften_warnings_and_never_errors_that_hide() {
     risky("{rules: {invalid-declaration: 'off'}}")
         .exits(2)
         .says("cannot be turned off");
-    risky("{ignore: [{rule: unresolved-ref}]}").exits(2);
+    risky("{ignore: [{rule: unresolved-ref}]}")
+        .exits(2)
+        .says("cannot be");
 }
 
 #[test]

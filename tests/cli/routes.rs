@@ -89,7 +89,10 @@ fn an_empty_list_names_the_likely_fix() {
         ),
         ["act"]
     );
-    folder.run("manifest --route none --with-subject").exits(2);
+    folder
+        .run("manifest --route none --with-subject")
+        .exits(2)
+        .says("`subject: none`");
 }
 
 #[test]

@@ -40,10 +40,8 @@ fn real_outputs_fit_their_schemas() {
 #[test]
 fn the_block_schema_agrees_with_lint() {
     let validator = validator("acc");
-    for patch in [
-        "{}",
-        "{other: 1}",
-        "{version: 1.0}",
+    let valid = ["{}", "{other: 1}", "{version: 1.0}"];
+    let invalid = [
         "{version: '1'}",
         "{enabled: null}",
         "{scope: .a}",
@@ -55,13 +53,16 @@ fn the_block_schema_agrees_with_lint() {
         "{approval: {when: [{op: exists}]}}",
         "{guidance: {context: ['']}}",
         "{guidance: {examples: [1]}}",
-    ] {
-        let block = spec(&yaml(&format!("{{acc: {patch}}}")))["paths"]["/things"]["post"]["x-agent-capability"].clone();
-        assert_eq!(
-            validator.is_valid(&block),
-            Folder::case(&format!("acc: {patch}")).tools().len() == 1,
-            "{patch}"
-        );
+    ];
+    for patch in valid.into_iter().chain(invalid) {
+        let is_valid = valid.contains(&patch);
+        let document = spec(&yaml(&format!("{{acc: {patch}}}")));
+        let block = &document["paths"]["/things"]["post"]["x-agent-capability"];
+        assert_eq!(validator.is_valid(block), is_valid, "{patch}");
+
+        let findings = Folder::case(&format!("acc: {patch}")).findings();
+        let is_refused = findings.iter().any(|rule| rule == "invalid-declaration");
+        assert_eq!(is_refused, !is_valid, "{patch}");
     }
 }
 
@@ -70,20 +71,22 @@ fn the_project_schema_agrees_with_the_reader() {
     let (validator, folder) = (validator("config"), Folder::shop());
     let shop = folder.read("reach.yaml");
     let gateway = "gateway: {headers: {A: {env: B}}, assertion: {key_file: k, ttl: 5s}, authorizer: {url: 'https://a.example'}, approvers: {a: b}, approval_ttl: 1h}";
-    for text in [
-        &shop,
-        gateway,
-        "r: [a.b]",
+    let valid = [shop.as_str(), gateway, "r: [a.b]"];
+    let invalid = [
         "r: {allow: []}",
         "routes: {r: {denny: []}}",
         "routes: {r: {budget: {calls: 1}}}",
         "specs: [{path: a, prefix: 1a}]",
         "lint: {max_tools: 0}",
-    ] {
-        assert_eq!(
-            validator.is_valid(&yaml(text)),
-            folder.write("reach.yaml", text).run("lint shop.yaml").code != 2,
-            "{text}"
-        );
+    ];
+    for text in valid {
+        assert!(validator.is_valid(&yaml(text)), "{text}");
+        folder.write("reach.yaml", text);
+        folder.run("lint shop.yaml").exits(0);
+    }
+    for text in invalid {
+        assert!(!validator.is_valid(&yaml(text)), "{text}");
+        folder.write("reach.yaml", text);
+        folder.run("lint shop.yaml").exits(2).says("reach.yaml:1");
     }
 }

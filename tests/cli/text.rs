@@ -2,7 +2,7 @@ use serde_json::json;
 
 use crate::support::Folder;
 
-const HOSTILE: &str = "=cmd|x </script><img src=x> \u{1b}[31m\n::error::boo ##[error] `@team`";
+const HOSTILE: &str = "=cmd|x @all </script><img src=x> \u{1b}[31m\n::error::boo ##[error] `@team`";
 
 #[test]
 fn users_text_stays_text_in_every_output() {
@@ -50,7 +50,7 @@ fn users_text_stays_text_in_every_output() {
             !page.contains("<img")
                 && !page.contains("</script")
                 && !page.contains("cmd|")
-                && !page.contains(" @team"),
+                && !page.contains("@all"),
             "{page}"
         );
     }
@@ -58,9 +58,14 @@ fn users_text_stays_text_in_every_output() {
         output("matrix --format html").matches("</script").count(),
         2
     );
-    assert!(
-        output("matrix --format csv")
-            .lines()
-            .all(|line| !line.trim_start_matches('"').starts_with('='))
-    );
+    let table = output("matrix --format csv");
+    let mut reader = csv::ReaderBuilder::new()
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(table.as_bytes());
+    for row in reader.records() {
+        let row = row.unwrap();
+        assert!(!row.iter().any(|cell| cell.starts_with('=')), "{table}");
+    }
+    assert!(table.contains("'=cmd"), "{table}");
 }

@@ -139,12 +139,19 @@ fn old_syntax_is_converted() {
 fn read_only_properties_leave_every_part_that_names_them() {
     let case = "doc: {components: {schemas: {Id: {type: string, readOnly: true}, Base: {properties: {id: {$ref: '#/components/schemas/Id'}}}, Needs: {required: [id]}}}},
         body: {properties: {inner: {allOf: [{$ref: '#/components/schemas/Base'}, {$ref: '#/components/schemas/Needs'}]}}}";
-    assert_accepts(case, "[{inner: {}}]", "[{id: x}]");
+    assert_accepts(case, "[{inner: {}}]", "[]");
     assert!(!tool(case)["input_schema"].to_string().contains("\"id\""));
-    assert_eq!(
-        Folder::case(case).check(r#"{"inner": {"ID": "x"}}"#, "")["decision"],
-        "deny"
-    );
+
+    // The model's schema has no trace of the property, so only the decision can refuse it.
+    let folder = Folder::case(case);
+    for (key, code) in [
+        ("other", "allowed"),
+        ("id", "withheld-input"),
+        ("ID", "withheld-input"),
+    ] {
+        let decision = folder.check(&json!({"inner": {key: "x"}}).to_string(), "");
+        assert_eq!(decision["reasons"][0]["code"], code, "{key}");
+    }
 }
 
 #[test]
