@@ -41,7 +41,15 @@ fn lower(overlaid: Overlaid, source: &SpecSource) -> Result<Loaded> {
     let tree = Arc::new(overlaid.tree);
     let mut findings = overlaid.findings;
     let document = Document::open(tree.root())?;
-    let written = document.operations(&mut findings);
+    let mut path_faults = Vec::new();
+    let written = document.operations(&mut path_faults);
+    let unread_paths = document.unread_paths();
+    let mut unread_path_faults = Vec::new();
+    // With no path to blame, it is the list of paths that could not be read.
+    if !unread_paths.is_empty() {
+        unread_path_faults.extend(path_faults.iter().map(|fault| fault.location.clone()));
+    }
+    findings.extend(path_faults);
     let schemes = document.security_schemes();
     let overlays = source.overlays.iter();
     let overlays: Vec<PathBuf> = overlays.map(|overlay| overlay.value.clone()).collect();
@@ -73,7 +81,8 @@ fn lower(overlaid: Overlaid, source: &SpecSource) -> Result<Loaded> {
         upstream: source.entry.upstream.clone(),
         destination: Destination::new(own_upstream.or(source.shared_upstream.as_deref())),
         overlays,
-        unread_paths: document.unread_paths(),
+        unread_paths,
+        unread_path_faults,
         definitions: Arc::new(converted.definitions),
         shared_warnings: converted.warnings,
         texts: converted.texts,

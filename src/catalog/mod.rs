@@ -56,6 +56,8 @@ pub struct Spec {
     pub overlays: Vec<PathBuf>,
     /// Paths whose item, or one of whose operations, could not be read.
     pub unread_paths: Vec<String>,
+    /// Where those faults are.
+    pub unread_path_faults: Vec<Location>,
     pub definitions: Arc<Definitions>,
     /// Warnings about those definitions, which belong to each operation that uses them.
     pub shared_warnings: Vec<SharedWarnings>,
@@ -328,9 +330,23 @@ impl Catalog {
         })
     }
 
-    /// The first file that could not be read. With one, no answer about the project is complete.
+    fn all_unreadable(&self) -> impl Iterator<Item = &Diagnostic> {
+        let all = self.all_findings();
+        all.filter(|finding| finding.rule == Rule::UnreadableDocument)
+    }
+
+    /// The first thing that could not be read. With one, no answer about the project is complete.
     pub fn unreadable(&self) -> Option<&Diagnostic> {
-        self.all_findings()
-            .find(|finding| finding.rule == Rule::UnreadableDocument)
+        self.all_unreadable().next()
+    }
+
+    /// The same, but passing over path items and operations, whose paths are at least known.
+    pub fn unreadable_beyond_paths(&self) -> Option<&Diagnostic> {
+        self.all_unreadable().find(|finding| {
+            let mut in_paths = self.specs.iter().flat_map(|spec| &spec.unread_path_faults);
+            !in_paths.any(|at| {
+                Arc::ptr_eq(&at.file, &finding.location.file) && at.span == finding.location.span
+            })
+        })
     }
 }

@@ -75,9 +75,15 @@ pub fn load(
         || base.load(&head, borrowed, root),
         || head.load(&base, borrowed, root),
     );
+    // A path item that BASE could not read gave it no tool, which errs towards "widened". It is no
+    // error, or the change that mends it could never pass.
+    let before = before?;
+    if let Some(finding) = before.catalog.unreadable_beyond_paths() {
+        return Err(finding.clone().into());
+    }
     let releases = Releases {
-        base: before?,
-        head: after?,
+        base: before,
+        head: after?.whole()?,
         is_policy_compared: !has_bare_spec,
     };
 
@@ -281,7 +287,7 @@ impl Side {
             Content::Nothing => Ok(Project::default()),
             Content::ProjectFile(path) => {
                 let policy = ProjectFile { store, path }.read()?;
-                Project::load(store, policy, &[], root)?.whole()
+                Project::load(store, policy, &[], root)
             }
             Content::Spec(spec) => {
                 let mut policy = match borrowed {
@@ -292,7 +298,7 @@ impl Side {
                 policy.specs.extend(entries);
 
                 let specs = [spec.to_string_lossy().into_owned()];
-                Project::load(store, policy, &specs, root)?.whole()
+                Project::load(store, policy, &specs, root)
             }
         }
     }
