@@ -2,10 +2,10 @@
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use strum::{EnumIter, IntoStaticStr};
+use strum::{IntoStaticStr, VariantArray};
 
 /// Every reason that the decision or the gateway gives. A code's name never changes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, EnumIter, IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, IntoStaticStr, VariantArray)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum Code {
@@ -64,6 +64,30 @@ impl Reason {
         Reason {
             code,
             message: message.into(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use strum::VariantArray;
+
+    use super::Code;
+
+    /// Programs match on these names, so a change to one must show in review.
+    #[test]
+    fn every_code_keeps_its_name_and_is_documented() {
+        let names: Vec<&str> = Code::VARIANTS.iter().map(|code| code.name()).collect();
+        insta::assert_snapshot!(names.join("\n"));
+
+        let decisions = include_str!("../../docs/decisions.md");
+        let gateway = include_str!("../../docs/gateway.md");
+        for name in names {
+            let quoted = format!("`{name}`");
+            assert!(
+                decisions.contains(&quoted) || gateway.contains(&quoted),
+                "{name}"
+            );
         }
     }
 }

@@ -373,9 +373,9 @@ fn definition(rule: Rule) -> Definition {
         Rule::SideDoor => Definition {
             class: Class::Warns,
             summary: "A route freely reaches an endpoint that another tool guards",
-            explanation: "Two operations call the same endpoint. The route cannot see one, or \
-                needs approval for it, but calls the other freely. Guard both alike, or disable \
-                one.",
+            explanation: "Two operations call the same endpoint, by their `servers` or by the \
+                upstream that the gateway sends them to. The route cannot see one, or needs \
+                approval for it, but calls the other freely. Guard both alike, or disable one.",
         },
     }
 }

@@ -18,9 +18,9 @@ use crate::acc::{Rate, Risk};
 use crate::contract::Trusted;
 use crate::diagnostic::{Failure, Location, Result, Rule, Severity};
 use crate::text;
+pub use gateway::{Approver, Assertion, Authorizer, GatewaySettings, Headers};
 #[cfg(feature = "gateway")]
-pub use gateway::check_url;
-pub use gateway::{Approver, Assertion, Authorizer, GatewaySettings, HeaderSource, Headers};
+pub use gateway::{HeaderSource, check_url};
 pub use parse::parse;
 pub use pattern::{Matching, Pattern};
 

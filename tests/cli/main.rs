@@ -10,9 +10,11 @@
 mod bad_input;
 mod check;
 mod checkouts;
+mod contracts;
 mod credentials;
 mod diff;
 mod docs;
+mod enforce;
 mod files;
 mod fixtures;
 mod formats;

@@ -86,7 +86,12 @@ pub struct Agent {
 
 impl Agent {
     pub fn stateless(folder: &Folder, api: &Api, flags: &str) -> Agent {
-        let mut command = folder.command(&format!("serve --upstream {} {flags}", api.url));
+        Agent::serve(folder, &format!("--upstream {} {flags}", api.url))
+    }
+
+    /// With no upstream but those in the project file.
+    pub fn serve(folder: &Folder, flags: &str) -> Agent {
+        let mut command = folder.command(&format!("serve {flags}"));
         let mut child = command
             .env("SHOP_TOKEN", format!("Bearer {TOKEN}"))
             .stdin(Stdio::piped())

@@ -427,6 +427,20 @@ fn credentials_go_only_to_their_own_upstream() {
 }
 
 #[test]
+fn a_gateway_with_no_upstream_sends_its_headers_nowhere() {
+    let vendor = Api::start();
+    let folder = Folder::case(&format!(
+        "config: {{
+           specs: [{{path: api.json, upstream: '{}'}}],
+           gateway: {{headers: {{Authorization: {{env: SHOP_TOKEN}}}}}}
+         }}",
+        vendor.url
+    ));
+    Agent::serve(&folder, "--route r").call("act", "{}");
+    assert_eq!(vendor.seen()[0]["headers"]["authorization"], Value::Null);
+}
+
+#[test]
 fn the_audit_says_who_approved_what_and_keeps_no_secret() {
     let (folder, api) = shop("");
     let mut agent = Agent::start(&folder, &api, FINANCE);
