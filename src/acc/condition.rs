@@ -73,13 +73,19 @@ pub struct WrittenCondition {
 /// For digests: what the condition means, without its label or the order of a list for `in`.
 impl Serialize for Condition {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        let values: BTreeSet<String> = match (self.operator, &self.value) {
+        let Condition {
+            param,
+            operator,
+            value,
+            label: _,
+        } = self;
+        let values: BTreeSet<String> = match (operator, value) {
             (Operator::In, Some(Value::Array(members))) => {
                 members.iter().map(value::canonical).collect()
             }
             (_, single) => single.iter().map(value::canonical).collect(),
         };
-        (&self.param, self.operator.name(), values).serialize(out)
+        (param, operator.name(), values).serialize(out)
     }
 }
 

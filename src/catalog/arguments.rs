@@ -20,6 +20,8 @@ pub(super) struct Flattened {
     pub arguments: Arguments,
     /// Where each argument is declared, in the same order.
     pub spots: Vec<Spot>,
+    /// A form's `readOnly` fields, if it has a field that could be spread over them.
+    pub withheld_fields: Vec<String>,
 }
 
 /// An argument that has no name yet.
@@ -36,7 +38,12 @@ pub(super) fn flatten(
     definitions: &Arc<Definitions>,
 ) -> Flattened {
     let mut drafts: Vec<Draft> = parameters.into_iter().map(parameter_draft).collect();
+    let mut withheld_fields = Vec::new();
     if let Some(body) = body {
+        if !body.styles.is_empty() {
+            let branches = definitions.alternatives(&[&body.schema]);
+            withheld_fields.extend(schema::forbidden(&branches).into_iter().map(str::to_owned));
+        }
         drafts.extend(body_drafts(body, definitions));
     }
     drafts.sort_by(|a, b| rank(&a.argument).cmp(&rank(&b.argument)));
@@ -68,7 +75,11 @@ pub(super) fn flatten(
         schema: Schema::new(root, definitions.clone()),
         body: body.map(|body| body_format(body, definitions)),
     };
-    Flattened { arguments, spots }
+    Flattened {
+        arguments,
+        spots,
+        withheld_fields,
+    }
 }
 
 fn parameter_draft(parameter: Parameter) -> Draft {

@@ -6,7 +6,7 @@ use super::arguments::flatten;
 use super::contracts::Parts;
 use super::{Interface, Operation, Spec, rule};
 use crate::acc::{self, Declaration};
-use crate::contract::KeyGuards;
+use crate::contract::{KeyGuards, Withheld};
 use crate::diagnostic::{Diagnostic, Rule};
 use crate::openapi::{self, Converter, Document, Faults, Inputs, Schemes, Security};
 use crate::policy::{Pattern, SpecEntry};
@@ -194,9 +194,13 @@ fn add_interface(
             .map(|body| body.opaque_fields)
             .unwrap_or_default(),
     });
+    let withheld = Withheld {
+        in_query: &inputs.query_credentials,
+        in_body: &flattened.withheld_fields,
+    };
     Some(Parts {
         description: describe(written, declaration),
-        key_guards: KeyGuards::new(&arguments, &rules, &inputs.query_credentials),
+        key_guards: KeyGuards::new(&arguments, &rules, withheld),
         arguments,
         rules,
         security,

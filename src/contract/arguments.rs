@@ -162,6 +162,17 @@ impl Arguments {
         &self.schema.root["properties"][&argument.name]
     }
 
+    /// How an object in a form field is written; none if it goes as JSON, as one with no style does.
+    pub fn object_style(&self, field: &str) -> Option<Style> {
+        let style = *self.body.as_ref()?.styles.get(field)?;
+        // Only an argument's own keys are checked against its neighbours. Inside a whole body they
+        // could restate another field, so there they are not spread.
+        if style.spreads_keys() && self.whole_body().is_some() {
+            return None;
+        }
+        Some(style)
+    }
+
     /// How the input at `path` is written as text; none if it is sent as JSON.
     pub fn text_style(&self, path: &[String]) -> Option<Style> {
         let argument = self.at(path)?;

@@ -1,6 +1,6 @@
 //! What must be refused although the schema accepts it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -33,7 +33,7 @@ pub struct BoundName {
 #[derive(Default, PartialEq, Eq, Serialize)]
 pub struct KeyGuards {
     pub lookalikes: BTreeSet<Lookalike>,
-    pub neighbours: Vec<Neighbours>,
+    pub spreads: Vec<Spread>,
 }
 
 /// An object may have no key that a server could read as `name`.
@@ -48,11 +48,45 @@ pub struct Lookalike {
     pub spared: BTreeSet<String>,
 }
 
-/// Two arguments whose keys are sent side by side, so that they may have no key in common.
+/// The objects in one query or form whose keys are sent as inputs in their own right.
+///
+/// `{"filter": {"limit": 9}}` is sent as `?limit=9`. So such an object may have no key that is a
+/// reserved name, and none that another of them has.
 #[derive(PartialEq, Eq, Serialize)]
-pub struct Neighbours {
-    pub argument: String,
-    pub other: String,
+pub struct Spread {
+    /// The arguments' names.
+    pub objects: BTreeSet<String>,
+    /// Each name, with the one object that it belongs to and that may use it, if there is one.
+    pub reserved: BTreeMap<String, Option<String>>,
+}
+
+/// Inputs that are no arguments, and that the model must never supply.
+#[derive(Clone, Copy)]
+pub struct Withheld<'a> {
+    /// API keys.
+    pub in_query: &'a [String],
+    /// `readOnly` fields.
+    pub in_body: &'a [String],
+}
+
+impl Spread {
+    /// Whether `object` may have no key that reads as `name`.
+    pub fn denies(&self, object: &str, name: &str) -> bool {
+        match self.reserved.get(name) {
+            Some(owner) => owner.as_deref() != Some(object),
+            None => false,
+        }
+    }
+
+    /// A name that two arguments claim belongs to neither.
+    fn reserve(&mut self, name: &str, owner: Option<&String>) {
+        let owner = owner.filter(|owner| self.objects.contains(*owner)).cloned();
+        let entry = self.reserved.entry(name.to_owned());
+        let known = entry.or_insert_with(|| owner.clone());
+        if *known != owner {
+            *known = None;
+        }
+    }
 }
 
 impl Lookalike {
@@ -70,36 +104,15 @@ pub fn is_read_as(key: &str, name: &str) -> bool {
 }
 
 impl KeyGuards {
-    /// `query_credentials` are the names of the API keys that go in the query.
-    pub fn new(
-        arguments: &Arguments,
-        rules: &[ApprovalRule],
-        query_credentials: &[String],
-    ) -> KeyGuards {
+    pub fn new(arguments: &Arguments, rules: &[ApprovalRule], withheld: Withheld<'_>) -> KeyGuards {
         let mut guards = KeyGuards::default();
         for rule in rules {
             guards.protect_conditioned(arguments, &rule.path);
         }
-
-        let is_spread_object = |argument: &&Argument| spreads_an_object(arguments, argument);
-        let spread: Vec<&Argument> = arguments.list.iter().filter(is_spread_object).collect();
-        for argument in &spread {
-            for name in names_beside(argument, arguments, rules, query_credentials) {
-                guards.lookalikes.insert(Lookalike {
-                    holder: vec![argument.name.clone()],
-                    name: name.clone(),
-                    spared: BTreeSet::new(),
-                });
-            }
-            for other in &spread {
-                if other.place == argument.place && other.name != argument.name {
-                    guards.neighbours.push(Neighbours {
-                        argument: argument.name.clone(),
-                        other: other.name.clone(),
-                    });
-                }
-            }
-        }
+        let in_query = spread(Place::Query, arguments, rules, withheld.in_query);
+        let in_body = spread(Place::Body, arguments, rules, withheld.in_body);
+        guards.spreads.extend(in_query);
+        guards.spreads.extend(in_body);
         guards
     }
 
@@ -140,29 +153,41 @@ fn spreads_an_object(arguments: &Arguments, argument: &Argument) -> bool {
     possible.types.contains(Types::OBJECT)
 }
 
-/// The names in the same query or form that the keys of `spread` must not restate.
-fn names_beside<'a>(
-    spread: &Argument,
-    arguments: &'a Arguments,
-    rules: &'a [ApprovalRule],
-    query_credentials: &'a [String],
-) -> Vec<&'a String> {
-    let mut names = Vec::new();
-    for other in arguments.in_place(spread.place) {
-        if other.name == spread.name {
-            continue;
-        }
-        names.extend(&other.input);
-        for rule in rules {
-            if let [first, conditioned, ..] = rule.path.as_slice()
-                && *first == other.name
-            {
-                names.push(conditioned);
-            }
+/// The guard for one place; none if no object is spread there.
+fn spread(
+    place: Place,
+    arguments: &Arguments,
+    rules: &[ApprovalRule],
+    withheld: &[String],
+) -> Option<Spread> {
+    let mut spread = Spread {
+        objects: BTreeSet::new(),
+        reserved: BTreeMap::new(),
+    };
+    for argument in arguments.in_place(place) {
+        if spreads_an_object(arguments, argument) {
+            spread.objects.insert(argument.name.clone());
         }
     }
-    if spread.place == Place::Query {
-        names.extend(query_credentials);
+    if spread.objects.is_empty() {
+        return None;
     }
-    names
+
+    for argument in arguments.in_place(place) {
+        if let Some(input) = &argument.input {
+            spread.reserve(input, Some(&argument.name));
+        }
+    }
+    // The key that a condition judges must come from the object that the condition names.
+    for rule in rules {
+        if let [holder, conditioned, ..] = rule.path.as_slice()
+            && arguments.get(holder).is_some_and(|it| it.place == place)
+        {
+            spread.reserve(conditioned, Some(holder));
+        }
+    }
+    for name in withheld {
+        spread.reserve(name, None);
+    }
+    Some(spread)
 }

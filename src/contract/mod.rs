@@ -25,8 +25,8 @@ use crate::acc::{Rate, Risk};
 use crate::openapi::{Security, Template};
 use crate::value;
 pub use arguments::{Argument, Arguments, BodyFormat, BoundInput, Found, Trusted};
-pub use guards::{BoundName, Guards, KeyGuards, Lookalike, Neighbours, is_read_as};
-pub use naming::{Naming, without_x};
+pub use guards::{BoundName, Guards, KeyGuards, Lookalike, Spread, Withheld, is_read_as};
+pub use naming::{KeyMatch, Naming, without_x};
 pub use paths::{Directory, KnownPath, PathGuard, Rival, Segment};
 pub use rule::{ApprovalRule, Outcome};
 pub use schema::Schema;
@@ -73,6 +73,8 @@ pub struct Terms {
     pub is_readonly: bool,
     pub is_idempotent: bool,
     pub is_sensitive: bool,
+    /// None if the block leaves it to the default.
+    #[serde(serialize_with = "serialize_timeout")]
     pub timeout_ms: Option<u64>,
     pub rate_limit: Option<Rate>,
     pub guards: Guards,
@@ -217,6 +219,11 @@ fn describe_security(security: &Security) -> BTreeSet<String> {
 
 fn serialize_security<S: Serializer>(security: &Security, out: S) -> Result<S::Ok, S::Error> {
     describe_security(security).serialize(out)
+}
+
+/// Writing the default out changes no digest.
+fn serialize_timeout<S: Serializer>(timeout: &Option<u64>, out: S) -> Result<S::Ok, S::Error> {
+    out.serialize_u64(timeout.unwrap_or(DEFAULT_TIMEOUT_MS))
 }
 
 /// As a set, so that reordering the rules changes no digest.

@@ -20,6 +20,14 @@ pub struct Split<'a> {
     pub rest: Option<&'a str>,
 }
 
+/// How much of a `bind` key a key that was sent spells.
+pub enum KeyMatch<'a> {
+    /// All of it, as `Owner` and `owner[0]` do `owner`.
+    Whole,
+    /// Its start, as `filter` does `filter.owner`. The `rest` may be inside that key's value.
+    Start { rest: &'a str },
+}
+
 impl Naming {
     pub fn matches(self, place: Place, input: &str, wanted: &str) -> bool {
         match self {
@@ -47,25 +55,27 @@ impl Naming {
         at_dots.chain([whole])
     }
 
-    /// For each way in which a key that was sent starts a `bind` key, what is left to find in its
-    /// value. Nothing is left if it spells the whole `bind` key, as `Owner` and `owner[0]` do `owner`.
-    pub fn rests<'a>(
+    /// Each way in which a key that was sent matches a `bind` key.
+    pub fn matches_of<'a>(
         place: Place,
         sent: &str,
         dotted: &'a str,
-    ) -> impl Iterator<Item = Option<&'a str>> + use<'a> {
-        let mut rests = Vec::new();
+    ) -> impl Iterator<Item = KeyMatch<'a>> + use<'a> {
+        let mut found = Vec::new();
         if let Some((stem, _index)) = sent.split_once('[')
             && Naming::Loose.matches(place, stem, dotted)
         {
-            rests.push(None);
+            found.push(KeyMatch::Whole);
         }
         for split in Naming::splits(dotted) {
             if Naming::Loose.matches(place, sent, split.first) {
-                rests.push(split.rest);
+                found.push(match split.rest {
+                    Some(rest) => KeyMatch::Start { rest },
+                    None => KeyMatch::Whole,
+                });
             }
         }
-        rests.into_iter()
+        found.into_iter()
     }
 }
 

@@ -118,6 +118,10 @@ impl Segment {
         Template(&self.text)
     }
 
+    pub fn is_fixed(&self) -> bool {
+        self.fixed.is_some()
+    }
+
     /// Whether this segment, with some value in its placeholders, could be read as `theirs`.
     fn may_become(&self, theirs: &Segment) -> bool {
         match (&self.fixed, &theirs.fixed) {
@@ -199,10 +203,18 @@ struct Essence<'a> {
 
 impl PathGuard {
     fn essences(&self) -> impl Iterator<Item = Essence<'_>> {
-        self.rivals().iter().map(|rival| Essence {
-            shape: &rival.path.shape,
-            is_preferred: rival.is_preferred,
-            shares_method: rival.shares_method,
+        self.rivals().iter().map(|rival| {
+            // Every field is named, so that a new one is not forgotten here.
+            let Rival {
+                path,
+                is_preferred,
+                shares_method,
+            } = rival;
+            Essence {
+                shape: &path.shape,
+                is_preferred: *is_preferred,
+                shares_method: *shares_method,
+            }
         })
     }
 }

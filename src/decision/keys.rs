@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::reason::{Code, Reason};
-use crate::contract::{Arguments, KeyGuards, Naming, Terms, is_read_as};
+use crate::contract::{Arguments, KeyGuards, KeyMatch, Naming, Spread, Terms, is_read_as};
 use crate::openapi::Place;
 use crate::{text, value};
 
@@ -56,9 +56,9 @@ fn value_gives(value: &Value, dotted: &str) -> bool {
 
 /// Whether a value that is sent as `name` is the dotted name, or holds the rest of it.
 fn member_gives(place: Place, name: &str, value: &Value, dotted: &str) -> bool {
-    Naming::rests(place, name, dotted).any(|rest| match rest {
-        Some(rest) => value_gives(value, rest),
-        None => true,
+    Naming::matches_of(place, name, dotted).any(|found| match found {
+        KeyMatch::Whole => true,
+        KeyMatch::Start { rest } => value_gives(value, rest),
     })
 }
 
@@ -72,15 +72,32 @@ pub(super) fn lookalikes(guards: &KeyGuards, given: &Value) -> Vec<Reason> {
             }
         }
     }
-    for neighbours in &guards.neighbours {
-        for key in keys_at(given, std::slice::from_ref(&neighbours.argument)) {
-            let mut others = keys_at(given, std::slice::from_ref(&neighbours.other));
-            if let Some(other) = others.find(|other| is_read_as(key, other)) {
-                reasons.push(misread(key, other));
+    for spread in &guards.spreads {
+        reasons.extend(restated(spread, given));
+    }
+    reasons.truncate(MAX_REASONS);
+    reasons
+}
+
+/// Keys of spread objects that restate a reserved name, or a key of another such object.
+fn restated(spread: &Spread, given: &Value) -> Vec<Reason> {
+    let mut reasons = Vec::new();
+    for object in &spread.objects {
+        let mut taken: Vec<&String> = Vec::new();
+        let mut keys = keys_at(given, std::slice::from_ref(object)).peekable();
+        if keys.peek().is_some() {
+            let reserved = spread.reserved.keys();
+            taken.extend(reserved.filter(|name| spread.denies(object, name)));
+            for other in spread.objects.iter().filter(|other| *other != object) {
+                taken.extend(keys_at(given, std::slice::from_ref(other)));
+            }
+        }
+        for key in keys {
+            if let Some(name) = taken.iter().find(|name| is_read_as(key, name)) {
+                reasons.push(misread(key, name));
             }
         }
     }
-    reasons.truncate(MAX_REASONS);
     reasons
 }
 

@@ -57,15 +57,23 @@ fn deny_for(reasons: Vec<Reason>) -> Result<(), Denial> {
 /// A contract with its validators compiled. It serves every caller and every call.
 pub struct Judge {
     pub contract: Arc<Contract>,
+    /// For what the model gives.
     validator: Validator,
+    /// For the same with the bound inputs filled in; none if there are none.
+    filled_validator: Option<Validator>,
     slots: Vec<Slot>,
 }
 
 impl Judge {
     pub fn new(contract: Arc<Contract>) -> Judge {
         let terms = &contract.terms;
+        let mut filled_validator = None;
+        if !terms.binding.inputs.is_empty() {
+            filled_validator = Some(terms.arguments.schema.validator());
+        }
         let bound = terms.binding.inputs.iter();
         Judge {
+            filled_validator,
             validator: terms.offered_schema().validator(),
             slots: bound.map(|input| Slot::new(terms, input)).collect(),
             contract,
@@ -117,6 +125,10 @@ impl Judge {
         reasons.extend(path::inspect(terms, &inputs));
         deny_for(reasons)?;
 
+        // A limit may depend on a bound input, as in "if `shop` is north, `amount` is at most 100".
+        if let Some(validator) = &self.filled_validator {
+            deny_for(invalid(validator, &inputs))?;
+        }
         Ok(inputs)
     }
 
@@ -131,13 +143,20 @@ impl Judge {
         if !withheld.is_empty() {
             return withheld;
         }
-        let faults = self.validator.faults(arguments).into_iter();
-        faults
-            .map(|fault| Reason::new(Code::InvalidArguments, fault))
-            .collect()
+        invalid(&self.validator, arguments)
     }
 }
 
+fn invalid(validator: &Validator, arguments: &Value) -> Vec<Reason> {
+    let reason = |fault| Reason::new(Code::InvalidArguments, fault);
+    validator
+        .faults(arguments)
+        .into_iter()
+        .map(reason)
+        .collect()
+}
+
+/// `Decider` has usually refused such a caller already, in words that name the route.
 fn check_subject(terms: &Terms, caller: &Caller) -> Result<(), Denial> {
     match (terms.subject, &caller.subject) {
         (SubjectNeed::Required, None) => Err(Denial::because(

@@ -14,7 +14,7 @@ use super::kind::Kind;
 use super::pair::Sides;
 use super::request::key_of;
 use super::witness;
-use crate::contract::{Contract, Terms};
+use crate::contract::{Approval, Contract, Terms};
 use crate::value;
 
 pub(super) fn compare(contracts: Sides<&Arc<Contract>>) -> Vec<Finding> {
@@ -52,7 +52,13 @@ pub(super) fn compare(contracts: Sides<&Arc<Contract>>) -> Vec<Finding> {
 /// Whether some call is stopped harder in BASE than in HEAD.
 fn lets_more_through(terms: Sides<&Terms>, inputs: &[Input<'_>]) -> bool {
     let always = terms.map(|terms| {
-        if terms.approval.holds_every_call() {
+        let Approval {
+            is_required,
+            is_held_at_risk,
+            // `inputs` has these. They are run, not read, so each of their fields counts.
+            rules: _,
+        } = terms.approval;
+        if is_required || is_held_at_risk {
             Stop::Held
         } else {
             Stop::Allowed

@@ -22,6 +22,7 @@ pub(super) fn compare(terms: Sides<&Terms>) -> Vec<Finding> {
     let rebound = rebound(terms);
     wider.retain(|gap| !rebound.contains(&gap.path));
     narrower.retain(|gap| !rebound.contains(&gap.path));
+    add_gaps_once_filled(&mut wider, terms);
     narrower.retain(|gap| !is_same_edit_as_any(gap, &wider));
 
     let mut findings = Vec::new();
@@ -42,6 +43,28 @@ pub(super) fn compare(terms: Sides<&Terms>) -> Vec<Finding> {
 fn rebound(terms: Sides<&Terms>) -> BTreeSet<InputKey> {
     let bound = terms.map(|terms| BTreeSet::from_iter(request::bound_inputs(terms).into_keys()));
     &bound.base ^ &bound.head
+}
+
+/// A call with bound inputs must also fit the whole schema once they are filled in. This adds what
+/// only that comparison shows, such as a branch of a union that now takes a bound input.
+fn add_gaps_once_filled(wider: &mut Vec<Gap>, terms: Sides<&Terms>) {
+    let bound = terms.map(request::bound_inputs);
+    if bound.base.is_empty() && bound.head.is_empty() {
+        return;
+    }
+    let schemas = terms.map(request::whole_schema);
+    let mut more = inclusion::excess(&schemas.head, &schemas.base);
+    more.retain(|gap| {
+        let is_bound = bound.base.contains_key(&gap.path) || bound.head.contains_key(&gap.path);
+        if is_bound {
+            // A bound input's own schema, and one that is new, are reported with its binding.
+            let was_declared = !schemas.base.declared_at(&gap.path).is_empty();
+            was_declared && matches!(gap.kind, GapKind::Undeclared)
+        } else {
+            wider.iter().all(|known| known.path != gap.path)
+        }
+    });
+    wider.extend(more);
 }
 
 /// Whether a narrowing only retells a widening, as "`x` is no longer required" does "`x` is gone".

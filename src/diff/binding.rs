@@ -26,26 +26,29 @@ pub(super) fn compare(terms: Sides<&Terms>) -> Vec<Finding> {
 }
 
 fn compare_source(inputs: Sides<Option<&BoundInput>>) -> Option<Finding> {
-    match (inputs.base, inputs.head) {
-        (Some(base), None) => {
-            let from = base.from.name();
-            let message = format!("`{}` is no longer filled from the {from}", base.describe());
-            Some(Finding::new(Kind::BindingDropped, message))
-        }
-        (Some(base), Some(head)) if base.from != head.from => {
-            let input = base.describe();
-            let was = base.from.name();
-            let now = head.from.name();
-            let message = format!("`{input}` is filled from the {now} instead of the {was}");
-            Some(Finding::new(Kind::BindingDropped, message))
-        }
-        (None, Some(head)) => {
-            let from = head.from.name();
-            let message = format!("`{}` is now filled from the {from}", head.describe());
-            Some(Finding::new(Kind::BindingAdded, message))
-        }
-        (Some(_), Some(_)) | (None, None) => None,
-    }
+    let input = inputs.base.or(inputs.head)?.describe();
+    let sources = inputs.map(|input| {
+        // The argument and the path make up the key, by which the two were matched.
+        let BoundInput {
+            from,
+            argument: _,
+            path: _,
+        } = input?;
+        Some(from.name())
+    });
+    let (kind, what) = match (sources.base, sources.head) {
+        (Some(was), None) => (
+            Kind::BindingDropped,
+            format!("no longer filled from the {was}"),
+        ),
+        (Some(was), Some(now)) if was != now => (
+            Kind::BindingDropped,
+            format!("filled from the {now} instead of the {was}"),
+        ),
+        (None, Some(now)) => (Kind::BindingAdded, format!("now filled from the {now}")),
+        (Some(_), Some(_)) | (None, None) => return None,
+    };
+    Some(Finding::new(kind, format!("`{input}` is {what}")))
 }
 
 /// An input that is bound on either side is missing from what that side offers the model, so its

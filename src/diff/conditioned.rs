@@ -119,6 +119,13 @@ fn may_be_inside_list(schema: &Schema, path: &[String]) -> bool {
     (1..path.len()).any(|depth| domain(schema, &path[..depth]).types.contains(Types::ARRAY))
 }
 
+/// A holder with no `type` need not be an object, and then it requires nothing.
 fn may_omit(schema: &Schema, path: Option<&[String]>) -> bool {
-    path.is_none_or(|path| schema.definitions.may_omit(&schema.root, path))
+    let Some(path) = path else {
+        return true;
+    };
+    path.iter().enumerate().any(|(depth, name)| {
+        let holder = domain(schema, &path[..depth]);
+        holder.types != Types::OBJECT || !holder.required.contains(name)
+    })
 }

@@ -1,7 +1,7 @@
 //! One tool's contract in two releases.
 //!
 //! Each struct is taken apart with every field named, so that a new field does not compile until it
-//! is compared. No comparison looks at what another found.
+//! is compared. No comparison is skipped for what another found.
 
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use super::kind::Kind;
 use super::pair::Sides;
 use super::{approval, arguments, binding, encoding, endpoint, guards, rates, rivals, withheld};
 use crate::contract::{
-    Approval, Arguments, Binding, Contract, Guards, KeyGuards, SubjectNeed, Terms, Text, Trusted,
+    Arguments, Binding, Contract, Guards, KeyGuards, SubjectNeed, Terms, Text, Trusted,
 };
 
 pub(super) fn compare(contracts: Sides<&Arc<Contract>>) -> Vec<Finding> {
@@ -23,7 +23,7 @@ pub(super) fn compare(contracts: Sides<&Arc<Contract>>) -> Vec<Finding> {
     let mut findings = compare_text(&contracts.base.text, text);
     findings.extend(compare_plain_terms(both_terms));
     findings.extend(endpoint::compare(both_terms.map(|terms| &*terms.endpoint)));
-    findings.extend(compare_approval(contracts));
+    findings.extend(approval::compare(contracts));
     findings.extend(compare_inputs(both_terms));
     findings.extend(compare_guards(both_terms));
     findings
@@ -163,16 +163,6 @@ fn compare_subject(base: &Terms, now: SubjectNeed) -> Vec<Finding> {
     findings
 }
 
-fn compare_approval(contracts: Sides<&Arc<Contract>>) -> Vec<Finding> {
-    // Together, these three say which calls are held.
-    let Approval {
-        is_required: _,
-        is_held_at_risk: _,
-        rules: _,
-    } = contracts.head.terms.approval;
-    approval::compare(contracts)
-}
-
 fn compare_inputs(terms: Sides<&Terms>) -> Vec<Finding> {
     let Arguments { list, schema, body } = &*terms.head.arguments;
     let Binding { inputs, remainder } = &terms.head.binding;
@@ -204,13 +194,15 @@ fn compare_guards(terms: Sides<&Terms>) -> Vec<Finding> {
     } = &terms.base.guards;
     let KeyGuards {
         lookalikes,
-        neighbours,
+        spreads,
     } = &**keys;
 
     let mut findings = Vec::new();
     findings.extend(guards::dropped_bound_names(bound_names, terms));
-    findings.extend(guards::dropped_lookalikes(lookalikes, terms));
-    findings.extend(guards::dropped_neighbours(neighbours, terms));
+    if *keys != terms.head.guards.keys || terms.base.arguments.list != terms.head.arguments.list {
+        findings.extend(guards::dropped_lookalikes(lookalikes, terms));
+        findings.extend(guards::dropped_spreads(spreads, terms));
+    }
     findings.extend(rivals::dropped(path.rivals(), terms));
     findings
 }

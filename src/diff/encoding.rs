@@ -2,13 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use serde_json::Value;
+
 use super::change::Finding;
 use super::kind::Kind;
 use super::pair::Sides;
 use super::request::{InputKey, argument_key, declared_path};
-use crate::contract::{Argument, BodyFormat, Terms};
+use crate::contract::{Argument, BodyFormat, Schema, Terms};
 use crate::openapi::{Place, Style, StyleName};
-use crate::schema::Types;
+use crate::schema::{Definitions, Types};
 
 pub(super) fn compare(terms: Sides<&Terms>) -> Vec<Finding> {
     let mut earlier: BTreeMap<InputKey, &Argument> = BTreeMap::new();
@@ -54,7 +56,7 @@ fn compare_argument(
         findings.push(Finding::new(Kind::ArgumentRenamed, message).about(key));
     }
     // A form's fields are compared with the body, where they may not be arguments.
-    if *place != Place::Body {
+    if *place != Place::Body && *style != base.style {
         let styles = Sides::new(base.style, *style);
         findings.extend(compare_style(terms, key, styles));
     }
@@ -101,10 +103,12 @@ fn compare_body(terms: Sides<&Terms>, bodies: Sides<&BodyFormat>) -> Vec<Finding
     findings
 }
 
-/// A media type without its parameters, such as `charset`.
+/// A media type in one spelling, and without `charset`, since text is always sent as UTF-8.
 fn essence(media_type: &str) -> String {
-    let name = media_type.split(';').next().unwrap_or_default();
-    name.trim().to_ascii_lowercase()
+    let lower = media_type.to_ascii_lowercase();
+    let mut parts: Vec<&str> = lower.split(';').map(str::trim).collect();
+    parts.retain(|part| !part.is_empty() && !part.starts_with("charset="));
+    parts.join("; ")
 }
 
 fn compare_style(
@@ -112,51 +116,85 @@ fn compare_style(
     key: &InputKey,
     styles: Sides<Option<Style>>,
 ) -> Option<Finding> {
-    if !styles.differ() {
-        return None;
-    }
     let paths = terms.map(|terms| declared_path(terms, key)).both()?;
-    let was = Writing::of(terms.base, &paths.base, styles.base);
-    let now = Writing::of(terms.head, &paths.head, styles.head);
-    if was == now {
+    let was = Writing::of(terms.base, key, &paths.base, styles.base);
+    let now = Writing::of(terms.head, key, &paths.head, styles.head);
+    // With one style, it is the schema that changed, and that is reported for what it is.
+    let keeps_style = !styles.differ() && was.objects_as_json == now.objects_as_json;
+    if was == now || keeps_style {
         return None;
     }
     let name = paths.head.join(".");
-    let message = format!("`{name}` has another `style` or `explode`");
+    let message = if was.layout == now.layout {
+        format!("an object in `{name}` went from JSON to fields of the form, or back")
+    } else {
+        format!("`{name}` has another `style` or `explode`")
+    };
     Some(Finding::new(Kind::EncodingChanged, message).about(key))
 }
 
 /// What a style comes to for the values that an input can have.
 #[derive(PartialEq, Eq)]
-enum Writing {
+struct Writing {
+    layout: Layout,
+    /// It is a form field that can hold an object, which is then sent as JSON.
+    objects_as_json: bool,
+}
+
+#[derive(PartialEq, Eq)]
+enum Layout {
     /// A single value as it is, which most styles write alike.
     Bare,
     /// A single value with a mark of the style, as in `.5` or `;id=5`.
     Marked(StyleName),
     Compound(Style),
-    /// A form field with no style, which goes as JSON if it is an object.
-    Unstyled,
 }
 
 impl Writing {
-    fn of(terms: &Terms, path: &[String], style: Option<Style>) -> Writing {
-        let schema = &terms.arguments.schema;
+    fn of(terms: &Terms, key: &InputKey, path: &[String], style: Option<Style>) -> Writing {
+        let arguments = &terms.arguments;
+        let schema = &arguments.schema;
         let types = schema.definitions.possible_at(&schema.root, path).types;
-        if style.is_none() && types.contains(Types::OBJECT) {
-            return Writing::Unstyled;
+        let is_unstyled_field = match key.as_slice() {
+            [place, field] if place == Place::Body.name() => {
+                arguments.object_style(field).is_none()
+            }
+            _ => false,
+        };
+        Writing {
+            layout: Layout::of(style.unwrap_or(Style::FORM), types),
+            objects_as_json: is_unstyled_field && may_hold_object(schema, path, types),
         }
-        let style = style.unwrap_or(Style::FORM);
+    }
+}
+
+/// Whether the input at `path`, which has `types`, can be an object or a list with one in it.
+fn may_hold_object(schema: &Schema, path: &[String], types: Types) -> bool {
+    if !types.contains(Types::ARRAY) {
+        return types.contains(Types::OBJECT);
+    }
+    let definitions = &schema.definitions;
+    let items = Definitions::parts(&definitions.alternatives(&schema.declared_at(path)), None);
+    let is_compound = |item: &&Value| {
+        let possible = definitions.possible_at(item, &[]);
+        possible.types.intersects(Types::OBJECT | Types::ARRAY)
+    };
+    types.contains(Types::OBJECT) || items.is_empty() || items.iter().any(is_compound)
+}
+
+impl Layout {
+    fn of(style: Style, types: Types) -> Layout {
         if types.intersects(Types::ARRAY | Types::OBJECT) {
-            return Writing::Compound(style);
+            return Layout::Compound(style);
         }
         match style.name {
-            StyleName::Label | StyleName::Matrix | StyleName::Json => Writing::Marked(style.name),
+            StyleName::Label | StyleName::Matrix | StyleName::Json => Layout::Marked(style.name),
             StyleName::Simple
             | StyleName::Form
             | StyleName::SpaceDelimited
             | StyleName::PipeDelimited
             | StyleName::TabDelimited
-            | StyleName::DeepObject => Writing::Bare,
+            | StyleName::DeepObject => Layout::Bare,
         }
     }
 }

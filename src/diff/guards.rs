@@ -3,22 +3,13 @@
 use std::collections::BTreeSet;
 
 use super::change::Finding;
-use super::kind::Kind;
-use super::opening::Openings;
+use super::dropped::Guard;
+use super::opening::{KeySearch, Openings};
 use super::pair::Sides;
 use super::request::{InputKey, bound_inputs, key_of, path_of};
-use crate::contract::{BoundName, Lookalike, Naming, Neighbours, Terms, is_read_as, without_x};
+use crate::contract::{BoundName, Lookalike, Spread, Terms, is_read_as, without_x};
 use crate::schema::Types;
 use crate::text;
-
-/// One finding for all of `names`, if there are any.
-pub(super) fn dropped(guard: &str, names: &BTreeSet<String>, what: &str) -> Option<Finding> {
-    if names.is_empty() {
-        return None;
-    }
-    let message = format!("{} {what}", text::list(names));
-    Some(Finding::new(Kind::GuardDropped, message).about(guard))
-}
 
 /// `bind` keys that the route no longer refuses, and that a call to this tool could now carry.
 pub(super) fn dropped_bound_names(guarded: &[BoundName], terms: Sides<&Terms>) -> Option<Finding> {
@@ -29,8 +20,7 @@ pub(super) fn dropped_bound_names(guarded: &[BoundName], terms: Sides<&Terms>) -
             lost.insert(key.clone());
         }
     }
-    let what = "is no longer bound, so a call may carry it under a key of an object";
-    dropped("bound", &lost, what)
+    Guard::BoundName.dropped_for(&lost)
 }
 
 /// Whether two `bind` keys differ only in case and punctuation, name by name.
@@ -49,24 +39,17 @@ fn call_may_give(terms: Sides<&Terms>, dotted: &str) -> bool {
     let is_new = |path: &[String]| !was_bound.contains_key(&key_of(terms.head, path));
 
     let offered = terms.head.offered_schema();
-    let openings = Openings::new(&offered.definitions);
+    let mut search = KeySearch::new(&offered.definitions, &is_new);
     for argument in terms.head.offered_arguments() {
         let schema = &offered.root["properties"][&argument.name];
         let path = std::slice::from_ref(&argument.name);
-        if argument.is_spread() && openings.value_may_give(schema, dotted, path, &is_new) {
+        if argument.is_spread() && search.value_may_give(schema, path, dotted) {
             return true;
         }
-        let Some(input) = &argument.input else {
-            continue;
-        };
-        for rest in Naming::rests(argument.place, input, dotted) {
-            let may_give = match rest {
-                Some(rest) => openings.value_may_give(schema, rest, path, &is_new),
-                None => is_new(path),
-            };
-            if may_give {
-                return true;
-            }
+        if let Some(input) = &argument.input
+            && search.member_may_give(argument.place, input, schema, path, dotted)
+        {
+            return true;
         }
     }
     false
@@ -79,87 +62,109 @@ pub(super) fn dropped_lookalikes(
 ) -> Option<Finding> {
     let mut lost = BTreeSet::new();
     for lookalike in guarded {
-        let holder_key = key_of(terms.base, &lookalike.holder);
-        if gets_past(lookalike, terms.head, &holder_key) {
-            lost.insert(lookalike.name.clone());
+        let Lookalike {
+            holder,
+            name,
+            // `Lookalike::refuses` reads this.
+            spared: _,
+        } = lookalike;
+        if lookalike_gets_past(lookalike, terms.head, &key_of(terms.base, holder)) {
+            lost.insert(name.clone());
         }
     }
-    let what = "is no longer protected, so a key that a server may read as it is not denied";
-    dropped("lookalike", &lost, what)
+    Guard::Lookalike.dropped_for(&lost)
 }
 
 /// Whether the object at `holder_key` can, in HEAD, hold a key that `lookalike` refused in BASE.
-fn gets_past(lookalike: &Lookalike, head: &Terms, holder_key: &InputKey) -> bool {
+fn lookalike_gets_past(lookalike: &Lookalike, head: &Terms, holder_key: &InputKey) -> bool {
     let Some(holder) = path_of(head, holder_key) else {
-        // The fields of a whole body may have become arguments, which are all declared.
-        return holder_key.len() == 1 && is_now_an_argument(lookalike, head, holder_key);
+        // The object is gone, unless it was a whole body whose fields have become arguments.
+        return head.offered_arguments().any(|argument| {
+            let input = argument.input.as_deref().unwrap_or_default();
+            *holder_key == [argument.place.name()] && lookalike.refuses(input)
+        });
     };
-    let mut successors = head.guards.keys.lookalikes.iter().filter(|successor| {
-        successor.holder == holder && is_read_as(&lookalike.name, &successor.name)
-    });
-    let spares_more = |successor: &Lookalike| {
+
+    let mut successors = Vec::new();
+    for successor in &head.guards.keys.lookalikes {
+        if successor.holder == holder && is_read_as(&lookalike.name, &successor.name) {
+            successors.push(successor);
+        }
+    }
+    if successors.is_empty() {
+        return may_hold_key(head, &holder, &|key| lookalike.refuses(key));
+    }
+    successors.iter().all(|successor| {
         let mut spared = successor.spared.iter();
         spared.any(|key| lookalike.refuses(key))
-    };
-    if successors.clone().next().is_some() {
-        return successors.all(spares_more);
-    }
+    })
+}
 
-    let schema = head.offered_schema();
+/// Whether the object at `path` in a valid call can have a key for which `is_wanted` is true.
+fn may_hold_key(terms: &Terms, path: &[String], is_wanted: &dyn Fn(&str) -> bool) -> bool {
+    let schema = terms.offered_schema();
     let openings = Openings::new(&schema.definitions);
-    for declared in schema.declared_at(&holder) {
+    for declared in schema.declared_at(path) {
         let keys = openings.declared_keys(declared);
-        if openings.has_free_keys(declared) || keys.iter().any(|(key, _)| lookalike.refuses(key)) {
+        if openings.has_free_keys(declared) || keys.iter().any(|(key, _)| is_wanted(key)) {
             return true;
         }
     }
-    may_be_undeclared(head, &holder)
+
+    // In a branch that does not declare it, the object can come as a free key, and be anything.
+    let is_unconstrained = schema.definitions.possible_at(&schema.root, path).types == Types::ANY;
+    is_unconstrained
+        && (1..path.len()).any(|depth| {
+            let mut declared = schema.declared_at(&path[..depth]).into_iter();
+            declared.any(|above| openings.has_free_keys(above))
+        })
 }
 
-fn is_now_an_argument(lookalike: &Lookalike, head: &Terms, place_key: &InputKey) -> bool {
-    head.offered_arguments().any(|argument| {
-        let input = argument.input.as_deref().unwrap_or_default();
-        *place_key == [argument.place.name()] && lookalike.refuses(input)
-    })
-}
+/// Keys that an object which is spread over a query or a form could not have in BASE, and may now.
+pub(super) fn dropped_spreads(guarded: &[Spread], terms: Sides<&Terms>) -> Vec<Finding> {
+    let mut lost_names = BTreeSet::new();
+    let mut unchecked_objects = BTreeSet::new();
+    for spread in guarded {
+        let Spread { objects, reserved } = spread;
+        let remaining: Vec<Sides<String>> = objects
+            .iter()
+            .filter_map(|object| still_an_object(terms, object))
+            .collect();
 
-/// Whether a value at `path` can come as a free key of an object further up, and so be anything.
-fn may_be_undeclared(terms: &Terms, path: &[String]) -> bool {
-    let schema = terms.offered_schema();
-    if schema.definitions.possible_at(&schema.root, path).types != Types::ANY {
-        return false;
-    }
-    let openings = Openings::new(&schema.definitions);
-    (1..path.len()).any(|depth| {
-        let mut declared = schema.declared_at(&path[..depth]).into_iter();
-        declared.any(|above| openings.has_free_keys(above))
-    })
-}
-
-/// Objects that could have no key in common in BASE, and may in HEAD.
-pub(super) fn dropped_neighbours(guarded: &[Neighbours], terms: Sides<&Terms>) -> Option<Finding> {
-    let mut lost = BTreeSet::new();
-    for neighbours in guarded {
-        let (Some(argument), Some(other)) = (
-            object_in_head(terms, &neighbours.argument),
-            object_in_head(terms, &neighbours.other),
-        ) else {
-            continue;
-        };
-        let successor = Neighbours { argument, other };
-        if !terms.head.guards.keys.neighbours.contains(&successor) {
-            lost.insert(successor.argument);
+        for object in &remaining {
+            let mut successors = terms.head.guards.keys.spreads.iter();
+            let successor = successors.find(|spread| spread.objects.contains(&object.head));
+            if successor.is_none() && remaining.len() > 1 {
+                unchecked_objects.insert(object.head.clone());
+            }
+            let path = std::slice::from_ref(&object.head);
+            for name in reserved.keys() {
+                let is_lifted = spread.denies(&object.base, name)
+                    && !successor.is_some_and(|spread| spread.denies(&object.head, name));
+                if is_lifted && may_hold_key(terms.head, path, &|key| is_read_as(key, name)) {
+                    lost_names.insert(name.clone());
+                }
+            }
         }
     }
-    dropped("neighbours", &lost, "may now have keys in common")
+
+    let mut findings = Vec::new();
+    findings.extend(Guard::ReservedName.dropped_for(&lost_names));
+    findings.extend(Guard::SharedKey.dropped_for(&unchecked_objects));
+    findings
 }
 
-/// What an argument of BASE is called in HEAD, if it can still be an object.
-fn object_in_head(terms: Sides<&Terms>, name: &String) -> Option<String> {
+/// The names of an argument of BASE in both releases, if in HEAD it is one and can be an object.
+///
+/// A field that went into a whole body is sent another way, which `encoding` reports.
+fn still_an_object(terms: Sides<&Terms>, name: &String) -> Option<Sides<String>> {
     let key = key_of(terms.base, std::slice::from_ref(name));
     let path = path_of(terms.head, &key)?;
+    let [now] = path.as_slice() else {
+        return None;
+    };
     let schema = &terms.head.arguments.schema;
     let possible = schema.definitions.possible_at(&schema.root, &path);
     let may_be_object = possible.types.contains(Types::OBJECT);
-    may_be_object.then(|| path.join("."))
+    may_be_object.then(|| Sides::new(name.clone(), now.clone()))
 }

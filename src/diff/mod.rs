@@ -13,6 +13,7 @@ mod inclusion;
 mod request;
 
 mod conditioned;
+mod dropped;
 mod opening;
 mod rates;
 mod spelling;

@@ -5,9 +5,10 @@
 
 use std::cell::Cell;
 
+use foldhash::HashSet;
 use serde_json::Value;
 
-use crate::contract::Naming;
+use crate::contract::{KeyMatch, Naming};
 use crate::openapi::Place;
 use crate::schema::{self, Definitions, Types};
 
@@ -35,19 +36,55 @@ impl<'a> Openings<'a> {
 
     /// Whether a valid value can be an object with a key that is not declared.
     pub fn has_free_keys(&self, schema: &'a Value) -> bool {
+        !self.rules_out(schema, Types::OBJECT, &|part| self.is_closed(part))
+    }
+
+    /// Whether a valid value can be an object with a key `name` that no schema describes.
+    pub fn may_leave_undescribed(&self, schema: &'a Value, name: &str) -> bool {
         !self.rules_out(schema, Types::OBJECT, &|part| {
-            part.get("additionalProperties") == Some(&Value::Bool(false))
-                && part.get("patternProperties").is_none()
+            schema::declares(&[part], name)
+                || part.get("additionalProperties").is_some_and(says_something)
+                || self.is_closed(part)
         })
     }
 
     /// Whether a valid value can be a list with an item that no schema describes.
-    fn has_free_items(&self, schema: &'a Value) -> bool {
+    pub fn has_free_items(&self, schema: &'a Value) -> bool {
         !self.rules_out(schema, Types::ARRAY, &|part| part.get("items").is_some())
     }
 
+    /// Whether a schema itself refuses each key that it, or one of its branches, does not declare.
+    fn is_closed(&self, part: &'a Value) -> bool {
+        let refuses = |part: &Value, keyword: &str| part.get(keyword) == Some(&Value::Bool(false));
+        if refuses(part, "additionalProperties") {
+            return part.get("patternProperties").is_none();
+        }
+        // A key that any of these lets through counts as evaluated.
+        let ways_in = [
+            "additionalProperties",
+            "patternProperties",
+            "unevaluatedProperties",
+            "if",
+        ];
+        let lets_keys_in = |branch: &&Value| {
+            let is_open = |way: &&str| branch.get(way).is_some() && !refuses(branch, way);
+            ways_in.iter().any(is_open)
+        };
+        refuses(part, "unevaluatedProperties")
+            && !self
+                .definitions
+                .alternatives(&[part])
+                .iter()
+                .any(lets_keys_in)
+    }
+
     /// Whether each valid value of one of `types` must meet some schema that `closes`.
-    fn rules_out(&self, schema: &'a Value, types: Types, closes: &dyn Fn(&Value) -> bool) -> bool {
+    fn rules_out(
+        &self,
+        schema: &'a Value,
+        types: Types,
+        closes: &dyn Fn(&'a Value) -> bool,
+    ) -> bool {
         if !self.take_step() {
             return false;
         }
@@ -75,41 +112,64 @@ impl<'a> Openings<'a> {
         let branches = self.definitions.alternatives(&[schema]).into_iter();
         branches.flat_map(schema::properties).collect()
     }
+}
 
-    /// Whether a valid value can hold something under a `bind` key, as the decision looks for it.
-    ///
-    /// A declared key counts only if `is_new` says so of its path, which starts with `path`.
-    pub fn value_may_give(
-        &self,
-        schema: &'a Value,
-        dotted: &str,
-        path: &[String],
-        is_new: &dyn Fn(&[String]) -> bool,
-    ) -> bool {
-        if !self.take_step() || self.has_free_keys(schema) || self.has_free_items(schema) {
-            return true;
+fn says_something(schema: &Value) -> bool {
+    *schema != Value::Bool(true)
+}
+
+/// Looks in a schema for a way to give a `bind` key, as the decision looks for one in a call.
+pub(super) struct KeySearch<'a> {
+    openings: Openings<'a>,
+    /// Whether a declared key at this path in the arguments counts.
+    counts: &'a dyn Fn(&[String]) -> bool,
+    /// Each list's schema by address, with its path and what was looked for. Lists may hold each other.
+    entered: HashSet<(*const Value, Vec<String>, &'a str)>,
+}
+
+impl<'a> KeySearch<'a> {
+    pub fn new(
+        definitions: &'a Definitions,
+        counts: &'a dyn Fn(&[String]) -> bool,
+    ) -> KeySearch<'a> {
+        KeySearch {
+            openings: Openings::new(definitions),
+            counts,
+            entered: HashSet::default(),
         }
-        for (key, inner) in self.declared_keys(schema) {
-            for rest in Naming::rests(Place::Body, key, dotted) {
-                let path = [path, std::slice::from_ref(key)].concat();
-                let may_give = match rest {
-                    Some(rest) => self.value_may_give(inner, rest, &path, is_new),
-                    None => is_new(&path),
-                };
-                if may_give {
-                    return true;
-                }
-            }
-        }
-        self.item_schemas(schema)
-            .into_iter()
-            .any(|items| self.value_may_give(items, dotted, path, is_new))
     }
 
-    /// None for a list that holds itself, which would otherwise be entered until the steps ran out.
-    fn item_schemas(&self, schema: &'a Value) -> Vec<&'a Value> {
-        let mut items = Definitions::parts(&self.definitions.alternatives(&[schema]), None);
-        items.retain(|inner| !std::ptr::eq(*inner, schema));
-        items
+    /// Whether a valid value at `path` can hold something under `dotted`.
+    pub fn value_may_give(&mut self, schema: &'a Value, path: &[String], dotted: &'a str) -> bool {
+        if !self.entered.insert((schema, path.to_vec(), dotted)) {
+            return false;
+        }
+        if self.openings.has_free_keys(schema) || self.openings.has_free_items(schema) {
+            return true;
+        }
+        for (key, inner) in self.openings.declared_keys(schema) {
+            let path = [path, std::slice::from_ref(key)].concat();
+            if self.member_may_give(Place::Body, key, inner, &path, dotted) {
+                return true;
+            }
+        }
+        let branches = self.openings.definitions.alternatives(&[schema]);
+        let mut items = Definitions::parts(&branches, None).into_iter();
+        items.any(|items| self.value_may_give(items, path, dotted))
+    }
+
+    /// Whether an input that is sent as `name` is the dotted name, or can hold the rest of it.
+    pub fn member_may_give(
+        &mut self,
+        place: Place,
+        name: &str,
+        schema: &'a Value,
+        path: &[String],
+        dotted: &'a str,
+    ) -> bool {
+        Naming::matches_of(place, name, dotted).any(|found| match found {
+            KeyMatch::Whole => (self.counts)(path),
+            KeyMatch::Start { rest } => self.value_may_give(schema, path, rest),
+        })
     }
 }

@@ -6,47 +6,54 @@
 use std::collections::BTreeSet;
 
 use super::change::Finding;
-use super::guards;
+use super::dropped::Guard;
 use super::pair::Sides;
 use super::spelling::Spelling;
 use crate::contract::{KnownPath, Rival, Segment, Terms};
 use crate::openapi::Template;
 
-pub(super) fn dropped(guarded: &[Rival], terms: Sides<&Terms>) -> Option<Finding> {
-    // The rivals of another endpoint are other paths altogether, and that change widens by itself.
-    if terms.base.guards.path == terms.head.guards.path
-        || terms.map(|terms| terms.endpoint.shape()).differ()
-    {
-        return None;
-    }
+pub(super) fn dropped(guarded: &[Rival], terms: Sides<&Terms>) -> Vec<Finding> {
     let head = terms.head;
+    if terms.base.guards.path == head.guards.path {
+        return Vec::new();
+    }
+    let method = &head.endpoint.method;
+    let keeps_method = *method == terms.base.endpoint.method;
     let segments = Template(&head.endpoint.path).segments();
     let own: Vec<Spelling> = segments
         .map(|segment| Spelling::of(segment, &head.arguments))
         .collect();
+    let may_hold_slash = own.iter().any(Spelling::may_hold_slash);
 
     let mut lost = BTreeSet::new();
+    let mut lost_by_slash = BTreeSet::new();
     for rival in guarded {
-        if gets_past(rival, head.guards.path.rivals(), &own) {
-            lost.insert(label(&rival.path, &head.endpoint.method));
+        let Rival {
+            path,
+            is_preferred,
+            shares_method,
+        } = rival;
+        // The two ways in which BASE denied the URL, unless a rival that remains still does.
+        let mut is_open = *is_preferred;
+        let mut is_open_by_slash = *shares_method && keeps_method && may_hold_slash;
+        for successor in head.guards.path.rivals() {
+            if covers(&successor.path.segments, &path.segments) {
+                is_open &= !successor.is_preferred;
+                is_open_by_slash &= !successor.shares_method;
+            }
         }
-    }
-    let what = "left the spec, so a path value that leads there is no longer denied";
-    guards::dropped("path", &lost, what)
-}
 
-/// Whether a call that `rival` denied could pass the `remaining` rivals.
-fn gets_past(rival: &Rival, remaining: &[Rival], own: &[Spelling]) -> bool {
-    let theirs = &rival.path.segments;
-    let mut is_open_directly = rival.is_preferred;
-    let mut is_open_by_slash = rival.shares_method && own.iter().any(Spelling::may_hold_slash);
-    for successor in remaining {
-        if covers(&successor.path.segments, theirs) {
-            is_open_directly &= !successor.is_preferred;
-            is_open_by_slash &= !successor.shares_method;
+        if is_open && may_spell(&own, &path.segments) {
+            lost.insert(label(path, method));
+        } else if is_open_by_slash && may_spell(&own, &path.segments) {
+            lost_by_slash.insert(format!("{method} {}", path.written));
         }
     }
-    (is_open_directly || is_open_by_slash) && may_spell(own, theirs)
+
+    let mut findings = Vec::new();
+    findings.extend(Guard::Path.dropped_for(&lost));
+    findings.extend(Guard::PathBySlash.dropped_for(&lost_by_slash));
+    findings
 }
 
 /// Whether every URL that fits `narrow` also fits `broad`.
@@ -54,6 +61,9 @@ fn covers(broad: &[Segment], narrow: &[Segment]) -> bool {
     let covers_segment = |(broad, narrow): (&Segment, &Segment)| {
         if broad.text == narrow.text {
             return true;
+        }
+        if narrow.is_fixed() {
+            return broad.template().could_match(&narrow.text);
         }
         let shape = broad.template().shape();
         shape == "{}" || shape == narrow.template().shape()

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use percent_encoding::percent_decode_str;
+use regex::bytes::{Regex, RegexBuilder};
 use regex_syntax::ParserBuilder;
 use regex_syntax::hir::{Class, Hir, HirKind, Look};
 use serde_json::Value;
@@ -10,6 +11,7 @@ use serde_json::Value;
 use crate::contract::Arguments;
 use crate::openapi::{Piece, StyleName, Template, scalar};
 use crate::schema::{Domain, Types};
+use crate::text;
 
 /// What one segment of a tool's path can be in a call.
 pub(super) enum Spelling {
@@ -19,19 +21,47 @@ pub(super) enum Spelling {
     Listed(Vec<String>),
     /// A number in this domain.
     Number(Box<Domain>),
-    /// A string of these ASCII characters, given in lower case.
-    Alphabet(BTreeSet<char>),
+    /// A string that matches a pattern.
+    Pattern(AnchoredPattern),
+    /// One of the others with fixed text around it, as in `{id}.json`. The text is in lower case.
+    Framed {
+        before: String,
+        inner: Box<Spelling>,
+        after: String,
+    },
+}
+
+/// A pattern that is anchored at both ends, and matches only ASCII other than a slash or `%`.
+///
+/// A router reads such a string as itself, apart from its case.
+pub(super) struct AnchoredPattern {
+    in_any_case: Regex,
+    /// Every character that a match can have, in lower case.
+    alphabet: BTreeSet<char>,
 }
 
 impl Spelling {
     pub fn of(segment: Template<'_>, arguments: &Arguments) -> Spelling {
+        use Piece::{Literal, Placeholder};
+
         let pieces: Vec<Piece<'_>> = segment.pieces().collect();
-        let spelling = match pieces.as_slice() {
-            [Piece::Literal(text)] => return Spelling::Listed(vec![(*text).to_owned()]),
-            [Piece::Placeholder(name)] => of_input(name, arguments),
-            _ => None,
+        let (before, name, after) = match *pieces.as_slice() {
+            [Literal(text)] => return Spelling::Listed(vec![text.to_owned()]),
+            [Placeholder(name)] => return of_input(name, arguments).unwrap_or(Spelling::Any),
+            [Literal(before), Placeholder(name)] => (before, name, ""),
+            [Placeholder(name), Literal(after)] => ("", name, after),
+            [Literal(before), Placeholder(name), Literal(after)] => (before, name, after),
+            _ => return Spelling::Any,
         };
-        spelling.unwrap_or(Spelling::Any)
+        // A `%` in the fixed text could join with the value to encode another character.
+        match of_input(name, arguments) {
+            Some(inner) if !segment.0.contains('%') => Spelling::Framed {
+                before: text::fold_case(before),
+                inner: Box::new(inner),
+                after: text::fold_case(after),
+            },
+            Some(_) | None => Spelling::Any,
+        }
     }
 
     /// Whether a value can have a slash, and so stand for several segments.
@@ -41,16 +71,36 @@ impl Spelling {
 
     /// Whether a server could read some value as this segment of another path.
     pub fn may_be(&self, segment: Template<'_>) -> bool {
-        match self {
-            Spelling::Any => true,
-            Spelling::Listed(texts) => texts.iter().any(|text| segment.could_match(text)),
-            Spelling::Number(domain) => match segment.as_routed() {
-                Some(text) => is_number_in(&text, domain),
-                None => fixed_characters(segment).all(|c| "-.0123456789".contains(c)),
-            },
-            Spelling::Alphabet(alphabet) => {
-                fixed_characters(segment).all(|c| !c.is_ascii() || alphabet.contains(&c))
+        match (self, segment.as_routed()) {
+            (Spelling::Any, _) => true,
+            (Spelling::Listed(texts), _) => texts.iter().any(|text| segment.could_match(text)),
+
+            (Spelling::Number(domain), Some(fixed)) => is_number_in(&fixed, domain),
+            (Spelling::Number(_), None) => {
+                fixed_characters(segment).all(|c| "-.0123456789".contains(c))
             }
+
+            (Spelling::Pattern(pattern), Some(fixed)) => {
+                pattern.in_any_case.is_match(fixed.as_bytes())
+            }
+            (Spelling::Pattern(pattern), None) => {
+                fixed_characters(segment).all(|c| !c.is_ascii() || pattern.alphabet.contains(&c))
+            }
+
+            (
+                Spelling::Framed {
+                    before,
+                    inner,
+                    after,
+                },
+                Some(fixed),
+            ) => {
+                let unframed = fixed
+                    .strip_prefix(before)
+                    .and_then(|it| it.strip_suffix(after));
+                unframed.is_some_and(|value| value.contains('%') || inner.may_be(Template(value)))
+            }
+            (Spelling::Framed { .. }, None) => true,
         }
     }
 }
@@ -82,7 +132,9 @@ fn of_input(name: &str, arguments: &Arguments) -> Option<Spelling> {
     if types == Types::STRING {
         let parts = arguments.definitions().conjuncts(&[schema]).into_iter();
         let mut patterns = parts.filter_map(|part| part.get("pattern")?.as_str());
-        return patterns.find_map(alphabet).map(Spelling::Alphabet);
+        return patterns
+            .find_map(AnchoredPattern::new)
+            .map(Spelling::Pattern);
     }
     None
 }
@@ -101,29 +153,39 @@ fn fixed_characters(segment: Template<'_>) -> impl Iterator<Item = char> {
     Vec::from_iter(decoded.to_ascii_lowercase().chars()).into_iter()
 }
 
-/// The characters of every string that a pattern matches, if it is anchored at both ends.
-///
-/// None if they include a slash, a `%` that could encode any character, or anything but ASCII.
-fn alphabet(pattern: &str) -> Option<BTreeSet<char>> {
-    let mut parser = ParserBuilder::new().unicode(false).utf8(false).build();
-    let expression = parser.parse(pattern).ok()?;
-    let properties = expression.properties();
-    if !properties.look_set_prefix().contains(Look::Start)
-        || !properties.look_set_suffix().contains(Look::End)
-    {
-        return None;
-    }
-
-    let mut bytes = BTreeSet::new();
-    gather_bytes(&expression, &mut bytes)?;
-    let mut alphabet = BTreeSet::new();
-    for byte in bytes {
-        if !byte.is_ascii() || b"/\\%".contains(&byte) {
+impl AnchoredPattern {
+    fn new(pattern: &str) -> Option<AnchoredPattern> {
+        let mut parser = ParserBuilder::new().unicode(false).utf8(false).build();
+        let expression = parser.parse(pattern).ok()?;
+        let properties = expression.properties();
+        let is_anchored = properties.look_set_prefix().contains(Look::Start)
+            && properties.look_set_suffix().contains(Look::End);
+        // Flags, as in `(?-i)`, could undo the search in any case.
+        if !is_anchored || pattern.replace("(?:", "").contains("(?") {
             return None;
         }
-        alphabet.insert(char::from(byte.to_ascii_lowercase()));
+
+        let mut bytes = BTreeSet::new();
+        gather_bytes(&expression, &mut bytes)?;
+        let mut alphabet = BTreeSet::new();
+        for byte in bytes {
+            if !byte.is_ascii() || b"/\\%".contains(&byte) {
+                return None;
+            }
+            alphabet.insert(char::from(byte.to_ascii_lowercase()));
+        }
+        // `\s` also matches spaces outside ASCII, which the search below would not.
+        if alphabet.contains(&'\t') {
+            return None;
+        }
+
+        let mut builder = RegexBuilder::new(pattern);
+        let in_any_case = builder.unicode(false).case_insensitive(true).build().ok()?;
+        Some(AnchoredPattern {
+            in_any_case,
+            alphabet,
+        })
     }
-    Some(alphabet)
 }
 
 /// Adds each byte that an expression can match; none if it has a class of Unicode characters.

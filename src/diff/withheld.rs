@@ -1,4 +1,4 @@
-//! Values that BASE denied for a `readOnly` name or a pattern that does not compile.
+//! Values that BASE denied for a `readOnly` name, or for a pattern that could not judge them.
 //!
 //! Neither shows in what a schema accepts, so the two schemas are walked side by side for them.
 
@@ -8,43 +8,49 @@ use foldhash::HashSet;
 use serde_json::Value;
 
 use super::change::Finding;
-use super::guards::dropped;
+use super::dropped::Guard;
+use super::kind::Kind;
 use super::opening::Openings;
 use super::pair::Sides;
 use super::request;
 use crate::contract::Terms;
-use crate::schema::{self, Definitions, PatternCache};
+use crate::schema::{self, Annotations, Definitions, PatternCache};
 use crate::text;
 
-const MAX_STEPS: usize = 100_000;
+const MAX_STEPS: usize = 10_000;
+
+/// The schema of a value that nothing describes.
+static ANYTHING: Value = Value::Bool(true);
 
 pub(super) fn compare(terms: Sides<&Terms>) -> Vec<Finding> {
     let base = &terms.base.arguments.schema;
-    let patterns = PatternCache::default();
     let everything = base.definitions.reachable(&base.root);
-    let may_withhold = |schema: &&Value| {
-        schema.get(schema::FORBIDDEN).is_some() || patterns_of(schema).next().is_some()
-    };
-    if !everything.iter().any(may_withhold) {
+    let doubtful_patterns = doubtful_patterns(&everything);
+    let withholds = |schema: &&Value| schema.get(schema::FORBIDDEN).is_some();
+    if doubtful_patterns.is_empty() && !everything.iter().any(withholds) {
         return Vec::new();
     }
 
     let requests = terms.map(request::whole_schema);
     let mut walk = Walk {
         definitions: requests.as_ref().map(|request| &*request.definitions),
-        patterns,
+        doubtful_patterns,
         waiting: vec![requests.as_ref().map(|request| vec![&request.root])],
         visited: HashSet::default(),
         lost_names: BTreeSet::new(),
         lost_patterns: BTreeSet::new(),
     };
-    walk.run();
+    while let Some(schemas) = walk.waiting.pop() {
+        if walk.visited.len() > MAX_STEPS {
+            let message = "its schema is too intricate to prove that `readOnly` inputs stay denied";
+            return vec![Finding::new(Kind::GuardDropped, message)];
+        }
+        walk.visit(&schemas);
+    }
 
     let mut findings = Vec::new();
-    let what = "is no longer `readOnly` in any branch, so it may be sent";
-    findings.extend(dropped("forbidden", &walk.lost_names, what));
-    let what = "could not be checked and is gone, so the values it blocked may pass";
-    findings.extend(dropped("pattern", &walk.lost_patterns, what));
+    findings.extend(Guard::ReadOnlyName.dropped_for(&walk.lost_names));
+    findings.extend(Guard::UncheckablePattern.dropped_for(&walk.lost_patterns));
     findings
 }
 
@@ -56,39 +62,60 @@ fn patterns_of(schema: &Value) -> impl Iterator<Item = &str> {
     on_keys.map(String::as_str).chain(on_text)
 }
 
+/// Those that do not compile, or that need backtracking and so may take too long.
+fn doubtful_patterns<'a>(schemas: &[&'a Value]) -> BTreeSet<&'a str> {
+    let mut patterns: BTreeSet<&str> = schemas.iter().flat_map(|it| patterns_of(it)).collect();
+    let compiled = PatternCache::default();
+    patterns.retain(|pattern| {
+        regex_syntax::parse(pattern).is_err() || compiled.matches(pattern, "").is_none()
+    });
+    patterns
+}
+
 struct Walk<'a> {
     definitions: Sides<&'a Definitions>,
-    patterns: PatternCache,
+    doubtful_patterns: BTreeSet<&'a str>,
     /// For each place in a call that is still to be looked at, its schemas in each release.
     waiting: Vec<Sides<Vec<&'a Value>>>,
-    /// The same by address, so that recursive schemas end.
-    visited: HashSet<Sides<Vec<*const Value>>>,
+    /// Those that were looked at, by address, so that recursive schemas end.
+    visited: HashSet<Sides<BTreeSet<*const Value>>>,
     lost_names: BTreeSet<String>,
     lost_patterns: BTreeSet<String>,
 }
 
 impl<'a> Walk<'a> {
-    fn run(&mut self) {
-        while let Some(schemas) = self.waiting.pop() {
-            let applicable = Sides::new(
-                self.definitions.base.applicable(&schemas.base),
-                self.definitions.head.applicable(&schemas.head),
-            );
-            let addresses = applicable.as_ref().map(|all| {
-                let each = all.iter();
-                each.map(|schema| std::ptr::from_ref(*schema)).collect()
-            });
-            if schemas.base.is_empty() || !self.visited.insert(addresses) {
-                continue;
-            }
-            if self.visited.len() > MAX_STEPS {
-                self.lost_names.insert("(too many to compare)".to_owned());
-                return;
-            }
-            self.compare_names(&schemas);
-            self.compare_patterns(&applicable);
-            self.descend(&applicable);
+    fn visit(&mut self, schemas: &Sides<Vec<&'a Value>>) {
+        // With no schema in HEAD, no valid call has a value here.
+        if schemas.base.is_empty() || schemas.head.is_empty() {
+            return;
         }
+        let addresses = schemas.as_ref().map(|all| {
+            let each = all.iter();
+            each.map(|schema| std::ptr::from_ref(*schema)).collect()
+        });
+        if !self.visited.insert(addresses) || self.is_unchanged(schemas) {
+            return;
+        }
+
+        let applicable = Sides::new(
+            self.definitions.base.applicable(&schemas.base),
+            self.definitions.head.applicable(&schemas.head),
+        );
+        self.compare_names(schemas);
+        self.compare_patterns(&applicable);
+        self.descend(&schemas.head, applicable.as_ref());
+    }
+
+    fn is_unchanged(&self, schemas: &Sides<Vec<&'a Value>>) -> bool {
+        // `ANYTHING` withholds nothing and tries no pattern, so it changes nothing beside others.
+        let mut head = schemas.head.clone();
+        head.retain(|schema| !std::ptr::eq(*schema, &ANYTHING));
+        let is_identical = |(base, head): (&&Value, &&Value)| {
+            let base = self.definitions.base.rooted(base);
+            let head = self.definitions.head.rooted(head);
+            schema::is_identical(base, head, Annotations::Ignored)
+        };
+        schemas.base.len() == head.len() && schemas.base.iter().zip(&head).all(is_identical)
     }
 
     /// A name is withheld in any case, except for the very keys that are declared.
@@ -112,22 +139,20 @@ impl<'a> Walk<'a> {
     }
 
     fn compare_patterns(&mut self, applicable: &Sides<Vec<&'a Value>>) {
-        // Where HEAD has no schema the input is gone, or is reported as no longer described.
-        if applicable.head.is_empty() {
-            return;
-        }
         let patterns = applicable
             .as_ref()
             .map(|all| BTreeSet::from_iter(all.iter().flat_map(|schema| patterns_of(schema))));
         for pattern in patterns.base.difference(&patterns.head) {
-            if self.patterns.matches(pattern, "").is_none() {
+            if self.doubtful_patterns.contains(pattern) {
                 self.lost_patterns.insert((*pattern).to_owned());
             }
         }
     }
 
-    fn descend(&mut self, applicable: &Sides<Vec<&'a Value>>) {
-        let applicable = applicable.as_ref();
+    /// Goes on to the value's members, items and keys. Where HEAD lets one through without
+    /// describing it, it may be anything there.
+    fn descend(&mut self, head: &[&'a Value], applicable: Sides<&Vec<&'a Value>>) {
+        let openings = Openings::new(self.definitions.head);
         let mut names: BTreeSet<&str> = BTreeSet::new();
         for schema in applicable.base.iter().chain(applicable.head) {
             names.extend(schema::properties(schema).map(|(name, _)| name.as_str()));
@@ -136,13 +161,23 @@ impl<'a> Walk<'a> {
         names.insert("");
 
         for name in names {
-            let members = applicable.map(|all| Definitions::parts(all, Some(name)));
+            let mut members = applicable.map(|all| Definitions::parts(all, Some(name)));
+            let mut holders = head.iter();
+            if holders.any(|holder| openings.may_leave_undescribed(holder, name)) {
+                members.head.push(&ANYTHING);
+            }
             self.waiting.push(members);
         }
-        let items = applicable.map(|all| Definitions::parts(all, None));
+
+        let mut items = applicable.map(|all| Definitions::parts(all, None));
+        if head.iter().any(|list| openings.has_free_items(list)) {
+            items.head.push(&ANYTHING);
+        }
         self.waiting.push(items);
-        let keys = applicable
-            .map(|all| Vec::from_iter(all.iter().filter_map(|schema| schema.get("propertyNames"))));
+
+        let mut keys = applicable
+            .map(|all| Vec::from_iter(all.iter().filter_map(|it| it.get("propertyNames"))));
+        keys.head.push(&ANYTHING);
         self.waiting.push(keys);
     }
 }

@@ -118,16 +118,13 @@ impl FormWriter<'_> {
         if value.is_null() {
             return Vec::new();
         }
-        let style = self.format.styles.get(name);
         if !value.is_object() {
-            return style.unwrap_or(&Style::FORM).pairs(name, value, encode);
+            let style = self.format.styles.get(name).unwrap_or(&Style::FORM);
+            return style.pairs(name, value, encode);
         }
-        // Only an argument's own keys are checked against its neighbours. Inside a whole body, they
-        // could restate another field, so they are not spread.
-        let may_spread = self.arguments.whole_body().is_none();
-        match style {
-            Some(style) if may_spread || !style.spreads_keys() => style.pairs(name, value, encode),
-            Some(_) | None => vec![(encode(name), encode(&scalar(value)))],
+        match self.arguments.object_style(name) {
+            Some(style) => style.pairs(name, value, encode),
+            None => vec![(encode(name), encode(&scalar(value)))],
         }
     }
 }

@@ -1,7 +1,7 @@
 //! A digest of what a schema accepts, as far as its spelling shows.
 //!
-//! It stays the same when descriptions change, when keys or the members of an `enum` are reordered,
-//! and when a schema is moved behind a `$ref`.
+//! It stays the same when descriptions change, when keys, branches or the members of an `enum` are
+//! reordered, and when a schema is moved behind a `$ref` or into an `allOf` of its own.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -56,6 +56,12 @@ impl Digester<'_> {
             return target.clone();
         }
 
+        if let Some(Value::Array(parts)) = counted.get("allOf")
+            && let ([only], 1) = (parts.as_slice(), counted.len())
+        {
+            return self.schema(only);
+        }
+
         let mut parts = serde_json::Map::new();
         for (name, written) in counted {
             let part = match name {
@@ -73,7 +79,11 @@ impl Digester<'_> {
         match (form, written) {
             (Some(Form::Schema), _) => self.schema(written).into(),
             (Some(Form::SchemaList), Value::Array(schemas)) => {
-                schemas.iter().map(|schema| self.schema(schema)).collect()
+                let mut digests: Vec<String> = schemas.iter().map(|it| self.schema(it)).collect();
+                if name != "prefixItems" {
+                    digests.sort();
+                }
+                json!(digests)
             }
             (Some(Form::SchemaByName), Value::Object(schemas)) => {
                 let sorted: BTreeMap<&String, &Value> = schemas.iter().collect();

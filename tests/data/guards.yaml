@@ -9,7 +9,7 @@
   frees: {filter: {Owner: x}}
 
 - name: a dropped bind frees a declared name with brackets
-  both: {params: [{name: "owner[]", in: query, schema: {type: string}}, {name: "ids[0]", in: query, schema: {type: string}}]}
+  both: {params: [{name: "ids[0]", in: query, schema: {type: string}}]}
   base: {route: {bind: {ids: tenant}}}
   kinds: [guard-dropped]
   frees: {ids_0: x}
@@ -153,3 +153,95 @@
   both: {path: "/things/{id}", params: [{name: id, in: path, required: true, schema: {enum: [mine, all]}}]}
   base: *sibling
   kinds: []
+
+- name: a pattern with a prefix cannot spell a word of its own letters
+  both: {path: "/things/{id}", params: [{name: id, in: path, required: true, schema: {type: string, pattern: "^ord_[a-z0-9]+$"}}]}
+  base: *sibling
+  kinds: []
+
+- name: an integer with a suffix spells no word, and holds no slash
+  both: {path: "/things/{id}.json", params: [{name: id, in: path, required: true, schema: {type: integer}}]}
+  base: {doc: {paths: {/things/purge.json: {post: {}}, "/things/{id}/notes/all.json": {post: {}}}}}
+  kinds: []
+
+- name: an integer with a suffix spells a number
+  both: {path: "/things/{id}.json", params: [{name: id, in: path, required: true, schema: {type: integer}}]}
+  base: {doc: {paths: {/things/7.JSON: {post: {}}}}}
+  kinds: [guard-dropped]
+  frees: {id: 7}
+
+- name: a sibling in another case still denies the URL
+  both: *any-id
+  base: {doc: {paths: {/things/Purge: {get: {}}}}}
+  head: *sibling
+  kinds: []
+
+- name: a readOnly name goes with its branch of a union
+  base:
+    body:
+      properties:
+        pay: {anyOf: [{type: object, properties: {card: {type: object, properties: {id: {readOnly: true}}}}}, {type: object}]}
+  head: {body: {properties: {pay: {type: object}}}}
+  kinds: [guard-dropped]
+  frees: {pay: {card: {id: "1"}}}
+
+- name: a pattern that took too long goes with its branch of a union
+  base: {body: {properties: {code: {anyOf: [{type: string}, {type: string, pattern: '^(a|a)*\1(?=b)$'}]}}}}
+  head: {body: {properties: {code: {type: string}}}}
+  kinds: [guard-dropped]
+  frees: {code: aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa}
+
+- name: unevaluatedProperties closes an object too
+  both:
+    body: {properties: {refund: {type: object, unevaluatedProperties: false, properties: {amount: {type: number}}}}}
+  base: {acc: {approval: {when: [{param: refund.amount, op: ">", value: 100}]}}}
+  head: {acc: {approval: {required: true}}}
+  kinds: [approval-tightened]
+
+- name: lists that hold each other carry no key
+  both:
+    body: {$ref: "#/s/A"}
+    doc: {s: {A: {type: array, items: {$ref: "#/s/B"}}, B: {type: array, items: {$ref: "#/s/A"}}}}
+  base: {route: {bind: {owner: tenant}}}
+  kinds: []
+
+# These widen with no guard involved.
+
+- name: a closed branch now takes the bound input
+  both: {route: {bind: {shop: tenant}}}
+  base:
+    body:
+      anyOf:
+        - &with-shop {type: object, additionalProperties: false, properties: {shop: {type: string}}}
+        - {type: object, additionalProperties: false, properties: {all: {type: boolean}}}
+  head:
+    body:
+      anyOf:
+        - *with-shop
+        - {type: object, additionalProperties: false, properties: {all: {type: boolean}, shop: {type: string}}}
+  kinds: [argument-added]
+  frees: {body: {all: true}}
+
+- name: a form's field is no longer spread, so its keys are not checked
+  both:
+    route: {bind: {owner: tenant}}
+    op:
+      requestBody:
+        content:
+          application/x-www-form-urlencoded:
+            schema: {properties: {meta: {type: array, items: {type: object}}}}
+  base: {op: {requestBody: {content: {application/x-www-form-urlencoded: {encoding: {meta: {explode: true}}}}}}}
+  kinds: [encoding-changed]
+  frees: {meta: [{owner: x}]}
+
+- name: a form that is no longer passed whole spreads an object that went as JSON
+  both: {op: {requestBody: {content: {application/x-www-form-urlencoded: {encoding: {meta: {explode: true}}}}}}}
+  base:
+    op: {requestBody: {required: true, content: {application/x-www-form-urlencoded: {schema: {oneOf: [&form {type: object, additionalProperties: false, properties: {meta: {type: object}}}]}}}}}
+  head: {op: {requestBody: {required: true, content: {application/x-www-form-urlencoded: {schema: *form}}}}}
+  kinds: [encoding-changed]
+
+- name: a media type's version is part of the request, and its charset is not
+  base: {op: {requestBody: {content: {"application/json; version=1": {schema: {type: object}}}}}}
+  head: {op: {requestBody: {content: {"application/json; charset=utf-8; version=2": {schema: {type: object}}}}}}
+  kinds: [encoding-changed]

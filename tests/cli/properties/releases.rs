@@ -40,6 +40,7 @@ const PARAMETER_EDITS: &str = "
 - {id: {schema: {type: string, enum: [a, b]}}}
 - {id: {schema: {type: string, pattern: '^[a-b]+$'}}}
 - {id: {schema: {type: string, pattern: '^[A-Z]+$'}}}
+- {id: {schema: {type: string, pattern: '^m[a-z]{3}$'}}}
 - {id: {style: label}}
 - {q: null}
 - {q: {required: true}}
@@ -77,6 +78,11 @@ const SPEC_EDITS: &str = "
 - {body: {properties: {b: {readOnly: true}}}}
 - {body: {properties: {A: {}}}}
 - {body: {properties: {a: {type: object, properties: {a: {type: [number, string]}}}}}}
+- {body: {if: {required: [b], properties: {b: {const: 2}}}, then: {properties: {a: {maximum: 1}}}}}
+- {body: {not: {required: [a, b]}}}
+- {body: {dependentRequired: {b: [a]}}}
+- {body: {anyOf: [{properties: {a: {properties: {b: {readOnly: true}}}}}, {}]}}
+- {body: {required: [a], properties: {a: {type: null, required: [a], properties: {a: {enum: [1, a]}}}}}}
 - {security: [{key: []}]}
 - {acc: {approval: {required: true}}}
 - {acc: {subject: {required: true}}}
