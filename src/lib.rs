@@ -59,7 +59,8 @@ pub use api::{
     Verdict,
 };
 
-/// What the `reach` binary is built from. It is no part of the library's interface, and may change in any release.
+/// What the `reach` binary is built from. It is no part of the library's interface, and may
+/// change in any release.
 #[doc(hidden)]
 pub mod internal {
     pub use crate::decider::{CheckJson, Decider, Decision, Verdict};
@@ -70,7 +71,8 @@ pub mod internal {
     pub use crate::diff::{DiffJson, Effect, compare, load as load_releases};
     #[cfg(feature = "gateway")]
     pub use crate::gateway::{
-        ApprovalsJson, EventJson, Ledger, Options as ServeOptions, Reviewer, audit, serve,
+        ApprovalsJson, EventJson, Ledger, Options as ServeOptions, Resolution, Reviewer, Ruling,
+        audit, serve,
     };
     pub use crate::init::{Options as InitOptions, plan as plan_init};
     pub use crate::lint::{

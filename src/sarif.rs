@@ -4,6 +4,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use crate::diagnostic::Location;
+use crate::source::repository_path;
 use crate::{text, value};
 
 const NOT_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC
@@ -28,8 +29,40 @@ pub struct SarifResult<'a> {
     pub fingerprint: String,
 }
 
+/// Whether every file could be read.
+#[derive(PartialEq, Eq)]
+pub enum Run {
+    Complete,
+    Incomplete,
+}
+
+pub fn log(rules: &[SarifRule<'_>], results: &[SarifResult<'_>], run: Run) -> String {
+    let rules: Vec<Value> = rules.iter().map(rule).collect();
+    let results: Vec<Value> = results.iter().map(result).collect();
+    let driver = json!({"name": "reach", "version": env!("CARGO_PKG_VERSION"), "rules": rules});
+    value::pretty(&json!({
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{
+            "tool": {"driver": driver},
+            "invocations": [{"executionSuccessful": run == Run::Complete}],
+            "columnKind": "unicodeCodePoints",
+            "results": results,
+        }],
+    }))
+}
+
+fn rule(rule: &SarifRule<'_>) -> Value {
+    json!({
+        "id": rule.id,
+        "shortDescription": {"text": rule.summary},
+        "fullDescription": {"text": rule.explanation},
+        "help": {"text": rule.explanation},
+        "defaultConfiguration": {"level": rule.level},
+    })
+}
+
 fn result(result: &SarifResult<'_>) -> Value {
-    let (start, end) = (result.location.start(), result.location.end());
     // Braces are placeholders in a message, and brackets start a link.
     let message = text::inert(&result.message)
         .replace('{', "{{")
@@ -41,32 +74,22 @@ fn result(result: &SarifResult<'_>) -> Value {
         "ruleId": result.rule,
         "level": result.level,
         "message": {"text": message},
-        "locations": [{"physicalLocation": {
-            "artifactLocation": {"uri": utf8_percent_encode(&crate::source::repository_path(&result.location.file), NOT_IN_PATH).to_string()},
-            "region": {"startLine": start.line, "startColumn": start.column, "endLine": end.line, "endColumn": end.column},
-        }}],
+        "locations": [{"physicalLocation": physical_location(result.location)}],
         "partialFingerprints": {"primaryLocationLineHash": result.fingerprint},
     })
 }
 
-pub fn log(rules: &[SarifRule<'_>], results: &[SarifResult<'_>], is_complete: bool) -> String {
-    let rule = |rule: &SarifRule<'_>| {
-        json!({
-            "id": rule.id,
-            "shortDescription": {"text": rule.summary},
-            "fullDescription": {"text": rule.explanation},
-            "help": {"text": rule.explanation},
-            "defaultConfiguration": {"level": rule.level},
-        })
-    };
-    value::pretty(&json!({
-        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
-        "version": "2.1.0",
-        "runs": [{
-            "tool": {"driver": {"name": "reach", "version": env!("CARGO_PKG_VERSION"), "rules": rules.iter().map(rule).collect::<Value>()}},
-            "invocations": [{"executionSuccessful": is_complete}],
-            "columnKind": "unicodeCodePoints",
-            "results": results.iter().map(result).collect::<Value>(),
-        }],
-    }))
+fn physical_location(location: &Location) -> Value {
+    let path = repository_path(&location.file);
+    let start = location.start();
+    let end = location.end();
+    json!({
+        "artifactLocation": {"uri": utf8_percent_encode(&path, NOT_IN_PATH).to_string()},
+        "region": {
+            "startLine": start.line,
+            "startColumn": start.column,
+            "endLine": end.line,
+            "endColumn": end.column,
+        },
+    })
 }

@@ -4,30 +4,35 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::text;
 
+/// The spaces between two columns.
+const GAP: usize = 2;
+
 /// The first row is the heading.
 pub fn table(rows: &[Vec<String>]) -> String {
-    let rows: Vec<Vec<String>> = rows
-        .iter()
-        .map(|row| row.iter().map(|cell| text::inert(cell)).collect())
-        .collect();
+    let mut inert_rows: Vec<Vec<String>> = Vec::new();
+    for row in rows {
+        inert_rows.push(row.iter().map(|cell| text::inert(cell)).collect());
+    }
+
     let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
-    let width = |column: usize| {
-        rows.iter()
-            .filter_map(|row| row.get(column))
-            .map(|cell| cell.width())
-            .max()
-            .unwrap_or(0)
-    };
-    let widths: Vec<usize> = (0..columns).map(width).collect();
-    let line = |row: &Vec<String>| {
-        let padded: String = row
-            .iter()
-            .zip(&widths)
-            .map(|(cell, width)| format!("{cell}{}", " ".repeat(width + 2 - cell.width())))
-            .collect();
-        format!("{}\n", padded.trim_end())
-    };
-    rows.iter().map(line).collect()
+    let mut widths: Vec<usize> = vec![0; columns];
+    for row in &inert_rows {
+        for (cell, width) in row.iter().zip(&mut widths) {
+            *width = cell.width().max(*width);
+        }
+    }
+
+    let mut table = String::new();
+    for row in &inert_rows {
+        let mut line = String::new();
+        for (cell, width) in row.iter().zip(&widths) {
+            line += cell;
+            line += &" ".repeat(width - cell.width() + GAP);
+        }
+        table += line.trim_end();
+        table.push('\n');
+    }
+    table
 }
 
 pub fn row<const N: usize>(cells: [&str; N]) -> Vec<String> {

@@ -6,13 +6,19 @@ use std::fmt::{Display, Write};
 /// The candidate that `word` is most likely a slip for.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let folded = fold(word);
-    candidates
-        .into_iter()
-        .filter(|candidate| candidate.len().abs_diff(word.len()) <= 8)
-        .map(|candidate| (strsim::osa_distance(&folded, &fold(candidate)), candidate))
-        .filter(|(distance, candidate)| *distance <= (candidate.chars().count() / 3).min(3))
-        .min()
-        .map(|(_, candidate)| candidate)
+    let mut near: Vec<(usize, &str)> = Vec::new();
+    for candidate in candidates {
+        if candidate.len().abs_diff(word.len()) > 8 {
+            continue;
+        }
+        // One slip is allowed for every three letters, up to three.
+        let slips = strsim::osa_distance(&folded, &fold(candidate));
+        if slips <= (candidate.chars().count() / 3).min(3) {
+            near.push((slips, candidate));
+        }
+    }
+    let (_, nearest) = near.into_iter().min()?;
+    Some(nearest)
 }
 
 /// "did you mean …?" if a candidate is near, or else `otherwise`.
@@ -21,13 +27,14 @@ pub fn suggest<'a>(
     candidates: impl IntoIterator<Item = &'a str>,
     otherwise: impl Into<String>,
 ) -> String {
-    nearest(word, candidates).map_or_else(
-        || otherwise.into(),
-        |near| format!("did you mean `{near}`?"),
-    )
+    match nearest(word, candidates) {
+        Some(near) => format!("did you mean `{near}`?"),
+        None => otherwise.into(),
+    }
 }
 
-/// The fix for a key such as `level:high`, which YAML reads whole because no plain colon and space divide it.
+/// The fix for a key such as `level:high`, which YAML reads whole because no plain colon and space
+/// divide it.
 pub fn missing_space<'a>(key: &str, names: impl IntoIterator<Item = &'a str>) -> Option<String> {
     let (name, value) = key.split_once([':', '：', '='])?;
     let name = names.into_iter().find(|known| *known == name.trim())?;
@@ -107,9 +114,16 @@ pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
 
 /// Whether a reader cannot see `c`, or `c` changes how its neighbours are shown.
 pub fn is_invisible(c: char) -> bool {
-    (c.is_control() && !matches!(c, '\n' | '\r' | '\t'))
-        || matches!(c, '\u{200B}' | '\u{202A}'..='\u{202E}' | '\u{2060}'..='\u{2064}' | '\u{2066}'..='\u{206F}'
-            | '\u{FEFF}' | '\u{FFF9}'..='\u{FFFB}' | '\u{E0000}'..='\u{E007F}')
+    match c {
+        '\n' | '\r' | '\t' => false,
+        // Spaces and operators of no width.
+        '\u{200B}' | '\u{2060}'..='\u{2064}' | '\u{FEFF}' => true,
+        // Marks that set the direction or shaping of text.
+        '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{206F}' => true,
+        // Annotations and tags, which can carry hidden text.
+        '\u{FFF9}'..='\u{FFFB}' | '\u{E0000}'..='\u{E007F}' => true,
+        _ => c.is_control(),
+    }
 }
 
 /// One line that no terminal or CI runner can take for a command.
@@ -168,16 +182,16 @@ pub fn markdown_code(text: &str) -> String {
 
 /// One of our own messages as Markdown: backticked parts become code, and the rest is escaped.
 pub fn markdown_message(message: &str) -> String {
-    let parts = message.split('`').enumerate();
-    parts
-        .map(|(index, part)| {
-            if index % 2 == 1 {
-                markdown_code(part)
-            } else {
-                markdown(part)
-            }
-        })
-        .collect()
+    let mut escaped = String::new();
+    for (index, part) in message.split('`').enumerate() {
+        let is_in_backticks = index % 2 == 1;
+        if is_in_backticks {
+            escaped += &markdown_code(part);
+        } else {
+            escaped += &markdown(part);
+        }
+    }
+    escaped
 }
 
 /// A CSV field that no spreadsheet takes for a formula.

@@ -1,4 +1,6 @@
-//! The threads that reach works on. Schemas are walked recursively, which takes more stack than a caller may have.
+//! The threads that reach works on.
+//!
+//! Schemas are walked recursively, which takes more stack than a caller may have.
 
 use std::sync::LazyLock;
 
@@ -9,17 +11,14 @@ pub const STACK_BYTES: usize = 256 << 20;
 const MAX_THREADS: usize = 8;
 
 static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
-    let threads =
-        std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_THREADS));
-    let build = |threads: usize| {
-        ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .stack_size(STACK_BYTES)
-            .build()
-            .ok()
-    };
-    build(threads).or_else(|| build(1))
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    pool(cores.min(MAX_THREADS)).or_else(|| pool(1))
 });
+
+fn pool(threads: usize) -> Option<ThreadPool> {
+    let builder = ThreadPoolBuilder::new().num_threads(threads);
+    builder.stack_size(STACK_BYTES).build().ok()
+}
 
 /// Runs `work`, and whatever it does in parallel, on those threads.
 pub fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {

@@ -7,16 +7,22 @@ use serde::Serialize;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-/// The most digits, and the largest exponent, that a number may have. Exact arithmetic is slow far past it.
+/// The most digits, and the largest exponent, that a number may have. Exact arithmetic is slow far
+/// past it.
 pub const MAX_DIGITS: usize = 1000;
 
 /// Whether a JSON number's text is within [`MAX_DIGITS`].
 pub fn is_tractable(number: &str) -> bool {
-    let exponent = number
-        .split_once(['e', 'E'])
-        .map_or(Ok(0), |(_, exponent)| exponent.parse::<i32>());
-    number.len() <= MAX_DIGITS
-        && exponent.is_ok_and(|exponent| exponent.unsigned_abs() as usize <= MAX_DIGITS)
+    if number.len() > MAX_DIGITS {
+        return false;
+    }
+    let Some((_, exponent)) = number.split_once(['e', 'E']) else {
+        return true;
+    };
+    match exponent.parse::<isize>() {
+        Ok(exponent) => exponent.unsigned_abs() <= MAX_DIGITS,
+        Err(_) => false,
+    }
 }
 
 /// Whether every number in `value` is tractable.
@@ -32,16 +38,16 @@ pub fn has_only_tractable_numbers(value: &Value) -> bool {
 /// The exact value of a tractable number.
 pub fn decimal(value: &Value) -> Option<BigDecimal> {
     let text = value.as_number()?.as_str();
-    is_tractable(text).then(|| text.parse().ok())?
+    if !is_tractable(text) {
+        return None;
+    }
+    text.parse().ok()
 }
 
 /// A JSON number with no exponent and no trailing zeros.
 pub fn number(decimal: &BigDecimal) -> Value {
-    decimal
-        .normalized()
-        .to_plain_string()
-        .parse()
-        .map_or(Value::Null, Value::Number)
+    let text = decimal.normalized().to_plain_string();
+    text.parse().map_or(Value::Null, Value::Number)
 }
 
 /// Strict JSON equality: nothing is coerced, key order is free, and 1 equals 1.0.
@@ -54,16 +60,15 @@ pub fn equal(a: &Value, b: &Value) -> bool {
             x.len() == y.len() && x.iter().zip(y).all(|(x, y)| equal(x, y))
         }
         (Value::Object(x), Value::Object(y)) => {
-            x.len() == y.len()
-                && x.iter()
-                    .all(|(key, x)| y.get(key).is_some_and(|y| equal(x, y)))
+            let is_in_y = |(key, x)| y.get::<String>(key).is_some_and(|y| equal(x, y));
+            x.len() == y.len() && x.iter().all(is_in_y)
         }
         _ => a == b,
     }
 }
 
-/// Whether `values` holds a value [`equal`] to `wanted`.
-pub fn holds<'a>(values: impl IntoIterator<Item = &'a Value>, wanted: &Value) -> bool {
+/// Whether `values` has a value [`equal`] to `wanted`.
+pub fn contains<'a>(values: impl IntoIterator<Item = &'a Value>, wanted: &Value) -> bool {
     values.into_iter().any(|value| equal(value, wanted))
 }
 
@@ -79,7 +84,9 @@ fn write_canonical(value: &Value, out: &mut Vec<u8>) {
         Value::Array(items) => {
             out.push(b'[');
             for (index, item) in items.iter().enumerate() {
-                out.extend((index > 0).then_some(b','));
+                if index > 0 {
+                    out.push(b',');
+                }
                 write_canonical(item, out);
             }
             out.push(b']');
@@ -89,7 +96,9 @@ fn write_canonical(value: &Value, out: &mut Vec<u8>) {
             members.sort_unstable_by_key(|(key, _)| *key);
             out.push(b'{');
             for (index, (key, member)) in members.into_iter().enumerate() {
-                out.extend((index > 0).then_some(b','));
+                if index > 0 {
+                    out.push(b',');
+                }
                 _ = serde_json::to_writer(&mut *out, key);
                 out.push(b':');
                 write_canonical(member, out);
@@ -109,12 +118,11 @@ pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
 }
 
 pub fn hex(bytes: &[u8]) -> String {
-    bytes
-        .iter()
-        .fold(String::with_capacity(64), |mut hex, byte| {
-            _ = write!(hex, "{byte:02x}");
-            hex
-        })
+    let mut hex = String::with_capacity(2 * bytes.len());
+    for byte in bytes {
+        _ = write!(hex, "{byte:02x}");
+    }
+    hex
 }
 
 /// `sha256:…` over the canonical form.
@@ -135,11 +143,15 @@ pub fn brief(value: &Value) -> String {
 
 /// The value at a path of object keys.
 pub fn at<'a>(value: &'a Value, path: &[String]) -> Option<&'a Value> {
-    path.iter()
-        .try_fold(value, |value, key| value.as_object()?.get(key))
+    let mut current = value;
+    for key in path {
+        current = current.as_object()?.get(key)?;
+    }
+    Some(current)
 }
 
-/// Sets the value at a path, making objects of absent or null parents. A parent of another type is left alone.
+/// Sets the value at a path, making objects of absent or null parents. A parent of another type is
+/// left alone.
 pub fn put(target: &mut Value, path: &[String], new: Value) {
     let Some((key, rest)) = path.split_first() else {
         *target = new;
@@ -153,21 +165,27 @@ pub fn put(target: &mut Value, path: &[String], new: Value) {
     }
 }
 
+/// Takes out the value at a path, if there is one.
 pub fn remove(target: &mut Value, path: &[String]) {
-    let Some((name, above)) = path.split_last() else {
+    let Value::Object(members) = target else {
         return;
     };
-    if let Some(Value::Object(members)) = above
-        .iter()
-        .try_fold(target, |value, key| value.get_mut(key))
-    {
-        members.shift_remove(name);
+    let Some((key, rest)) = path.split_first() else {
+        return;
+    };
+    if rest.is_empty() {
+        members.shift_remove(key);
+    } else if let Some(member) = members.get_mut(key) {
+        remove(member, rest);
     }
 }
 
 /// The JSON Pointer for a path of keys.
 pub fn pointer(path: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    path.into_iter().fold(String::new(), |pointer, key| {
-        pointer + "/" + &key.as_ref().replace('~', "~0").replace('/', "~1")
-    })
+    let mut pointer = String::new();
+    for key in path {
+        pointer.push('/');
+        pointer += &key.as_ref().replace('~', "~0").replace('/', "~1");
+    }
+    pointer
 }

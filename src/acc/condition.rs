@@ -102,10 +102,10 @@ impl Condition {
             Operator::AtMost => order()?.is_le(),
             Operator::Equal => value::equal(argument, self.value.as_ref()?),
             Operator::NotEqual => !value::equal(argument, self.value.as_ref()?),
-            Operator::In => value::holds(self.value.as_ref()?.as_array()?, argument),
+            Operator::In => value::contains(self.value.as_ref()?.as_array()?, argument),
             Operator::Contains => match (argument, self.value.as_ref()?) {
                 (Value::String(text), Value::String(part)) => text.contains(part.as_str()),
-                (Value::Array(items), item) => value::holds(items, item),
+                (Value::Array(items), item) => value::contains(items, item),
                 _ => return None,
             },
             Operator::Exists => !argument.is_null(),

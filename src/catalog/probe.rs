@@ -1,9 +1,11 @@
-//! A finite set of values that stands for every value, as far as some conditions can tell them apart.
+//! A few values that stand for every value, as far as some conditions can tell values apart.
 //!
-//! Thresholds, listed members and bounds cut the numbers into points and gaps, and one probe stands for each. A string
-//! or a list differs only by the members it equals and the parts it contains, and the probe that contains one part
-//! and nothing else matches the fewest conditions. So if any value matches one set of rules and escapes another, a
-//! probe does.
+//! For `amount > 100`, all numbers below 100 behave alike, and so do all above it. So 99, 100 and
+//! 101 stand for them all. In general the thresholds, listed members and bounds cut the numbers
+//! into points and gaps, and one probe stands for each. A string or a list differs only by the
+//! members it equals and the parts it contains, and the probe that contains one part and nothing
+//! else matches the fewest conditions. So if any value matches one set of rules and escapes
+//! another, a probe does.
 
 use bigdecimal::{BigDecimal, RoundingMode};
 use serde_json::{Value, json};
@@ -23,52 +25,25 @@ pub fn probes(conditions: &[&Condition], domains: &[&Domain]) -> Vec<Value> {
 }
 
 fn unlisted(conditions: &[&Condition], domains: &[&Domain]) -> Vec<Value> {
-    let mut mentioned: Vec<Value> = Vec::new();
-    for (condition, given) in conditions
-        .iter()
-        .filter_map(|condition| Some((condition, condition.value.as_ref()?)))
-    {
-        match given
-            .as_array()
-            .filter(|_| condition.operator == Operator::In)
-        {
-            Some(members) => mentioned.extend(members.iter().cloned()),
-            None => mentioned.push(given.clone()),
+    let mentioned = mentioned_values(conditions);
+    let mut cuts: Vec<BigDecimal> = mentioned.iter().filter_map(value::decimal).collect();
+    for domain in domains {
+        for bound in [&domain.minimum, &domain.maximum].into_iter().flatten() {
+            cuts.push(bound.limit.clone());
         }
     }
-    let bounds = domains
-        .iter()
-        .flat_map(|domain| [&domain.minimum, &domain.maximum])
-        .flatten()
-        .map(|bound| bound.limit.clone());
-    let mut probes = numbers(
-        mentioned
-            .iter()
-            .filter_map(value::decimal)
-            .chain(bounds)
-            .collect(),
-    );
 
-    let all_text = Value::from(mentioned.as_slice()).to_string();
-    let fresh = ('a'..='z')
-        .rev()
-        .chain('\u{4E00}'..=char::MAX)
-        .find(|c| !all_text.contains(*c))
-        .unwrap_or_default()
-        .to_string();
-    let parts = conditions
-        .iter()
-        .filter(|condition| condition.operator == Operator::Contains)
-        .filter_map(|condition| condition.value.as_ref());
+    let mut probes = numbers(cuts);
     probes.extend(mentioned.iter().cloned());
     probes.extend(mentioned.iter().flat_map(respellings));
-    for part in parts {
-        probes.extend(
-            part.as_str()
-                .map(|text| Value::from(format!("{text}{fresh}"))),
-        );
-        probes.extend([json!([part]), json!([part, fresh])]);
-        probes.extend(respellings(part).into_iter().map(|item| json!([item])));
+
+    let fresh = unmentioned_letter(&mentioned);
+    for condition in conditions {
+        if condition.operator == Operator::Contains
+            && let Some(part) = &condition.value
+        {
+            probes.extend(containing(part, &fresh));
+        }
     }
     probes.extend([
         json!(fresh),
@@ -87,59 +62,95 @@ fn unlisted(conditions: &[&Condition], domains: &[&Domain]) -> Vec<Value> {
     probes
 }
 
+/// The values that the conditions compare an argument with.
+fn mentioned_values(conditions: &[&Condition]) -> Vec<Value> {
+    let mut mentioned: Vec<Value> = Vec::new();
+    for condition in conditions {
+        match &condition.value {
+            Some(Value::Array(members)) if condition.operator == Operator::In => {
+                mentioned.extend(members.iter().cloned());
+            }
+            Some(given) => mentioned.push(given.clone()),
+            None => {}
+        }
+    }
+    mentioned
+}
+
+/// Text that equals and contains none of `mentioned`.
+fn unmentioned_letter(mentioned: &[Value]) -> String {
+    let all_text = Value::from(mentioned).to_string();
+    let mut letters = ('a'..='z').rev().chain('\u{4E00}'..=char::MAX);
+    let letter = letters.find(|letter| !all_text.contains(*letter));
+    letter.unwrap_or_default().to_string()
+}
+
+/// Strings and lists that contain `part`, and nothing else that a condition mentions.
+fn containing(part: &Value, fresh: &str) -> Vec<Value> {
+    let mut probes = Vec::new();
+    if let Value::String(text) = part {
+        probes.push(json!(format!("{text}{fresh}")));
+    }
+    probes.push(json!([part]));
+    probes.push(json!([part, fresh]));
+    for item in respellings(part) {
+        probes.push(json!([item]));
+    }
+    probes
+}
+
 /// Values of another type that are read as `given` outside JSON.
 fn respellings(given: &Value) -> Vec<Value> {
     match given {
         Value::Number(_) | Value::Bool(_) => {
-            vec![
-                json!(value::canonical(given)),
-                json!(format!("{} ", value::canonical(given))),
-            ]
+            let text = value::canonical(given);
+            vec![json!(text), json!(format!("{text} "))]
         }
-        Value::String(text) => {
-            let typed = serde_json::from_str::<Value>(text)
-                .ok()
-                .filter(value::has_only_tractable_numbers);
-            typed
-                .filter(|typed| typed.is_number() || typed.is_boolean())
-                .into_iter()
-                .collect()
-        }
-        _ => Vec::new(),
+        Value::String(text) => match serde_json::from_str::<Value>(text) {
+            Ok(Value::Bool(flag)) => vec![Value::Bool(flag)],
+            Ok(Value::Number(number)) if value::is_tractable(number.as_str()) => {
+                vec![Value::Number(number)]
+            }
+            _ => Vec::new(),
+        },
+        Value::Null | Value::Array(_) | Value::Object(_) => Vec::new(),
     }
 }
 
+/// Each cut, and an integer and a fraction from each gap that has them.
 fn numbers(mut cuts: Vec<BigDecimal>) -> Vec<Value> {
     cuts.sort();
     cuts.dedup();
     let one = BigDecimal::from(1);
-    let floor = |number: &BigDecimal| number.with_scale_round(0, RoundingMode::Floor);
-    let middles: Vec<BigDecimal> = cuts
-        .windows(2)
-        .map(|pair| (&pair[0] + &pair[1]).half())
-        .collect();
+    let mut middles: Vec<BigDecimal> = Vec::new();
+    for pair in cuts.windows(2) {
+        middles.push((&pair[0] + &pair[1]).half());
+    }
+
     let mut numbers: Vec<BigDecimal> = middles.iter().map(floor).collect();
-    numbers.extend(cuts.iter().flat_map(|cut| {
-        [
-            cut.clone(),
-            floor(cut) + &one,
-            floor(cut),
-            floor(cut) - &one,
-        ]
-    }));
+    for cut in &cuts {
+        numbers.push(cut.clone());
+        numbers.push(floor(cut) + &one);
+        numbers.push(floor(cut));
+        numbers.push(floor(cut) - &one);
+    }
     numbers.push(one.clone());
-    // Each gap also needs a fraction, for schemas that tell integers from other numbers.
-    let above = cuts
-        .iter()
-        .zip(middles.iter().map(Some).chain([None]))
-        .map(|(cut, middle)| {
-            let near = (cut + floor(cut) + &one).half();
-            middle
-                .filter(|middle| **middle < near)
-                .cloned()
-                .unwrap_or(near)
+
+    // The fractions are for schemas that tell integers from other numbers. Each lies above a cut,
+    // and below both the next integer and the next cut.
+    for (index, cut) in cuts.iter().enumerate() {
+        let below_next_integer = (cut + floor(cut) + &one).half();
+        numbers.push(match middles.get(index) {
+            Some(middle) => below_next_integer.min(middle.clone()),
+            None => below_next_integer,
         });
-    numbers.extend(above.collect::<Vec<BigDecimal>>());
-    numbers.push(cuts.first().map(floor).unwrap_or_default() - one.half());
+    }
+    let lowest = cuts.first().map(floor).unwrap_or_default();
+    numbers.push(lowest - one.half());
+
     numbers.iter().map(value::number).collect()
+}
+
+fn floor(number: &BigDecimal) -> BigDecimal {
+    number.with_scale_round(0, RoundingMode::Floor)
 }

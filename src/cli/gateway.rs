@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use acc_reach::internal::{
-    self as reach, ApprovalsJson, Ledger, Policy, Result, Reviewer, ServeOptions,
+    self as reach, EventJson, Ledger, Policy, Resolution, Result, Reviewer, Ruling, ServeOptions,
 };
 use clap::{Args, Subcommand, ValueEnum};
 
@@ -78,9 +78,9 @@ pub enum Step {
         format: PlainFormat,
     },
     /// Let the agent make this call once
-    Approve(Ruling),
+    Approve(Answer),
     /// Refuse this call, through any tool
-    Deny(Ruling),
+    Deny(Answer),
     /// Record whether a write with an unknown outcome took effect
     Resolve {
         id: String,
@@ -93,7 +93,7 @@ pub enum Step {
 }
 
 #[derive(Args)]
-pub struct Ruling {
+pub struct Answer {
     id: String,
     /// Who decides
     #[arg(long, value_name = "NAME")]
@@ -117,37 +117,50 @@ pub enum AuditFormat {
 
 impl LedgerFile {
     fn path(&self, policy: &Policy) -> PathBuf {
-        self.ledger
-            .as_deref()
-            .map_or_else(|| Ledger::default_path(&policy.folder()), reach::absolute)
+        match &self.ledger {
+            Some(file) => reach::absolute(file),
+            None => Ledger::default_path(&policy.folder()),
+        }
     }
 }
 
-fn review(reviewer: &Reviewer<'_>, step: Step) -> Result<String> {
-    let shown = |found: ApprovalsJson, format: PlainFormat, human: fn(&ApprovalsJson) -> String| {
-        if format == PlainFormat::Json {
-            reach::pretty(&found)
-        } else {
-            human(&found)
+fn review(reviewer: &Reviewer<'_>, step: Step) -> Result<()> {
+    match step {
+        Step::List { all, format } => {
+            let found = if all {
+                reviewer.list_all()?
+            } else {
+                reviewer.list_pending()?
+            };
+            match format {
+                PlainFormat::Human => print(&found.overview()),
+                PlainFormat::Json => print(&reach::pretty(&found)),
+            }
         }
-    };
-    let rule = |Ruling { id, by, key }: Ruling, is_approved: bool| {
-        reviewer.decide(&id, is_approved, &by, key.as_deref())
-    };
-    Ok(match step {
-        Step::List { all, format } => shown(reviewer.list(all)?, format, ApprovalsJson::overview),
-        Step::Show { id, format } => shown(reviewer.show(&id)?, format, ApprovalsJson::details),
-        Step::Approve(ruling) => rule(ruling, true)
-            .map(|()| "Approved. The agent can now repeat the call, once.\n")?
-            .to_owned(),
-        Step::Deny(ruling) => rule(ruling, false)
-            .map(|()| "Refused. Until that expires, other calls in its scope need approval.\n")?
-            .to_owned(),
-        Step::Resolve { id, outcome, by } => reviewer
-            .resolve(&id, outcome == Outcome::Applied, &by)
-            .map(|()| "Resolved. The same call is no longer blocked.\n")?
-            .to_owned(),
-    })
+        Step::Show { id, format } => {
+            let found = reviewer.show(&id)?;
+            match format {
+                PlainFormat::Human => print(&found.details()),
+                PlainFormat::Json => print(&reach::pretty(&found)),
+            }
+        }
+        Step::Approve(Answer { id, by, key }) => {
+            reviewer.decide(&id, Ruling::Approve, &by, key.as_deref())?;
+            print("Approved. The agent can now repeat the call, once.\n")
+        }
+        Step::Deny(Answer { id, by, key }) => {
+            reviewer.decide(&id, Ruling::Deny, &by, key.as_deref())?;
+            print("Refused. Until that expires, other calls in its scope need approval.\n")
+        }
+        Step::Resolve { id, outcome, by } => {
+            let resolution = match outcome {
+                Outcome::Applied => Resolution::Applied,
+                Outcome::NotApplied => Resolution::NotApplied,
+            };
+            reviewer.resolve(&id, resolution, &by)?;
+            print("Resolved. The same call is no longer blocked.\n")
+        }
+    }
 }
 
 fn serve(global: &Global, args: &Serve) -> Result<()> {
@@ -181,11 +194,15 @@ pub fn run(global: &Global, command: Command) -> Result<Exit> {
                 ledger: Ledger::open(&ledger.path(&policy))?,
                 policy: &policy,
             };
-            print(&review(&reviewer, step)?)?;
+            review(&reviewer, step)?;
         }
         Command::Audit { format, ledger } => {
             let ledger = Ledger::open(&ledger.path(&global.policy()?))?;
-            reach::audit(&ledger, format == AuditFormat::Jsonl, &mut print)?;
+            let line = match format {
+                AuditFormat::Human => EventJson::human_line,
+                AuditFormat::Jsonl => EventJson::json_line,
+            };
+            reach::audit(&ledger, line, &mut print)?;
         }
     }
     Ok(Exit::Fine)

@@ -1,4 +1,5 @@
-//! Results go to standard output, all else to standard error, and files are written whole or not at all.
+//! Results go to standard output, and all else to standard error. Files are written whole or not
+//! at all.
 
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
@@ -31,16 +32,17 @@ impl From<Exit> for ExitCode {
 }
 
 pub fn screen(stream: &impl IsTerminal) -> Screen {
-    let is_set = |name: &str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-    let wants_colour =
-        !is_set("NO_COLOR") && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
-    let size = stream
-        .is_terminal()
-        .then(terminal_size::terminal_size)
-        .flatten();
+    if !stream.is_terminal() {
+        return Screen {
+            has_colour: false,
+            columns: None,
+        };
+    }
+    let refuses_colour = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+    let is_dumb = std::env::var_os("TERM").is_some_and(|term| term == "dumb");
     Screen {
-        has_colour: stream.is_terminal() && wants_colour,
-        columns: size.map(|(width, _)| width.0.into()),
+        has_colour: !refuses_colour && !is_dumb,
+        columns: terminal_size::terminal_size().map(|(width, _)| width.0.into()),
     }
 }
 
@@ -72,46 +74,59 @@ pub fn show_findings(findings: &[Diagnostic]) {
     to_stderr(&snippet::findings(findings, screen(&io::stderr())));
 }
 
-fn stage(path: &Path, text: &str) -> io::Result<Option<(NamedTempFile, PathBuf)>> {
-    let existing = path.metadata().ok();
-    if existing.as_ref().is_some_and(|file| !file.is_file()) {
-        // A device or a pipe cannot be replaced, only written to.
-        return std::fs::write(path, text).map(|()| None);
-    }
-    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    let folder = path.parent().unwrap_or(&path);
+/// A file that is written in full, and waits beside the place that it will take.
+struct Staged {
+    file: NamedTempFile,
+    place: PathBuf,
+}
+
+fn stage(path: &Path, text: &str) -> io::Result<Staged> {
+    let place = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let folder = place.parent().unwrap_or(&place);
     std::fs::create_dir_all(folder)?;
+
     let mut builder = tempfile::Builder::new();
+    // A temporary file would otherwise be private to its owner.
     #[cfg(unix)]
-    builder.permissions(existing.map_or_else(
-        || std::os::unix::fs::PermissionsExt::from_mode(0o666),
-        |file| file.permissions(),
-    ));
+    builder.permissions(match path.metadata() {
+        Ok(existing) => existing.permissions(),
+        Err(_) => std::os::unix::fs::PermissionsExt::from_mode(0o666),
+    });
     let mut file = builder.tempfile_in(folder)?;
     file.write_all(text.as_bytes())?;
-    Ok(Some((file, path)))
+    Ok(Staged { file, place })
+}
+
+fn cannot_write(path: &Path, error: &io::Error) -> Failure {
+    Failure::new(
+        format!("cannot write {}: {error}", path.display()),
+        "check the folder, its permissions and the disk",
+    )
 }
 
 /// Writes every file beside its place first, so that a full disk changes none of them.
 pub fn write_files<'a>(files: impl IntoIterator<Item = (&'a Path, &'a str)>) -> Result<()> {
-    let fail = |path: &Path, error: &io::Error| {
-        Failure::new(
-            format!("cannot write {}: {error}", path.display()),
-            "check the folder, its permissions and the disk",
-        )
-    };
-    let staged: Result<Vec<_>> = files
-        .into_iter()
-        .map(|(path, text)| stage(path, text).map_err(|error| fail(path, &error)))
-        .collect();
-    staged?.into_iter().flatten().try_for_each(|(file, path)| {
-        file.persist(&path)
-            .map(drop)
-            .map_err(|error| fail(&path, &error.error))
-    })
+    let mut staged: Vec<Staged> = Vec::new();
+    for (path, text) in files {
+        let fail = |error: io::Error| cannot_write(path, &error);
+        if path.exists() && !path.is_file() {
+            // A device or a pipe cannot be replaced, only written to.
+            std::fs::write(path, text).map_err(fail)?;
+        } else {
+            staged.push(stage(path, text).map_err(fail)?);
+        }
+    }
+    for Staged { file, place } in staged {
+        if let Err(failed) = file.persist(&place) {
+            return Err(cannot_write(&place, &failed.error));
+        }
+    }
+    Ok(())
 }
 
 pub fn print_or_write(path: Option<&Path>, result: &str) -> Result<()> {
-    path.filter(|path| *path != Path::new("-"))
-        .map_or_else(|| print(result), |path| write_files([(path, result)]))
+    match path {
+        Some(path) if path != Path::new("-") => write_files([(path, result)]),
+        _ => print(result),
+    }
 }

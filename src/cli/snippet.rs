@@ -1,8 +1,10 @@
 //! Findings with their source line, drawn by miette.
 //!
-//! miette is given only a short window of one line. It is slow on a large file, and fails past column 65,535.
+//! miette is given only a short window of one line. It is slow on a large file, and fails past
+//! column 65,535.
 
 use std::fmt::{self, Display};
+use std::ops::Range;
 
 use acc_reach::internal::{Diagnostic, Failure, Location, Severity, inert};
 use miette::{
@@ -32,44 +34,54 @@ struct Window {
     column: usize,
 }
 
+/// The bytes of a line that are shown, and those among them that are underlined.
+struct Cut {
+    shown: Range<usize>,
+    marked: Range<usize>,
+}
+
+/// A line that wrapped would part from its underline, so it is cut to the screen.
+fn cut(location: &Location, line: &Range<usize>, screen: Screen) -> Cut {
+    let text = &location.file.text;
+    let width = match screen.columns {
+        Some(columns) => columns.saturating_sub(MARGINS).max(20),
+        None => 3 * WINDOW,
+    };
+
+    let start = location.span.start;
+    let furthest_end = line.end.min(start + WINDOW.min(width));
+    let end = text.floor_char_boundary(location.span.end.min(furthest_end));
+    let end = end.max(start);
+
+    // What follows the mark takes at most half of the room, unless little comes before it.
+    let room = width - (end - start);
+    let kept_for_trail = line.end.saturating_sub(end).min(room / 2);
+    let lead = (room - kept_for_trail).min(WINDOW);
+    let from = text.ceil_char_boundary(start.saturating_sub(lead).max(line.start));
+    let trail = (room - start.saturating_sub(from)).min(WINDOW);
+    let to = text.floor_char_boundary((end + trail).min(line.end));
+    Cut {
+        shown: from..to.max(end),
+        marked: start..end,
+    }
+}
+
 impl Window {
-    /// A line that wrapped would part from its underline, so it is cut to the screen.
     fn around(location: &Location, screen: Screen) -> Window {
-        let (text, start) = (&location.file.text, location.span.start);
-        let line = location.file.line_around(start);
-        let width = screen.columns.map_or(3 * WINDOW, |columns| {
-            columns.saturating_sub(MARGINS).max(20)
-        });
-        let end = text
-            .floor_char_boundary(
-                location
-                    .span
-                    .end
-                    .min(line.end)
-                    .min(start + WINDOW.min(width)),
-            )
-            .max(start);
-        let room = width - (end - start);
-        let lead = (room - line.end.saturating_sub(end).min(room / 2)).min(WINDOW);
-        let from = text.ceil_char_boundary(start.saturating_sub(lead).max(line.start));
-        let trail = (room - start.saturating_sub(from)).min(WINDOW);
-        let to = text
-            .floor_char_boundary((end + trail).min(line.end))
-            .max(end);
-        let cut = |is_cut: bool| if is_cut { "…" } else { "" };
-        let (before, marked) = (
-            inert(&format!("{}{}", cut(from > line.start), &text[from..start])),
-            inert(&text[start..end]),
-        );
-        let shown = inert(&format!(
-            "{before}{marked}{}{}",
-            &text[end..to],
-            cut(to < line.end)
-        ));
-        let (first, last) = (
-            shown.floor_char_boundary(before.len()),
-            shown.floor_char_boundary(before.len() + marked.len()),
-        );
+        let text = &location.file.text;
+        let line = location.file.line_around(location.span.start);
+        let Cut { shown, marked } = cut(location, &line, screen);
+        let opening = if shown.start > line.start { "…" } else { "" };
+        let closing = if shown.end < line.end { "…" } else { "" };
+
+        // Escaping changes lengths, so the mark is measured after it.
+        let before = inert(&format!("{opening}{}", &text[shown.start..marked.start]));
+        let after = &text[marked.end..shown.end];
+        let marked = inert(&text[marked]);
+        let shown = inert(&format!("{before}{marked}{after}{closing}"));
+        let first = shown.floor_char_boundary(before.len());
+        let last = shown.floor_char_boundary(before.len() + marked.len());
+
         let position = location.start();
         Window {
             name: inert(&location.file.name),
@@ -119,17 +131,14 @@ impl std::error::Error for Shown {}
 
 impl miette::Diagnostic for Shown {
     fn code<'a>(&'a self) -> Option<Box<dyn Display + 'a>> {
-        self.code
-            .as_ref()
-            .map(|code| Box::new(code) as Box<dyn Display>)
+        Some(Box::new(self.code.as_ref()?))
     }
 
     fn severity(&self) -> Option<miette::Severity> {
-        Some(if self.severity == Severity::Error {
-            miette::Severity::Error
-        } else {
-            miette::Severity::Warning
-        })
+        match self.severity {
+            Severity::Error => Some(miette::Severity::Error),
+            Severity::Warning => Some(miette::Severity::Warning),
+        }
     }
 
     fn help<'a>(&'a self) -> Option<Box<dyn Display + 'a>> {
@@ -147,65 +156,71 @@ impl miette::Diagnostic for Shown {
     }
 }
 
-fn draw(
-    code: Option<String>,
-    severity: Severity,
-    (message, help): (&str, &str),
-    location: Option<&Location>,
-    screen: Screen,
-) -> String {
-    let theme = if screen.has_colour {
-        GraphicalTheme::unicode()
-    } else {
-        GraphicalTheme::unicode_nocolor()
-    };
-    let window = location.map(|location| Window::around(location, screen));
-    // An empty line has nothing to point at, so its place goes into the message.
-    let place = location.filter(|location| {
-        !location.file.text.is_empty() || !message.contains(&location.file.name)
-    });
-    let place = place
-        .filter(|_| window.as_ref().is_some_and(|window| window.text.is_empty()))
-        .map(|location| format!("{location}: "))
-        .unwrap_or_default();
-    let shown = Shown {
-        code,
-        severity,
-        message: inert(&(place + message)),
-        help: inert(help),
-        window: window.filter(|window| !window.text.is_empty()),
-    };
-    let mut text = String::new();
-    // Wrapping could start a line with the user's text, which a CI runner might obey.
-    _ = GraphicalReportHandler::new_themed(theme)
-        .with_wrap_lines(false)
-        .with_links(false)
-        .render_report(&mut text, &shown);
-    text.replacen("\n\n", "\n", usize::from(shown.code.is_some()))
+impl Shown {
+    fn error(message: &str, help: &str) -> Shown {
+        Shown {
+            code: None,
+            severity: Severity::Error,
+            message: inert(message),
+            help: inert(help),
+            window: None,
+        }
+    }
+
+    fn point_at(&mut self, location: &Location, screen: Screen) {
+        let window = Window::around(location, screen);
+        if !window.text.is_empty() {
+            self.window = Some(window);
+            return;
+        }
+        // An empty line has nothing to point at, so its place goes into the message.
+        let file = &location.file;
+        let is_placed = file.text.is_empty() && self.message.contains(&file.name);
+        if !is_placed {
+            self.message = inert(&format!("{location}: {}", self.message));
+        }
+    }
+
+    fn draw(&self, screen: Screen) -> String {
+        let theme = if screen.has_colour {
+            GraphicalTheme::unicode()
+        } else {
+            GraphicalTheme::unicode_nocolor()
+        };
+        let mut text = String::new();
+        // Wrapping could start a line with the user's text, which a CI runner might obey.
+        _ = GraphicalReportHandler::new_themed(theme)
+            .with_wrap_lines(false)
+            .with_links(false)
+            .render_report(&mut text, self);
+        text
+    }
 }
 
 pub fn failure(failure: &Failure, screen: Screen) -> String {
-    draw(
-        None,
-        Severity::Error,
-        (&failure.message, &failure.help),
-        failure.location.as_ref(),
-        screen,
-    )
+    let mut shown = Shown::error(&failure.message, &failure.help);
+    if let Some(location) = &failure.location {
+        shown.point_at(location, screen);
+    }
+    shown.draw(screen)
 }
 
 pub fn findings(findings: &[Diagnostic], screen: Screen) -> String {
-    let one = |finding: &Diagnostic| {
+    let mut text = String::new();
+    for finding in findings {
         let code = format!("{}[{}]", finding.severity.name(), finding.rule.id());
-        draw(
-            Some(code),
-            finding.severity,
-            (&finding.message, &finding.help),
-            Some(&finding.location),
-            screen,
-        ) + "\n"
-    };
-    findings.iter().map(one).collect()
+        let mut shown = Shown {
+            code: Some(code),
+            severity: finding.severity,
+            ..Shown::error(&finding.message, &finding.help)
+        };
+        shown.point_at(&finding.location, screen);
+
+        // The blank line goes between findings, and not under each one's code.
+        text += &shown.draw(screen).replacen("\n\n", "\n", 1);
+        text.push('\n');
+    }
+    text
 }
 
 #[cfg(test)]

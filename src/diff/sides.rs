@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Failure, Result, Rule};
 use crate::policy::{Policy, SpecEntry};
-use crate::project::{self, FILE_NAMES, Project};
+use crate::project::{self, FILE_NAMES, Project, SpecFile};
 use crate::source::{Disk, Readable, Repository, Revision, STDIN, Store, absolute};
 
 /// A larger file is taken for a spec without a look inside, so that it is not parsed twice.
@@ -315,16 +315,16 @@ impl Side {
         if matches!(other.content, Content::Nothing) {
             return Ok(Vec::new());
         }
-        let theirs = project::entries(other.store.as_ref(), policy, other.spec())?;
-        if !theirs.iter().any(|(_, entry)| project::has_settings(entry)) {
+        let theirs = project::entries(other.store.as_ref(), policy, other.spec());
+        if !theirs.iter().any(SpecFile::has_settings) {
             return Ok(Vec::new());
         }
-        let own = project::entries(self.store.as_ref(), policy, Some(spec))?;
+        let own = project::entries(self.store.as_ref(), policy, Some(spec));
         if !own.is_empty() {
             return Ok(Vec::new());
         }
 
-        if theirs.iter().any(|(path, _)| *path != theirs[0].0) {
+        if theirs.iter().any(|file| file.path != theirs[0].path) {
             let name = self.store.name(spec);
             return Err(Failure::new(
                 format!("it is unclear which of the project's specs {name} replaces"),
@@ -332,7 +332,7 @@ impl Side {
             ));
         }
         let mut entries: Vec<SpecEntry> = Vec::new();
-        for (_, mut entry) in theirs {
+        for SpecFile { mut entry, .. } in theirs {
             entry.path = spec.to_string_lossy().into_owned();
             entries.push(entry);
         }

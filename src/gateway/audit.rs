@@ -6,9 +6,11 @@ use serde_json::{Map, Value};
 
 use super::ledger::{Event, Ledger, Who};
 use crate::diagnostic::Result;
-use crate::text;
+use crate::openapi::scalar;
+use crate::{schema, text};
 
-/// Endings of argument names whose values are credentials, even in a tool that is not marked sensitive.
+/// Endings of argument names whose values are credentials, even in a tool that is not marked
+/// sensitive.
 const SECRET_NAMES: [&str; 7] = [
     "password",
     "passphrase",
@@ -45,90 +47,104 @@ pub(super) struct WhoJson {
 }
 
 impl From<Who> for WhoJson {
-    fn from(
-        Who {
-            route,
-            subject,
-            tenant,
-            tool,
-            action,
-        }: Who,
-    ) -> WhoJson {
+    fn from(who: Who) -> WhoJson {
         WhoJson {
-            route,
-            subject,
-            tenant,
-            tool,
-            action,
+            route: who.route,
+            subject: who.subject,
+            tenant: who.tenant,
+            tool: who.tool,
+            action: who.action,
         }
     }
 }
 
 impl WhoJson {
     pub fn caller(&self) -> String {
-        let tenant = self
-            .tenant
-            .as_ref()
-            .map(|tenant| format!(" of {tenant}"))
-            .unwrap_or_default();
-        format!(
-            "{}{tenant}",
-            self.subject.as_deref().unwrap_or("(anonymous)")
-        )
+        let subject = self.subject.as_deref().unwrap_or("(anonymous)");
+        match &self.tenant {
+            Some(tenant) => format!("{subject} of {tenant}"),
+            None => subject.to_owned(),
+        }
     }
 }
 
 pub(super) fn time(milliseconds: i64) -> String {
-    jiff::Timestamp::from_millisecond(milliseconds)
-        .map(|time| format!("{time:.3}"))
-        .unwrap_or_default()
+    match jiff::Timestamp::from_millisecond(milliseconds) {
+        Ok(time) => format!("{time:.3}"),
+        Err(_) => String::new(),
+    }
 }
 
+fn is_secret(name: &str) -> bool {
+    let name = text::fold(name);
+    SECRET_NAMES.iter().any(|ending| name.ends_with(ending))
+}
+
+/// Arguments as the trail keeps them: with credentials redacted, and long text cut.
 pub(super) fn without_secrets(arguments: Value) -> Value {
-    let is_secret = |name: &str| {
-        SECRET_NAMES
-            .iter()
-            .any(|ending| text::fold(name).ends_with(ending))
-    };
     match arguments {
-        Value::Object(members) => members
-            .into_iter()
-            .map(|(name, value)| {
+        Value::Object(members) => {
+            let mut kept = Map::new();
+            for (name, value) in members {
                 if is_secret(&name) {
-                    (name, "[redacted]".into())
+                    kept.insert(name, "[redacted]".into());
                 } else {
-                    (name, without_secrets(value))
+                    kept.insert(name, without_secrets(value));
                 }
-            })
-            .collect(),
+            }
+            Value::Object(kept)
+        }
         Value::Array(items) => items.into_iter().map(without_secrets).collect(),
         Value::String(long) => text::clip(&long, 1000).into(),
-        other => other,
+        Value::Null | Value::Bool(_) | Value::Number(_) => arguments,
+    }
+}
+
+/// The details that a line for people shows, each with the words that go before it.
+const SHOWN_DETAILS: [(&str, &str); 6] = [
+    ("outcome", ""),
+    ("status", "HTTP "),
+    ("by", "by "),
+    ("approval", ""),
+    ("call", ""),
+    ("arguments", ""),
+];
+
+impl From<Event> for EventJson {
+    fn from(event: Event) -> EventJson {
+        EventJson {
+            sequence: event.sequence,
+            time: time(event.at),
+            event: event.event.to_string(),
+            who: event.who.into(),
+            detail: schema::into_keywords(event.detail),
+        }
     }
 }
 
 impl EventJson {
-    fn line(&self) -> String {
-        let field = |name: &str| self.detail.get(name).map(crate::openapi::scalar);
-        let what = field("decision")
-            .map(|verdict| verdict.to_uppercase())
-            .unwrap_or_else(|| self.event.clone());
-        let codes = self
-            .detail
-            .get("reasons")
-            .and_then(Value::as_array)
-            .into_iter()
-            .flatten()
-            .filter_map(|reason| reason["code"].as_str().map(str::to_owned));
-        let notes = [
-            field("outcome"),
-            field("status").map(|status| format!("HTTP {status}")),
-            field("by").map(|name| format!("by {name}")),
-            field("approval"),
-            field("call"),
-            field("arguments"),
-        ];
-        let notes: Vec<String> = codes.chain(notes.into_iter().flatten()).collect();
+    pub fn json_line(&self) -> String {
+        serde_json::to_string(self).unwrap_or_default()
+    }
+
+    pub fn human_line(&self) -> String {
+        let what = match self.detail.get("decision") {
+            Some(verdict) => scalar(verdict).to_uppercase(),
+            None => self.event.clone(),
+        };
+
+        let mut notes: Vec<String> = Vec::new();
+        if let Some(Value::Array(reasons)) = self.detail.get("reasons") {
+            for reason in reasons {
+                notes.extend(reason["code"].as_str().map(str::to_owned));
+            }
+        }
+        for (name, lead) in SHOWN_DETAILS {
+            if let Some(detail) = self.detail.get(name) {
+                notes.push(format!("{lead}{}", scalar(detail)));
+            }
+        }
+
         text::inert(&format!(
             "{}  {what:8}  {} for {} on {}: {}",
             self.time,
@@ -143,38 +159,21 @@ impl EventJson {
 /// Hands the trail to `write` a page at a time, oldest first.
 pub fn audit(
     ledger: &Ledger,
-    is_json: bool,
+    line: fn(&EventJson) -> String,
     write: &mut dyn FnMut(&str) -> Result<()>,
 ) -> Result<()> {
-    let mut sequence = 0;
+    let mut last_seen = 0;
     loop {
-        let page = ledger.events_after(sequence)?;
-        let Some(last) = page.last() else {
+        let events = ledger.events_after(last_seen)?;
+        if events.is_empty() {
             return Ok(());
-        };
-        sequence = last.sequence;
-        let lines = page.into_iter().map(
-            |Event {
-                 sequence,
-                 at,
-                 event,
-                 who,
-                 detail,
-             }| {
-                let event = EventJson {
-                    sequence,
-                    time: time(at),
-                    event: event.to_string(),
-                    who: who.into(),
-                    detail: crate::schema::into_keywords(detail),
-                };
-                (if is_json {
-                    serde_json::to_string(&event).unwrap_or_default()
-                } else {
-                    event.line()
-                }) + "\n"
-            },
-        );
-        write(&lines.collect::<String>())?;
+        }
+        let mut page = String::new();
+        for event in events {
+            last_seen = event.sequence;
+            page += &line(&event.into());
+            page.push('\n');
+        }
+        write(&page)?;
     }
 }

@@ -36,12 +36,23 @@ fn read_key<K, E: Display>(
 }
 
 pub(super) fn private_key(path: &Path) -> Result<SigningKey> {
-    read_key(
-        path,
-        "private",
-        SigningKey::from_pkcs8_pem,
-        "make one with `openssl genpkey -algorithm ed25519 -out FILE`",
-    )
+    let help = "make one with `openssl genpkey -algorithm ed25519 -out FILE`";
+    read_key(path, "private", SigningKey::from_pkcs8_pem, help)
+}
+
+fn public_key(path: &Path) -> Result<VerifyingKey> {
+    let help = "make it with `openssl pkey -pubout -in PRIVATE -out FILE`";
+    read_key(path, "public", VerifyingKey::from_public_key_pem, help)
+}
+
+/// The signature of `text`, in base64url.
+fn signature(key: &SigningKey, text: &str) -> String {
+    URL_SAFE_NO_PAD.encode(key.sign(text.as_bytes()).to_bytes())
+}
+
+fn read_signature(encoded: &str) -> Option<Signature> {
+    let bytes = URL_SAFE_NO_PAD.decode(encoded).ok()?;
+    Signature::from_slice(&bytes).ok()
 }
 
 /// What an approver signs. It names one approval of one action, until one time.
@@ -58,44 +69,56 @@ fn statement(approval: &Approval) -> String {
 }
 
 pub(super) fn sign(key: &SigningKey, approval: &Approval) -> String {
-    URL_SAFE_NO_PAD.encode(key.sign(statement(approval).as_bytes()).to_bytes())
+    signature(key, &statement(approval))
 }
 
-/// Public keys by name. With none, approvals need no signature.
-pub(super) struct Approvers(pub BTreeMap<String, VerifyingKey>);
+/// The people whom the project lets approve calls. With none, approvals need no signature.
+pub(super) struct Approvers {
+    keys: BTreeMap<String, VerifyingKey>,
+}
 
 impl Approvers {
     pub fn load(settings: &GatewaySettings, folder: &Path) -> Result<Approvers> {
-        let read = |file: &String| {
-            read_key(
-                &folder.join(file),
-                "public",
-                VerifyingKey::from_public_key_pem,
-                "make it with `openssl pkey -pubout -in PRIVATE -out FILE`",
-            )
-        };
-        settings
-            .approvers
-            .iter()
-            .map(|(name, approver)| Ok((name.clone(), read(&approver.key_file)?)))
-            .collect::<Result<_>>()
-            .map(Approvers)
+        let mut keys = BTreeMap::new();
+        for (name, approver) in &settings.approvers {
+            keys.insert(name.clone(), public_key(&folder.join(&approver.key_file))?);
+        }
+        Ok(Approvers { keys })
     }
 
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        self.keys.keys()
+    }
+
+    /// Whether someone who gives this name and key may approve.
+    pub fn admit(&self, name: &str, key: Option<&SigningKey>) -> bool {
+        if self.keys.is_empty() {
+            return true;
+        }
+        match key {
+            Some(key) => self.keys.get(name) == Some(&key.verifying_key()),
+            None => false,
+        }
+    }
+
+    /// Whether an approval from the ledger bears the signature that it needs.
     pub fn vouch_for(&self, approval: &Approval) -> bool {
-        let verified = || {
-            let signature =
-                Signature::from_slice(&URL_SAFE_NO_PAD.decode(approval.signature.as_ref()?).ok()?)
-                    .ok()?;
-            self.0
-                .get(approval.decided_by.as_ref()?)?
-                .verify_strict(statement(approval).as_bytes(), &signature)
-                .ok()
-        };
-        self.0.is_empty() || verified().is_some()
+        if self.keys.is_empty() {
+            return true;
+        }
+        if let Some(name) = &approval.decided_by
+            && let Some(key) = self.keys.get(name)
+            && let Some(encoded) = &approval.signature
+            && let Some(signature) = read_signature(encoded)
+        {
+            let statement = statement(approval);
+            return key.verify_strict(statement.as_bytes(), &signature).is_ok();
+        }
+        false
     }
 }
 
+/// Signs what the gateway tells the API about each request.
 pub(super) struct Asserter {
     key: SigningKey,
     ttl_seconds: u64,
@@ -112,21 +135,16 @@ impl Asserter {
     /// A JSON Web Token with these claims, the issuer and the times.
     pub fn token(&self, mut claims: Value) -> String {
         let now = jiff::Timestamp::now().as_second();
-        (claims["iss"], claims["iat"], claims["exp"]) = (
-            "reach".into(),
-            now.into(),
-            now.saturating_add_unsigned(self.ttl_seconds).into(),
-        );
-        claims
-            .as_object_mut()
-            .into_iter()
-            .for_each(|claims| claims.retain(|_, claim| !claim.is_null()));
-        let signed = [json!({"alg": "EdDSA", "typ": "JWT"}), claims]
-            .map(|part| URL_SAFE_NO_PAD.encode(part.to_string()))
-            .join(".");
-        format!(
-            "{signed}.{}",
-            URL_SAFE_NO_PAD.encode(self.key.sign(signed.as_bytes()).to_bytes())
-        )
+        claims["iss"] = "reach".into();
+        claims["iat"] = now.into();
+        claims["exp"] = now.saturating_add_unsigned(self.ttl_seconds).into();
+        if let Value::Object(members) = &mut claims {
+            members.retain(|_, claim| !claim.is_null());
+        }
+
+        let header = URL_SAFE_NO_PAD.encode(json!({"alg": "EdDSA", "typ": "JWT"}).to_string());
+        let payload = URL_SAFE_NO_PAD.encode(claims.to_string());
+        let signed = format!("{header}.{payload}");
+        format!("{signed}.{}", signature(&self.key, &signed))
     }
 }

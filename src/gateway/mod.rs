@@ -8,6 +8,7 @@ mod audit;
 mod authorizer;
 mod keys;
 mod ledger;
+mod listing;
 mod mcp;
 mod payload;
 mod request;
@@ -31,10 +32,11 @@ use answer::Answer;
 pub use audit::{EventJson, audit};
 use authorizer::Authorizer;
 use keys::{Approvers, Asserter};
-pub use ledger::Ledger;
 use ledger::{Admission, Attempt, Who};
+pub use ledger::{Ledger, Resolution, Ruling};
+pub use listing::ApprovalsJson;
 use request::Request;
-pub use review::{ApprovalsJson, Reviewer};
+pub use review::Reviewer;
 use upstream::Upstreams;
 
 pub struct Options<'a> {

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::Report;
 use crate::diagnostic::{Diagnostic, Rule, Severity};
-use crate::sarif::{self, SarifResult, SarifRule};
+use crate::sarif::{self, Run, SarifResult, SarifRule};
 use crate::source::repository_path;
 use crate::{text, value};
 
@@ -107,8 +107,12 @@ pub fn sarif(report: &Report) -> String {
     }
 
     let mut findings = report.diagnostics.iter();
-    let is_complete = findings.all(|finding| finding.rule != Rule::UnreadableDocument);
-    sarif::log(&rules, &results, is_complete)
+    let run = if findings.any(|finding| finding.rule == Rule::UnreadableDocument) {
+        Run::Incomplete
+    } else {
+        Run::Complete
+    };
+    sarif::log(&rules, &results, run)
 }
 
 pub fn github(report: &Report) -> String {

@@ -129,7 +129,7 @@ impl Domain {
             return false;
         }
         match &self.values {
-            Some(values) => value::holds(values, candidate),
+            Some(values) => value::contains(values, candidate),
             None => true,
         }
     }

@@ -82,7 +82,7 @@
 - name: declaring a readOnly name in another case lets it through
   both: {body: {properties: {user: {type: object, properties: {id: {type: string, readOnly: true}}}}}}
   head: {body: {properties: {user: {properties: {ID: {type: string}}}}}}
-  kinds: [argument-added, guard-dropped]
+  kinds: [guard-dropped, argument-tightened]
   frees: {user: {ID: x}}
 
 - name: a pattern that blocked one input is gone, though another input still has it
