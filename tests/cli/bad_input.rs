@@ -240,14 +240,21 @@ fn a_full_disk_is_an_error_and_leaves_no_half_file() {
 
 #[test]
 fn a_fault_deep_in_a_recursive_union_is_denied_at_once() {
-    let branch = |op: &str| json!({"required": ["op"], "properties": {"op": {"const": op}, "args": {"items": {"$ref": "#/F"}}}});
+    let branch = |op: &str| {
+        let properties = json!({"op": {"const": op}, "args": {"items": {"$ref": "#/F"}}});
+        json!({"required": ["op"], "properties": properties})
+    };
+    let project = json!({
+        "body": {"properties": {"f": {"$ref": "#/F"}}},
+        "doc": {"F": {"oneOf": [branch("and"), branch("or"), branch("not")]}},
+    });
     let folder = Folder::new();
-    folder.lay_out("", &json!({"body": {"properties": {"f": {"$ref": "#/F"}}}, "doc": {"F": {"oneOf": [branch("and"), branch("or"), branch("not")]}}}));
+    folder.lay_out("", &project);
     for (leaf, code) in [("or", 0), ("nand", 1)] {
-        let filter = (0..60).fold(
-            json!({"op": leaf}),
-            |inner, _| json!({"op": "not", "args": [inner]}),
-        );
+        let mut filter = json!({"op": leaf});
+        for _ in 0..60 {
+            filter = json!({"op": "not", "args": [filter]});
+        }
         folder.write("call.json", json!({"f": filter}).to_string());
         capped(&folder, "check --route r --tool act --args @call.json").exits(code);
     }

@@ -14,9 +14,11 @@ fn assert_reasons(case: &str, flags: &str, rows: &[(&str, &str)]) {
     }
 }
 
+/// A tool whose body has the one property `v`, with a condition on it.
 fn when(schema: &str, condition: &str) -> String {
     format!(
-        "body: {{properties: {{v: {schema}}}}}, acc: {{approval: {{when: [{{param: v, {condition}}}]}}}}"
+        "body: {{properties: {{v: {schema}}}}},
+         acc: {{approval: {{when: [{{param: v, {condition}}}]}}}}"
     )
 }
 
@@ -82,7 +84,9 @@ fn leaving_an_argument_out_never_weakens_a_rule() {
 
 #[test]
 fn a_condition_cannot_be_slipped_past() {
-    let case = "body: {anyOf: [{properties: {force: {type: boolean}}, required: [force]}, {}]}, acc: {approval: {when: [{param: force, op: '==', value: true}]}}";
+    let case = "
+        body: {anyOf: [{properties: {force: {type: boolean}}, required: [force]}, {}]},
+        acc: {approval: {when: [{param: force, op: '==', value: true}]}}";
     assert_reasons(
         case,
         "",
@@ -100,7 +104,10 @@ fn a_condition_cannot_be_slipped_past() {
             (r#"{"body": [{"force": true}]}"#, "condition-undecided"),
         ],
     );
-    let spread = "params: [{name: n, in: query, schema: {type: integer}}, {name: filter, in: query, schema: {type: object}}]";
+    let spread = "params: [
+        {name: n, in: query, schema: {type: integer}},
+        {name: filter, in: query, schema: {type: object}}
+    ]";
     assert_reasons(
         spread,
         "",
@@ -113,8 +120,14 @@ fn a_condition_cannot_be_slipped_past() {
 
 #[test]
 fn bound_inputs_come_only_from_the_caller() {
-    let case = "params: [{name: X-Tenant-Id, in: header, schema: {type: integer}}, {name: f, in: query, schema: {type: object}}], body: {type: object},
-        route: {bind: {tenant_id: tenant}}, acc: {approval: {when: [{param: x-tenant-id, op: '==', value: 7}]}}";
+    let case = "
+        params: [
+          {name: X-Tenant-Id, in: header, schema: {type: integer}},
+          {name: f, in: query, schema: {type: object}}
+        ],
+        body: {type: object},
+        acc: {approval: {when: [{param: x-tenant-id, op: '==', value: 7}]}},
+        route: {bind: {tenant_id: tenant}}";
     let given = [
         r#"{"tenant_id": 1}"#,
         r#"{"X-Tenant-Id": 1}"#,
@@ -138,7 +151,13 @@ fn bound_inputs_come_only_from_the_caller() {
 
 #[test]
 fn a_path_value_stays_in_its_segment() {
-    let case = "path: '/things/{id}', params: [{name: id, in: path, schema: {type: string}}, {name: Note, in: header, schema: {}}], doc: {paths: {/things/purge: {get: {}}, '/things/{id}/wipe': {post: {}}}}";
+    let case = "
+        path: '/things/{id}',
+        params: [
+          {name: id, in: path, schema: {type: string}},
+          {name: Note, in: header, schema: {}}
+        ],
+        doc: {paths: {/things/purge: {get: {}}, '/things/{id}/wipe': {post: {}}}}";
     let id = |id: &str| format!(r#"{{"id": "{id}"}}"#);
     for (value, code) in [
         ("a/b", "allowed"),
@@ -244,7 +263,8 @@ fn the_action_covers_the_meaning_of_a_call() {
 fn a_value_is_judged_as_the_server_will_read_it() {
     let case = |parameter: &str, condition: &str| {
         format!(
-            "params: [{{name: v, {parameter}}}], acc: {{approval: {{when: [{{param: v, {condition}}}]}}}}"
+            "params: [{{name: v, {parameter}}}],
+             acc: {{approval: {{when: [{{param: v, {condition}}}]}}}}"
         )
     };
     let mode = case(
@@ -276,7 +296,10 @@ fn a_value_is_judged_as_the_server_will_read_it() {
         &[(r#"{"body": {"t[0]": 1}}"#, "bound-input")],
     );
 
-    let path = "path: '/o/{id}', params: [{name: id, in: path, schema: {}}], doc: {paths: {'/o/a%20b': {get: {}}, /o/purge: {$ref: gone.yaml}}}";
+    let path = "
+        path: '/o/{id}',
+        params: [{name: id, in: path, schema: {}}],
+        doc: {paths: {'/o/a%20b': {get: {}}, /o/purge: {$ref: gone.yaml}}}";
     assert_reasons(
         path,
         "",
@@ -306,7 +329,8 @@ fn a_read_only_property_under_a_test_is_withheld() {
 fn outside_json_a_value_is_judged_by_its_text() {
     let case = |schema: &str, condition: &str| {
         format!(
-            "params: [{{name: v, in: query, schema: {schema}}}], acc: {{approval: {{when: [{{param: v, {condition}}}]}}}}"
+            "params: [{{name: v, in: query, schema: {schema}}}],
+             acc: {{approval: {{when: [{{param: v, {condition}}}]}}}}"
         )
     };
     let rows = [
@@ -334,8 +358,12 @@ fn outside_json_a_value_is_judged_by_its_text() {
 
 #[test]
 fn an_exploded_form_field_cannot_restate_its_neighbours() {
-    let case = "op: {requestBody: {content: {application/x-www-form-urlencoded: {encoding: {x: {explode: true}},
-        schema: {properties: {x: {type: object}, n: {type: number}, shop: {type: string}}}}}}}, route: {bind: {shop: tenant}}";
+    let case = "
+        op: {requestBody: {content: {application/x-www-form-urlencoded: {
+          encoding: {x: {explode: true}},
+          schema: {properties: {x: {type: object}, n: {type: number}, shop: {type: string}}}
+        }}}},
+        route: {bind: {shop: tenant}}";
     let rows = [
         (r#"{"x": {"n": 9}}"#, "lookalike-key"),
         (r#"{"x": {"shop": "b"}}"#, "bound-input"),
@@ -346,9 +374,14 @@ fn an_exploded_form_field_cannot_restate_its_neighbours() {
 
 #[test]
 fn what_stands_beside_a_reference_adds_to_its_target() {
-    let parameter = "params: [{$ref: '#/p', schema: {maximum: 10}}], doc: {p: {name: v, in: query, schema: {type: integer}}}";
-    let body =
-        "op: {requestBody: {$ref: '#/b', content: {application/json: {schema: {properties: {v: {maximum: 10}}}}}}},
+    let parameter = "
+        params: [{$ref: '#/p', schema: {maximum: 10}}],
+        doc: {p: {name: v, in: query, schema: {type: integer}}}";
+    let body = "
+        op: {requestBody: {
+          $ref: '#/b',
+          content: {application/json: {schema: {properties: {v: {maximum: 10}}}}}
+        }},
         doc: {b: {content: {application/json: {schema: {properties: {v: {type: integer}}}}}}}";
     for case in [parameter, body] {
         let rows = [
@@ -377,17 +410,17 @@ fn a_parameter_keeps_every_schema_whether_plain_or_in_content() {
             assert_reasons(&case(&own, &target), "", &rows);
         }
         let broken = Folder::case(&case(&own, "content: {application/json: {$ref: '#/gone'}}"));
-        assert_eq!(
-            (broken.findings(), broken.tools().len()),
-            (vec!["unresolved-ref".to_owned()], 0),
-            "{own}"
-        );
+        assert_eq!(broken.findings(), ["unresolved-ref"], "{own}");
+        assert_eq!(broken.tools().len(), 0, "{own}");
     }
 }
 
 #[test]
 fn a_property_is_writable_only_in_the_branches_that_say_so() {
-    let case = "body: {properties: {v: {oneOf: [{properties: {id: {readOnly: true}}}, {required: [k], properties: {id: {}, k: {}}}]}}}";
+    let case = "body: {properties: {v: {oneOf: [
+        {properties: {id: {readOnly: true}}},
+        {required: [k], properties: {id: {}, k: {}}}
+    ]}}}";
     assert_reasons(
         case,
         "",
@@ -400,7 +433,9 @@ fn a_property_is_writable_only_in_the_branches_that_say_so() {
 
 #[test]
 fn a_bound_input_cannot_be_crowded_out() {
-    let case = "body: {properties: {filter: {properties: {shop: {}}}}}, route: {bind: {filter.shop: tenant}}";
+    let case = "
+        body: {properties: {filter: {properties: {shop: {}}}}},
+        route: {bind: {filter.shop: tenant}}";
     let rows = [
         (r#"{"filter": "all"}"#, "bound-input"),
         (r#"{"filter": []}"#, "bound-input"),

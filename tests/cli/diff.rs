@@ -4,9 +4,8 @@ use crate::support::{Folder, pluck, yaml};
 
 fn releases(base: &str, head: &str) -> Folder {
     let folder = Folder::new();
-    [("base/", base), ("head/", head)]
-        .into_iter()
-        .for_each(|(side, case)| folder.lay_out(side, &yaml(&format!("{{{case}}}"))));
+    folder.lay_out("base/", &yaml(&format!("{{{base}}}")));
+    folder.lay_out("head/", &yaml(&format!("{{{head}}}")));
     folder
 }
 
@@ -34,10 +33,14 @@ fn when(schema: &str, conditions: &[&str]) -> String {
         .iter()
         .map(|condition| format!("{{param: v, {condition}}}"))
         .collect();
-    format!(
-        "body: {{required: [v, id], properties: {{v: {schema}, id: {{type: string, pattern: '^A-[0-9]{{3}}$'}}}}}}, acc: {{approval: {{when: [{}]}}}}",
-        conditions.join(", ")
-    )
+    let case = "
+        body: {
+          required: [v, id],
+          properties: {v: SCHEMA, id: {type: string, pattern: '^A-[0-9]{3}$'}}
+        },
+        acc: {approval: {when: [CONDITIONS]}}";
+    case.replace("SCHEMA", schema)
+        .replace("CONDITIONS", &conditions.join(", "))
 }
 
 #[test]
@@ -154,8 +157,8 @@ fn a_loosened_rule_has_a_witness_that_check_confirms() {
         ("{type: string}", &["op: exists"], &["op: '!=', value: a"]),
     ] {
         let folder = releases(&when(schema, base), &when(schema, head));
-        let witness = folder.run("diff base head --format json").exits(1).json()["routes"][0]["changes"][0]["witness"]
-            .to_string();
+        let diff = folder.run("diff base head --format json").exits(1).json();
+        let witness = diff["routes"][0]["changes"][0]["witness"].to_string();
         let verdicts = ["base", "head"].map(|side| {
             folder.check(&witness, &format!("--config {side}/reach.yaml"))["decision"].clone()
         });
@@ -287,10 +290,11 @@ fn what_a_reviewer_reads() {
 
 #[test]
 fn markdown_fits_a_comment() {
-    let block = json!({"get": {"x-agent-capability": {"version": 1, "enabled": true, "scope": "thing.read"}}});
-    let paths: Value = (0..1500)
-        .map(|index| (format!("/things/number{index}"), block.clone()))
-        .collect();
+    let block = json!({"version": 1, "enabled": true, "scope": "thing.read"});
+    let mut paths = json!({});
+    for index in 0..1500 {
+        paths[format!("/things/number{index}")] = json!({"get": {"x-agent-capability": block}});
+    }
     let page = releases("", &format!("doc: {}", json!({"paths": paths})))
         .run("diff base head --format markdown")
         .says("more not shown")
@@ -301,16 +305,22 @@ fn markdown_fits_a_comment() {
 #[test]
 fn a_narrowing_does_not_mask_the_widening_beside_it() {
     let by_id = "method: delete, path: '/o/{id}', params: [{name: id, in: path, schema: {}}]";
-    let sibling = "doc: {paths: {/o/all: {get: {x-agent-capability: {version: 1, enabled: true, scope: thing.read}}}}}";
-    let limited = |rest: &str| {
-        format!(
-            "doc: {{paths: {{/o/all: {{delete: {{x-agent-capability: {{version: 1, enabled: true, scope: thing.all, {rest}}}}}}}}}"
-        )
+    let sibling = "doc: {paths: {/o/all: {get: {
+        x-agent-capability: {version: 1, enabled: true, scope: thing.read}
+    }}}}";
+    let limited = |execution: &str, parameters: &str| {
+        let case = "doc: {paths: {/o/all: {delete: {
+            x-agent-capability: {version: 1, enabled: true, scope: thing.all, execution: EXECUTION},
+            parameters: PARAMETERS
+        }}}}";
+        case.replace("EXECUTION", execution)
+            .replace("PARAMETERS", parameters)
     };
     let server = |default: &str| {
-        format!(
-            "doc: {{servers: [{{url: '{{env}}', variables: {{env: {{enum: [live, test], default: {default}}}}}}}]}}"
-        )
+        let case = "doc: {servers: [
+            {url: '{env}', variables: {env: {enum: [live, test], default: DEFAULT}}}
+        ]}";
+        case.replace("DEFAULT", default)
     };
     let user = |schema: &str| {
         format!("params: [{{name: user, in: query, required: true, schema: {schema}}}]")
@@ -324,7 +334,7 @@ fn a_narrowing_does_not_mask_the_widening_beside_it() {
         (
             format!(
                 "{by_id}, {}",
-                limited("execution: {rate_limit: {count: 1, window: 1d}}}")
+                limited("{rate_limit: {count: 1, window: 1d}}", "[]")
             ),
             by_id.to_owned(),
             "guard-dropped",
@@ -332,7 +342,7 @@ fn a_narrowing_does_not_mask_the_widening_beside_it() {
         (
             format!(
                 "{by_id}, {}",
-                limited("}, parameters: [{name: n, in: query, required: true, schema: {}}]")
+                limited("{}", "[{name: n, in: query, required: true, schema: {}}]")
             ),
             by_id.to_owned(),
             "guard-dropped",

@@ -6,71 +6,84 @@ fn page(name: &str) -> String {
     std::fs::read_to_string(repository().join(name)).unwrap()
 }
 
+/// The fenced code blocks with this label.
 fn blocks(page: &str, label: &str) -> Vec<String> {
-    page.split(&format!("```{label}\n"))
-        .skip(1)
-        .map(|rest| rest.split("```").next().unwrap().to_owned())
-        .collect()
+    let mut blocks = Vec::new();
+    for rest in page.split(&format!("```{label}\n")).skip(1) {
+        let (block, _) = rest.split_once("```").unwrap();
+        blocks.push(block.to_owned());
+    }
+    blocks
 }
 
-/// Runs a page's `console` blocks in one shell. Each piece of output that they show, between `...`, must appear in order.
-fn follow(name: &str, folder: &Folder) {
-    let (mut script, mut shown, mut continues) = (String::from("exec 2>&1\n"), Vec::new(), false);
-    for line in blocks(&page(name), "console")
-        .iter()
-        .flat_map(|block| block.lines())
-    {
-        match line.strip_prefix("$ ").or(continues.then_some(line)) {
-            Some(command) => {
-                script += &format!("{command}\n");
-                continues = command.ends_with(['\\', '{', '|'])
-                    || (continues && command.trim().starts_with("reach serve"));
+/// A page's `console` blocks, taken apart.
+struct Transcript {
+    script: String,
+    /// The pieces of output between line ends and `...`, in order.
+    shown: Vec<String>,
+}
+
+fn transcript(page: &str) -> Transcript {
+    let mut script = String::from("exec 2>&1\n");
+    let mut shown = Vec::new();
+    let mut is_continued = false;
+    for line in blocks(page, "console").concat().lines() {
+        let command = match line.strip_prefix("$ ") {
+            Some(command) => command,
+            None if is_continued => line,
+            None => {
+                shown.extend(line.split("...").map(|piece| piece.trim().to_owned()));
+                continue;
             }
-            None => shown.extend(line.split("...").map(|piece| piece.trim().to_owned())),
-        }
+        };
+        script += &format!("{command}\n");
+        let is_piped_server = is_continued && command.trim().starts_with("reach serve");
+        is_continued = command.ends_with(['\\', '{', '|']) || is_piped_server;
     }
-    let output = folder.shell(&script).out;
+    Transcript { script, shown }
+}
+
+/// Runs a page's commands in one shell. All the output that it shows must appear, in order.
+fn follow(name: &str, folder: &Folder) {
+    let Transcript { script, shown } = transcript(&page(name));
     assert!(shown.len() > 3);
-    shown.iter().fold(output.as_str(), |rest, piece| {
-        rest.split_once(piece)
-            .unwrap_or_else(|| panic!("{name} shows {piece:?}, but:\n{output}"))
-            .1
-    });
+
+    let output = folder.shell(&script).out;
+    let mut rest = output.as_str();
+    for piece in &shown {
+        let Some((_, after)) = rest.split_once(piece) else {
+            panic!("{name} shows {piece:?}, but:\n{output}");
+        };
+        rest = after;
+    }
 }
 
 #[test]
 fn the_readme() {
     follow("README.md", &Folder::shop());
-    let first = blocks(&page("README.md"), "sh")
-        .remove(0)
-        .replace("cargo run -q --", "reach");
-    Folder::new()
-        .shell(&format!("cd '{}'; {first}", repository().display()))
-        .exits(0)
-        .says("createRefundRequest");
+
+    let first = blocks(&page("README.md"), "sh")[0].replace("cargo run -q --", "reach");
+    let script = format!("cd '{}'; {first}", repository().display());
+    let run = Folder::new().shell(&script);
+    run.exits(0).says("createRefundRequest");
 }
 
 #[test]
 fn the_guide() {
     let folder = Folder::new();
-    folder
-        .write(
-            "openapi.yaml",
-            &blocks(&page("docs/guide.md"), "yaml file=openapi.yaml")[0],
-        )
-        .shell("git init -q")
-        .exits(0);
+    let specs = blocks(&page("docs/guide.md"), "yaml file=openapi.yaml");
+    folder.write("openapi.yaml", &specs[0]);
+    folder.shell("git init -q").exits(0);
     follow("docs/guide.md", &folder);
 }
 
 #[test]
 #[cfg(feature = "gateway")]
 fn the_gateway_walkthrough() {
-    let (folder, api) = (Folder::shop(), crate::gateway::harness::Api::start());
-    follow(
-        "docs/gateway.md",
-        folder.replace("reach.yaml", "http://127.0.0.1:8787", &api.url),
-    );
+    let api = crate::gateway::harness::Api::start();
+    let folder = Folder::shop();
+    folder.replace("reach.yaml", "http://127.0.0.1:8787", &api.url);
+    follow("docs/gateway.md", &folder);
     assert_eq!(api.seen().len(), 1);
 }
 
@@ -106,18 +119,16 @@ fn the_rules_and_kinds_of_change_are_all_listed() {
 #[test]
 fn the_action_annotates_summarises_and_fails_on_a_widening() {
     let folder = Folder::shop();
-    folder.write(
-        "step.sh",
-        yaml(&page("action.yml"))["runs"]["steps"][1]["run"]
-            .as_str()
-            .unwrap(),
-    );
+    let action = yaml(&page("action.yml"));
+    let script = action["runs"]["steps"][1]["run"].as_str().unwrap();
+    folder.write("step.sh", script);
     folder
         .shell("git init -q; git add .; git commit -qm base")
         .exits(0);
     let step = |base: &str| {
+        let inputs = format!("CONFIG=reach.yaml BASE={base} FAIL_ON=widened");
         folder.shell(&format!(
-            "CONFIG=reach.yaml BASE={base} FAIL_ON=widened GITHUB_STEP_SUMMARY=summary.md bash -eo pipefail step.sh"
+            "{inputs} GITHUB_STEP_SUMMARY=summary.md bash -eo pipefail step.sh"
         ))
     };
     step("HEAD").exits(0);

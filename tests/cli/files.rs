@@ -22,9 +22,9 @@ fn the_way_a_file_is_saved_changes_nothing() {
     ];
     for save in ways {
         let folder = Folder::shop();
-        ["reach.yaml", "shop.yaml"]
-            .into_iter()
-            .for_each(|name| _ = folder.write(name, save(&folder.read(name))));
+        for name in ["reach.yaml", "shop.yaml"] {
+            folder.write(name, save(&folder.read(name)));
+        }
         assert_eq!(folder.run("manifest --route finance").exits(0).out, clean);
     }
 }

@@ -42,13 +42,19 @@ fn one_tool_in_each_format() {
 
 #[test]
 fn what_a_provider_refuses_moves_to_the_description_and_is_still_enforced() {
-    let case = r"body: {properties: {name: {type: string, pattern: '^\p{L}+$'}, n: {type: integer, maximum: 9223372036854775807}, list: {type: array}, any: true}}";
-    let properties = manifest(case, "openai")
-        .says("a pattern")
-        .says("2^53")
-        .json()[0]["parameters"]["properties"]
-        .clone();
-    let expected = r"{any: {}, list: {type: array, items: {}}, n: {type: integer, description: '(maximum: 9223372036854775807)'}, name: {type: string, description: '(pattern: ^\p{L}+$)'}}";
+    let case = r"body: {properties: {
+        name: {type: string, pattern: '^\p{L}+$'},
+        n: {type: integer, maximum: 9223372036854775807},
+        list: {type: array},
+        any: true
+    }}";
+    let run = manifest(case, "openai").says("a pattern").says("2^53");
+    let properties = run.json()[0]["parameters"]["properties"].take();
+    let expected = r"
+        name: {type: string, description: '(pattern: ^\p{L}+$)'}
+        n: {type: integer, description: '(maximum: 9223372036854775807)'}
+        list: {type: array, items: {}}
+        any: {}";
     assert_eq!(properties, yaml(expected));
     assert_eq!(
         Folder::case(case).check(r#"{"name": "1"}"#, "")["decision"],
@@ -59,20 +65,17 @@ fn what_a_provider_refuses_moves_to_the_description_and_is_still_enforced() {
 #[test]
 fn strict_mode_is_decided_for_each_tool() {
     let strict = |schema: &str, format: &str| {
-        manifest(
-            &format!(
-                "body: {{properties: {{v: {schema}}}}}, doc: {{N: {{properties: {{n: {{$ref: '#/N'}}}}}}}}"
-            ),
-            &format!("{format} --strict-schemas"),
-        )
+        let case = "body: {properties: {v: SCHEMA}}, doc: {N: {properties: {n: {$ref: '#/N'}}}}";
+        let case = case.replace("SCHEMA", schema);
+        manifest(&case, &format!("{format} --strict-schemas"))
     };
-    let parameters = strict("{enum: [1, 2]}", "openai").json()[0]["parameters"].clone();
-    assert_eq!(
-        parameters,
-        yaml(
-            "{type: object, properties: {v: {enum: [1, 2, null], type: [integer, 'null']}}, additionalProperties: false, required: [v]}"
-        )
-    );
+    let parameters = strict("{enum: [1, 2]}", "openai").json()[0]["parameters"].take();
+    let expected = "
+        type: object
+        properties: {v: {enum: [1, 2, null], type: [integer, 'null']}}
+        additionalProperties: false
+        required: [v]";
+    assert_eq!(parameters, yaml(expected));
     assert_eq!(strict("{$ref: '#/N'}", "openai").json()[0]["strict"], true);
     assert_eq!(
         strict("{$ref: '#/N'}", "anthropic")
@@ -98,11 +101,12 @@ fn strict_mode_is_decided_for_each_tool() {
 
 #[test]
 fn limits_on_a_whole_request() {
-    let block = json!({"get": {"x-agent-capability": {"version": 1, "enabled": true, "scope": "thing.read"}}});
-    let case = format!(
-        "doc: {}",
-        json!({"paths": (0..130).map(|index| (format!("/t{index}"), block.clone())).collect::<Value>()})
-    );
+    let block = json!({"version": 1, "enabled": true, "scope": "thing.read"});
+    let mut paths = json!({});
+    for index in 0..130 {
+        paths[format!("/t{index}")] = json!({"get": {"x-agent-capability": block}});
+    }
+    let case = format!("doc: {{paths: {paths}}}");
     manifest(&case, "openai-chat").says("at most 128");
     manifest(&case, "gemini").says("Vertex AI takes at most 128");
     let tools = manifest(&case, "anthropic --strict-schemas")

@@ -8,7 +8,14 @@ fn repository() -> Folder {
         &crate::support::yaml("{body: {$ref: parts/body.yaml}, config: {specs: ['*.json']}}"),
     );
     folder.write("app/parts/body.yaml", "properties: {n: {maximum: 1}}");
-    folder.shell("git init -qb main; git commit -qm empty --allow-empty; git tag empty; git add .; git commit -qm one; git branch release/1").exits(0);
+    let history = "
+        git init -qb main
+        git commit -qm empty --allow-empty
+        git tag empty
+        git add .
+        git commit -qm one
+        git branch release/1";
+    folder.shell(history).exits(0);
     folder
 }
 
@@ -52,7 +59,12 @@ fn a_change_only_in_an_overlay_or_behind_a_link_is_seen() {
         "\"*.json\"",
         "{path: api.json, overlays: [link.yaml]}",
     );
-    folder.write("app/parts/acc.yaml", "overlay: 1.0.0\nactions: [{target: '$.paths.*.post', update: {x-agent-capability: {approval: {required: true}}}}]");
+    let overlay = "
+        overlay: 1.0.0
+        actions:
+          - target: '$.paths.*.post'
+            update: {x-agent-capability: {approval: {required: true}}}";
+    folder.write("app/parts/acc.yaml", overlay);
     folder
         .shell("ln -s parts/acc.yaml app/link.yaml; git add .; git commit -qm overlay")
         .exits(0);

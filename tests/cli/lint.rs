@@ -12,9 +12,12 @@ fn good_projects_are_quiet() {
     for case in [
         "acc: {scope: 'thing.v2.s3.write', x-owner: a, x_note: b}",
         "acc: {risk: {level: high}}, route: {hold_at_risk: high}",
-        "params: [{name: tenant_id, in: query, required: true, schema: {type: string}}], route: {bind: {tenant_id: tenant}}, acc: {guidance: {examples: [{}]}}",
+        "params: [{name: tenant_id, in: query, required: true, schema: {type: string}}],
+         route: {bind: {tenant_id: tenant}},
+         acc: {guidance: {examples: [{}]}}",
         "op: {summary: \"می\\u200Cخواهم 👨\\u200D👩\", responses: {'200': {$ref: '#/gone'}}}",
-        "body: {properties: {id: {readOnly: true, $ref: '#/gone'}, n: {type: integer, default: 1}}}, acc: {approval: {when: [{param: n, op: '>', value: 1.5}]}}",
+        "body: {properties: {id: {readOnly: true, $ref: '#/gone'}, n: {type: integer, default: 1}}},
+         acc: {approval: {when: [{param: n, op: '>', value: 1.5}]}}",
     ] {
         assert_eq!(Folder::case(case).findings(), [""; 0], "{case}");
     }
@@ -164,12 +167,25 @@ fn a_block_under_no_method_is_misplaced() {
 fn yaml_traps_name_their_fix() {
     let spec = |field: &str| {
         format!(
-            "openapi: 3.1.0\npaths:\n  /退款:\n    post:\n      x-agent-capability:\n        version: 1\n        scope: a.b\n        {field}\n"
+            "openapi: 3.1.0
+paths:
+  /退款:
+    post:
+      x-agent-capability:
+        version: 1
+        scope: a.b
+        {field}
+"
         )
     };
     let condition = |op: &str| {
         format!(
-            "enabled: true\n        approval:\n          when:\n            - param: n\n              op: {op}\n              value: 1"
+            "enabled: true
+        approval:
+          when:
+            - param: n
+              op: {op}
+              value: 1"
         )
     };
     for (field, fix) in [
@@ -193,8 +209,15 @@ fn yaml_traps_name_their_fix() {
 fn a_repeated_key_hides_only_the_tools_it_could_change() {
     let severities = |extra: &str| {
         let folder = Folder::case("config: {specs: [api.yaml]}");
-        let operation = "summary: A.\n      x-agent-capability: {version: 1, enabled: true, scope: thing.a}\n      parameters: [$ref: '#/p']";
-        folder.write("api.yaml", format!("openapi: 3.1.0\np: {{name: n, in: query, schema: {{type: integer}}}}\npaths:\n  /a:\n    get:\n      {operation}\n{extra}\n"));
+        let spec = "openapi: 3.1.0
+p: {name: n, in: query, schema: {type: integer}}
+paths:
+  /a:
+    get:
+      summary: A.
+      x-agent-capability: {version: 1, enabled: true, scope: thing.a}
+      parameters: [$ref: '#/p']";
+        folder.write("api.yaml", format!("{spec}\n{extra}\n"));
         let position = folder
             .findings()
             .iter()

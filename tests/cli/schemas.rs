@@ -26,10 +26,9 @@ fn real_outputs_fit_their_schemas() {
         "diff base . --format json",
         "check --route finance --tool a --args {} --format json",
     ] {
-        let (validator, output) = (
-            validator(command.split(' ').next().unwrap()),
-            folder.run(command).json(),
-        );
+        let (name, _) = command.split_once(' ').unwrap();
+        let validator = validator(name);
+        let output = folder.run(command).json();
         validator
             .validate(&output)
             .unwrap_or_else(|error| panic!("{command}: {error}"));
@@ -68,9 +67,16 @@ fn the_block_schema_agrees_with_lint() {
 
 #[test]
 fn the_project_schema_agrees_with_the_reader() {
-    let (validator, folder) = (validator("config"), Folder::shop());
+    let validator = validator("config");
+    let folder = Folder::shop();
     let shop = folder.read("reach.yaml");
-    let gateway = "gateway: {headers: {A: {env: B}}, assertion: {key_file: k, ttl: 5s}, authorizer: {url: 'https://a.example'}, approvers: {a: b}, approval_ttl: 1h}";
+    let gateway = "
+        gateway:
+          headers: {A: {env: B}}
+          assertion: {key_file: k, ttl: 5s}
+          authorizer: {url: 'https://a.example'}
+          approvers: {a: b}
+          approval_ttl: 1h";
     let valid = [shop.as_str(), gateway, "r: [a.b]"];
     let invalid = [
         "r: {allow: []}",

@@ -18,40 +18,56 @@ pub fn yaml(text: &str) -> Value {
 
 /// A JSON merge patch: null removes.
 pub fn merge(target: &mut Value, patch: Value) {
-    match (target.as_object_mut(), patch) {
-        (Some(members), Value::Object(patch)) => {
-            for (key, value) in patch {
-                if value.is_null() {
-                    _ = members.shift_remove(&key)
-                } else {
-                    merge(members.entry(key).or_insert(Value::Null), value)
-                }
-            }
+    let (Some(members), Some(changes)) = (target.as_object_mut(), patch.as_object()) else {
+        *target = patch;
+        return;
+    };
+    for (key, change) in changes {
+        if change.is_null() {
+            members.shift_remove(key);
+        } else {
+            merge(members.entry(key).or_insert(Value::Null), change.clone());
         }
-        (_, patch) => *target = patch,
     }
 }
 
-/// A spec around the one operation `act`, from the keys `acc`, `params`, `body`, `op`, `method`, `path`, `item` and `doc`.
+/// A spec with the one operation `act`. Each key of `case` is optional:
+///
+/// - `method` and `path`, by default `post` and `/things`;
+/// - `params`, the operation's parameters, and `body`, the schema of its JSON body;
+/// - `acc`, `op`, `item` and `doc`, patches to the block, operation, path item and document.
 pub fn spec(case: &Value) -> Value {
-    let part = |key: &str| case.get(key).cloned().unwrap_or(json!({}));
-    let mut operation = json!({"operationId": "act", "summary": "Acts.", "x-agent-capability": {"version": 1, "enabled": true, "scope": "thing.write"}});
-    merge(
-        &mut operation,
-        json!({"x-agent-capability": part("acc"), "parameters": case["params"]}),
-    );
+    let mut block = json!({"version": 1, "enabled": true, "scope": "thing.write"});
+    merge(&mut block, patch(case, "acc"));
+
+    let mut operation = json!({"operationId": "act", "summary": "Acts."});
+    merge(&mut operation, json!({"x-agent-capability": block}));
+    merge(&mut operation, json!({"parameters": case["params"]}));
     if let Some(schema) = case.get("body") {
-        operation["requestBody"] =
-            json!({"required": true, "content": {"application/json": {"schema": schema}}});
+        let content = json!({"application/json": {"schema": schema}});
+        operation["requestBody"] = json!({"required": true, "content": content});
     }
-    merge(&mut operation, part("op"));
-    let mut item = part("item");
-    item[case["method"].as_str().unwrap_or("post")] = operation;
-    let mut document = json!({"openapi": "3.1.0", "info": {"title": "Things", "version": "1"}, "paths": {case["path"].as_str().unwrap_or("/things"): item}});
-    merge(&mut document, part("doc"));
+    merge(&mut operation, patch(case, "op"));
+
+    let method = case["method"].as_str().unwrap_or("post");
+    let mut item = patch(case, "item");
+    item[method] = operation;
+
+    let path = case["path"].as_str().unwrap_or("/things");
+    let mut document = json!({
+        "openapi": "3.1.0",
+        "info": {"title": "Things", "version": "1"},
+        "paths": {path: item},
+    });
+    merge(&mut document, patch(case, "doc"));
     document
 }
 
+fn patch(case: &Value, key: &str) -> Value {
+    case.get(key).cloned().unwrap_or(json!({}))
+}
+
+/// How a command ended, and what it wrote.
 pub struct Run {
     pub code: i32,
     pub out: String,
@@ -61,17 +77,13 @@ pub struct Run {
 impl Run {
     pub fn of(command: &mut Command) -> Run {
         let output = command.output().unwrap();
-        let [out, err] =
-            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        let out = String::from_utf8(output.stdout).unwrap();
+        let err = String::from_utf8(output.stderr).unwrap();
         assert!(!err.contains("panicked"), "{err}");
-        Run {
-            code: output
-                .status
-                .code()
-                .unwrap_or_else(|| panic!("{}: {err}", output.status)),
-            out,
-            err,
-        }
+        let Some(code) = output.status.code() else {
+            panic!("{}: {err}", output.status);
+        };
+        Run { code, out, err }
     }
 
     pub fn json(&self) -> Value {
@@ -107,15 +119,14 @@ impl Folder {
     pub fn shop() -> Folder {
         let folder = Folder::new();
         for name in ["reach.yaml", "shop.yaml"] {
-            folder.write(
-                name,
-                std::fs::read(repository().join("fixtures/shop").join(name)).unwrap(),
-            );
+            let original = repository().join("fixtures/shop").join(name);
+            folder.write(name, std::fs::read(original).unwrap());
         }
         folder
     }
 
-    /// A project from [`spec`]'s keys, with `route` patching the route `r` and `config` the project file.
+    /// A project with the one route `r`, from the keys of [`spec`] and two more: `route` and
+    /// `config`, patches to the route and the project file.
     pub fn case(case: &str) -> Folder {
         let folder = Folder::new();
         folder.lay_out("", &yaml(&format!("{{{case}}}")));
@@ -123,18 +134,12 @@ impl Folder {
     }
 
     pub fn lay_out(&self, prefix: &str, case: &Value) {
-        let mut config =
-            json!({"version": 1, "specs": ["api.json"], "routes": {"r": {"allow": ["thing.*"]}}});
-        merge(
-            &mut config["routes"]["r"],
-            case.get("route").cloned().unwrap_or(json!({})),
-        );
-        merge(
-            &mut config,
-            case.get("config").cloned().unwrap_or(json!({})),
-        );
-        self.write(&format!("{prefix}api.json"), format!("{:#}", spec(case)))
-            .write(&format!("{prefix}reach.yaml"), format!("{config:#}"));
+        let routes = json!({"r": {"allow": ["thing.*"]}});
+        let mut config = json!({"version": 1, "specs": ["api.json"], "routes": routes});
+        merge(&mut config["routes"]["r"], patch(case, "route"));
+        merge(&mut config, patch(case, "config"));
+        self.write(&format!("{prefix}api.json"), format!("{:#}", spec(case)));
+        self.write(&format!("{prefix}reach.yaml"), format!("{config:#}"));
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -171,66 +176,56 @@ impl Folder {
 
     /// Runs a script with `reach` on the path, and git set up to commit.
     pub fn shell(&self, script: &str) -> Run {
-        let path = format!(
-            "{}:{}",
-            Path::new(REACH).parent().unwrap().display(),
-            std::env::var("PATH").unwrap()
-        );
-        let identity = [
-            "AUTHOR_NAME",
-            "AUTHOR_EMAIL",
-            "COMMITTER_NAME",
-            "COMMITTER_EMAIL",
-        ]
-        .map(|name| (format!("GIT_{name}"), "test"));
+        let binaries = Path::new(REACH).parent().unwrap();
+        let path = format!("{}:{}", binaries.display(), std::env::var("PATH").unwrap());
+
         let mut command = Command::new("sh");
-        Run::of(
-            command
-                .args(["-c", script])
-                .current_dir(self.0.path())
-                .env("PATH", path)
-                .env("GIT_CONFIG_GLOBAL", "/dev/null")
-                .envs(identity),
-        )
+        command.args(["-c", script]).current_dir(self.0.path());
+        command.env("PATH", path);
+        command.env("GIT_CONFIG_GLOBAL", "/dev/null");
+        for role in ["AUTHOR", "COMMITTER"] {
+            command.env(format!("GIT_{role}_NAME"), "test");
+            command.env(format!("GIT_{role}_EMAIL"), "test");
+        }
+        Run::of(&mut command)
     }
 
+    /// The tools in the manifest of the route `r`.
     pub fn tools(&self) -> Vec<Value> {
-        self.run("manifest --route r --skip-invalid")
-            .exits(0)
-            .json()["tools"]
-            .as_array()
-            .unwrap()
-            .clone()
+        let run = self.run("manifest --route r --skip-invalid").exits(0);
+        run.json()["tools"].as_array().unwrap().clone()
     }
 
+    /// The decision on a call of `act` on the route `r`. The exit code must agree with it.
     pub fn check(&self, arguments: &str, flags: &str) -> Value {
-        let run = Run::of(
-            self.command(&format!(
-                "check --route r --tool act --format json {flags} --args"
-            ))
-            .arg(arguments),
-        );
+        let mut command = self.command("check --route r --tool act --format json");
+        command.args(flags.split_whitespace());
+        command.args(["--args", arguments]);
+
+        let run = Run::of(&mut command);
         let decision = run.json();
-        assert_eq!(
-            decision["decision"],
-            ["allow", "deny", "", "hold"][run.code as usize]
-        );
+        let by_exit_code = match run.code {
+            0 => "allow",
+            1 => "deny",
+            3 => "hold",
+            other => panic!("exit {other}: {}", run.err),
+        };
+        assert_eq!(decision["decision"], by_exit_code);
         decision
     }
 
     /// The rule of each finding, in order.
     pub fn findings(&self) -> Vec<String> {
-        pluck(
-            &self.run("lint --format json").json()["diagnostics"],
-            "rule",
-        )
+        let report = self.run("lint --format json").json();
+        pluck(&report["diagnostics"], "rule")
     }
 }
 
+/// The text under `key` in each object of a list.
 pub fn pluck(list: &Value, key: &str) -> Vec<String> {
-    list.as_array()
-        .unwrap()
-        .iter()
-        .map(|item| item[key].as_str().unwrap().to_owned())
-        .collect()
+    let mut texts = Vec::new();
+    for item in list.as_array().unwrap() {
+        texts.push(item[key].as_str().unwrap().to_owned());
+    }
+    texts
 }

@@ -8,10 +8,14 @@ const HOSTILE: &str = "=cmd|x @all </script><img src=x> \u{1b}[31m\n::error::boo
 fn users_text_stays_text_in_every_output() {
     let folder = Folder::new();
     let condition = json!({"param": "v", "op": "==", "value": HOSTILE, "label": HOSTILE});
-    folder.lay_out("", &json!({
-        "path": format!("/{HOSTILE}"), "op": {"summary": HOSTILE}, "body": {"properties": {"v": {"type": "string"}}},
-        "acc": {HOSTILE: 1, "approval": {"when": [condition]}}, "config": {"routes": {HOSTILE: {"description": HOSTILE, "allow": ["thing.*"]}}},
-    }));
+    let project = json!({
+        "path": format!("/{HOSTILE}"),
+        "op": {"summary": HOSTILE},
+        "body": {"properties": {"v": {"type": "string"}}},
+        "acc": {HOSTILE: 1, "approval": {"when": [condition]}},
+        "config": {"routes": {HOSTILE: {"description": HOSTILE, "allow": ["thing.*"]}}},
+    });
+    folder.lay_out("", &project);
     folder.lay_out("base/", &json!({"acc": {"enabled": false}}));
     folder.write("call.json", json!({"v": HOSTILE}).to_string());
     let output = |command: &str| {
@@ -46,13 +50,9 @@ fn users_text_stays_text_in_every_output() {
         output("matrix --format markdown"),
         output("diff base . --format markdown"),
     ] {
-        assert!(
-            !page.contains("<img")
-                && !page.contains("</script")
-                && !page.contains("cmd|")
-                && !page.contains("@all"),
-            "{page}"
-        );
+        for markup in ["<img", "</script", "cmd|", "@all"] {
+            assert!(!page.contains(markup), "{markup} in {page}");
+        }
     }
     assert_eq!(
         output("matrix --format html").matches("</script").count(),

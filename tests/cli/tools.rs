@@ -11,23 +11,19 @@ fn tool(case: &str) -> Value {
 }
 
 fn arguments(case: &str) -> Vec<String> {
-    tool(case)["input_schema"]["properties"]
-        .as_object()
-        .unwrap()
-        .keys()
-        .cloned()
-        .collect()
+    let properties = &tool(case)["input_schema"]["properties"];
+    properties.as_object().unwrap().keys().cloned().collect()
 }
 
+/// `accepted` and `rejected` are lists of calls.
 #[track_caller]
 fn assert_accepts(case: &str, accepted: &str, rejected: &str) {
     let validator = jsonschema::draft202012::new(&tool(case)["input_schema"]).unwrap();
-    for (calls, is_valid) in [(accepted, true), (rejected, false)] {
-        yaml(calls)
-            .as_array()
-            .unwrap()
-            .iter()
-            .for_each(|call| assert_eq!(validator.is_valid(call), is_valid, "{call}"));
+    for call in yaml(accepted).as_array().unwrap() {
+        assert!(validator.is_valid(call), "{call}");
+    }
+    for call in yaml(rejected).as_array().unwrap() {
+        assert!(!validator.is_valid(call), "{call}");
     }
 }
 
@@ -39,32 +35,23 @@ fn the_shop_manifest() {
 
 #[test]
 fn names_are_legal_and_stable() {
-    let name = |op: &str| {
-        tool(&format!(
-            "method: get, path: '/v1/things:search', op: {{operationId: {op}}}"
-        ))["name"]
-            .as_str()
-            .unwrap()
-            .to_owned()
+    let name = |id: &str| {
+        let case = format!("method: get, path: '/v1/things:search', op: {{operationId: {id}}}");
+        tool(&case)["name"].as_str().unwrap().to_owned()
     };
-    assert_eq!(
-        [
-            name("get-Order_v2"),
-            name("repos/get"),
-            name("2fa"),
-            name("null"),
-            name("查询")
-        ],
-        [
-            "get-Order_v2",
-            "repos_get",
-            "_2fa",
-            "get_v1_things_search",
-            "get_v1_things_search"
-        ]
-    );
+    assert_eq!(name("get-Order_v2"), "get-Order_v2");
+    assert_eq!(name("repos/get"), "repos_get");
+    assert_eq!(name("2fa"), "_2fa");
+    assert_eq!(name("null"), "get_v1_things_search");
+    assert_eq!(name("查询"), "get_v1_things_search");
     assert_eq!(name(&"a".repeat(80)).len(), 64);
-    let clash = "op: {operationId: a/b}, doc: {paths: {/b: {get: {operationId: a_b, x-agent-capability: {version: 1, enabled: true, scope: thing.b}}}}}";
+
+    let clash = "
+        op: {operationId: a/b},
+        doc: {paths: {/b: {get: {
+          operationId: a_b,
+          x-agent-capability: {version: 1, enabled: true, scope: thing.b}
+        }}}}";
     assert_eq!(
         pluck(&Folder::case(clash).tools().into(), "name"),
         ["a_b", "a_b_c14cddc0"]
@@ -73,7 +60,14 @@ fn names_are_legal_and_stable() {
 
 #[test]
 fn earlier_places_keep_a_contested_name() {
-    let case = "path: '/t/{id}', params: [{name: id, in: query, schema: {}}, {name: id, in: path, schema: {}}, {name: 'page[size]', in: query, schema: {}}], body: {properties: {id: {}}}";
+    let case = "
+        path: '/t/{id}',
+        params: [
+          {name: id, in: query, schema: {}},
+          {name: id, in: path, schema: {}},
+          {name: 'page[size]', in: query, schema: {}}
+        ],
+        body: {properties: {id: {}}}";
     assert_eq!(arguments(case), ["id", "query_id", "page_size", "body_id"]);
     assert_eq!(
         tool(case)["bindings"]["page_size"],
@@ -92,21 +86,20 @@ fn credentials_and_routing_headers_are_withheld() {
         "If-Match",
     ]
     .map(|name| format!("{{name: {name}, in: header, schema: {{}}}}"));
-    let case = format!(
-        "doc: {{components: {{securitySchemes: {{k: {{type: apiKey, in: header, name: X-Api-Key}}}}}}}}, params: [{}, {{name: sid, in: cookie}}]",
-        headers.join(", ")
-    );
+    let case = "
+        params: [HEADERS, {name: sid, in: cookie}],
+        doc: {components: {securitySchemes: {k: {type: apiKey, in: header, name: X-Api-Key}}}}";
+    let case = case.replace("HEADERS", &headers.join(", "));
     assert_eq!(arguments(&case), ["If-Match"]);
 }
 
 #[test]
 fn a_body_is_flattened_only_where_that_keeps_its_meaning() {
-    assert_eq!(
-        arguments(
-            "body: {nullable: true, allOf: [{properties: {a: {}}}, {properties: {b: {}}, required: [c]}]}"
-        ),
-        ["a", "b", "c"]
-    );
+    let parts = "body: {
+        nullable: true,
+        allOf: [{properties: {a: {}}}, {properties: {b: {}}, required: [c]}]
+    }";
+    assert_eq!(arguments(parts), ["a", "b", "c"]);
     for whole in [
         "{type: array}",
         "{type: object}",
@@ -125,9 +118,14 @@ fn a_body_is_flattened_only_where_that_keeps_its_meaning() {
 
 #[test]
 fn old_syntax_is_converted() {
-    let case = "doc: {components: {schemas: {S: {type: string}}}}, body: {properties: {
-        a: {type: string, enum: [x], nullable: true}, b: {$ref: '#/components/schemas/S', nullable: true},
-        n: {type: number, minimum: 0, exclusiveMinimum: true, required: true}, t: {type: array, items: [{type: string}], additionalItems: false}}}";
+    let case = "
+        body: {properties: {
+          a: {type: string, enum: [x], nullable: true},
+          b: {$ref: '#/components/schemas/S', nullable: true},
+          n: {type: number, minimum: 0, exclusiveMinimum: true, required: true},
+          t: {type: array, items: [{type: string}], additionalItems: false}
+        }},
+        doc: {components: {schemas: {S: {type: string}}}}";
     assert_accepts(
         case,
         "[{n: 1, a: null, b: null, t: [x]}]",
@@ -137,8 +135,16 @@ fn old_syntax_is_converted() {
 
 #[test]
 fn read_only_properties_leave_every_part_that_names_them() {
-    let case = "doc: {components: {schemas: {Id: {type: string, readOnly: true}, Base: {properties: {id: {$ref: '#/components/schemas/Id'}}}, Needs: {required: [id]}}}},
-        body: {properties: {inner: {allOf: [{$ref: '#/components/schemas/Base'}, {$ref: '#/components/schemas/Needs'}]}}}";
+    let case = "
+        body: {properties: {inner: {allOf: [
+          {$ref: '#/components/schemas/Base'},
+          {$ref: '#/components/schemas/Needs'}
+        ]}}},
+        doc: {components: {schemas: {
+          Id: {type: string, readOnly: true},
+          Base: {properties: {id: {$ref: '#/components/schemas/Id'}}},
+          Needs: {required: [id]}
+        }}}";
     assert_accepts(case, "[{inner: {}}]", "[]");
     assert!(!tool(case)["input_schema"].to_string().contains("\"id\""));
 
@@ -169,25 +175,22 @@ fn inheritance_through_a_union_ends() {
 #[test]
 fn swagger_forms_keep_their_collection_format() {
     let form = tool(
-        "doc: {openapi: null, swagger: '2.0'}, params: [{name: f, in: formData, type: file, required: true}, {name: ids, in: query, type: array, items: {type: integer}, collectionFormat: pipes}]",
+        "doc: {openapi: null, swagger: '2.0'},
+         params: [
+           {name: f, in: formData, type: file, required: true},
+           {name: ids, in: query, type: array, items: {type: integer}, collectionFormat: pipes}
+         ]",
     );
-    assert_eq!(
-        (
-            &form["content_type"],
-            &form["bindings"]["ids"]["style"],
-            &form["input_schema"]["required"]
-        ),
-        (
-            &json!("multipart/form-data"),
-            &json!("pipeDelimited"),
-            &json!(["f"])
-        )
-    );
+    assert_eq!(form["content_type"], "multipart/form-data");
+    assert_eq!(form["bindings"]["ids"]["style"], "pipeDelimited");
+    assert_eq!(form["input_schema"]["required"], json!(["f"]));
 }
 
 #[test]
 fn keys_beside_a_block_reference_never_drop_its_safeguards() {
-    let block = "op: {x-agent-capability: {$ref: '#/x-base', approval: {prompt: 'Sure?'}}}, doc: {x-base: {approval: {required: true}}}";
+    let block = "
+        op: {x-agent-capability: {$ref: '#/x-base', approval: {prompt: 'Sure?'}}},
+        doc: {x-base: {approval: {required: true}}}";
     assert_eq!(
         tool(block)["approval"],
         json!({"required": true, "when": [], "prompt": "Sure?"})
@@ -198,28 +201,20 @@ fn keys_beside_a_block_reference_never_drop_its_safeguards() {
 fn openapiv3_reads_the_same_operations() {
     let folder = Folder::shop();
     let api: openapiv3::OpenAPI = serde_yaml::from_str(&folder.read("shop.yaml")).unwrap();
-    let mut theirs: Vec<String> = api
-        .operations()
-        .map(|(path, method, operation)| {
-            format!(
-                "{} {} {path}",
-                operation.operation_id.as_ref().unwrap(),
-                method.to_uppercase()
-            )
-        })
-        .collect();
+    let mut theirs = Vec::new();
+    for (path, method, operation) in api.operations() {
+        let id = operation.operation_id.as_ref().unwrap();
+        theirs.push(format!("{id} {} {path}", method.to_uppercase()));
+    }
     theirs.sort();
+
     let explained = folder.run("explain --route finance --format json").json();
-    let ours = explained["operations"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|row| {
-            ["tool", "method", "path"]
-                .map(|key| row[key].as_str().unwrap())
-                .join(" ")
-        });
-    assert_eq!(ours.collect::<Vec<_>>(), theirs);
+    let mut ours = Vec::new();
+    for row in explained["operations"].as_array().unwrap() {
+        let words = ["tool", "method", "path"].map(|key| row[key].as_str().unwrap());
+        ours.push(words.join(" "));
+    }
+    assert_eq!(ours, theirs);
 }
 
 #[test]

@@ -2,10 +2,12 @@
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Stdio};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use serde_json::{Value, json};
+use tiny_http::{Header, Request, Response, Server};
 
 use crate::support::Folder;
 
@@ -17,64 +19,79 @@ pub struct Api {
 }
 
 impl Api {
-    /// It never answers a request that holds `stall`, and redirects one that holds `moved`.
+    /// A word anywhere in a request chooses the answer: none at all for `stall`, a redirect for
+    /// `moved`, a megabyte for `huge`, and an authorizer's no for `refuse-me`.
     pub fn start() -> Api {
-        let server = tiny_http::Server::http("127.0.0.1:0").unwrap();
+        let server = Server::http("127.0.0.1:0").unwrap();
         let api = Api {
             url: format!("http://{}", server.server_addr()),
             seen: Arc::default(),
         };
         let seen = api.seen.clone();
         std::thread::spawn(move || {
+            // Dropping a request would answer it.
             let mut stalled = Vec::new();
             for mut request in server.incoming_requests() {
-                let mut body = String::new();
-                request.as_reader().read_to_string(&mut body).unwrap();
-                let headers: Value = request
-                    .headers()
-                    .iter()
-                    .map(|header| {
-                        (
-                            header.field.to_string().to_lowercase(),
-                            header.value.to_string(),
-                        )
-                    })
-                    .collect();
-                let record = json!({"method": request.method().as_str(), "url": request.url(), "headers": headers, "body": body});
-                let text = record.to_string();
-                seen.lock().unwrap().push(record);
-                let reply = if text.contains("huge") {
-                    "x".repeat(1 << 20)
+                let record = record(&mut request);
+                seen.lock().unwrap().push(record.clone());
+                if record.to_string().contains("stall") {
+                    stalled.push(request);
                 } else {
-                    json!({"decision": !text.contains("refuse-me"), "echo": headers}).to_string()
-                };
-                let moved = tiny_http::Header::from_bytes("Location", "/elsewhere").unwrap();
-                match text.contains("stall") {
-                    true => stalled.push(request),
-                    false => {
-                        _ = request.respond(
-                            tiny_http::Response::from_string(reply)
-                                .with_header(moved)
-                                .with_status_code(if text.contains("moved") { 307 } else { 200 }),
-                        )
-                    }
+                    answer(request, &record);
                 }
             }
         });
         api
     }
 
+    /// The `method`, `url`, `headers` and `body` of each request so far.
     pub fn seen(&self) -> Vec<Value> {
         self.seen.lock().unwrap().clone()
     }
 
     pub fn wait_for(&self, count: usize) {
-        let arrived = (0..3000).any(|_| {
+        for _ in 0..3000 {
+            if self.seen().len() >= count {
+                return;
+            }
             std::thread::sleep(Duration::from_millis(10));
-            self.seen().len() >= count
-        });
-        assert!(arrived);
+        }
+        panic!("fewer than {count} requests arrived");
     }
+}
+
+fn record(request: &mut Request) -> Value {
+    let mut body = String::new();
+    request.as_reader().read_to_string(&mut body).unwrap();
+
+    let mut headers = json!({});
+    for header in request.headers() {
+        let name = header.field.to_string().to_lowercase();
+        headers[name] = header.value.as_str().into();
+    }
+    json!({
+        "method": request.method().as_str(),
+        "url": request.url(),
+        "headers": headers,
+        "body": body,
+    })
+}
+
+fn answer(request: Request, record: &Value) {
+    let holds = |word: &str| record.to_string().contains(word);
+    let body = if holds("huge") {
+        "x".repeat(1 << 20)
+    } else {
+        json!({"decision": !holds("refuse-me"), "echo": record["headers"]}).to_string()
+    };
+
+    let mut response = Response::from_string(body);
+    if holds("moved") {
+        response.add_header(Header::from_bytes("Location", "/elsewhere").unwrap());
+        response = response.with_status_code(307);
+    }
+    // The gateway may have hung up.
+    _ = request.respond(response);
 }
 
 pub struct Agent {
@@ -98,7 +115,11 @@ impl Agent {
             .stdout(Stdio::piped())
             .spawn()
             .unwrap();
-        let meta = json!({"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}, "io.modelcontextprotocol/clientInfo": {"name": "test", "version": "1"}});
+        let meta = json!({
+            "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+            "io.modelcontextprotocol/clientCapabilities": {},
+            "io.modelcontextprotocol/clientInfo": {"name": "test", "version": "1"},
+        });
         Agent {
             output: BufReader::new(child.stdout.take().unwrap()),
             child,
@@ -106,43 +127,46 @@ impl Agent {
         }
     }
 
+    /// Opens a session with the handshake of 2025-11-25.
     pub fn start(folder: &Folder, api: &Api, flags: &str) -> Agent {
         let mut agent = Agent::stateless(folder, api, flags);
         agent.meta = json!({});
-        agent.send(
-            "initialize",
-            r#""protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"},"#,
-        );
+        let greeting = [
+            r#""protocolVersion": "2025-11-25","#,
+            r#""capabilities": {},"#,
+            r#""clientInfo": {"name": "test", "version": "1"},"#,
+        ];
+        agent.send("initialize", &greeting.concat());
         assert_eq!(agent.receive()["protocolVersion"], "2025-11-25");
-        writeln!(
-            agent.child.stdin.as_ref().unwrap(),
-            r#"{{"jsonrpc": "2.0", "method": "notifications/initialized"}}"#
-        )
-        .unwrap();
+        agent.write(r#"{"jsonrpc": "2.0", "method": "notifications/initialized"}"#);
         agent
     }
 
+    /// `params` is members, each with its comma. As text, it can repeat a key.
     pub fn send(&mut self, method: &str, params: &str) {
-        static NEXT_ID: std::sync::atomic::AtomicUsize = std::sync::atomic::AtomicUsize::new(1);
-        let id = NEXT_ID.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
-        writeln!(
-            self.child.stdin.as_ref().unwrap(),
-            r#"{{"jsonrpc": "2.0", "id": {id}, "method": "{method}", "params": {{{params} "_meta": {}}}}}"#,
-            self.meta
-        )
-        .unwrap();
+        static NEXT_ID: AtomicUsize = AtomicUsize::new(1);
+        let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
+        let params = format!(r#"{{{params} "_meta": {}}}"#, self.meta);
+        self.write(&format!(
+            r#"{{"jsonrpc": "2.0", "id": {id}, "method": "{method}", "params": {params}}}"#
+        ));
     }
 
+    fn write(&mut self, line: &str) {
+        let input = self.child.stdin.as_mut().unwrap();
+        writeln!(input, "{line}").unwrap();
+    }
+
+    /// The result in the next answer.
     pub fn receive(&mut self) -> Value {
         let mut line = String::new();
         self.output.read_line(&mut line).unwrap();
-        serde_json::from_str::<Value>(&line)
-            .unwrap()
-            .get("result")
-            .unwrap_or_else(|| panic!("{line}"))
-            .clone()
+        let answer: Value = serde_json::from_str(&line).unwrap();
+        assert!(answer.get("result").is_some(), "{line}");
+        answer["result"].clone()
     }
 
+    /// Sends a call, and does not wait for its answer.
     pub fn propose(&mut self, tool: &str, arguments: &str) {
         self.send(
             "tools/call",
@@ -163,15 +187,10 @@ impl Agent {
     #[track_caller]
     pub fn held(&mut self, tool: &str, arguments: &str) -> String {
         let result = self.call(tool, arguments);
-        assert_eq!(
-            (&result["isError"], &result["_meta"]["acc-reach/decision"]),
-            (&json!(true), &json!("hold")),
-            "{result}"
-        );
-        result["_meta"]["acc-reach/approval"]
-            .as_str()
-            .unwrap()
-            .to_owned()
+        let meta = &result["_meta"];
+        assert_eq!(result["isError"], true, "{result}");
+        assert_eq!(meta["acc-reach/decision"], "hold", "{result}");
+        meta["acc-reach/approval"].as_str().unwrap().to_owned()
     }
 }
 
