@@ -16,7 +16,8 @@ use crate::source::Disk;
 use crate::threads::on_large_stack;
 use crate::{diff, lint, project};
 
-/// Why a project could not be loaded, or a question could not be asked. It displays the file, line and fix.
+/// Why a project could not be loaded, or a question could not be asked. It displays the file, line
+/// and fix.
 #[derive(Debug)]
 pub struct Error(Box<Failure>);
 
@@ -111,7 +112,8 @@ pub struct Decision {
     pub reasons: Vec<Reason>,
     /// A digest of the route, caller, tool definition and arguments. Tie an approval to it.
     pub action: String,
-    /// What to send: the arguments, with the bound inputs and the defaults that were judged. None for a denied call.
+    /// What to send: the arguments, with the bound inputs and the defaults that were judged. None
+    /// for a denied call.
     pub inputs: Option<Value>,
 }
 
@@ -197,7 +199,8 @@ pub struct Finding {
 
 /// A project file with its specs and overlays, read once. It can be shared between threads.
 ///
-/// Its methods block while the work runs on a pool of at most eight threads, which all projects share.
+/// Its methods block while the work runs on a pool of at most eight threads, which all projects
+/// share.
 pub struct Project(Decider);
 
 impl fmt::Debug for Project {

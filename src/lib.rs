@@ -1,14 +1,16 @@
 //! Which API operations an AI agent may touch, from OpenAPI specs with ACC v1 declarations.
 //!
-//! Load a [`Project`], list a route's [`Tool`]s, [decide](Project::decide) a call, or [diff](Project::diff) two
-//! releases. An allowed call still needs the business system's own authorization.
+//! Load a [`Project`], list a route's [`Tool`]s, [decide](Project::decide) a call, or
+//! [diff](Project::diff) two releases. An allowed call still needs the business system's own
+//! authorization.
 //!
 //! ```
 //! use acc_reach::{Caller, Project, Verdict};
 //!
 //! let project = Project::load("fixtures/shop/reach.yaml")?;
 //! let caller = Caller::anonymous().with_subject("agent-17").with_tenant("north");
-//! assert!(project.tools("customer-service", &caller)?.iter().any(|tool| tool.name == "createRefundRequest"));
+//! let tools = project.tools("customer-service", &caller)?;
+//! assert!(tools.iter().any(|tool| tool.name == "createRefundRequest"));
 //!
 //! let call = r#"{"order_id": "SO-1001", "amount": 2500, "reason": "damaged"}"#;
 //! let decision = project.decide("customer-service", &caller, "createRefundRequest", call)?;

@@ -90,7 +90,8 @@ impl Serialize for Condition {
 }
 
 impl Condition {
-    /// Whether an argument that was given matches; none if the operator cannot judge a value of that type.
+    /// Whether an argument that was given matches; none if the operator cannot judge a value of
+    /// that type.
     pub fn matches(&self, argument: &Value) -> Option<bool> {
         let order = || -> Option<Ordering> {
             Some(value::decimal(argument)?.cmp(&value::decimal(self.value.as_ref()?)?))

@@ -201,7 +201,8 @@ fn operator(node: Node<'_>) -> Result<Operator, Refusal> {
     choice(&Operator::NAMED, node)
 }
 
-/// None for infinity, a tagged value or a vast number. The catalog reports that as `condition-type`.
+/// None for infinity, a tagged value or a vast number. The catalog reports that as
+/// `condition-type`.
 fn usable_value(node: Node<'_>) -> Option<Value> {
     let json = node.to_sorted_json();
     if node.kind() == Kind::Foreign || !value::has_only_tractable_numbers(&json) {

@@ -29,6 +29,7 @@ use contracts::Parts;
 pub use lower::load;
 pub use names::clean;
 pub use probe::probes;
+pub use unmatched::StaleAction;
 pub use upstream::Destination;
 
 /// A spec to load, and what the project file says of it.
@@ -47,7 +48,7 @@ pub struct SpecSource {
 pub struct Spec {
     pub tree: Arc<Tree>,
     /// The overlay actions that are reported as `overlay-stale`.
-    pub stale_actions: Vec<unmatched::ActionId>,
+    pub stale_actions: Vec<StaleAction>,
     /// The path from the project's folder.
     pub name: String,
     /// Its own upstream, as written.
@@ -128,7 +129,8 @@ impl Operation {
             .map(|declaration| declaration.scope.as_str())
     }
 
-    /// The scope that the block names, even if the block is invalid. It is for advice, and exposes nothing.
+    /// The scope that the block names, even if the block is invalid. It is for advice, and exposes
+    /// nothing.
     pub fn written_scope(&self) -> Option<&str> {
         if let Some(scope) = self.scope() {
             return Some(scope);

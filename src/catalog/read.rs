@@ -1,6 +1,6 @@
 //! Reads one spec, the files that it refers to and its overlays into one tree.
 
-use super::unmatched::{self, ActionId, Outcomes, OwnBlocks};
+use super::unmatched::{self, Outcomes, OwnBlocks, StaleAction};
 use super::{SpecSource, misplaced};
 use crate::diagnostic::{Diagnostic, Failure, Result};
 use crate::openapi::Document;
@@ -12,7 +12,7 @@ pub(super) struct Overlaid {
     pub tree: Tree,
     /// What is wrong with those overlays.
     pub findings: Vec<Diagnostic>,
-    pub stale_actions: Vec<ActionId>,
+    pub stale_actions: Vec<StaleAction>,
 }
 
 pub(super) fn read(store: &dyn Store, source: &SpecSource) -> Result<Overlaid> {

@@ -14,12 +14,13 @@ use crate::source::{Node, Tree};
 /// The fields without which a block declares nothing, and can only add to another.
 const REQUIRED_FIELDS: [&str; 3] = ["version", "enabled", "scope"];
 
-/// One action of one overlay.
-pub struct ActionId {
+/// An action that declares an operation which is gone.
+pub struct StaleAction {
     /// The overlay's place in its spec's `overlays`, from 0.
     pub overlay: usize,
     /// Its place in `actions`, from 0.
     pub index: usize,
+    pub target: String,
 }
 
 /// What came of each action of one overlay.
@@ -32,7 +33,7 @@ pub(super) struct Outcomes {
 #[derive(Default)]
 pub(super) struct Unmatched {
     pub findings: Vec<Diagnostic>,
-    pub stale: Vec<ActionId>,
+    pub stale: Vec<StaleAction>,
 }
 
 /// Whether the spec gives its operations blocks of its own.
@@ -73,7 +74,11 @@ pub(super) fn judge(tree: &Tree, overlays: &[Outcomes], own_blocks: OwnBlocks) -
             }
             if can_be_stale && adds_only_a_whole_block(tree, outcome) {
                 unmatched.findings.push(stale(tree, outcome));
-                unmatched.stale.push(ActionId { overlay, index });
+                unmatched.stale.push(StaleAction {
+                    overlay,
+                    index,
+                    target: outcome.target.clone(),
+                });
             } else {
                 unmatched.findings.push(lost(tree, outcome));
             }
@@ -157,6 +162,6 @@ fn lost(tree: &Tree, outcome: &Outcome) -> Diagnostic {
             "`{}` matches nothing, so this action has no effect",
             outcome.target
         ),
-        "update the target, or delete the action",
+        "update the target, or delete the action; by default, it hides all of the spec's tools",
     )
 }

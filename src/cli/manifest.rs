@@ -132,7 +132,7 @@ fn may_proceed(project: &Project, args: &args::Manifest) -> bool {
         show_findings(&blockers);
         let errors = count(blockers.len(), "error");
         say(&format!(
-            "No manifest, because of {errors} and `lint.enforce`. Fix them first."
+            "No manifest, because of `lint.enforce`. Fix the {errors} first."
         ));
         return false;
     }
@@ -143,8 +143,7 @@ fn may_proceed(project: &Project, args: &args::Manifest) -> bool {
     if !faults.is_empty() && !args.skip_invalid {
         show_findings(&faults);
         say(&format!(
-            "No manifest, because of {}. \
-             Fix them, or pass --skip-invalid to leave those operations out.",
+            "No manifest. Fix the {}, or pass --skip-invalid to leave the hidden tools out.",
             count(faults.len(), "error")
         ));
         return false;

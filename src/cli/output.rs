@@ -46,7 +46,8 @@ pub fn screen(stream: &impl IsTerminal) -> Screen {
     }
 }
 
-/// A reader that stops early, as `head` does, is no failure, and leaves the exit code to the answer.
+/// A reader that stops early, as `head` does, is no failure, and leaves the exit code to the
+/// answer.
 pub fn print(result: &str) -> Result<()> {
     let mut out = io::stdout().lock();
     match out.write_all(result.as_bytes()).and_then(|()| out.flush()) {

@@ -29,7 +29,7 @@ pub fn run(id: Option<&str>, format: RulesFormat) -> Result<Exit> {
 
 fn find(id: &str) -> Result<Rule> {
     Rule::from_id(id).ok_or_else(|| {
-        let help = reach::suggest(id, Rule::ids(), "`reach rules` lists them");
+        let help = reach::suggest(id, Rule::ids(), "`reach rules` lists the lint rules");
         Failure::new(format!("there is no rule `{id}`"), help)
     })
 }

@@ -162,7 +162,8 @@ impl Arguments {
         &self.schema.root["properties"][&argument.name]
     }
 
-    /// How an object in a form field is written; none if it goes as JSON, as one with no style does.
+    /// How an object in a form field is written; none if it goes as JSON, as one with no style
+    /// does.
     pub fn object_style(&self, field: &str) -> Option<Style> {
         let style = *self.body.as_ref()?.styles.get(field)?;
         // Only an argument's own keys are checked against its neighbours. Inside a whole body they

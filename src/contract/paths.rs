@@ -171,7 +171,8 @@ impl PathGuard {
     }
 }
 
-/// Whether `own` can spell `other` segment for segment, and `other` fixes text that `own` leaves open.
+/// Whether `own` can spell `other` segment for segment, and `other` fixes text that `own` leaves
+/// open.
 fn is_preferred(other: &[Segment], own: &[Segment]) -> bool {
     let pairs = || own.iter().zip(other);
     let fixes_more = |(ours, theirs): (&Segment, &Segment)| {

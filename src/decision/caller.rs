@@ -41,7 +41,8 @@ impl Slot {
         }
     }
 
-    /// The caller's id as the type that the input has. An id is never rewritten: `007` is no number.
+    /// The caller's id as the type that the input has. An id is never rewritten: `007` is no
+    /// number.
     pub fn value_for(&self, caller: &Caller) -> Result<Value, Reason> {
         let from = self.input.from.name();
         let Some(id) = caller.id(self.input.from) else {

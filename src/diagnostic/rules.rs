@@ -235,8 +235,9 @@ fn definition(rule: Rule) -> Definition {
             class: Class::Warns,
             summary: "An overlay action declares an operation that is gone",
             explanation: "The action would only have added a whole block, and a moved operation \
-                can get a block from nowhere else, so no safeguard is lost. Update the target, or \
-                run `reach init --prune` to remove the action.",
+                can get a block from nowhere else, so it is no tool. If the operation is still there, \
+                update the target: the safeguards in this block do not apply to it. Otherwise run \
+                `reach init --prune` to remove the action.",
         },
         Rule::OverlayJoinsEnum => Definition {
             class: Class::Warns,

@@ -122,7 +122,8 @@ fn narrowing(gap: &Gap, name: &str) -> Finding {
     Finding::new(Kind::ArgumentTightened, message)
 }
 
-/// New wording on inputs that accept what they did. Where an input changed, its wording goes with it.
+/// New wording on inputs that accept what they did. Where an input changed, its wording goes with
+/// it.
 fn compare_annotations(
     terms: Sides<&Terms>,
     schemas: Sides<&Schema>,

@@ -118,7 +118,8 @@ pub struct Diff {
     /// Whether each side was judged under its own routes.
     pub is_policy_compared: bool,
     pub routes: Vec<RouteDiff>,
-    /// How many distinct tools some route sees in HEAD, so that an empty comparison is plain to see.
+    /// How many distinct tools some route sees in HEAD, so that an empty comparison is plain to
+    /// see.
     pub tools_seen: usize,
 }
 

@@ -34,7 +34,8 @@ fn refuses_the_same(one: &str, other: &str) -> bool {
 
 /// Whether a call that is valid in HEAD can hold something under a `bind` key.
 fn call_may_give(terms: Sides<&Terms>, dotted: &str) -> bool {
-    // An input that BASE filled is reported as `binding-dropped`. Other ways in are looked for here.
+    // An input that BASE filled is reported as `binding-dropped`. Other ways in are looked for
+    // here.
     let was_bound = bound_inputs(terms.base);
     let is_new = |path: &[String]| !was_bound.contains_key(&key_of(terms.head, path));
 

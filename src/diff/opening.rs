@@ -123,7 +123,8 @@ pub(super) struct KeySearch<'a> {
     openings: Openings<'a>,
     /// Whether a declared key at this path in the arguments counts.
     counts: &'a dyn Fn(&[String]) -> bool,
-    /// Each list's schema by address, with its path and what was looked for. Lists may hold each other.
+    /// Each list's schema by address, with its path and what was looked for. Lists may hold each
+    /// other.
     entered: HashSet<(*const Value, Vec<String>, &'a str)>,
 }
 

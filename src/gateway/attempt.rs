@@ -73,7 +73,8 @@ fn supplied(terms: &Terms, inputs: &Value) -> Value {
     supplied
 }
 
-/// A digest of the values alone, which is the same through a tool that names or nests them otherwise.
+/// A digest of the values alone, which is the same through a tool that names or nests them
+/// otherwise.
 fn bare_values(inputs: &Value) -> String {
     let mut leaves = Vec::new();
     let mut waiting = vec![inputs];

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::catalog::Spec;
-use crate::diagnostic::{Failure, Location, Result};
+use crate::diagnostic::{Failure, Location, Result, Rule};
 use crate::policy::{Policy, Setting, SpecEntry};
 use crate::project::{self, Project};
 use crate::source::{Disk, STDIN, absolute, read_text, relative};
@@ -90,6 +90,7 @@ impl Planner<'_> {
             self.go_through(&project, spec)?;
         }
         self.handle_stale_actions(&project)?;
+        self.note_unmatched_actions(&project);
         Ok(self.finish())
     }
 
@@ -213,8 +214,15 @@ impl Planner<'_> {
             if !found.unused.is_empty() {
                 let actions = text::count(found.unused.len(), "stale action");
                 if self.options.prunes {
-                    self.edit(&found.overlay)?.remove(&found.unused)?;
-                    self.notes.push(format!("Removed {actions} from {name}."));
+                    let indexes = found.unused.keys().copied().collect();
+                    self.edit(&found.overlay)?.remove(&indexes)?;
+                    self.notes.push(format!(
+                        "Removed {actions} from {name}. If an operation only moved, give its new \
+                         block the safeguards that the old one had."
+                    ));
+                    for target in found.unused.values() {
+                        self.notes.push(format!("  {target}"));
+                    }
                 } else {
                     let note = format!("{name} has {actions}, which `reach init --prune` removes.");
                     self.notes.push(note);
@@ -227,6 +235,16 @@ impl Planner<'_> {
             }
         }
         Ok(())
+    }
+
+    /// These are not stale, since they may be safeguards. Only a person can tell.
+    fn note_unmatched_actions(&mut self, project: &Project) {
+        let mut findings = project.catalog.all_findings();
+        if findings.any(|finding| finding.rule == Rule::OverlayUnmatched) {
+            let note = "An overlay action matches nothing, and was kept since it may be a \
+                        safeguard; `reach lint` shows it.";
+            self.notes.push(note.to_owned());
+        }
     }
 
     fn is_changed(&self, overlay: &Path) -> bool {

@@ -1,17 +1,17 @@
 //! Which stale actions may be removed. Specs can share an overlay, and one may still need them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::overlay_file::real_path;
-use crate::catalog::Spec;
+use crate::catalog::{Spec, StaleAction};
 
 /// The stale actions of one overlay.
 pub(super) struct StaleActions {
     pub overlay: PathBuf,
-    /// The indexes of those that are stale wherever the overlay is applied.
-    pub unused: BTreeSet<usize>,
+    /// The targets of those that are stale wherever the overlay is applied, by index.
+    pub unused: BTreeMap<usize, String>,
     /// How many are stale for one spec, but not for another.
     pub used_elsewhere: usize,
 }
@@ -26,7 +26,7 @@ pub(super) fn by_overlay(chosen: &[Arc<Spec>], others: &[Arc<Spec>]) -> Vec<Stal
     let mut all: Vec<StaleActions> = Vec::new();
     for (real, overlay) in overlays {
         let mut times_applied = 0;
-        let mut times_stale: BTreeMap<usize, usize> = BTreeMap::new();
+        let mut reports_by_index: BTreeMap<usize, Vec<&StaleAction>> = BTreeMap::new();
         for spec in chosen.iter().chain(others) {
             for (place, applied) in spec.overlays.iter().enumerate() {
                 if real_path(applied) != real {
@@ -35,7 +35,10 @@ pub(super) fn by_overlay(chosen: &[Arc<Spec>], others: &[Arc<Spec>]) -> Vec<Stal
                 times_applied += 1;
                 for action in &spec.stale_actions {
                     if action.overlay == place {
-                        *times_stale.entry(action.index).or_default() += 1;
+                        reports_by_index
+                            .entry(action.index)
+                            .or_default()
+                            .push(action);
                     }
                 }
             }
@@ -43,12 +46,12 @@ pub(super) fn by_overlay(chosen: &[Arc<Spec>], others: &[Arc<Spec>]) -> Vec<Stal
 
         let mut found = StaleActions {
             overlay: overlay.clone(),
-            unused: BTreeSet::new(),
+            unused: BTreeMap::new(),
             used_elsewhere: 0,
         };
-        for (index, times) in times_stale {
-            if times == times_applied {
-                found.unused.insert(index);
+        for (index, reports) in reports_by_index {
+            if reports.len() == times_applied {
+                found.unused.insert(index, reports[0].target.clone());
             } else {
                 found.used_elsewhere += 1;
             }

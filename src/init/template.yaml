@@ -17,4 +17,4 @@ routes:
     # bind: {tenant_id: tenant}    # fill this input from trusted context, never from the model
 
 lint:
-  enforce: true                    # a misspelt safeguard also stops `manifest`, `check` and `serve`
+  enforce: true                    # a misspelt ACC field or `bind` key also stops tool lists and calls

@@ -40,7 +40,8 @@ pub(super) fn check(linter: &mut Linter<'_>) {
 }
 
 impl Sender {
-    /// The same for operations that this sender may call at one URL; none if it cannot call this one.
+    /// The same for operations that this sender may call at one URL; none if it cannot call this
+    /// one.
     fn endpoint(self, operation: &Operation) -> Option<String> {
         let destination = &operation.spec.destination;
         match self {

@@ -213,7 +213,8 @@ fn matching(pattern: &str, shortest: usize) -> Option<String> {
     None
 }
 
-/// Adds a match for `part`, with each repetition `stretch` longer than it must be. None if it fails.
+/// Adds a match for `part`, with each repetition `stretch` longer than it must be. None if it
+/// fails.
 fn write_match(part: &Hir, stretch: u32, out: &mut String) -> Option<()> {
     match part.kind() {
         HirKind::Empty | HirKind::Look(_) => {}

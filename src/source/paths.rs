@@ -48,7 +48,10 @@ pub fn repository_path(file: &SourceFile) -> String {
     if file.path == Path::new(STDIN) {
         return "stdin".to_owned();
     }
-    match work_tree(&file.path) {
+    // A file in a submodule is named from the repository that the command runs in.
+    let here = working_folder();
+    let around_both = work_tree(&here).filter(|top| file.path.starts_with(top));
+    match around_both.or_else(|| work_tree(&file.path)) {
         Some(top) => relative(&file.path, top),
         None => shown(&file.path),
     }

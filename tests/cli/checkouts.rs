@@ -90,6 +90,26 @@ fn a_bumped_submodule_shows_its_change() {
 }
 
 #[test]
+fn ci_formats_name_a_submodules_file_from_the_repository_around_it() {
+    let folder = with_submodule(GLOB);
+    bump(&folder);
+    let misspelt = r#""aproval": {}, "enabled""#;
+    folder.replace("app/specs/vendor/api.json", r#""enabled""#, misspelt);
+
+    for command in [
+        "lint --format github",
+        "lint --format gitlab",
+        "lint --format sarif",
+        "diff HEAD~1 HEAD --format sarif",
+    ] {
+        let run = folder.shell(&format!("cd app/specs; reach {command}"));
+        assert!(run.out.contains("specs/vendor/api.json"), "{}", run.out);
+    }
+    let inside = folder.shell("cd app/specs/vendor; reach lint --format github");
+    inside.says("file=api.json");
+}
+
+#[test]
 fn a_submodule_that_is_not_checked_out_is_exit_2() {
     for case in WAYS_INTO_THE_SUBMODULE {
         let folder = with_submodule(case);

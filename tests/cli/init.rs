@@ -2,7 +2,14 @@ use serde_json::{Value, json};
 
 use crate::support::{Folder, pluck};
 
-const SPEC: &str = "openapi: 3.2.0\npaths:\n  /v1/salesOrders:\n    get: {summary: List.}\n    delete: {summary: Wipe., tags: [Order Admin]}\n  \"/it's\":\n    additionalOperations: {PURGE: {summary: Purge.}}\n";
+const SPEC: &str = r#"openapi: 3.2.0
+paths:
+  /v1/salesOrders:
+    get: {summary: List.}
+    delete: {summary: Wipe., tags: [Order Admin]}
+  "/it's":
+    additionalOperations: {PURGE: {summary: Purge.}}
+"#;
 
 #[test]
 fn init_exposes_nothing_until_a_block_is_switched_on() {
@@ -43,13 +50,11 @@ fn init_exposes_nothing_until_a_block_is_switched_on() {
 fn a_second_run_adds_only_new_operations() {
     let folder = Folder::new();
     folder.write("openapi.yaml", SPEC).run("init").exits(0);
-    let (config, edited) = (
-        folder.read("reach.yaml"),
-        folder
-            .read("openapi.acc.yaml")
-            .replacen("enabled: false", "enabled: true # ours", 1)
-            .replace('\n', "\r\n"),
-    );
+    let config = folder.read("reach.yaml");
+    let edited = folder
+        .read("openapi.acc.yaml")
+        .replacen("enabled: false", "enabled: true # ours", 1)
+        .replace('\n', "\r\n");
     folder
         .write("openapi.acc.yaml", &edited)
         .run("init")
@@ -167,7 +172,8 @@ fn prune_removes_what_is_gone_and_proposes_what_is_new() {
         let old = overlay_for(&["a", "b", "c", "d"]).replace('\n', line_break);
         let folder = overlaid(&["b", "e"], "openapi.acc.yaml", &old);
         let run = folder.run("init --prune").exits(0);
-        run.says("Proposed 1 block").says("Removed 3 stale actions");
+        let run = run.says("Proposed 1 block").says("Removed 3 stale actions");
+        run.says("$.paths['/a'].get").says("$.paths['/d'].get");
 
         let new = overlay_for(&["b", "e"]).replace('\n', line_break);
         assert_eq!(folder.read("openapi.acc.yaml"), new);
@@ -181,6 +187,19 @@ fn without_prune_nothing_is_removed() {
     let folder = overlaid(&["a"], "openapi.acc.yaml", &overlay);
     folder.run("init").exits(0).says("has 1 stale action");
     assert_eq!(folder.read("openapi.acc.yaml"), overlay);
+}
+
+#[test]
+fn prune_keeps_an_action_that_may_be_a_safeguard() {
+    let overlay = "\
+overlay: 1.0.0
+actions:
+  - target: $.paths['/gone'].get
+    update: {x-agent-capability: {approval: {required: true}}}
+";
+    let folder = overlaid(&["a"], "ours.yaml", overlay);
+    folder.run("init --prune").exits(0).says("was kept");
+    assert_eq!(folder.read("ours.yaml"), overlay);
 }
 
 #[test]

@@ -59,7 +59,8 @@ impl Prover {
         }
 
         // These depend on every schema around them, so even the same value may now mean less. They
-        // pass only where the two whole sides are written alike, and then the proof never gets here.
+        // pass only where the two whole sides are written alike, and then the proof never gets
+        // here.
         for keyword in ["unevaluatedProperties", "unevaluatedItems"] {
             let mut rests = other.values_of(keyword);
             if rests.any(|rest| !Side::new(other.definitions, rest).accepts_anything()) {

@@ -115,7 +115,7 @@ pub(super) fn verdict(diff: &Diff) -> Verdict {
         }
     };
     if !diff.is_policy_compared {
-        verdict.counts += " Only the specs were compared, not the routes.";
+        verdict.counts += " Only the specs were compared, under the same routes.";
     }
     verdict
 }
