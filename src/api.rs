@@ -287,7 +287,14 @@ impl Project {
     /// # Errors
     /// If the two cannot be compared.
     pub fn diff(&self, head: &Project) -> Result<Diff, Error> {
-        let compare = || diff::compare(&self.0.project, &head.0.project, None, true);
+        let compare = || {
+            diff::compare(
+                &self.0.project,
+                &head.0.project,
+                None,
+                diff::Policies::EachOwn,
+            )
+        };
         let mut changes = Vec::new();
         for route in on_large_stack(compare).map_err(public)?.routes {
             changes.extend(route.changes.iter().map(|one| change(&route.route, one)));

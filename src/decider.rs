@@ -131,7 +131,9 @@ impl Decider {
                 return Err(Failure::new(message, "pass the exact id, or leave it out"));
             }
         }
-        route.has_subject(caller.subject.is_some())?;
+        if caller.subject.is_some() {
+            route.refuse_if_anonymous()?;
+        }
         Ok(route)
     }
 

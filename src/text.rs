@@ -81,7 +81,11 @@ pub fn is_same_folded(a: &str, b: &str) -> bool {
 
 /// A name without case.
 pub fn fold_case(name: &str) -> String {
-    caseless(name).collect()
+    if name.is_ascii() {
+        name.to_ascii_lowercase()
+    } else {
+        caseless(name).collect()
+    }
 }
 
 /// "1 tool", "2 tools".

@@ -1,7 +1,5 @@
 //! Exact arithmetic, equality and digests over JSON values.
 
-use std::fmt::Write;
-
 use bigdecimal::BigDecimal;
 use serde::Serialize;
 use serde_json::Value;
@@ -118,11 +116,7 @@ pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
 }
 
 pub fn hex(bytes: &[u8]) -> String {
-    let mut hex = String::with_capacity(2 * bytes.len());
-    for byte in bytes {
-        _ = write!(hex, "{byte:02x}");
-    }
-    hex
+    base16ct::lower::encode_string(bytes)
 }
 
 /// `sha256:…` over the canonical form.

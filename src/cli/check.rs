@@ -6,7 +6,7 @@ use acc_reach::internal::{self as reach, Decider, Decision, Proposal, Result, Ve
 
 use super::args::{Check, PlainFormat, inline_or_file};
 use super::global::Global;
-use super::output::{Exit, print};
+use super::output::{Exit, print, say};
 use super::project;
 
 pub fn run(global: &Global, args: &Check) -> Result<Exit> {
@@ -23,6 +23,12 @@ pub fn run(global: &Global, args: &Check) -> Result<Exit> {
         PlainFormat::Json => decision.json(),
         PlainFormat::Human => for_terminal(&decision),
     })?;
+    if project.is_partial {
+        say(
+            "warning: some of the project's specs were not named, so their paths were not \
+             guarded; name no spec to get the gateway's decision",
+        );
+    }
     project::warn_of_errors(&project, "the project");
     Ok(match decision.verdict {
         Verdict::Allow => Exit::Fine,

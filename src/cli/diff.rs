@@ -22,7 +22,7 @@ pub fn run(global: &Global, args: &Diff) -> Result<Exit> {
         &releases.base,
         &releases.head,
         args.route.as_deref(),
-        releases.is_policy_compared,
+        releases.policies,
     )?;
     let unused = diff.accept(&accepted);
     print(&match args.format {

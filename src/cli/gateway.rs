@@ -78,9 +78,9 @@ pub enum Step {
         format: PlainFormat,
     },
     /// Let the agent make this call once
-    Approve(Answer),
+    Approve(RulingArgs),
     /// Refuse this call, through any tool
-    Deny(Answer),
+    Deny(RulingArgs),
     /// Record whether a write with an unknown outcome took effect
     Resolve {
         id: String,
@@ -93,7 +93,7 @@ pub enum Step {
 }
 
 #[derive(Args)]
-pub struct Answer {
+pub struct RulingArgs {
     id: String,
     /// Who decides
     #[arg(long, value_name = "NAME")]
@@ -144,11 +144,11 @@ fn review(reviewer: &Reviewer<'_>, step: Step) -> Result<()> {
                 PlainFormat::Json => print(&reach::pretty(&found)),
             }
         }
-        Step::Approve(Answer { id, by, key }) => {
+        Step::Approve(RulingArgs { id, by, key }) => {
             reviewer.decide(&id, Ruling::Approve, &by, key.as_deref())?;
             print("Approved. The agent can now repeat the call, once.\n")
         }
-        Step::Deny(Answer { id, by, key }) => {
+        Step::Deny(RulingArgs { id, by, key }) => {
             reviewer.decide(&id, Ruling::Deny, &by, key.as_deref())?;
             print("Refused. Until that expires, other calls in its scope need approval.\n")
         }

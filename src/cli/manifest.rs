@@ -53,7 +53,7 @@ fn only_target(project: &Project, args: &args::Manifest) -> Result<Target> {
         None => Route::ad_hoc("--allow", &args.allow, project.policy.matching)?,
     };
     Ok(Target {
-        has_subject: route.has_subject(args.with_subject)?,
+        has_subject: route.is_listed_with_subject(args.with_subject)?,
         route,
         path: args.output.clone(),
     })
@@ -83,7 +83,7 @@ fn all_targets(project: &Project, args: &args::Manifest, folder: &Path) -> Resul
         let may_choose = route.subject == SubjectMode::Optional;
         targets.push(Target {
             route: route.clone(),
-            has_subject: route.has_subject(args.with_subject && may_choose)?,
+            has_subject: route.is_listed_with_subject(args.with_subject && may_choose)?,
             path: Some(folder.join(file_name(name))),
         });
     }

@@ -12,7 +12,7 @@ use super::project;
 pub fn explain(global: &Global, args: &Explain) -> Result<Exit> {
     let project = project::load(global, global.policy()?, &args.input.specs)?;
     let route = project.policy.route(&args.route)?;
-    let has_subject = route.has_subject(args.with_subject)?;
+    let has_subject = route.is_listed_with_subject(args.with_subject)?;
     let explanation = reach::explain(&project, route, has_subject, args.tool.as_deref())?;
     print(&match args.format {
         PlainFormat::Json => reach::pretty(&explanation),

@@ -6,9 +6,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
+use serde::ser::Error;
 use serde::{Serialize, Serializer};
 
 use crate::openapi::Template;
+use crate::value;
 
 /// Every path that one upstream is known to serve, whether or not it is a tool.
 #[derive(Default)]
@@ -122,13 +124,22 @@ impl Segment {
         self.fixed.is_some()
     }
 
+    /// Whether it has no fixed text, and so matches anything.
+    fn is_open(&self) -> bool {
+        self.fixed_length == 0
+    }
+
+    /// Whether a server could read the fixed segment `other` as this one.
+    pub fn matches(&self, other: &Segment) -> bool {
+        if self.is_fixed() {
+            return self.fixed == other.fixed;
+        }
+        self.is_open() || self.template().could_match(&other.text)
+    }
+
     /// Whether this segment, with some value in its placeholders, could be read as `theirs`.
     fn may_become(&self, theirs: &Segment) -> bool {
-        match (&self.fixed, &theirs.fixed) {
-            (None, _) => true,
-            (Some(ours), Some(theirs)) => ours == theirs,
-            (Some(_), None) => theirs.template().could_match(&self.text),
-        }
+        !self.is_fixed() || theirs.matches(self)
     }
 }
 
@@ -145,6 +156,15 @@ impl PathGuard {
     /// Sorted by shape.
     pub fn rivals(&self) -> &[Rival] {
         self.rivals.get_or_init(|| self.find_rivals())
+    }
+
+    /// Whether this guard denies all that `rival` did, because it has the same rival.
+    pub fn keeps(&self, rival: &Rival) -> bool {
+        let rivals = self.rivals();
+        match rivals.binary_search_by_key(&&rival.path.shape, |own| &own.path.shape) {
+            Ok(index) => rivals[index].essence() == rival.essence(),
+            Err(_) => false,
+        }
     }
 
     fn find_rivals(&self) -> Vec<Rival> {
@@ -202,21 +222,25 @@ struct Essence<'a> {
     shares_method: bool,
 }
 
+impl Rival {
+    fn essence(&self) -> Essence<'_> {
+        // Every field is named, so that a new one is not forgotten here.
+        let Rival {
+            path,
+            is_preferred,
+            shares_method,
+        } = self;
+        Essence {
+            shape: &path.shape,
+            is_preferred: *is_preferred,
+            shares_method: *shares_method,
+        }
+    }
+}
+
 impl PathGuard {
     fn essences(&self) -> impl Iterator<Item = Essence<'_>> {
-        self.rivals().iter().map(|rival| {
-            // Every field is named, so that a new one is not forgotten here.
-            let Rival {
-                path,
-                is_preferred,
-                shares_method,
-            } = rival;
-            Essence {
-                shape: &path.shape,
-                is_preferred: *is_preferred,
-                shares_method: *shares_method,
-            }
-        })
+        self.rivals().iter().map(Rival::essence)
     }
 }
 
@@ -228,8 +252,11 @@ impl PartialEq for PathGuard {
 
 impl Eq for PathGuard {}
 
+/// A guard enters a digest as a digest of its own, since it can have hundreds of rivals.
 impl Serialize for PathGuard {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        out.collect_seq(self.essences())
+        let essences: Vec<Essence<'_>> = self.essences().collect();
+        let written = serde_json::to_vec(&essences).map_err(S::Error::custom)?;
+        out.serialize_str(&value::sha256(written))
     }
 }

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::change::Finding;
 use super::inclusion;
 use super::kind::Kind;
-use super::pair::Sides;
 use super::request::{InputKey, bound_inputs, declared_path};
+use super::sides::Sides;
 use crate::contract::{BoundInput, Terms};
 
 pub(super) fn compare(terms: Sides<&Terms>) -> Vec<Finding> {

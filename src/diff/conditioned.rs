@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::pair::Sides;
 use super::request::{InputKey, key_of, path_of};
+use super::sides::Sides;
 use crate::acc::Condition;
 use crate::catalog::probes;
 use crate::contract::{ApprovalRule, Outcome, Schema, Terms};

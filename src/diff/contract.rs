@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::change::Finding;
 use super::kind::Kind;
-use super::pair::Sides;
+use super::sides::Sides;
 use super::{approval, arguments, binding, encoding, endpoint, guards, rates, rivals, withheld};
 use crate::contract::{
     Arguments, Binding, Contract, Guards, KeyGuards, SubjectNeed, Terms, Text, Trusted,

@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::change::Finding;
 use super::kind::Kind;
-use super::pair::Sides;
 use super::request::{InputKey, argument_key, declared_path};
+use super::sides::Sides;
 use crate::contract::{Argument, BodyFormat, Schema, Terms};
 use crate::openapi::{Place, Style, StyleName};
 use crate::schema::{Definitions, Types};

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::change::Finding;
 use super::kind::Kind;
-use super::pair::Sides;
+use super::sides::Sides;
 use crate::contract::Endpoint;
 use crate::openapi::Security;
 use crate::text;

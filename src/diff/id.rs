@@ -7,8 +7,8 @@
 use serde_json::json;
 
 use super::change::Finding;
-use super::pair::Sides;
 use super::settings::RouteLimits;
+use super::sides::Sides;
 use crate::policy::GatewaySettings;
 use crate::value;
 

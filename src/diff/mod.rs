@@ -4,8 +4,8 @@
 
 // Each group imports only from the groups above it.
 mod kind;
+mod loading;
 mod memo;
-mod pair;
 mod sides;
 
 mod change;
@@ -47,16 +47,16 @@ use crate::policy::{Matching, Route};
 use crate::project::Project;
 pub use change::{Change, Diff};
 pub use kind::Effect;
-use pair::Sides;
+pub use loading::{Policies, load};
 pub use report::DiffJson;
-pub use sides::load;
+use sides::Sides;
 
 /// Compares every route, or only the one named.
 pub fn compare(
     base: &Project,
     head: &Project,
     only: Option<&str>,
-    is_policy_compared: bool,
+    policies: Policies,
 ) -> Result<Diff> {
     if let Some(name) = only
         && base.policy.find_route(name).is_none()
@@ -91,7 +91,7 @@ pub fn compare(
         seen.extend(route.tools_in_head);
     }
     Ok(Diff {
-        is_policy_compared: is_policy_compared && !names.is_empty(),
+        is_policy_compared: policies == Policies::EachOwn && !names.is_empty(),
         routes,
         tools_seen: seen.len(),
     })

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use foldhash::HashMap;
 
-use super::pair::Sides;
+use super::sides::Sides;
 use crate::contract::Contract;
 use crate::exposure::Offer;
 

@@ -2,7 +2,7 @@
 
 use super::change::Finding;
 use super::kind::Kind;
-use super::pair::Sides;
+use super::sides::Sides;
 use crate::acc::Rate;
 
 /// Something that limits calls to a count in a window.

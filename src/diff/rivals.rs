@@ -7,14 +7,16 @@ use std::collections::BTreeSet;
 
 use super::change::Finding;
 use super::dropped::Guard;
-use super::pair::Sides;
+use super::sides::Sides;
 use super::spelling::Spelling;
 use crate::contract::{KnownPath, Rival, Segment, Terms};
 use crate::openapi::Template;
 
 pub(super) fn dropped(guarded: &[Rival], terms: Sides<&Terms>) -> Vec<Finding> {
     let head = terms.head;
-    if terms.base.guards.path == head.guards.path {
+    let mut gone: Vec<&Rival> = guarded.iter().collect();
+    gone.retain(|rival| !head.guards.path.keeps(rival));
+    if gone.is_empty() {
         return Vec::new();
     }
     let method = &head.endpoint.method;
@@ -27,7 +29,7 @@ pub(super) fn dropped(guarded: &[Rival], terms: Sides<&Terms>) -> Vec<Finding> {
 
     let mut lost = BTreeSet::new();
     let mut lost_by_slash = BTreeSet::new();
-    for rival in guarded {
+    for rival in gone {
         let Rival {
             path,
             is_preferred,
@@ -63,7 +65,7 @@ fn covers(broad: &[Segment], narrow: &[Segment]) -> bool {
             return true;
         }
         if narrow.is_fixed() {
-            return broad.template().could_match(&narrow.text);
+            return broad.matches(narrow);
         }
         let shape = broad.template().shape();
         shape == "{}" || shape == narrow.template().shape()

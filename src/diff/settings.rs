@@ -9,8 +9,8 @@ use serde::Serialize;
 
 use super::change::Finding;
 use super::kind::Kind;
-use super::pair::Sides;
 use super::rates;
+use super::sides::Sides;
 use crate::acc::Rate;
 use crate::policy::{Approver, Assertion, Authorizer, GatewaySettings, Route};
 use crate::text;

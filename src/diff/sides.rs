@@ -1,341 +1,44 @@
-//! What BASE and HEAD name: a spec, a project or a git revision.
+//! One thing as each of two releases has it.
 
-use std::path::{Path, PathBuf};
-
-use crate::diagnostic::{Failure, Result, Rule};
-use crate::policy::{Policy, SpecEntry};
-use crate::project::{self, FILE_NAMES, Project, SpecFile};
-use crate::source::{Disk, Readable, Repository, Revision, STDIN, Store, absolute};
-
-/// A larger file is taken for a spec without a look inside, so that it is not parsed twice.
-const LARGEST_PROJECT_FILE: u64 = 1 << 20;
-
-/// The two projects that a diff compares.
-pub struct Releases {
-    pub base: Project,
-    pub head: Project,
-    /// Whether each side has its own project file.
-    pub is_policy_compared: bool,
+/// BASE is the release that is compared against, and HEAD the one under review.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, serde::Serialize)]
+pub(super) struct Sides<T> {
+    pub base: T,
+    pub head: T,
 }
 
-/// BASE or HEAD, found but not yet loaded.
-struct Side {
-    store: Box<dyn Store>,
-    content: Content,
-    /// The path in `REV:path`, which HEAD then defaults to.
-    named_path: Option<PathBuf>,
-}
-
-enum Content {
-    ProjectFile(PathBuf),
-    Spec(PathBuf),
-    /// A revision from before the project, or the file, existed.
-    Nothing,
-}
-
-/// A project file, and the store that holds it.
-#[derive(Clone, Copy)]
-struct ProjectFile<'a> {
-    store: &'a dyn Store,
-    path: &'a Path,
-}
-
-pub fn load(
-    base: &str,
-    head: Option<&str>,
-    config: Option<&Path>,
-    root: Option<&Path>,
-) -> Result<Releases> {
-    let base = Side::named(base, config)?;
-    let head = match (head, &base.named_path) {
-        (Some(head), _) => Side::named(head, config)?,
-        (None, Some(path)) => Side::on_disk(path)?,
-        (None, None) => Side::whole_project(Box::new(Disk), config)?,
-    };
-    if matches!(head.content, Content::Nothing) {
-        return Err(Failure::new(
-            "HEAD has no project file, so there is nothing to compare with",
-            "name a second spec, or a project file with `--config`",
-        ));
+impl<T> Sides<T> {
+    pub fn new(base: T, head: T) -> Sides<T> {
+        Sides { base, head }
     }
 
-    // A bare spec has no routes. It takes the other side's, or else the working directory's.
-    let has_bare_spec = base.spec().is_some() || head.spec().is_some();
-    let local_path = if has_bare_spec {
-        project::locate(config)?
-    } else {
-        None
-    };
-    let local = local_path
-        .as_deref()
-        .map(|path| ProjectFile { store: &Disk, path });
-    let borrowed = head.project_file().or(base.project_file()).or(local);
-
-    let (before, after) = rayon::join(
-        || base.load(&head, borrowed, root),
-        || head.load(&base, borrowed, root),
-    );
-    // A path item that BASE could not read gave it no tool, which errs towards "widened". It is no
-    // error, or the change that mends it could never pass.
-    let before = before?;
-    if let Some(finding) = before.catalog.unreadable_beyond_paths() {
-        return Err(finding.clone().into());
-    }
-    let releases = Releases {
-        base: before,
-        head: after?.whole()?,
-        is_policy_compared: !has_bare_spec,
-    };
-
-    // A path item that cannot be found may hold any change. In BASE it only makes tools look new.
-    for finding in &releases.head.catalog.findings {
-        if finding.rule == Rule::UnresolvedRef {
-            return Err(finding.clone().into());
+    pub fn map<U>(self, mut convert: impl FnMut(T) -> U) -> Sides<U> {
+        Sides {
+            base: convert(self.base),
+            head: convert(self.head),
         }
     }
-    Ok(releases)
-}
 
-/// What `store` has at `path`, if that is a file or a folder with a project file.
-fn classify(store: &dyn Store, path: &Path) -> Result<Option<Content>> {
-    let Some(readable) = store.readable(path)? else {
-        return Ok(project::file_in(store, path)?.map(Content::ProjectFile));
-    };
-
-    let is_project_file = match readable {
-        Readable::Stream => false,
-        Readable::File { .. } if FILE_NAMES.iter().any(|name| path.ends_with(name)) => true,
-        Readable::File { bytes } if bytes > LARGEST_PROJECT_FILE => false,
-        Readable::File { .. } => project::read_policy(store, Some(path)).is_ok(),
-    };
-    if is_project_file {
-        Ok(Some(Content::ProjectFile(path.to_owned())))
-    } else {
-        Ok(Some(Content::Spec(path.to_owned())))
+    pub fn as_ref(&self) -> Sides<&T> {
+        Sides::new(&self.base, &self.head)
     }
-}
 
-/// The repository whose revisions are meant: the project file's, or else the working directory's.
-fn repository(config: Option<&Path>) -> Result<Option<Repository>> {
-    let here = Repository::around(&absolute(Path::new(".")));
-    let Some(of_config) = config.and_then(|config| Repository::around(&absolute(config))) else {
-        return Ok(here);
-    };
+    /// As if the change were undone. What widens then, narrows in truth.
+    pub fn reversed(self) -> Sides<T> {
+        Sides::new(self.head, self.base)
+    }
 
-    // `main` is the user's own branch, which pins the submodule, and not the submodule's `main`.
-    if let Some(here) = here
-        && here.has_submodule(&of_config)?
+    pub fn differ(&self) -> bool
+    where
+        T: PartialEq,
     {
-        return Ok(Some(here));
-    }
-    Ok(Some(of_config))
-}
-
-/// Whether the argument cannot be a revision: `-`, `/a`, `./a` or `../a`.
-fn is_written_as_path(argument: &str) -> bool {
-    let first_step = argument.split(['/', '\\']).next();
-    argument == STDIN || Path::new(argument).is_absolute() || matches!(first_step, Some("." | ".."))
-}
-
-/// What the path in `REV:path` may mean, best first. As in git, it is from the top of the
-/// repository unless it starts with a dot.
-fn meanings(repository: &Repository, path: &str) -> Vec<PathBuf> {
-    let from_here = absolute(&Path::new(".").join(path));
-    if path.starts_with("./") || path.starts_with("../") {
-        vec![from_here]
-    } else {
-        vec![absolute(&repository.top.join(path)), from_here]
+        self.base != self.head
     }
 }
 
-impl ProjectFile<'_> {
-    fn read(self) -> Result<Policy> {
-        let policy = project::read_policy(self.store, Some(self.path))?;
-
-        // A key that neither side can read would look unchanged, even if it was replaced.
-        for approver in policy.gateway.approvers.values() {
-            let key = absolute(&policy.folder().join(&approver.key_file));
-            self.store.refuse_gap(&key)?;
-        }
-        Ok(policy)
-    }
-}
-
-impl Side {
-    fn named(argument: &str, config: Option<&Path>) -> Result<Side> {
-        let path = Path::new(argument);
-        if is_written_as_path(argument) {
-            return Side::on_disk(&absolute(path));
-        }
-
-        let repository = repository(config)?;
-        if let Some(revision) = argument.strip_prefix("git:") {
-            let Some(repository) = repository else {
-                return Err(Failure::new(
-                    format!("`{argument}` names a revision, but this is no git repository"),
-                    "run it inside the repository",
-                ));
-            };
-            return Side::in_revision(&repository, revision, config);
-        }
-
-        if let Some(repository) = repository {
-            if path.symlink_metadata().is_err() {
-                return Side::in_revision(&repository, argument, config);
-            }
-            // A pull request could otherwise add a folder `main`, and so supply its own BASE.
-            let revision = argument.split(':').next().unwrap_or_default();
-            if repository.commit(revision)?.is_some() {
-                return Err(Failure::new(
-                    format!("`{argument}` is both a path and a git revision"),
-                    format!("write `git:{argument}` or `./{argument}`"),
-                ));
-            }
-        }
-        Side::on_disk(&absolute(path))
-    }
-
-    fn on_disk(path: &Path) -> Result<Side> {
-        let Some(content) = classify(&Disk, path)? else {
-            let name = Disk.name(path);
-            return Err(Failure::new(
-                format!("{name} is no spec, and no folder with a `reach.yaml`"),
-                "check the path",
-            ));
-        };
-        Ok(Side {
-            store: Box::new(Disk),
-            content,
-            named_path: None,
-        })
-    }
-
-    /// The project that a command run here would use.
-    fn whole_project(store: Box<dyn Store>, config: Option<&Path>) -> Result<Side> {
-        let file = match config.map(absolute) {
-            Some(config) if store.real_file(&config).is_ok() => Some(config),
-            Some(config) => {
-                store.refuse_gap(&config)?;
-                None
-            }
-            None => project::discover(store.as_ref(), &absolute(Path::new(".")))?,
-        };
-        Ok(Side {
-            store,
-            content: file.map_or(Content::Nothing, Content::ProjectFile),
-            named_path: None,
-        })
-    }
-
-    /// `argument` is `REV` or `REV:path`.
-    fn in_revision(repository: &Repository, argument: &str, config: Option<&Path>) -> Result<Side> {
-        let Some((revision, path)) = argument.split_once(':') else {
-            let store = Revision::open(repository, argument)?;
-            return Side::whole_project(Box::new(store), config);
-        };
-        let store = Box::new(Revision::open(repository, revision)?);
-        let meanings = meanings(repository, path);
-
-        for meaning in &meanings {
-            if let Some(content) = classify(store.as_ref(), meaning)? {
-                return Ok(Side {
-                    store,
-                    content,
-                    named_path: Some(meaning.clone()),
-                });
-            }
-        }
-
-        // A file that only the working tree has is new. One that neither has is a slip.
-        let Some(new) = meanings.into_iter().find(|meaning| meaning.exists()) else {
-            return Err(Failure::new(
-                format!("`{path}` is neither in `{revision}` nor in the working tree"),
-                "check the path",
-            ));
-        };
-        Ok(Side {
-            store,
-            content: Content::Nothing,
-            named_path: Some(new),
-        })
-    }
-
-    fn project_file(&self) -> Option<ProjectFile<'_>> {
-        let Content::ProjectFile(path) = &self.content else {
-            return None;
-        };
-        let store = self.store.as_ref();
-        Some(ProjectFile { store, path })
-    }
-
-    fn spec(&self) -> Option<&Path> {
-        let Content::Spec(path) = &self.content else {
-            return None;
-        };
-        Some(path)
-    }
-
-    /// `borrowed` is the project file that a bare spec is judged under.
-    fn load(
-        &self,
-        other: &Side,
-        borrowed: Option<ProjectFile<'_>>,
-        root: Option<&Path>,
-    ) -> Result<Project> {
-        let store = self.store.as_ref();
-        match &self.content {
-            Content::Nothing => Ok(Project::default()),
-            Content::ProjectFile(path) => {
-                let policy = ProjectFile { store, path }.read()?;
-                Project::load(store, policy, &[], root)
-            }
-            Content::Spec(spec) => {
-                let mut policy = match borrowed {
-                    Some(file) => project::read_policy(file.store, Some(file.path))?,
-                    None => Policy::default(),
-                };
-                let entries = self.borrowed_entries(spec, other, &policy)?;
-                policy.specs.extend(entries);
-
-                let specs = [spec.to_string_lossy().into_owned()];
-                Project::load(store, policy, &specs, root)
-            }
-        }
-    }
-
-    /// Entries that give a spec which the project does not list the overlays, prefix and scopes of
-    /// the spec on the other side. Without them this side would seem to have lost its tools, and
-    /// any widening would pass as a narrowing.
-    fn borrowed_entries(
-        &self,
-        spec: &Path,
-        other: &Side,
-        policy: &Policy,
-    ) -> Result<Vec<SpecEntry>> {
-        if matches!(other.content, Content::Nothing) {
-            return Ok(Vec::new());
-        }
-        let theirs = project::entries(other.store.as_ref(), policy, other.spec());
-        if !theirs.iter().any(SpecFile::has_settings) {
-            return Ok(Vec::new());
-        }
-        let own = project::entries(self.store.as_ref(), policy, Some(spec));
-        if !own.is_empty() {
-            return Ok(Vec::new());
-        }
-
-        if theirs.iter().any(|file| file.path != theirs[0].path) {
-            let name = self.store.name(spec);
-            return Err(Failure::new(
-                format!("it is unclear which of the project's specs {name} replaces"),
-                "name that spec as the other side",
-            ));
-        }
-        let mut entries: Vec<SpecEntry> = Vec::new();
-        for SpecFile { mut entry, .. } in theirs {
-            entry.path = spec.to_string_lossy().into_owned();
-            entries.push(entry);
-        }
-        Ok(entries)
+impl<T> Sides<Option<T>> {
+    /// The two values, if each side has one.
+    pub fn both(self) -> Option<Sides<T>> {
+        Some(Sides::new(self.base?, self.head?))
     }
 }

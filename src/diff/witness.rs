@@ -8,7 +8,7 @@ use bigdecimal::{RoundingMode, Zero};
 use serde_json::{Value, json};
 
 use super::conditioned::{Input, State, Stop};
-use super::pair::Sides;
+use super::sides::Sides;
 use crate::contract::{Contract, SubjectNeed, Terms, Trusted};
 use crate::decision::{Caller, Judge, Judgement, Proposal};
 use crate::openapi::scalar;

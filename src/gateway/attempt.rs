@@ -51,6 +51,7 @@ pub(super) fn describe(
         holds,
         preview: json!({"prompt": prompt(contract, inputs), "request": request.preview()}),
         arguments: logged_arguments,
+        is_sensitive: terms.is_sensitive,
         is_write: !terms.is_readonly,
         is_idempotent: terms.is_idempotent,
         timeout_ms: terms.timeout(),

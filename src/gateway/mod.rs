@@ -56,8 +56,8 @@ struct Gateway {
     approvers: Arc<Approvers>,
 }
 
-/// A call that the decision allowed or held.
-struct Call<'a> {
+/// A call to a visible tool, with the decision on it.
+struct DecidedCall<'a> {
     caller: &'a Caller,
     contract: &'a Contract,
     decision: Decision,
@@ -112,9 +112,10 @@ impl Gateway {
         let Ok(tool) = self.decider.open(&self.route, caller, name) else {
             let reasons = vec![Reason::new(Code::UnknownTool, "there is no such tool")];
             let who = self.who(caller, name, None);
-            return self.record_denial(who, reasons, false).await;
+            let is_sensitive = false;
+            return self.record_denial(who, reasons, is_sensitive).await;
         };
-        let call = Call {
+        let call = DecidedCall {
             caller,
             contract: tool.contract(),
             decision: tool.decide(caller, proposal),
@@ -139,7 +140,7 @@ impl Gateway {
     }
 
     /// The request for a call, if it can be written and the authorizer, if any, says yes.
-    async fn authorized_request(&self, call: &Call<'_>) -> Result<Request, Reason> {
+    async fn authorized_request(&self, call: &DecidedCall<'_>) -> Result<Request, Reason> {
         let terms = &call.contract.terms;
         let upstream = self.upstreams.url_for(terms);
         let request = Request::build(terms, upstream, &call.decision.inputs, call.caller)?;
@@ -151,7 +152,7 @@ impl Gateway {
         Ok(request)
     }
 
-    fn attempt(&self, call: &Call<'_>, request: &Request) -> Attempt {
+    fn attempt(&self, call: &DecidedCall<'_>, request: &Request) -> Attempt {
         let surroundings = attempt::Surroundings {
             who: self.who_calls(call),
             upstream: self.upstreams.url_for(&call.contract.terms),
@@ -170,7 +171,7 @@ impl Gateway {
     }
 
     /// Sends a call that the ledger has admitted under `id`, and records how it ended.
-    async fn send(&self, call: &Call<'_>, mut request: Request, id: String) -> Answer {
+    async fn send(&self, call: &DecidedCall<'_>, mut request: Request, id: String) -> Answer {
         let terms = &call.contract.terms;
         if let Some(asserter) = &self.asserter {
             let claims = json!({
@@ -198,7 +199,7 @@ impl Gateway {
         Answer::sent(id, reply, terms)
     }
 
-    async fn deny(&self, call: &Call<'_>, reasons: Vec<Reason>) -> Answer {
+    async fn deny(&self, call: &DecidedCall<'_>, reasons: Vec<Reason>) -> Answer {
         let is_sensitive = call.contract.terms.is_sensitive;
         self.record_denial(self.who_calls(call), reasons, is_sensitive)
             .await
@@ -213,7 +214,7 @@ impl Gateway {
         answer
     }
 
-    fn who_calls(&self, call: &Call<'_>) -> Who {
+    fn who_calls(&self, call: &DecidedCall<'_>) -> Who {
         let tool = &call.contract.text.name;
         self.who(call.caller, tool, Some(&call.decision.action))
     }

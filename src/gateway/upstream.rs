@@ -115,8 +115,8 @@ pub(super) struct Reply {
 pub(super) struct Upstreams {
     /// The gateway's own, for the specs that have none.
     shared: String,
-    /// By upstream.
-    credentials: BTreeMap<String, HeaderMap>,
+    /// By a spec's own upstream, so that a spec with none never gets another spec's.
+    credentials: BTreeMap<Option<String>, HeaderMap>,
     reads: Client,
     /// Opens a connection for each call. A kept one that had just closed would leave the outcome
     /// unknown.
@@ -125,24 +125,30 @@ pub(super) struct Upstreams {
 
 impl Upstreams {
     pub fn new(settings: &GatewaySettings, offers: &[Offer<'_>]) -> Result<Upstreams> {
-        let mut credentials: BTreeMap<String, HeaderMap> = BTreeMap::new();
+        let mut credentials: BTreeMap<Option<String>, HeaderMap> = BTreeMap::new();
+        let mut urls: Vec<&String> = Vec::new();
         for offer in offers {
-            let own = offer.contract.terms.endpoint.upstream.as_ref();
-            let Some(upstream) = own.or(settings.upstream.as_ref()) else {
+            let own = &offer.contract.terms.endpoint.upstream;
+            let Some(url) = own.as_ref().or(settings.upstream.as_ref()) else {
                 return Err(Failure::new(
                     "there is no upstream to send calls to",
                     "pass `--upstream`, or set `gateway.upstream`; \
                      a spec's `servers` are never used",
                 ));
             };
-            if !credentials.contains_key(upstream) {
-                credentials.insert(upstream.clone(), credentials_for(upstream, settings)?);
+            if !credentials.contains_key(own) {
+                let headers = match own {
+                    Some(own) => credentials_for_spec(own, settings)?,
+                    None => resolve_headers(&settings.headers)?,
+                };
+                credentials.insert(own.clone(), headers);
+                urls.push(url);
             }
         }
         Ok(Upstreams {
             shared: settings.upstream.clone().unwrap_or_default(),
-            reads: client(credentials.keys(), Connections::Kept)?,
-            writes: client(credentials.keys(), Connections::Fresh)?,
+            reads: client(urls.iter().copied(), Connections::Kept)?,
+            writes: client(urls, Connections::Fresh)?,
             credentials,
         })
     }
@@ -152,7 +158,7 @@ impl Upstreams {
     }
 
     pub async fn send(&self, terms: &Terms, request: Request) -> Reply {
-        let credentials = self.credentials.get(self.url_for(terms));
+        let credentials = self.credentials.get(&terms.endpoint.upstream);
         let credentials = credentials.cloned().unwrap_or_default();
         let secrets = secrets(&credentials);
         let client = if terms.is_readonly {
@@ -185,10 +191,10 @@ impl Upstreams {
     }
 }
 
-/// A spec's own headers, or else the gateway's if this is the server of the gateway's own upstream.
+/// For a spec with its own upstream: its headers, or else the gateway's if the server is the same.
 ///
 /// So `gateway.headers` never go to a vendor, and with no `gateway.upstream` they go nowhere.
-fn credentials_for(upstream: &str, settings: &GatewaySettings) -> Result<HeaderMap> {
+fn credentials_for_spec(upstream: &str, settings: &GatewaySettings) -> Result<HeaderMap> {
     let server = origin(upstream)?;
     if let Some(headers) = settings.spec_headers.get(upstream) {
         return resolve_headers(headers);

@@ -31,8 +31,8 @@ pub struct Report {
     pub routes: usize,
     /// Findings that the project's settings silenced.
     pub ignored: usize,
-    /// The errors that hide no tool: a misspelt safeguard, or a warning that the project raised.
-    unenforced: Vec<Diagnostic>,
+    /// What `lint.enforce` stops on: the errors that hide no tool, such as a misspelt safeguard.
+    blockers: Vec<Diagnostic>,
 }
 
 impl Report {
@@ -61,7 +61,7 @@ struct Findings<'a> {
 #[derive(Default)]
 struct Tally {
     kept: Vec<Diagnostic>,
-    unenforced: Vec<Diagnostic>,
+    blockers: Vec<Diagnostic>,
     ignored: usize,
 }
 
@@ -105,15 +105,18 @@ impl Findings<'_> {
             None => Some(finding.severity),
         };
         let is_ignored = self.is_ignored(&finding, operation, route);
-        let (Some(severity), false) = (severity, is_ignored) else {
-            self.tally.ignored += 1;
-            return;
+        let severity = match severity {
+            Some(severity) if !is_ignored => severity,
+            Some(_) | None => {
+                self.tally.ignored += 1;
+                return;
+            }
         };
 
         let hides = finding.hides();
         finding.severity = severity;
         if severity == Severity::Error && !hides {
-            self.tally.unenforced.push(finding.clone());
+            self.tally.blockers.push(finding.clone());
         }
         self.tally.kept.push(finding);
     }
@@ -226,22 +229,22 @@ pub fn lint(project: &Project) -> Report {
         tools: catalog.tools().count(),
         routes: project.policy.routes.len(),
         ignored: 0,
-        unenforced: Vec::new(),
+        blockers: Vec::new(),
     };
     for tally in FAMILIES.into_par_iter().map(run).collect::<Vec<_>>() {
         report.diagnostics.extend(tally.kept);
-        report.unenforced.extend(tally.unenforced);
+        report.blockers.extend(tally.blockers);
         report.ignored += tally.ignored;
     }
     tidy(&mut report.diagnostics);
-    tidy(&mut report.unenforced);
+    tidy(&mut report.blockers);
     report
 }
 
 /// The errors that stop every command which exposes tools. Without `lint.enforce` there are none.
 pub fn blockers(project: &Project) -> Vec<Diagnostic> {
     if project.policy.lint.is_enforced {
-        lint(project).unenforced
+        lint(project).blockers
     } else {
         Vec::new()
     }

@@ -143,7 +143,7 @@ fn is_matched(bind: &Bind, operation: &Operation, route: &Route) -> bool {
     let Some(tool) = operation.tool() else {
         return false;
     };
-    for reason in expose(operation, route, true).reasons {
+    for reason in expose(operation, route, route.may_have_subject()).reasons {
         let is_matched = match reason {
             Reason::Unbindable(..) => true,
             Reason::Allowed(_) => !tool.arguments().find(&bind.key, Naming::Loose).is_empty(),

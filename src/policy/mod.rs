@@ -99,9 +99,17 @@ impl Route {
         })
     }
 
-    /// Whether a caller has a subject, given whether the command line says so.
-    pub fn has_subject(&self, is_given: bool) -> Result<bool> {
-        if is_given && self.subject == SubjectMode::None {
+    /// Whether a tool list is for a caller with a subject. `--with-subject` can ask for that.
+    pub fn is_listed_with_subject(&self, is_asked: bool) -> Result<bool> {
+        if is_asked {
+            self.refuse_if_anonymous()?;
+        }
+        Ok(is_asked || self.subject == SubjectMode::Required)
+    }
+
+    /// Call when a subject is given.
+    pub fn refuse_if_anonymous(&self) -> Result<()> {
+        if self.subject == SubjectMode::None {
             let message = format!(
                 "route `{}` is anonymous (`subject: none`), but a subject was given",
                 self.name
@@ -111,7 +119,7 @@ impl Route {
                 ..Failure::new(message, "leave the subject out, or use another route")
             });
         }
-        Ok(is_given || self.subject == SubjectMode::Required)
+        Ok(())
     }
 
     /// Whether the caller who sees the most on this route has a subject.

@@ -180,6 +180,25 @@ fn a_path_value_stays_in_its_segment() {
 }
 
 #[test]
+fn checking_against_one_spec_warns_that_the_others_paths_are_unguarded() {
+    let folder = Folder::case(
+        "path: '/things/{id}',
+         params: [{name: id, in: path, schema: {type: string}}],
+         config: {specs: [api.json, other.yaml]}",
+    );
+    folder.write(
+        "other.yaml",
+        "{openapi: 3.1.0, paths: {/things/purge: {post: {}}}}",
+    );
+    let check = r#"check --route r --tool act --args {"id":"purge"}"#;
+
+    let whole = folder.run(check).exits(1).says("path-collision");
+    assert_eq!(whole.err, "");
+    let part = folder.run(&format!("{check} api.json"));
+    part.exits(0).says("were not guarded");
+}
+
+#[test]
 fn a_pattern_is_enforced_or_the_value_is_denied() {
     let case = r"body: {properties: {a: {pattern: '^[\w-.]+$'}, b: {pattern: '(unclosed'}}}";
     assert_reasons(

@@ -37,6 +37,7 @@ pub struct Attempt {
     pub preview: Value,
     /// For the audit trail; none for a sensitive tool.
     pub arguments: Option<Value>,
+    pub is_sensitive: bool,
     pub is_write: bool,
     pub is_idempotent: bool,
     pub timeout_ms: u64,
@@ -193,7 +194,7 @@ impl Work<'_> {
     }
 
     fn log_admission(&self, attempt: &Attempt, judged: &Judged) -> Sql<()> {
-        let is_sensitive = attempt.arguments.is_none();
+        let is_sensitive = attempt.is_sensitive;
         let mut detail = match &judged.admission {
             Admission::Send { call } => json!({"decision": "allow", "call": call}),
             Admission::Hold { reasons, .. } => {

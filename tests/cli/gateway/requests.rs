@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::harness::{Agent, Api, TOKEN};
 use super::{ORDER, REFUND, SUPPORT, shop, text};
-use crate::support::{Folder, pluck, yaml};
+use crate::support::{Folder, pluck, spec, yaml};
 
 #[test]
 fn both_protocol_versions_list_and_call() {
@@ -183,6 +183,24 @@ fn a_gateway_with_no_upstream_sends_its_headers_nowhere() {
     let vendor = Api::start();
     Agent::serve(&vendors_project(&vendor), "--route r").call("act", "{}");
     assert_eq!(vendor.seen()[0]["headers"]["authorization"], Value::Null);
+}
+
+#[test]
+fn a_spec_with_no_upstream_never_gets_another_specs_headers() {
+    let api = Api::start();
+    let case = "config: {
+        specs: [api.json, {path: admin.json, upstream: 'API', headers: {X-Role: admin}}],
+        gateway: {headers: {X-Role: guest}}
+    }";
+    let folder = Folder::case(&case.replace("API", &api.url));
+    let admin = spec(&yaml("{path: /admin, op: {operationId: manage}}"));
+    folder.write("admin.json", admin.to_string());
+
+    let mut agent = Agent::start(&folder, &api, "--route r");
+    agent.call("act", "{}");
+    agent.call("manage", "{}");
+    assert_eq!(api.seen()[0]["headers"]["x-role"], "guest");
+    assert_eq!(api.seen()[1]["headers"]["x-role"], "admin");
 }
 
 #[test]
