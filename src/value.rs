@@ -124,6 +124,15 @@ pub fn digest(value: &Value) -> String {
     format!("sha256:{}", sha256(canonical(value)))
 }
 
+/// SHA-256 of a value as it is serialised, which is several times quicker than [`digest`].
+///
+/// Equal values must serialise alike, so any JSON inside must be [`canonical`] text already.
+pub fn fingerprint(value: &impl Serialize) -> String {
+    // A digest of half a value would let different ones pass for the same.
+    #[expect(clippy::expect_used, reason = "it depends on the type alone")]
+    sha256(serde_json::to_vec(value).expect("the keys of each map are strings"))
+}
+
 /// An output struct as indented JSON with a final line break.
 pub fn pretty(output: &impl Serialize) -> String {
     // Serialising fails only for maps whose keys are not strings, which no output has.

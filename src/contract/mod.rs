@@ -36,8 +36,8 @@ const DEFAULT_TIMEOUT_MS: u64 = 30_000;
 /// One tool on one route. It is plain data, and the same for every caller.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Contract {
-    pub terms: Terms,
     pub text: Arc<Text>,
+    pub terms: Terms,
 }
 
 /// Hashes only what is quick to read and differs most often. Equality then looks at the rest.
@@ -146,7 +146,7 @@ impl Terms {
 
     /// A digest of every field, less the descriptions and labels inside them.
     pub fn digest(&self) -> String {
-        value::digest(&serde_json::json!(self))
+        value::fingerprint(self)
     }
 }
 

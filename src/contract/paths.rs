@@ -6,11 +6,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
-use serde::ser::Error;
+use foldhash::HashMap;
 use serde::{Serialize, Serializer};
 
 use crate::openapi::Template;
-use crate::value;
 
 /// Every path that one upstream is known to serve, whether or not it is a tool.
 #[derive(Default)]
@@ -18,6 +17,8 @@ pub struct Directory {
     entries: Vec<Entry>,
     /// The entries merged and sorted by shape, on first use.
     paths: OnceLock<Vec<Arc<KnownPath>>>,
+    /// The paths by their first segments; empty if any of those has a placeholder.
+    by_start: OnceLock<HashMap<String, Vec<Arc<KnownPath>>>>,
 }
 
 struct Entry {
@@ -72,6 +73,29 @@ impl Directory {
 
     fn paths(&self) -> &[Arc<KnownPath>] {
         self.paths.get_or_init(|| self.merge_entries())
+    }
+
+    /// Every path that may start as `own` does, and perhaps more. It saves comparing with all.
+    fn starting_like(&self, own: &[Segment]) -> &[Arc<KnownPath>] {
+        let by_start = self.by_start.get_or_init(|| self.group_by_start());
+        let start = own.first().and_then(|first| first.fixed.as_ref());
+        match start.and_then(|start| by_start.get(start)) {
+            Some(paths) => paths,
+            None => self.paths(),
+        }
+    }
+
+    fn group_by_start(&self) -> HashMap<String, Vec<Arc<KnownPath>>> {
+        let mut groups: HashMap<String, Vec<Arc<KnownPath>>> = HashMap::default();
+        for path in self.paths() {
+            match path.segments.first().map(|first| &first.fixed) {
+                Some(Some(start)) => groups.entry(start.clone()).or_default().push(path.clone()),
+                // A path that starts with a placeholder would belong to every group.
+                Some(None) => return HashMap::default(),
+                None => {}
+            }
+        }
+        groups
     }
 
     fn merge_entries(&self) -> Vec<Arc<KnownPath>> {
@@ -173,7 +197,7 @@ impl PathGuard {
         if own.iter().all(|segment| segment.fixed.is_some()) {
             return rivals;
         }
-        for path in self.directory.paths() {
+        for path in self.directory.starting_like(&own) {
             let is_preferred = is_preferred(&path.segments, &own);
             if !is_preferred && !is_reached_by_slash(&path.segments, &own) {
                 continue;
@@ -252,11 +276,8 @@ impl PartialEq for PathGuard {
 
 impl Eq for PathGuard {}
 
-/// A guard enters a digest as a digest of its own, since it can have hundreds of rivals.
 impl Serialize for PathGuard {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        let essences: Vec<Essence<'_>> = self.essences().collect();
-        let written = serde_json::to_vec(&essences).map_err(S::Error::custom)?;
-        out.serialize_str(&value::sha256(written))
+        out.collect_seq(self.essences())
     }
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
-use crate::schema::{self, Audience, Definitions, Validator};
+use crate::schema::{self, Annotations, Audience, Definitions, Validator};
 
 /// A schema that stands alone, and so can be compared with one of another release.
 pub struct Schema {
@@ -42,19 +42,26 @@ impl Schema {
     pub fn validator(&self) -> Validator {
         Validator::new(&self.definitions, &self.root)
     }
+
+    /// Whether the two are written alike, apart from descriptions and the like.
+    pub fn has_same_limits(&self, other: &Schema) -> bool {
+        self.is_identical(other, Annotations::Ignored)
+    }
+
+    fn is_identical(&self, other: &Schema, annotations: Annotations) -> bool {
+        if Arc::ptr_eq(&self.definitions, &other.definitions) && self.root == other.root {
+            return true;
+        }
+        let ours = self.definitions.rooted(&self.root);
+        let theirs = other.definitions.rooted(&other.root);
+        schema::is_identical(ours, theirs, annotations)
+    }
 }
 
 /// Equal schemas are written alike, descriptions included, wherever their references lead.
 impl PartialEq for Schema {
     fn eq(&self, other: &Schema) -> bool {
-        if Arc::ptr_eq(&self.definitions, &other.definitions) && self.root == other.root {
-            return true;
-        }
-        schema::is_identical(
-            self.definitions.rooted(&self.root),
-            other.definitions.rooted(&other.root),
-            schema::Annotations::Compared,
-        )
+        self.is_identical(other, Annotations::Compared)
     }
 }
 

@@ -2,8 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::json;
-
 use super::change::Finding;
 use super::inclusion::{self, Gap, GapKind};
 use super::kind::Kind;
@@ -33,10 +31,32 @@ pub(super) fn compare(terms: Sides<&Terms>) -> Vec<Finding> {
         findings.push(narrowing(gap, &name_of(terms, gap)).about((&gap.path, gap.keyword)));
     }
 
+    // Where an input changed, its wording goes with it.
     let gaps = wider.iter().chain(&narrower).map(|gap| &gap.path);
     let changed: Vec<&InputKey> = gaps.chain(&rebound).collect();
-    findings.extend(compare_annotations(terms, schemas.as_ref(), &changed));
+    let mut unchanged: Vec<InputKey> = Vec::new();
+    for argument in terms.head.offered_arguments() {
+        let key = argument_key(terms.head, argument);
+        let overlaps = |other: &&InputKey| other.starts_with(&key) || key.starts_with(other);
+        if !changed.iter().any(overlaps) {
+            unchanged.push(key);
+        }
+    }
+    findings.extend(compare_annotations(schemas.as_ref(), &unchanged));
     findings
+}
+
+/// For two releases whose arguments have the same names, places and limits.
+pub(super) fn compare_wording(terms: Sides<&Terms>) -> Option<Finding> {
+    let schemas = terms.map(Terms::offered_schema);
+    if !schemas.differ() {
+        return None;
+    }
+    let mut paths: Vec<Vec<String>> = Vec::new();
+    for argument in terms.head.offered_arguments() {
+        paths.push(vec![argument.name.clone()]);
+    }
+    compare_annotations(schemas, &paths)
 }
 
 /// The inputs that are bound on one side only.
@@ -122,21 +142,11 @@ fn narrowing(gap: &Gap, name: &str) -> Finding {
     Finding::new(Kind::ArgumentTightened, message)
 }
 
-/// New wording on inputs that accept what they did. Where an input changed, its wording goes with
-/// it.
-fn compare_annotations(
-    terms: Sides<&Terms>,
-    schemas: Sides<&Schema>,
-    changed: &[&InputKey],
-) -> Option<Finding> {
+/// New wording on the inputs at `paths`.
+fn compare_annotations(schemas: Sides<&Schema>, paths: &[Vec<String>]) -> Option<Finding> {
     let mut reworded = Vec::new();
-    for argument in terms.head.offered_arguments() {
-        let key = argument_key(terms.head, argument);
-        let overlaps = |other: &&InputKey| other.starts_with(&key) || key.starts_with(other);
-        if changed.iter().any(overlaps) {
-            continue;
-        }
-        if let Some(said) = schemas.map(|schema| annotations(schema, &key)).both()
+    for path in paths {
+        if let Some(said) = schemas.map(|schema| annotations(schema, path)).both()
             && said.differ()
         {
             reworded.push(said);
@@ -146,12 +156,12 @@ fn compare_annotations(
         return None;
     }
     let message = "an argument's description, default or format changed";
-    Some(Finding::new(Kind::DescriptionChanged, message).about(value::digest(&json!(reworded))))
+    Some(Finding::new(Kind::DescriptionChanged, message).about(value::fingerprint(&reworded)))
 }
 
 /// Each description, default and the like in or under an input; none if it is not declared.
-fn annotations(request: &Schema, key: &InputKey) -> Option<BTreeSet<String>> {
-    let declared = request.declared_at(key);
+fn annotations(request: &Schema, path: &[String]) -> Option<BTreeSet<String>> {
+    let declared = request.declared_at(path);
     if declared.is_empty() {
         return None;
     }
@@ -159,7 +169,7 @@ fn annotations(request: &Schema, key: &InputKey) -> Option<BTreeSet<String>> {
     for inner in request.definitions.closure(&declared, |_, _| true) {
         for (name, written) in inner.as_object().into_iter().flatten() {
             if matches!(schema::keyword(name), Some((_, Role::Annotates))) {
-                said.insert(format!("{name} {}", value::canonical(written)));
+                said.insert(name.clone() + " " + &value::canonical(written));
             }
         }
     }

@@ -172,7 +172,11 @@ fn compare_inputs(terms: Sides<&Terms>) -> Vec<Finding> {
     // The path's placeholders say which path input is which.
     let is_rewired = *list != was.list || terms.base.endpoint.path != terms.head.endpoint.path;
     let is_rebound = *inputs != was_bound.inputs;
-    let is_reshaped = *schema != was.schema || *remainder != was_bound.remainder;
+    let is_reshaped = !schema.has_same_limits(&was.schema)
+        || match (remainder, &was_bound.remainder) {
+            (Some(now), Some(was)) => !now.has_same_limits(was),
+            (now, was) => now.is_some() != was.is_some(),
+        };
 
     let mut findings = Vec::new();
     if is_rewired || *body != was.body {
@@ -182,6 +186,8 @@ fn compare_inputs(terms: Sides<&Terms>) -> Vec<Finding> {
         findings.extend(binding::compare(terms));
         findings.extend(arguments::compare(terms));
         findings.extend(withheld::compare(terms));
+    } else {
+        findings.extend(arguments::compare_wording(terms));
     }
     findings
 }

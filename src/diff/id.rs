@@ -4,6 +4,7 @@
 //! changed. A limit that is raised under a new approval rule so has another id once that rule is
 //! deleted. Descriptions, wording and line numbers are no part of it.
 
+use serde::Serialize;
 use serde_json::json;
 
 use super::change::Finding;
@@ -20,6 +21,16 @@ pub(super) struct Ids {
     surroundings: String,
 }
 
+/// All that an id is a digest of.
+#[derive(Serialize)]
+struct Identity<'a> {
+    surroundings: &'a str,
+    tool: Option<&'a str>,
+    kind: &'a str,
+    about: String,
+    terms: &'a Sides<Vec<String>>,
+}
+
 impl Ids {
     pub fn new(
         route: &str,
@@ -34,13 +45,13 @@ impl Ids {
     /// `terms` has, for each release, the digest of each contract that the change touches: the
     /// tool's own, or for a change to a whole route those of all its tools.
     pub fn of(&self, finding: &Finding, tool: Option<&str>, terms: &Sides<Vec<String>>) -> String {
-        let parts = json!([
-            self.surroundings,
+        let identity = Identity {
+            surroundings: &self.surroundings,
             tool,
-            finding.kind.id(),
-            finding.about,
-            terms
-        ]);
-        value::sha256(value::canonical(&parts))[..LENGTH].to_owned()
+            kind: finding.kind.id(),
+            about: value::canonical(&finding.about),
+            terms,
+        };
+        value::fingerprint(&identity)[..LENGTH].to_owned()
     }
 }

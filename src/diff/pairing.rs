@@ -18,6 +18,8 @@ pub(super) struct Pairing<'a> {
 /// What two tools may have in common. A tool is its endpoint first, and its name only after that.
 #[derive(Clone, Copy)]
 enum Likeness {
+    /// The next one, for paths that are also written alike. Most tools are, and it is quicker.
+    NameAndWrittenPath,
     NameAndEndpoint,
     ServersAndEndpoint,
     Endpoint,
@@ -26,7 +28,8 @@ enum Likeness {
 
 impl Likeness {
     /// The surest first.
-    const ALL: [Likeness; 4] = [
+    const ALL: [Likeness; 5] = [
+        Likeness::NameAndWrittenPath,
         Likeness::NameAndEndpoint,
         Likeness::ServersAndEndpoint,
         Likeness::Endpoint,
@@ -37,6 +40,9 @@ impl Likeness {
         let name = &contract.text.name;
         let endpoint = &contract.terms.endpoint;
         match self {
+            Likeness::NameAndWrittenPath => {
+                [name.as_str(), &endpoint.method, &endpoint.path].join(" ")
+            }
             Likeness::NameAndEndpoint => format!("{name} {}", endpoint.shape()),
             Likeness::ServersAndEndpoint => {
                 let shape = endpoint.shape();

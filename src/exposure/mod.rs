@@ -96,11 +96,15 @@ fn add_ceiling_reasons(
 
 /// The tools that a caller on `route` sees, sorted by name.
 pub fn offers<'a>(catalog: &'a Catalog, route: &'a Route, has_subject: bool) -> Vec<Offer<'a>> {
-    catalog
-        .operations
-        .iter()
-        .filter_map(|operation| expose(operation, route, has_subject).offer)
-        .collect()
+    let mut offers = Vec::new();
+    for operation in &catalog.operations {
+        // Most routes allow few scopes, and the reasons for the rest are not needed here.
+        let is_allowed = |scope| route.allow.iter().any(|pattern| pattern.matches(scope));
+        if operation.scope().is_some_and(is_allowed) {
+            offers.extend(expose(operation, route, has_subject).offer);
+        }
+    }
+    offers
 }
 
 impl<'a> Exposure<'a> {

@@ -6,7 +6,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::Value;
 
 use super::{Definitions, FORBIDDEN, Form, Role, keyword, reference};
 use crate::value;
@@ -17,6 +18,16 @@ enum Progress {
     /// It is being worked out, so a reference to it closes a cycle.
     Started,
     Finished(String),
+}
+
+/// What one keyword adds to its schema's digest.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Part<'a> {
+    /// A subschema's digest, or a value in its canonical form.
+    One(String),
+    Several(Vec<String>),
+    ByName(BTreeMap<&'a str, String>),
 }
 
 struct Digester<'a> {
@@ -62,39 +73,40 @@ impl Digester<'_> {
             return self.schema(only);
         }
 
-        let mut parts = serde_json::Map::new();
+        let mut parts = BTreeMap::new();
         for (name, written) in counted {
             let part = match name {
-                "$ref" => json!(target),
+                "$ref" => Part::One(target.clone().unwrap_or_default()),
                 FORBIDDEN => as_set(written),
                 _ => self.keyword(name, written),
             };
-            parts.insert(name.to_owned(), part);
+            parts.insert(name, part);
         }
-        value::digest(&Value::Object(parts))
+        value::fingerprint(&parts)
     }
 
-    fn keyword(&mut self, name: &str, written: &Value) -> Value {
+    fn keyword<'a>(&mut self, name: &str, written: &'a Value) -> Part<'a> {
         let form = keyword(name).map(|(form, _)| form);
         match (form, written) {
-            (Some(Form::Schema), _) => self.schema(written).into(),
+            (Some(Form::Schema), _) => Part::One(self.schema(written)),
             (Some(Form::SchemaList), Value::Array(schemas)) => {
                 let mut digests: Vec<String> = schemas.iter().map(|it| self.schema(it)).collect();
                 if name != "prefixItems" {
                     digests.sort();
                 }
-                json!(digests)
+                Part::Several(digests)
             }
             (Some(Form::SchemaByName), Value::Object(schemas)) => {
+                // In order of name, since that is the order in which cycles are numbered.
                 let sorted: BTreeMap<&String, &Value> = schemas.iter().collect();
-                let mut digests = serde_json::Map::new();
+                let mut digests = BTreeMap::new();
                 for (name, schema) in sorted {
-                    digests.insert(name.clone(), self.schema(schema).into());
+                    digests.insert(name.as_str(), self.schema(schema));
                 }
-                Value::Object(digests)
+                Part::ByName(digests)
             }
             (Some(Form::Names | Form::Types | Form::DataList), _) => as_set(written),
-            _ => written.clone(),
+            _ => Part::One(value::canonical(written)),
         }
     }
 
@@ -121,11 +133,11 @@ impl Digester<'_> {
 }
 
 /// A list whose order means nothing. A single value counts as a list of one.
-fn as_set(written: &Value) -> Value {
+fn as_set(written: &Value) -> Part<'_> {
     let members = match written {
         Value::Array(members) => members.as_slice(),
         single => std::slice::from_ref(single),
     };
     let sorted: BTreeSet<String> = members.iter().map(value::canonical).collect();
-    json!(sorted)
+    Part::Several(Vec::from_iter(sorted))
 }

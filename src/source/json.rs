@@ -192,7 +192,7 @@ impl Tokens<'_> {
         Token::Open { kind, offset }
     }
 
-    #[inline]
+    #[inline(always)]
     fn value(&mut self, peek: Peek) -> Result<Token, JiterError> {
         let start = self.offset();
         let mut decoded: Option<Box<str>> = None;
