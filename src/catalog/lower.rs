@@ -15,7 +15,7 @@ use crate::openapi::{self, Converted, Document, Inputs, Linker};
 use crate::source::Store;
 
 /// Fewer operations than this are not worth a thread.
-const BATCH: usize = 64;
+pub(super) const BATCH: usize = 64;
 
 /// A spec that cannot be read becomes one finding.
 pub fn load(store: &dyn Store, source: &SpecSource) -> Loaded {

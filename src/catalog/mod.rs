@@ -16,6 +16,7 @@ mod upstream;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use serde_json::Value;
 
 use crate::acc::Declaration;
@@ -26,6 +27,7 @@ use crate::policy::{LintSettings, Setting, SpecEntry};
 use crate::schema::Definitions;
 use crate::source::{NodeId, Spot, Tree};
 use contracts::Parts;
+use lower::BATCH;
 pub use lower::load;
 pub use names::clean;
 pub use probe::probes;
@@ -278,13 +280,16 @@ impl Catalog {
 
         names::assign(&mut catalog.operations);
         let directories = upstream::directories(&catalog.specs, &catalog.operations);
-        for (operation, parts) in catalog.operations.iter_mut().zip(parts) {
-            if let Some(parts) = parts
-                && let Some(directory) = directories.get(&operation.spec.destination)
-            {
-                operation.contract = contracts::draw_up(operation, parts, directory);
-            }
-        }
+        let with_parts = catalog.operations.par_iter_mut().zip(parts);
+        with_parts
+            .with_min_len(BATCH)
+            .for_each(|(operation, parts)| {
+                if let Some(parts) = parts
+                    && let Some(directory) = directories.get(&operation.spec.destination)
+                {
+                    operation.contract = contracts::draw_up(operation, parts, directory);
+                }
+            });
 
         catalog.operations.sort_by_cached_key(|operation| {
             (

@@ -7,8 +7,8 @@ use super::inclusion::{self, Gap, GapKind};
 use super::kind::Kind;
 use super::request::{self, InputKey, argument_key, path_of};
 use super::sides::Sides;
-use crate::contract::{Schema, Terms};
-use crate::schema::{self, Role};
+use crate::contract::{Argument, Schema, Terms};
+use crate::schema::{self, Annotations, Role};
 use crate::value;
 
 pub(super) fn compare(terms: Sides<&Terms>) -> Vec<Finding> {
@@ -49,12 +49,15 @@ pub(super) fn compare(terms: Sides<&Terms>) -> Vec<Finding> {
 /// For two releases whose arguments have the same names, places and limits.
 pub(super) fn compare_wording(terms: Sides<&Terms>) -> Option<Finding> {
     let schemas = terms.map(Terms::offered_schema);
-    if !schemas.differ() {
-        return None;
-    }
     let mut paths: Vec<Vec<String>> = Vec::new();
-    for argument in terms.head.offered_arguments() {
-        paths.push(vec![argument.name.clone()]);
+    for Argument { name, .. } in terms.head.offered_arguments() {
+        let Sides { base, head } = schemas.map(|schema| {
+            let own = &schema.root["properties"][name];
+            schema.definitions.rooted(own)
+        });
+        if !schema::is_identical(base, head, Annotations::Compared) {
+            paths.push(vec![name.clone()]);
+        }
     }
     compare_annotations(schemas, &paths)
 }
@@ -156,7 +159,7 @@ fn compare_annotations(schemas: Sides<&Schema>, paths: &[Vec<String>]) -> Option
         return None;
     }
     let message = "an argument's description, default or format changed";
-    Some(Finding::new(Kind::DescriptionChanged, message).about(value::fingerprint(&reworded)))
+    Some(Finding::new(Kind::DescriptionChanged, message).about(reworded))
 }
 
 /// Each description, default and the like in or under an input; none if it is not declared.

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::kind::{Effect, Kind};
 use crate::diagnostic::Location;
+use crate::value;
 
 /// Which edit brought a change about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
@@ -33,8 +34,9 @@ impl Cause {
 #[derive(Clone)]
 pub(super) struct Finding {
     pub kind: Kind,
-    /// Tells this finding from others of its kind on the same tool. It holds no wording of ours.
-    pub about: Value,
+    /// A digest that tells this finding from others of its kind on the same tool. It holds no
+    /// wording of ours.
+    pub about: Option<String>,
     pub message: String,
     pub witness: Option<Value>,
 }
@@ -43,7 +45,7 @@ impl Finding {
     pub fn new(kind: Kind, message: impl Into<String>) -> Finding {
         Finding {
             kind,
-            about: Value::Null,
+            about: None,
             message: message.into(),
             witness: None,
         }
@@ -51,9 +53,13 @@ impl Finding {
 
     pub fn about(self, what: impl Serialize) -> Finding {
         Finding {
-            about: json!(what),
+            about: Some(value::digest(&json!(what))),
             ..self
         }
+    }
+
+    pub fn is_about(&self, what: impl Serialize) -> bool {
+        self.about == Some(value::digest(&json!(what)))
     }
 
     pub fn is_same(&self, other: &Finding) -> bool {

@@ -13,7 +13,7 @@ const UPSTREAM: &str = "upstream";
 
 /// Whether it was the project file, and not the spec, that moved the tool.
 pub(super) fn is_about_upstream(finding: &Finding) -> bool {
-    finding.kind == Kind::ServerChanged && finding.about == UPSTREAM
+    finding.kind == Kind::ServerChanged && finding.is_about(UPSTREAM)
 }
 
 pub(super) fn compare(endpoints: Sides<&Endpoint>) -> Vec<Finding> {

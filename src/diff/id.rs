@@ -27,7 +27,7 @@ struct Identity<'a> {
     surroundings: &'a str,
     tool: Option<&'a str>,
     kind: &'a str,
-    about: String,
+    about: Option<&'a str>,
     terms: &'a Sides<Vec<String>>,
 }
 
@@ -49,7 +49,7 @@ impl Ids {
             surroundings: &self.surroundings,
             tool,
             kind: finding.kind.id(),
-            about: value::canonical(&finding.about),
+            about: finding.about.as_deref(),
             terms,
         };
         value::fingerprint(&identity)[..LENGTH].to_owned()

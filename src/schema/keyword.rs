@@ -1,5 +1,8 @@
 //! The JSON Schema keywords that reach keeps, and how to walk a schema by them.
 
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
 use serde_json::Value;
 
 /// The shape of a keyword's value.
@@ -96,10 +99,12 @@ pub const KEYWORDS: &[(&str, Form, Role)] = &[
 ];
 
 pub fn keyword(name: &str) -> Option<(Form, Role)> {
-    KEYWORDS
-        .iter()
-        .find(|(known, ..)| *known == name)
-        .map(|(_, form, role)| (*form, *role))
+    static BY_NAME: LazyLock<HashMap<&str, (Form, Role)>> = LazyLock::new(|| {
+        let rows = KEYWORDS.iter();
+        rows.map(|(name, form, role)| (*name, (*form, *role)))
+            .collect()
+    });
+    BY_NAME.get(name).copied()
 }
 
 /// What a keyword does; none for a name that is not in [`KEYWORDS`].
