@@ -223,8 +223,8 @@ fn is_preferred(other: &[Segment], own: &[Segment]) -> bool {
         ours.fixed.is_none() && theirs.fixed_length > ours.fixed_length
     };
     other.len() == own.len()
-        && pairs().all(|(ours, theirs)| ours.may_become(theirs))
         && pairs().any(fixes_more)
+        && pairs().all(|(ours, theirs)| ours.may_become(theirs))
 }
 
 /// Whether `other` is longer, and starts and ends with the fixed segments that `own` does.
@@ -234,8 +234,8 @@ fn is_reached_by_slash(other: &[Segment], own: &[Segment]) -> bool {
     let start = own.iter().take_while(is_fixed);
     let end = own.iter().rev().take_while(is_fixed);
     other.len() > own.len()
-        && start.zip(other).all(agrees)
         && end.zip(other.iter().rev()).all(agrees)
+        && start.zip(other).all(agrees)
 }
 
 /// All of a rival that bears on a decision. The names of its placeholders do not.

@@ -171,7 +171,7 @@ fn annotations(request: &Schema, path: &[String]) -> Option<BTreeSet<String>> {
     let mut said = BTreeSet::new();
     for inner in request.definitions.closure(&declared, |_, _| true) {
         for (name, written) in inner.as_object().into_iter().flatten() {
-            if matches!(schema::keyword(name), Some((_, Role::Annotates))) {
+            if schema::role(name) == Some(Role::Annotates) {
                 said.insert(name.clone() + " " + &value::canonical(written));
             }
         }

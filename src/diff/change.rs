@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::kind::{Effect, Kind};
 use crate::diagnostic::Location;
@@ -51,15 +51,16 @@ impl Finding {
         }
     }
 
+    /// Any JSON in `what` must be canonical text already.
     pub fn about(self, what: impl Serialize) -> Finding {
         Finding {
-            about: Some(value::digest(&json!(what))),
+            about: Some(value::fingerprint(&what)),
             ..self
         }
     }
 
     pub fn is_about(&self, what: impl Serialize) -> bool {
-        self.about == Some(value::digest(&json!(what)))
+        self.about == Some(value::fingerprint(&what))
     }
 
     pub fn is_same(&self, other: &Finding) -> bool {

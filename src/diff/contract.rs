@@ -46,7 +46,9 @@ fn compare_text(base: &Text, head: &Text) -> Vec<Finding> {
     let examples = examples.map(|all| crate::value::canonical(&all.as_slice().into()));
     if *description != base.description || *prompt != base.prompt || examples.differ() {
         let message = "its description, examples or prompt changed";
-        findings.push(Finding::new(Kind::DescriptionChanged, message).about([base, head]));
+        let before = (&base.description, &base.prompt, examples.base);
+        let after = (description, prompt, examples.head);
+        findings.push(Finding::new(Kind::DescriptionChanged, message).about([before, after]));
     }
     findings
 }
@@ -209,6 +211,8 @@ fn compare_guards(terms: Sides<&Terms>) -> Vec<Finding> {
         findings.extend(guards::dropped_lookalikes(lookalikes, terms));
         findings.extend(guards::dropped_spreads(spreads, terms));
     }
-    findings.extend(rivals::dropped(path.rivals(), terms));
+    if *path != terms.head.guards.path {
+        findings.extend(rivals::dropped(path.rivals(), terms));
+    }
     findings
 }

@@ -38,8 +38,12 @@ pub(super) struct Compared<'a> {
 
 impl<'a> Comparison<'a> {
     pub fn new(projects: Sides<&'a Project>) -> Comparison<'a> {
+        let (base, head) = rayon::join(
+            || Release::new(projects.base),
+            || Release::new(projects.head),
+        );
         Comparison {
-            releases: projects.map(Release::new),
+            releases: Sides { base, head },
             findings: Memo::default(),
             digests: Sides::default(),
         }

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Definitions, FORBIDDEN, Form, Role, keyword, reference};
+use super::{Definitions, FORBIDDEN, Form, Role, keyword, reference, role};
 use crate::value;
 
 /// How far the digest of a shared schema has come.
@@ -55,7 +55,7 @@ impl Digester<'_> {
         };
         let mut counted = BTreeMap::new();
         for (name, written) in keywords {
-            if !matches!(keyword(name), Some((_, Role::Annotates))) {
+            if role(name) != Some(Role::Annotates) {
                 counted.insert(name.as_str(), written);
             }
         }

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 use serde_json::Value;
 
-use super::{Definitions, Form, Keywords, Role, keyword};
+use super::{Definitions, Form, Keywords, Role, keyword, role};
 use crate::value;
 
 /// A schema, and the shared schemas that its references lead to.
@@ -57,10 +57,12 @@ struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    fn counted<'k>(&self, keywords: &'k Keywords) -> impl Iterator<Item = &'k String> + use<'k> {
-        let counts_all = self.annotations == Annotations::Compared;
-        let names = keywords.keys();
-        names.filter(move |name| counts_all || !matches!(keyword(name), Some((_, Role::Annotates))))
+    fn counts(&self, name: &str) -> bool {
+        self.annotations == Annotations::Compared || role(name) != Some(Role::Annotates)
+    }
+
+    fn counted<'k>(&self, keywords: &'k Keywords) -> impl Iterator<Item = &'k String> {
+        keywords.keys().filter(|name| self.counts(name))
     }
 
     /// What a schema refers to, if it says nothing else.
@@ -93,7 +95,10 @@ impl<'a> Walk<'a> {
         if self.counted(ours).count() != self.counted(theirs).count() {
             return false;
         }
-        for name in self.counted(ours) {
+        for (name, own) in ours {
+            if !self.counts(name) {
+                continue;
+            }
             let Some(other) = theirs.get(name) else {
                 return false;
             };
@@ -102,7 +107,7 @@ impl<'a> Walk<'a> {
                     (Some(left), Some(right)) => self.follow(left, right),
                     _ => return false,
                 }
-            } else if !self.keyword_agrees(name, &ours[name], other) {
+            } else if !self.keyword_agrees(name, own, other) {
                 return false;
             }
         }
