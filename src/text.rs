@@ -135,6 +135,7 @@ pub fn inert(text: &str) -> String {
     let mut line = String::with_capacity(text.len());
     for c in text.chars() {
         match c {
+            // Most text is printable ASCII, which needs none of the checks below.
             ' '..='~' => line.push(c),
             '\n' | '\r' | '\t' | '\u{2028}' | '\u{2029}' => line.push(' '),
             c if is_invisible(c) => line.extend(c.escape_unicode()),

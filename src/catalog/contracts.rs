@@ -1,8 +1,12 @@
 //! Draws up each tool's contract as its spec has it. A route then adds terms of its own.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::Operation;
+use rayon::prelude::*;
+
+use super::upstream::Destination;
+use super::{BATCH, Operation};
 use crate::contract::{
     Approval, ApprovalRule, Arguments, Binding, Contract, Directory, Endpoint, Guards, KeyGuards,
     PathGuard, SubjectNeed, Terms, Text,
@@ -18,12 +22,27 @@ pub(super) struct Parts {
     pub security: Security,
 }
 
-pub(super) fn draw_up(
+/// Gives each operation its contract. `parts` has one entry for each operation, in the same order.
+pub(super) fn attach(
+    operations: &mut [Operation],
+    parts: Vec<Option<Parts>>,
+    directories: &BTreeMap<&Destination, Arc<Directory>>,
+) {
+    let pairs = operations.par_iter_mut().zip(parts).with_min_len(BATCH);
+    pairs.for_each(|(operation, parts)| {
+        operation.contract = draw_up(operation, parts, directories);
+    });
+}
+
+/// None for an operation that is no tool.
+fn draw_up(
     operation: &Operation,
-    parts: Parts,
-    directory: &Arc<Directory>,
+    parts: Option<Parts>,
+    directories: &BTreeMap<&Destination, Arc<Directory>>,
 ) -> Option<Contract> {
+    let parts = parts?;
     let declaration = operation.declaration.as_ref()?;
+    let directory = directories.get(&operation.spec.destination)?;
     let is_get = operation.method == "GET";
 
     let examples = declaration.examples.iter();

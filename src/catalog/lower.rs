@@ -9,13 +9,10 @@ use super::draft::{Draft, Lowered};
 use super::read::{Overlaid, read};
 use super::repeated::Repeats;
 use super::upstream::Destination;
-use super::{Loaded, Spec, SpecSource, misplaced};
+use super::{BATCH, Loaded, Spec, SpecSource, misplaced};
 use crate::diagnostic::{Diagnostic, Location, Result, Rule, SourceFile};
 use crate::openapi::{self, Converted, Document, Inputs, Linker};
 use crate::source::Store;
-
-/// Fewer operations than this are not worth a thread.
-pub(super) const BATCH: usize = 64;
 
 /// A spec that cannot be read becomes one finding.
 pub fn load(store: &dyn Store, source: &SpecSource) -> Loaded {

@@ -16,7 +16,6 @@ mod upstream;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use serde_json::Value;
 
 use crate::acc::Declaration;
@@ -27,12 +26,14 @@ use crate::policy::{LintSettings, Setting, SpecEntry};
 use crate::schema::Definitions;
 use crate::source::{NodeId, Spot, Tree};
 use contracts::Parts;
-use lower::BATCH;
 pub use lower::load;
 pub use names::clean;
 pub use probe::probes;
 pub use unmatched::StaleAction;
 pub use upstream::Destination;
+
+/// Fewer operations than this are not worth a thread.
+const BATCH: usize = 64;
 
 /// A spec to load, and what the project file says of it.
 pub struct SpecSource {
@@ -280,16 +281,7 @@ impl Catalog {
 
         names::assign(&mut catalog.operations);
         let directories = upstream::directories(&catalog.specs, &catalog.operations);
-        let with_parts = catalog.operations.par_iter_mut().zip(parts);
-        with_parts
-            .with_min_len(BATCH)
-            .for_each(|(operation, parts)| {
-                if let Some(parts) = parts
-                    && let Some(directory) = directories.get(&operation.spec.destination)
-                {
-                    operation.contract = contracts::draw_up(operation, parts, directory);
-                }
-            });
+        contracts::attach(&mut catalog.operations, parts, &directories);
 
         catalog.operations.sort_by_cached_key(|operation| {
             (

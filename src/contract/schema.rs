@@ -48,6 +48,13 @@ impl Schema {
         self.is_identical(other, Annotations::Ignored)
     }
 
+    /// Whether the two write the top-level property `name` alike, descriptions included.
+    pub fn has_same_property(&self, other: &Schema, name: &str) -> bool {
+        let ours = self.definitions.rooted(&self.root["properties"][name]);
+        let theirs = other.definitions.rooted(&other.root["properties"][name]);
+        schema::is_identical(ours, theirs, Annotations::Compared)
+    }
+
     fn is_identical(&self, other: &Schema, annotations: Annotations) -> bool {
         if Arc::ptr_eq(&self.definitions, &other.definitions) && self.root == other.root {
             return true;

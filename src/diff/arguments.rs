@@ -7,8 +7,8 @@ use super::inclusion::{self, Gap, GapKind};
 use super::kind::Kind;
 use super::request::{self, InputKey, argument_key, path_of};
 use super::sides::Sides;
-use crate::contract::{Argument, Schema, Terms};
-use crate::schema::{self, Annotations, Role};
+use crate::contract::{Schema, Terms};
+use crate::schema::{self, Role};
 use crate::value;
 
 pub(super) fn compare(terms: Sides<&Terms>) -> Vec<Finding> {
@@ -50,13 +50,9 @@ pub(super) fn compare(terms: Sides<&Terms>) -> Vec<Finding> {
 pub(super) fn compare_wording(terms: Sides<&Terms>) -> Option<Finding> {
     let schemas = terms.map(Terms::offered_schema);
     let mut paths: Vec<Vec<String>> = Vec::new();
-    for Argument { name, .. } in terms.head.offered_arguments() {
-        let Sides { base, head } = schemas.map(|schema| {
-            let own = &schema.root["properties"][name];
-            schema.definitions.rooted(own)
-        });
-        if !schema::is_identical(base, head, Annotations::Compared) {
-            paths.push(vec![name.clone()]);
+    for argument in terms.head.offered_arguments() {
+        if !schemas.base.has_same_property(schemas.head, &argument.name) {
+            paths.push(vec![argument.name.clone()]);
         }
     }
     compare_annotations(schemas, &paths)

@@ -44,10 +44,10 @@ fn compare_text(base: &Text, head: &Text) -> Vec<Finding> {
     }
     let examples = Sides::new(&base.examples, examples);
     let examples = examples.map(|all| crate::value::canonical(&all.as_slice().into()));
-    if *description != base.description || *prompt != base.prompt || examples.differ() {
+    let before = (&base.description, &base.prompt, examples.base);
+    let after = (description, prompt, examples.head);
+    if before != after {
         let message = "its description, examples or prompt changed";
-        let before = (&base.description, &base.prompt, examples.base);
-        let after = (description, prompt, examples.head);
         findings.push(Finding::new(Kind::DescriptionChanged, message).about([before, after]));
     }
     findings

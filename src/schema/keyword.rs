@@ -100,9 +100,11 @@ pub const KEYWORDS: &[(&str, Form, Role)] = &[
 
 pub fn keyword(name: &str) -> Option<(Form, Role)> {
     static BY_NAME: LazyLock<HashMap<&str, (Form, Role)>> = LazyLock::new(|| {
-        let rows = KEYWORDS.iter();
-        rows.map(|(name, form, role)| (*name, (*form, *role)))
-            .collect()
+        let mut by_name = HashMap::default();
+        for &(name, form, role) in KEYWORDS {
+            by_name.insert(name, (form, role));
+        }
+        by_name
     });
     BY_NAME.get(name).copied()
 }
