@@ -11,7 +11,7 @@ use serde_json::Value;
 use crate::decider::{self, Decider};
 use crate::decision::{self, Proposal};
 use crate::diagnostic::{self, Diagnostic, Failure};
-use crate::exposure::{Offer, offers};
+use crate::exposure::Offer;
 use crate::source::Disk;
 use crate::threads::on_large_stack;
 use crate::{diff, lint, project};
@@ -76,7 +76,7 @@ pub struct Tool {
     pub method: String,
     /// The path template.
     pub path: String,
-    /// JSON Schema 2020-12 for the arguments, without the inputs that the route binds.
+    /// JSON Schema 2020-12 for the arguments, as the route narrows them.
     pub input_schema: Value,
 }
 
@@ -112,8 +112,8 @@ pub struct Decision {
     pub reasons: Vec<Reason>,
     /// A digest of the route, caller, tool definition and arguments. Tie an approval to it.
     pub action: String,
-    /// What to send: the arguments, with the bound inputs and the defaults that were judged. None
-    /// for a denied call.
+    /// What to send: the arguments, with the bound and pinned inputs and the defaults that were
+    /// judged. None for a denied call.
     pub inputs: Option<Value>,
 }
 
@@ -215,8 +215,10 @@ impl Project {
     /// Reads a `reach.yaml`.
     ///
     /// # Errors
-    /// On whatever makes `reach manifest` fail: a file that cannot be read, an invalid declaration
-    /// or, with `lint: {enforce: true}`, any other error that lint finds.
+    /// On whatever makes `reach manifest` fail for every route: a file that cannot be read, an
+    /// invalid declaration or, with `lint: {enforce: true}`, any error that hides no tool. A rule
+    /// or selector that does not fit hides tools of its own route, and is among the
+    /// [`findings`](Project::findings).
     pub fn load(project_file: impl AsRef<Path>) -> Result<Project, Error> {
         let file: &Path = project_file.as_ref();
         let project = on_large_stack(|| load(file)).map_err(public)?;
@@ -255,7 +257,7 @@ impl Project {
         let route = self.0.route_for(route, &caller.0).map_err(public)?;
         let has_subject = caller.0.subject.is_some();
         Ok(on_large_stack(|| {
-            let mut visible = offers(&self.0.project.catalog, route, has_subject);
+            let mut visible = self.0.view(route).offers(has_subject);
             visible.retain(|offer| has_subject || !offer.needs_subject());
             visible.iter().map(tool).collect()
         }))

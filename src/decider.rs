@@ -11,7 +11,7 @@ use strum::IntoStaticStr;
 use crate::contract::{Contract, SubjectNeed, Trusted};
 use crate::decision::{Caller, Code, Judge, Judgement, Proposal, Reason};
 use crate::diagnostic::{Failure, Result};
-use crate::exposure::expose;
+use crate::exposure::{Survey, View};
 use crate::policy::{Route, SubjectMode};
 use crate::project::Project;
 use crate::{text, value};
@@ -93,6 +93,8 @@ impl Decision {
 pub struct Decider {
     pub project: Arc<Project>,
     opened: Mutex<HashMap<ToolOnRoute, Arc<OpenTool>>>,
+    /// By the route's name.
+    surveys: Mutex<HashMap<String, Arc<Survey>>>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -114,7 +116,16 @@ impl Decider {
         Decider {
             project,
             opened: Mutex::default(),
+            surveys: Mutex::default(),
         }
+    }
+
+    /// `route` must be one of the project's.
+    pub fn view<'a>(&'a self, route: &'a Route) -> View<'a> {
+        let mut surveys = self.surveys.lock().unwrap_or_else(PoisonError::into_inner);
+        let survey = surveys.entry(route.name.clone());
+        let survey = survey.or_insert_with(|| Arc::new(Survey::new(&self.project, route)));
+        View::with_survey(&self.project, route, survey.clone())
     }
 
     /// The named route, unless `caller` cannot be meant, as when an id is an unset shell variable.
@@ -194,11 +205,12 @@ impl Decider {
             let message = format!("route `{}` needs a subject", route.name);
             return Err(Reason::new(Code::SubjectMissing, message));
         }
-        let Some(operation) = self.project.catalog.find(tool) else {
+        let view = self.view(route);
+        let Some(operation) = view.find(tool) else {
             let message = format!("there is no tool `{}`", text::clip(tool, 100));
             return Err(Reason::new(Code::UnknownTool, message));
         };
-        let exposure = expose(operation, route, has_subject);
+        let exposure = view.expose(operation, has_subject);
         match exposure.offer {
             Some(offer) => Ok(offer.contract),
             None => {

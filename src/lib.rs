@@ -41,8 +41,9 @@ mod policy;
 
 mod catalog;
 
-mod exposure;
 mod project;
+
+mod exposure;
 
 mod decider;
 mod diff;
@@ -65,12 +66,15 @@ pub use api::{
 /// change in any release.
 #[doc(hidden)]
 pub mod internal {
+    #[cfg(feature = "gateway")]
+    pub use crate::contract::Upstream;
     pub use crate::decider::{CheckJson, Decider, Decision, Verdict};
     pub use crate::decision::{Caller, Proposal};
     pub use crate::diagnostic::{
         Diagnostic, Failure, Location, Result, Rule, Severity, SourceFile,
     };
     pub use crate::diff::{DiffJson, Effect, compare, load as load_releases};
+    pub use crate::exposure::View;
     #[cfg(feature = "gateway")]
     pub use crate::gateway::{
         ApprovalsJson, EventJson, Ledger, Options as ServeOptions, Resolution, Reviewer, Ruling,
@@ -86,7 +90,7 @@ pub mod internal {
     pub use crate::policy::check_url;
     pub use crate::policy::{Policy, Route, SubjectMode};
     pub use crate::project::{Project, locate_policy};
-    pub use crate::report::{ExplainJson, MatrixJson, explain, matrix};
+    pub use crate::report::{ExplainJson, MatrixJson, Rows, explain, matrix};
     pub use crate::source::{Disk, absolute, read_text};
     pub use crate::table::{row, table};
     pub use crate::text::{count, fold_case, inert, list, suggest};

@@ -218,3 +218,21 @@ pub fn is_tool_name(name: &str) -> bool {
             .bytes()
             .all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'))
 }
+
+/// Whether `pattern` matches all of `name`. Only `*` is special: it stands for any text, or none.
+pub fn matches_wildcard(pattern: &str, name: &str) -> bool {
+    let Some((start, after_first)) = pattern.split_once('*') else {
+        return pattern == name;
+    };
+    let (middle, end) = after_first.rsplit_once('*').unwrap_or(("", after_first));
+    let Some(mut rest) = name.strip_prefix(start).and_then(|it| it.strip_suffix(end)) else {
+        return false;
+    };
+    for piece in middle.split('*') {
+        match rest.split_once(piece) {
+            Some((_, after)) => rest = after,
+            None => return false,
+        }
+    }
+    true
+}

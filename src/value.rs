@@ -42,6 +42,20 @@ pub fn decimal(value: &Value) -> Option<BigDecimal> {
     text.parse().ok()
 }
 
+/// The exact value of text such as `-12.50`: digits, with at most a sign and one point.
+pub fn plain_decimal(text: &str) -> Option<BigDecimal> {
+    let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+    let unsigned = text.strip_prefix('-').unwrap_or(text);
+    let is_plain = match unsigned.split_once('.') {
+        Some((whole, fraction)) => is_digits(whole) && is_digits(fraction),
+        None => is_digits(unsigned),
+    };
+    if !is_plain || !is_tractable(text) {
+        return None;
+    }
+    text.parse().ok()
+}
+
 /// A JSON number with no exponent and no trailing zeros.
 pub fn number(decimal: &BigDecimal) -> Value {
     let text = decimal.normalized().to_plain_string();

@@ -48,6 +48,7 @@ fn draw_up(
     let examples = declaration.examples.iter();
     let text = Text {
         name: operation.name.clone(),
+        title: operation.interface.as_ref()?.summary.clone(),
         description: parts.description,
         prompt: declaration.prompt.clone(),
         examples: examples.map(|(example, _)| example.clone()).collect(),
@@ -71,11 +72,16 @@ fn draw_up(
         scope: declaration.scope.clone(),
         arguments: Arc::new(parts.arguments),
         binding: Binding::default(),
+        deny_unless: Vec::new(),
         approval: Approval {
             is_required: declaration.needs_approval,
             is_held_at_risk: false,
+            is_held_by_rule: false,
             rules: parts.rules.into(),
+            hold_unless: Vec::new(),
         },
+        totals: Vec::new(),
+        returns: None,
         subject,
         risk: declaration.effective_risk(is_get),
         is_readonly: declaration.is_readonly(is_get),
@@ -84,7 +90,7 @@ fn draw_up(
         timeout_ms: declaration.timeout_ms,
         rate_limit: declaration.rate_limit.clone(),
         guards: Guards {
-            bound_names: Vec::new(),
+            names: Vec::new(),
             keys: Arc::new(parts.key_guards),
             path: Arc::new(path_guard),
         },

@@ -70,13 +70,13 @@ fn lower(overlaid: Overlaid, source: &SpecSource) -> Result<Loaded> {
     findings.extend(outside);
     findings.extend(inside.into_iter().flatten());
 
-    let own_upstream = source.entry.upstream.as_deref();
+    let own_upstream = source.entry.upstream.as_ref();
     let spec = Arc::new(Spec {
         tree: tree.clone(),
         stale_actions: overlaid.stale_actions,
         name: source.name.clone(),
         upstream: source.entry.upstream.clone(),
-        destination: Destination::new(own_upstream.or(source.shared_upstream.as_deref())),
+        destination: Destination::new(own_upstream.or(source.shared_upstream.as_ref())),
         overlays,
         unread_paths,
         unread_path_faults,

@@ -19,16 +19,17 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use crate::acc::Declaration;
-use crate::contract::{ApprovalRule, Argument, Arguments, Contract, Terms};
+use crate::contract::{ApprovalRule, Argument, Arguments, Contract, Terms, Upstream};
 use crate::diagnostic::{Diagnostic, Location, Rule, Severity};
 use crate::openapi::{SharedWarnings, Template};
-use crate::policy::{LintSettings, Setting, SpecEntry};
+use crate::policy::{LintSettings, Profile, Selector, Setting, SpecEntry};
 use crate::schema::Definitions;
 use crate::source::{NodeId, Spot, Tree};
 use contracts::Parts;
 pub use lower::load;
 pub use names::clean;
-pub use probe::probes;
+pub use probe::{Tests, numbers_around, probes};
+pub use rule::input_names;
 pub use unmatched::StaleAction;
 pub use upstream::Destination;
 
@@ -44,7 +45,7 @@ pub struct SpecSource {
     pub overlays: Vec<Setting<PathBuf>>,
     pub entry: SpecEntry,
     /// `gateway.upstream`, where its calls go unless the entry has an upstream of its own.
-    pub shared_upstream: Option<String>,
+    pub shared_upstream: Option<Upstream>,
 }
 
 /// One OpenAPI document, with its overlays applied.
@@ -55,7 +56,7 @@ pub struct Spec {
     /// The path from the project's folder.
     pub name: String,
     /// Its own upstream, as written.
-    pub upstream: Option<String>,
+    pub upstream: Option<Upstream>,
     pub destination: Destination,
     pub overlays: Vec<PathBuf>,
     /// Paths whose item, or one of whose operations, could not be read.
@@ -104,7 +105,7 @@ pub struct Tool<'a> {
     pub operation: &'a Operation,
     pub declaration: &'a Declaration,
     pub interface: &'a Interface,
-    /// As on a route that binds nothing, holds nothing and leaves the subject optional.
+    /// As on a route that has no rules, binds nothing and leaves the subject optional.
     pub contract: &'a Contract,
 }
 
@@ -140,6 +141,24 @@ impl Operation {
         }
         let block = self.spec.tree.value_at(self.block?);
         block.layers().ok()?.text_at("scope")
+    }
+
+    /// What selectors pick it by; none without a valid block.
+    pub fn profile(&self) -> Option<Profile<'_>> {
+        let declaration = self.declaration.as_ref()?;
+        let is_get = self.method == "GET";
+        let is_writing_method = matches!(self.method.as_str(), "PUT" | "PATCH" | "DELETE");
+        Some(Profile {
+            name: &self.name,
+            scope: &declaration.scope,
+            method: &self.method,
+            risk: declaration.effective_risk(is_get),
+            writes: is_writing_method || !declaration.is_readonly(is_get),
+        })
+    }
+
+    pub fn is_picked_by(&self, selector: &Selector) -> bool {
+        self.profile().is_some_and(|own| selector.picks(&own))
     }
 
     pub fn is_enabled(&self) -> bool {

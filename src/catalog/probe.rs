@@ -1,4 +1,4 @@
-//! A few values that stand for every value, as far as some conditions can tell values apart.
+//! A few values that stand for every value, as far as some rules can tell values apart.
 //!
 //! For `amount > 100`, all numbers below 100 behave alike, and so do all above it. So 99, 100 and
 //! 101 stand for them all. In general the thresholds, listed members and bounds cut the numbers
@@ -6,39 +6,77 @@
 //! members it equals and the parts it contains, and the probe that contains one part and nothing
 //! else matches the fewest conditions. So if any value matches one set of rules and escapes
 //! another, a probe does.
+//!
+//! A constraint judges each item of a list as it would a single value. So each probe is also tried
+//! as the only item, and twice and in a nested list, which conditions tell from that.
 
 use bigdecimal::{BigDecimal, RoundingMode};
 use serde_json::{Value, json};
 
 use crate::acc::{Condition, Operator};
+use crate::contract::Constraint;
 use crate::schema::Domain;
 use crate::value;
 
+/// The rules that judge one argument.
+#[derive(Default)]
+pub struct Tests<'a> {
+    pub conditions: Vec<&'a Condition>,
+    pub constraints: Vec<&'a Constraint>,
+}
+
+impl Tests<'_> {
+    /// The values that an argument is compared with.
+    pub fn mentioned_values(&self) -> Vec<Value> {
+        let mut mentioned: Vec<Value> = Vec::new();
+        for condition in &self.conditions {
+            match &condition.value {
+                Some(Value::Array(members)) if condition.operator == Operator::In => {
+                    mentioned.extend(members.iter().cloned());
+                }
+                Some(given) => mentioned.push(given.clone()),
+                None => {}
+            }
+        }
+        for constraint in &self.constraints {
+            mentioned.extend(constraint.limits.one_of.iter().flatten().cloned());
+        }
+        mentioned
+    }
+
+    /// The ends of the constraints' ranges.
+    pub fn range_ends(&self) -> Vec<BigDecimal> {
+        let mut ends = Vec::new();
+        for constraint in &self.constraints {
+            ends.extend(constraint.limits.min.clone());
+            ends.extend(constraint.limits.max.clone());
+        }
+        ends
+    }
+}
+
 /// Probes for one argument, within all of `domains`. Those that read best as an example come first.
-pub fn probes(conditions: &[&Condition], domains: &[&Domain]) -> Vec<Value> {
+pub fn probes(tests: &Tests<'_>, domains: &[&Domain]) -> Vec<Value> {
     let mut probes = match domains.iter().find_map(|domain| domain.values.clone()) {
         Some(listed) => listed,
-        None => unlisted(conditions, domains),
+        None => unlisted(tests, domains),
     };
     probes.retain(|probe| domains.iter().all(|domain| domain.admits(probe)));
     probes
 }
 
-fn unlisted(conditions: &[&Condition], domains: &[&Domain]) -> Vec<Value> {
-    let mentioned = mentioned_values(conditions);
+fn unlisted(tests: &Tests<'_>, domains: &[&Domain]) -> Vec<Value> {
+    let mentioned = tests.mentioned_values();
     let mut cuts: Vec<BigDecimal> = mentioned.iter().filter_map(value::decimal).collect();
-    for domain in domains {
-        for bound in [&domain.minimum, &domain.maximum].into_iter().flatten() {
-            cuts.push(bound.limit.clone());
-        }
-    }
+    cuts.extend(tests.range_ends());
+    cuts.extend(domains.iter().flat_map(|domain| domain.limits()));
 
-    let mut probes = numbers(cuts);
+    let mut probes = numbers_around(cuts);
     probes.extend(mentioned.iter().cloned());
     probes.extend(mentioned.iter().flat_map(respellings));
 
     let fresh = unmentioned_letter(&mentioned);
-    for condition in conditions {
+    for condition in &tests.conditions {
         if condition.operator == Operator::Contains
             && let Some(part) = &condition.value
         {
@@ -59,22 +97,13 @@ fn unlisted(conditions: &[&Condition], domains: &[&Domain]) -> Vec<Value> {
         json!({fresh.as_str(): 0}),
         Value::Null,
     ]);
-    probes
-}
 
-/// The values that the conditions compare an argument with.
-fn mentioned_values(conditions: &[&Condition]) -> Vec<Value> {
-    let mut mentioned: Vec<Value> = Vec::new();
-    for condition in conditions {
-        match &condition.value {
-            Some(Value::Array(members)) if condition.operator == Operator::In => {
-                mentioned.extend(members.iter().cloned());
-            }
-            Some(given) => mentioned.push(given.clone()),
-            None => {}
+    if !tests.constraints.is_empty() {
+        for item in probes.clone() {
+            probes.extend([json!([item]), json!([item, item]), json!([[item]])]);
         }
     }
-    mentioned
+    probes
 }
 
 /// Text that equals and contains none of `mentioned`.
@@ -118,7 +147,7 @@ fn respellings(given: &Value) -> Vec<Value> {
 }
 
 /// Each cut, and an integer and a fraction from each gap that has them.
-fn numbers(mut cuts: Vec<BigDecimal>) -> Vec<Value> {
+pub fn numbers_around(mut cuts: Vec<BigDecimal>) -> Vec<Value> {
     cuts.sort();
     cuts.dedup();
     let one = BigDecimal::from(1);

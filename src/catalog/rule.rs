@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::acc::{Condition, Operator, WrittenCondition};
-use crate::contract::{ApprovalRule, Arguments, Naming, Schema};
+use crate::contract::{ApprovalRule, Arguments, JudgedInput, Naming, Schema};
 use crate::diagnostic::{Diagnostic, Rule};
 use crate::schema::{self, Definitions, Types};
 use crate::source::Tree;
@@ -44,37 +44,13 @@ pub(super) fn tie(
 }
 
 fn approval_rule(condition: &Condition, arguments: &Arguments) -> Result<ApprovalRule, Fault> {
-    let schema = &arguments.schema;
-    let path = resolve(&condition.param, arguments)?;
-    let types = schema.definitions.intended_at(&schema.root, &path).types;
-    check_type(condition, types, item_types(schema, &path))?;
-
-    let mut inherited_defaults = Vec::new();
-    for depth in 1..path.len() {
-        inherited_defaults.extend(defaults(schema, &path, depth));
-    }
-    let argument = arguments.at(&path);
+    let input = JudgedInput::new(arguments, resolve(&condition.param, arguments)?);
+    let item_types = item_types(&arguments.schema, &input.path);
+    check_type(condition, input.types, item_types)?;
     Ok(ApprovalRule {
         condition: condition.clone(),
-        types,
-        defaults: defaults(schema, &path, path.len()),
-        inherited_defaults,
-        text_style: arguments.text_style(&path),
-        allows_empty: argument.is_some_and(|argument| argument.allows_empty),
-        path,
+        input,
     })
-}
-
-/// What the defaults that are declared `depth` names into `path` hold for the whole of `path`.
-fn defaults(schema: &Schema, path: &[String], depth: usize) -> Vec<Value> {
-    let (above, below) = path.split_at(depth);
-    let mut defaults = Vec::new();
-    for branch in schema.definitions.alternatives(&schema.declared_at(above)) {
-        if let Some(default) = branch.get("default") {
-            defaults.extend(value::at(default, below).cloned());
-        }
-    }
-    defaults
 }
 
 /// The types that the items of a list at `path` are declared to have.
@@ -128,7 +104,7 @@ fn resolve(param: &str, arguments: &Arguments) -> Result<Vec<String>, Fault> {
 }
 
 fn suggest_input(param: &str, arguments: &Arguments) -> String {
-    let known = dotted_names(arguments);
+    let known = input_names(arguments);
     // People write `body.amount` for `amount`.
     let meant = match param.split_once('.') {
         Some((_, tail)) if known.iter().any(|name| name == tail) => tail,
@@ -143,7 +119,7 @@ fn suggest_input(param: &str, arguments: &Arguments) -> String {
 }
 
 /// The inputs and their direct properties, as a condition would name them.
-fn dotted_names(arguments: &Arguments) -> Vec<String> {
+pub fn input_names(arguments: &Arguments) -> Vec<String> {
     let mut names = Vec::new();
     for argument in &arguments.list {
         names.extend(argument.input.clone());

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use url::Url;
 
 use super::{Operation, Spec};
-use crate::contract::Directory;
+use crate::contract::{Directory, Upstream};
 use crate::openapi::Template;
 
 /// An upstream, taken apart so that two spellings of one URL are equal.
@@ -20,14 +20,18 @@ pub struct Destination {
 
 impl Destination {
     /// `upstream` is the spec's own, or else the gateway's.
-    pub(super) fn new(upstream: Option<&str>) -> Destination {
+    pub(super) fn new(upstream: Option<&Upstream>) -> Destination {
         let Some(upstream) = upstream else {
             return Destination::default();
         };
-        let Ok(url) = Url::parse(upstream) else {
-            // The gateway will not start with such a URL.
+        let parsed = match upstream {
+            Upstream::Url(url) => Url::parse(url).ok(),
+            Upstream::Environment(_) => None,
+        };
+        let Some(url) = parsed else {
+            // Only the gateway reads a variable, and it will not start with a URL that is none.
             return Destination {
-                origin: upstream.to_owned(),
+                origin: upstream.to_string(),
                 base: Vec::new(),
             };
         };

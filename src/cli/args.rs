@@ -158,7 +158,7 @@ pub struct Manifest {
     /// List the tools for a caller who has a subject
     #[arg(long)]
     pub with_subject: bool,
-    /// Leave out invalid operations instead of failing
+    /// Leave out invalid operations, and tools that a rule does not fit, instead of failing
     #[arg(long)]
     pub skip_invalid: bool,
     #[arg(long, value_parser = manifest_format(), default_value = "reach")]
@@ -175,9 +175,12 @@ pub struct Explain {
     /// A route of the project
     #[arg(long)]
     pub route: String,
-    /// Only this tool, with the file and line of each reason
+    /// Only this tool, with the file and line of each reason and rule
     #[arg(long, value_name = "NAME")]
     pub tool: Option<String>,
+    /// Also give a row to each undeclared or disabled operation, as other formats always do
+    #[arg(long)]
+    pub all: bool,
     /// Explain for a caller who has a subject
     #[arg(long)]
     pub with_subject: bool,
@@ -189,6 +192,9 @@ pub struct Explain {
 pub struct Matrix {
     #[command(flatten)]
     pub input: Specs,
+    /// Also give a row to each undeclared or disabled operation, as other formats always do
+    #[arg(long)]
+    pub all: bool,
     #[arg(long, value_enum, default_value = "human")]
     pub format: MatrixFormat,
     /// Write to this file

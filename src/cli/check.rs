@@ -11,7 +11,7 @@ use super::project;
 
 pub fn run(global: &Global, args: &Check) -> Result<Exit> {
     let project = project::load(global, global.policy()?, &args.input.specs)?;
-    project.policy.route(&args.route)?;
+    let route = project.policy.route(&args.route)?;
     reach::enforce(&project)?;
 
     let mut proposal = Proposal::parse(&inline_or_file(&args.args, "--args")?)?;
@@ -29,7 +29,7 @@ pub fn run(global: &Global, args: &Check) -> Result<Exit> {
              guarded; name no spec to get the gateway's decision",
         );
     }
-    project::warn_of_errors(&project, "the project");
+    project::warn_of_errors(&project, [route], "the project");
     Ok(match decision.verdict {
         Verdict::Allow => Exit::Fine,
         Verdict::Hold => Exit::Hold,

@@ -50,7 +50,7 @@ pub fn run(global: &Global, args: &Diff) -> Result<Exit> {
         );
     }
     project::warn_of_skipped_overlays(&releases.head);
-    project::warn_of_errors(&releases.head, "HEAD");
+    project::warn_of_errors(&releases.head, &releases.head.policy.routes, "HEAD");
 
     let mut open = diff.changes().filter(|change| !change.is_accepted);
     Ok(Exit::no_if(match args.fail_on {

@@ -48,6 +48,8 @@ impl Example {
             Rule::ConditionUnresolved => example!("condition-unresolved"),
             Rule::ConditionAmbiguous => example!("condition-ambiguous"),
             Rule::ConditionType => example!("condition-type"),
+            Rule::SelectorUnmatched => example!("selector-unmatched", "reach.yaml"),
+            Rule::RuleUnfit => example!("rule-unfit", "reach.yaml"),
             Rule::MisspeltField => example!("misspelt-field"),
             Rule::OverlayUnmatched => example!("overlay-unmatched", "overlay.yaml", "reach.yaml"),
             Rule::BindUnmatched => example!("bind-unmatched", "reach.yaml"),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use acc_reach::internal::{
     self as reach, EventJson, Ledger, Policy, Resolution, Result, Reviewer, Ruling, ServeOptions,
+    Upstream,
 };
 use clap::{Args, Subcommand, ValueEnum};
 
@@ -167,12 +168,13 @@ fn serve(global: &Global, args: &Serve) -> Result<()> {
     let mut policy = global.policy()?;
     // Before the specs are read, since the upstream says which of their paths share a server.
     if let Some(url) = &args.upstream {
-        policy.gateway.upstream = Some(reach::check_url(url)?);
+        policy.gateway.upstream = Some(Upstream::Url(reach::check_url(url)?));
     }
+    policy.read_upstream_variables()?;
     let project = project::load(global, policy, &[])?;
-    project.policy.route(&args.route)?;
+    let route = project.policy.route(&args.route)?;
     reach::enforce(&project)?;
-    project::warn_of_errors(&project, "the project");
+    project::warn_of_errors(&project, [route], "the project");
 
     let options = ServeOptions {
         route: &args.route,

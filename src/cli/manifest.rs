@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use acc_reach::internal::{
     self as reach, Diagnostic, Disk, Failure, Format, Manifest, Project, Result, Route,
-    SubjectMode, count,
+    SubjectMode, View, count,
 };
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
@@ -90,8 +90,8 @@ fn all_targets(project: &Project, args: &args::Manifest, folder: &Path) -> Resul
     Ok(targets)
 }
 
-/// A line for each JSON file in `folder` that is neither one of `files` nor the project's own.
-fn leftovers(project: &Project, folder: &Path, files: &[(&Path, &str)]) -> Result<Vec<String>> {
+/// A line for each JSON file in `folder` that is neither a route's nor the project's own.
+fn leftovers(project: &Project, folder: &Path, targets: &[Target]) -> Result<Vec<String>> {
     let mut lines = Vec::new();
     if !folder.exists() {
         return Ok(lines);
@@ -103,7 +103,7 @@ fn leftovers(project: &Project, folder: &Path, files: &[(&Path, &str)]) -> Resul
     for entry in folder.read_dir().map_err(unlistable)? {
         let path = entry.map_err(unlistable)?.path();
         let is_json = path.extension().is_some_and(|ending| ending == "json");
-        let is_manifest = files.iter().any(|(own, _)| *own == path);
+        let is_manifest = targets.iter().any(|own| own.path.as_ref() == Some(&path));
         if is_json && !is_manifest && !project.was_read_from(&path) {
             lines.push(format!(
                 "{} belongs to no route; delete it if it is an old manifest, \
@@ -160,8 +160,32 @@ fn may_proceed(project: &Project, args: &args::Manifest) -> bool {
         let names = reach::list(skipped);
         say(&format!("warning: skipped {number}: {names}"));
     }
-    project::warn_of_errors(project, "the project");
+    project::warn_of_errors(project, [], "the project");
     true
+}
+
+/// Reports the faults of a route's own selectors and rules. False if they stop its manifest.
+fn may_list(project: &Project, route: &Route, args: &args::Manifest) -> bool {
+    let mut faults = View::new(project, route).faults();
+    reach::tidy(&mut faults);
+    let Some(first) = faults.first() else {
+        return true;
+    };
+    let errors = count(faults.len(), "error");
+    let name = &route.name;
+    if args.skip_invalid {
+        say(&format!(
+            "warning: route `{name}` lacks tools because of {errors}, such as {}: {}",
+            first.location, first.message
+        ));
+        return true;
+    }
+    show_findings(&faults);
+    say(&format!(
+        "No manifest for route `{name}`. Fix the {errors}, \
+         or pass --skip-invalid to leave the hidden tools out."
+    ));
+    false
 }
 
 /// For `--check`.
@@ -193,7 +217,7 @@ fn sum_up(manifest: &Manifest) {
 
 pub fn run(global: &Global, args: &args::Manifest) -> Result<Exit> {
     let project = project::load(global, global.policy()?, &args.input.specs)?;
-    let targets = match &args.out_dir {
+    let mut targets = match &args.out_dir {
         Some(folder) => all_targets(&project, args, folder)?,
         None => vec![only_target(&project, args)?],
     };
@@ -202,11 +226,32 @@ pub fn run(global: &Global, args: &args::Manifest) -> Result<Exit> {
     if !may_proceed(&project, args) {
         return Ok(Exit::No);
     }
+    let leftovers = match &args.out_dir {
+        Some(folder) => leftovers(&project, folder, &targets)?,
+        None => Vec::new(),
+    };
 
+    // One route's faults do not keep the others from their manifests.
+    let asked_for = targets.len();
+    targets.retain(|target| may_list(&project, &target.route, args));
+    if targets.is_empty() {
+        return Ok(Exit::No);
+    }
+    let exit = deliver(&project, args, &targets, &leftovers)?;
+    Ok(Exit::no_if(exit != Exit::Fine || targets.len() < asked_for))
+}
+
+/// Builds the manifests, and then prints, writes or checks them.
+fn deliver(
+    project: &Project,
+    args: &args::Manifest,
+    targets: &[Target],
+    leftovers: &[String],
+) -> Result<Exit> {
     let mut manifests = Vec::new();
-    for target in &targets {
+    for target in targets {
         manifests.push(reach::build_manifest(
-            &project,
+            project,
             &target.route,
             target.has_subject,
             format(args),
@@ -219,12 +264,8 @@ pub fn run(global: &Global, args: &args::Manifest) -> Result<Exit> {
             files.push((path, &manifest.text));
         }
     }
-    let leftovers = match &args.out_dir {
-        Some(folder) => leftovers(&project, folder, &files)?,
-        None => Vec::new(),
-    };
     if args.check {
-        return Ok(compare(&files, &leftovers));
+        return Ok(compare(&files, leftovers));
     }
 
     match manifests.as_slice() {
@@ -234,7 +275,7 @@ pub fn run(global: &Global, args: &args::Manifest) -> Result<Exit> {
     for manifest in &manifests {
         sum_up(manifest);
     }
-    for leftover in &leftovers {
+    for leftover in leftovers {
         say(&format!("warning: {leftover}"));
     }
     Ok(Exit::Fine)

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use acc_reach::internal::{
-    self as reach, Diagnostic, Disk, Failure, Policy, Project, Result, Severity, count,
+    self as reach, Diagnostic, Disk, Failure, Policy, Project, Result, Route, Severity, View, count,
 };
 
 use super::global::Global;
@@ -40,8 +40,15 @@ pub fn warn_of_skipped_overlays(project: &Project) {
 }
 
 /// Warns of errors that a command passes over, since each hides a tool or drops a safeguard.
-pub fn warn_of_errors(project: &Project, place: &str) {
+pub fn warn_of_errors<'a>(
+    project: &Project,
+    routes: impl IntoIterator<Item = &'a Route>,
+    place: &str,
+) {
     let mut errors: Vec<Diagnostic> = Vec::new();
+    for route in routes {
+        errors.extend(View::new(project, route).faults());
+    }
     for finding in project.catalog.all_findings() {
         let is_off = project.policy.lint.severities.get(&finding.rule) == Some(&None);
         if finding.severity == Severity::Error && !is_off {

@@ -2,12 +2,16 @@
 
 use std::mem::ManuallyDrop;
 
-use acc_reach::internal::{self as reach, Result};
+use acc_reach::internal::{self as reach, Result, Rows};
 
 use super::args::{Explain, Matrix, MatrixFormat, PlainFormat};
 use super::global::Global;
 use super::output::{Exit, print, print_or_write};
 use super::project;
+
+fn rows(wants_all: bool) -> Rows {
+    if wants_all { Rows::All } else { Rows::Enabled }
+}
 
 pub fn explain(global: &Global, args: &Explain) -> Result<Exit> {
     let project = project::load(global, global.policy()?, &args.input.specs)?;
@@ -17,9 +21,9 @@ pub fn explain(global: &Global, args: &Explain) -> Result<Exit> {
     print(&match args.format {
         PlainFormat::Json => reach::pretty(&explanation),
         PlainFormat::Human if args.tool.is_some() => explanation.details(),
-        PlainFormat::Human => explanation.overview(),
+        PlainFormat::Human => explanation.overview(rows(args.all)),
     })?;
-    project::warn_of_errors(&project, "the project");
+    project::warn_of_errors(&project, [route], "the project");
     Ok(Exit::Fine)
 }
 
@@ -28,13 +32,13 @@ pub fn matrix(global: &Global, args: &Matrix) -> Result<Exit> {
     project::protect_inputs(&project, args.output.as_deref())?;
     let matrix = ManuallyDrop::new(reach::matrix(&project)?);
     let page = match args.format {
-        MatrixFormat::Human => matrix.terminal(),
+        MatrixFormat::Human => matrix.terminal(rows(args.all)),
         MatrixFormat::Markdown => matrix.markdown(),
         MatrixFormat::Csv => matrix.csv(),
         MatrixFormat::Json => reach::pretty(&*matrix),
         MatrixFormat::Html => matrix.html(),
     };
     print_or_write(args.output.as_deref(), &page)?;
-    project::warn_of_errors(&project, "the project");
+    project::warn_of_errors(&project, &project.policy.routes, "the project");
     Ok(Exit::Fine)
 }

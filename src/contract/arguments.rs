@@ -2,10 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
-use strum::{IntoStaticStr, VariantArray};
 
 use super::naming::Naming;
 use super::schema::Schema;
@@ -49,49 +47,11 @@ pub struct Arguments {
     pub body: Option<BodyFormat>,
 }
 
-/// The trusted context that a bound input is filled from.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Hash,
-    Serialize,
-    JsonSchema,
-    IntoStaticStr,
-    VariantArray,
-)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
-pub enum Trusted {
-    Subject,
-    Tenant,
-}
-
-/// An input that the route fills from trusted context, so that the model cannot choose it.
-#[derive(Clone, PartialEq, Eq, Serialize)]
-pub struct BoundInput {
-    /// The argument that is, or holds, the input.
-    pub argument: Argument,
-    /// The argument's name, then property names.
-    pub path: Vec<String>,
-    pub from: Trusted,
-}
-
 /// A declared input that a dotted name could mean.
 pub struct Found {
     /// The argument's name, then property names.
     pub path: Vec<String>,
     pub is_inside_array: bool,
-}
-
-impl Trusted {
-    pub fn name(self) -> &'static str {
-        self.into()
-    }
 }
 
 impl Argument {
@@ -110,21 +70,6 @@ impl Argument {
         names.extend(self.input.as_deref());
         names.extend(path.iter().skip(1).map(String::as_str));
         names.join(".")
-    }
-}
-
-impl BoundInput {
-    /// The input with its place, as in `query.filter.owner`.
-    pub fn describe(&self) -> String {
-        self.argument.describe(&self.path)
-    }
-
-    /// The input's dotted name within its place, as in `filter.owner`.
-    pub fn input(&self) -> String {
-        match self.describe().split_once('.') {
-            Some((_place, name)) => name.to_owned(),
-            None => String::new(),
-        }
     }
 }
 

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::arguments::{Argument, Arguments, Trusted};
+use super::arguments::{Argument, Arguments};
+use super::binding::Source;
 use super::paths::PathGuard;
 use super::rule::ApprovalRule;
 use crate::openapi::Place;
@@ -15,22 +16,37 @@ use crate::text;
 /// The names and path values that a call is denied for.
 #[derive(Clone, PartialEq, Eq, Serialize)]
 pub struct Guards {
-    /// All of the route's `bind` keys, sorted. An open object could carry one that the tool does
-    /// not declare, so each is refused whether or not it binds an input here.
-    pub bound_names: Vec<BoundName>,
+    /// Sorted.
+    pub names: Vec<GuardedName>,
     pub keys: Arc<KeyGuards>,
     pub path: Arc<PathGuard>,
 }
 
-/// A `bind` key. The model may give no value under it, in any spelling.
+/// A name under which the model may give no value, in any spelling.
+///
+/// An open object could carry one that the tool does not declare. So a `bind` key, for one, is
+/// refused whether or not it binds an input here.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-pub struct BoundName {
+pub struct GuardedName {
     pub key: String,
-    pub from: Trusted,
+    pub purpose: Purpose,
+    /// The paths of declared inputs that have this name, and that the model may give all the same.
+    pub spared: Vec<Vec<String>>,
+}
+
+/// Why a name is guarded.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+pub enum Purpose {
+    /// It is a key of `bind` or `pin`.
+    Filled(Source),
+    /// `arguments` leaves it out.
+    Omitted,
+    /// A constraint or a total judges it, and would not see another spelling.
+    Judged,
 }
 
 /// Keys of objects that a server could mistake for another input.
-#[derive(Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Default, PartialEq, Eq, Serialize)]
 pub struct KeyGuards {
     pub lookalikes: BTreeSet<Lookalike>,
     pub spreads: Vec<Spread>,
@@ -39,7 +55,7 @@ pub struct KeyGuards {
 /// An object may have no key that a server could read as `name`.
 ///
 /// For example, under a condition on `refund.amount`, `refund` may not hold `Amount`.
-#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Lookalike {
     /// The object's path in the arguments.
     pub holder: Vec<String>,
@@ -52,8 +68,9 @@ pub struct Lookalike {
 ///
 /// `{"filter": {"limit": 9}}` is sent as `?limit=9`. So such an object may have no key that is a
 /// reserved name, and none that another of them has.
-#[derive(PartialEq, Eq, Serialize)]
+#[derive(Clone, PartialEq, Eq, Serialize)]
 pub struct Spread {
+    pub place: Place,
     /// The arguments' names.
     pub objects: BTreeSet<String>,
     /// Each name, with the one object that it belongs to and that may use it, if there is one.
@@ -106,18 +123,27 @@ pub fn is_read_as(key: &str, name: &str) -> bool {
 impl KeyGuards {
     pub fn new(arguments: &Arguments, rules: &[ApprovalRule], withheld: Withheld<'_>) -> KeyGuards {
         let mut guards = KeyGuards::default();
-        for rule in rules {
-            guards.protect_conditioned(arguments, &rule.path);
-        }
-        let in_query = spread(Place::Query, arguments, rules, withheld.in_query);
-        let in_body = spread(Place::Body, arguments, rules, withheld.in_body);
+        let in_query = spread(Place::Query, arguments, withheld.in_query);
+        let in_body = spread(Place::Body, arguments, withheld.in_body);
         guards.spreads.extend(in_query);
         guards.spreads.extend(in_body);
+        for rule in rules {
+            guards.protect(arguments, &rule.input.path);
+        }
         guards
     }
 
-    /// Refuses other spellings of each name on the way to an input that a condition judges.
-    fn protect_conditioned(&mut self, arguments: &Arguments, path: &[String]) {
+    /// Refuses other spellings of each name on the way to an input that is judged.
+    pub fn protect(&mut self, arguments: &Arguments, path: &[String]) {
+        // The key that is judged must come from the object that it is judged in.
+        if let ([holder, judged, ..], Some(argument)) = (path, arguments.at(path)) {
+            for spread in &mut self.spreads {
+                if spread.place == argument.place {
+                    spread.reserve(judged, Some(holder));
+                }
+            }
+        }
+
         for (depth, name) in path.iter().enumerate().skip(1) {
             let holder = &path[..depth];
             let declared = arguments.schema.declared_at(holder);
@@ -154,13 +180,9 @@ fn spreads_an_object(arguments: &Arguments, argument: &Argument) -> bool {
 }
 
 /// The guard for one place; none if no object is spread there.
-fn spread(
-    place: Place,
-    arguments: &Arguments,
-    rules: &[ApprovalRule],
-    withheld: &[String],
-) -> Option<Spread> {
+fn spread(place: Place, arguments: &Arguments, withheld: &[String]) -> Option<Spread> {
     let mut spread = Spread {
+        place,
         objects: BTreeSet::new(),
         reserved: BTreeMap::new(),
     };
@@ -176,14 +198,6 @@ fn spread(
     for argument in arguments.in_place(place) {
         if let Some(input) = &argument.input {
             spread.reserve(input, Some(&argument.name));
-        }
-    }
-    // The key that a condition judges must come from the object that the condition names.
-    for rule in rules {
-        if let [holder, conditioned, ..] = rule.path.as_slice()
-            && arguments.get(holder).is_some_and(|it| it.place == place)
-        {
-            spread.reserve(conditioned, Some(holder));
         }
     }
     for name in withheld {

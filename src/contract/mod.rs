@@ -5,14 +5,24 @@
 //! digest at once, and the diff does not compile until it compares that field.
 
 // Each group imports only from the groups above it.
+mod constraint;
 mod naming;
 mod paths;
+mod returns;
 mod schema;
+mod upstream;
 
 mod arguments;
+
+mod binding;
+mod input;
+
+mod requirement;
 mod rule;
+mod total;
 
 mod guards;
+mod shown;
 
 use std::collections::BTreeSet;
 use std::hash::{Hash, Hasher};
@@ -24,12 +34,21 @@ use serde_json::Value;
 use crate::acc::{Rate, Risk};
 use crate::openapi::{Security, Template};
 use crate::value;
-pub use arguments::{Argument, Arguments, BodyFormat, BoundInput, Found, Trusted};
-pub use guards::{BoundName, Guards, KeyGuards, Lookalike, Spread, Withheld, is_read_as};
+pub use arguments::{Argument, Arguments, BodyFormat, Found};
+pub use binding::{Binding, BoundInput, Constant, Source, Trusted};
+pub use constraint::{Constraint, Limits, Literally, Reading, WholeMatch};
+pub use guards::{
+    GuardedName, Guards, KeyGuards, Lookalike, Purpose, Spread, Withheld, is_read_as,
+};
+pub use input::{JudgedInput, Sent};
 pub use naming::{KeyMatch, Naming, without_x};
 pub use paths::{Directory, KnownPath, PathGuard, Rival, Segment};
+pub use requirement::{Requirement, describe_all};
+pub use returns::Returns;
 pub use rule::{ApprovalRule, Outcome};
 pub use schema::Schema;
+pub use total::{Ceiling, Total};
+pub use upstream::Upstream;
 
 const DEFAULT_TIMEOUT_MS: u64 = 30_000;
 
@@ -44,14 +63,19 @@ pub struct Contract {
 impl Hash for Contract {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.text.name.hash(state);
-        self.terms.guards.bound_names.hash(state);
+        self.terms.guards.names.hash(state);
+        for requirement in self.terms.requirements() {
+            requirement.constraint.hash(state);
+        }
     }
 }
 
 /// What a model or an approver only reads. It changes no decision.
-#[derive(PartialEq, Eq, Serialize)]
+#[derive(Clone, PartialEq, Eq, Serialize)]
 pub struct Text {
     pub name: String,
+    /// A few words for a client to show. None if the route has a description of its own.
+    pub title: Option<String>,
     pub description: String,
     /// What an approver is asked, with `{name}` placeholders for inputs.
     pub prompt: Option<String>,
@@ -67,7 +91,14 @@ pub struct Terms {
     /// Every input, bound or not.
     pub arguments: Arc<Arguments>,
     pub binding: Binding,
+    /// A call is denied unless it meets each of these.
+    #[serde(serialize_with = "serialize_as_set")]
+    pub deny_unless: Vec<Requirement>,
     pub approval: Approval,
+    #[serde(serialize_with = "serialize_as_set")]
+    pub totals: Vec<Total>,
+    /// None if the whole of a response is passed on.
+    pub returns: Option<Returns>,
     pub subject: SubjectNeed,
     pub risk: Risk,
     pub is_readonly: bool,
@@ -88,18 +119,9 @@ pub struct Endpoint {
     /// The spec's servers. Clients use the first by default, and the gateway uses none.
     pub servers: Vec<String>,
     /// Where the gateway sends this spec's calls; none for the gateway's own upstream.
-    pub upstream: Option<String>,
+    pub upstream: Option<Upstream>,
     #[serde(serialize_with = "serialize_security")]
     pub security: Security,
-}
-
-/// The inputs that the route fills from trusted context, and what is left for the model.
-#[derive(Clone, Default, PartialEq, Eq, Serialize)]
-pub struct Binding {
-    /// Sorted by path.
-    pub inputs: Vec<BoundInput>,
-    /// The arguments' schema without those inputs; none if there are none.
-    pub remainder: Option<Arc<Schema>>,
 }
 
 /// When a person must approve a call.
@@ -109,9 +131,14 @@ pub struct Approval {
     pub is_required: bool,
     /// The route's `hold_at_risk` covers the tool's risk.
     pub is_held_at_risk: bool,
-    /// Any one of them holds a call.
-    #[serde(serialize_with = "serialize_rules")]
+    /// One of the route's rules has `hold: true`.
+    pub is_held_by_rule: bool,
+    /// The block's conditions. Any one of them holds a call.
+    #[serde(serialize_with = "serialize_as_set")]
     pub rules: Arc<[ApprovalRule]>,
+    /// From the route's rules. A call is held unless it meets each of these.
+    #[serde(serialize_with = "serialize_as_set")]
+    pub hold_unless: Vec<Requirement>,
 }
 
 /// Which callers may call.
@@ -122,6 +149,12 @@ pub enum SubjectNeed {
     Optional,
     /// Only those without one, because the route has `subject: none`.
     Anonymous,
+}
+
+/// A default that a call was judged on. It is sent, so that the API cannot apply another.
+pub struct JudgedDefault<'a> {
+    pub path: &'a [String],
+    pub value: &'a Value,
 }
 
 impl Terms {
@@ -136,7 +169,74 @@ impl Terms {
     /// The arguments that the model supplies.
     pub fn offered_arguments(&self) -> impl Iterator<Item = &Argument> {
         let all = self.arguments.list.iter();
-        all.filter(|argument| !self.binding.fills(argument))
+        all.filter(|argument| !self.binding.withholds(std::slice::from_ref(&argument.name)))
+    }
+
+    /// That schema as JSON Schema 2020-12, with as much of `deny_unless` as a schema can say.
+    pub fn schema_for_model(&self) -> Value {
+        let mut shown = self.offered_schema().for_model();
+        for requirement in self.requirements_to_show() {
+            requirement.show_in(&mut shown, &requirement.input.path);
+        }
+        shown
+    }
+
+    /// The entries of `deny_unless` whose inputs the model gives.
+    pub fn requirements_to_show(&self) -> impl Iterator<Item = &Requirement> {
+        let all = self.deny_unless.iter();
+        all.filter(|requirement| !self.binding.withholds(&requirement.input.path))
+    }
+
+    /// Those of `deny_unless`, and those of `hold_unless`.
+    pub fn requirements(&self) -> impl Iterator<Item = &Requirement> {
+        self.deny_unless.iter().chain(&self.approval.hold_unless)
+    }
+
+    /// What one of the block's conditions says of a call.
+    pub fn judge_condition(&self, rule: &ApprovalRule, sent: Sent<'_>) -> Outcome {
+        let outcome = rule.judge(sent);
+        let (Outcome::Passes, Sent::Value(_)) = (outcome, sent) else {
+            return outcome;
+        };
+        // A constraint has `[]` replaced with the default, which the condition must then pass too.
+        for requirement in self.requirements() {
+            if requirement.input.path == rule.input.path
+                && let Some(default) = requirement.judged_default(sent)
+            {
+                return rule.judge(Sent::Value(default));
+            }
+        }
+        Outcome::Passes
+    }
+
+    /// The defaults that are judged in place of what a call leaves out, each with its path.
+    pub fn judged_defaults(&self, inputs: &Value) -> Vec<JudgedDefault<'_>> {
+        let mut defaults = Vec::new();
+        for rule in self.approval.rules.iter() {
+            if value::at(inputs, &rule.input.path).is_none() {
+                defaults.extend(JudgedDefault::of(&rule.input, rule.judged_default()));
+            }
+        }
+        for requirement in self.requirements() {
+            let default = requirement.judged_default(requirement.input.sent_in(inputs));
+            defaults.extend(JudgedDefault::of(&requirement.input, default));
+        }
+        for input in self.totals.iter().flat_map(|total| &total.inputs) {
+            let default = Total::judged_default(input, input.sent_in(inputs));
+            defaults.extend(JudgedDefault::of(input, default));
+        }
+        defaults
+    }
+
+    /// When a call needs approval, with the totals too; none if never.
+    pub fn hold_summary(&self) -> Option<String> {
+        let mut parts = Vec::from_iter(self.approval.summary());
+        if !self.approval.holds_every_call() {
+            for Total { name, ceiling, .. } in &self.totals {
+                parts.push(format!("if the total of {name} passes {ceiling}"));
+            }
+        }
+        (!parts.is_empty()).then(|| parts.join(", or "))
     }
 
     /// In milliseconds.
@@ -162,25 +262,18 @@ impl Endpoint {
     }
 }
 
-impl Binding {
-    /// Whether the whole of an argument is bound.
-    fn fills(&self, argument: &Argument) -> bool {
-        let path = [argument.name.as_str()];
-        self.inputs.iter().any(|bound| bound.path == path)
-    }
-
-    /// Takes any values for bound inputs out of arguments that were written for the whole tool.
-    pub fn strip(&self, mut arguments: Value) -> Value {
-        for bound in &self.inputs {
-            value::remove(&mut arguments, &bound.path);
-        }
-        arguments
+impl<'a> JudgedDefault<'a> {
+    fn of(input: &'a JudgedInput, default: Option<&'a Value>) -> Option<JudgedDefault<'a>> {
+        Some(JudgedDefault {
+            path: &input.path,
+            value: default?,
+        })
     }
 }
 
 impl Approval {
     pub fn holds_every_call(&self) -> bool {
-        self.is_required || self.is_held_at_risk
+        self.is_required || self.is_held_at_risk || self.is_held_by_rule
     }
 
     /// When a call needs approval, in a few words; none if never.
@@ -188,14 +281,15 @@ impl Approval {
         if self.holds_every_call() {
             return Some("always".to_owned());
         }
-        if self.rules.is_empty() {
-            return None;
+        let mut parts = Vec::new();
+        if !self.rules.is_empty() {
+            let conditions = self.rules.iter().map(|rule| rule.condition.to_string());
+            parts.push(format!("if {}", Vec::from_iter(conditions).join(" or ")));
         }
-        let conditions = self.rules.iter().map(|rule| rule.condition.to_string());
-        Some(format!(
-            "if {}",
-            conditions.collect::<Vec<_>>().join(" or ")
-        ))
+        if !self.hold_unless.is_empty() {
+            parts.push(format!("unless {}", describe_all(&self.hold_unless)));
+        }
+        (!parts.is_empty()).then(|| parts.join(", or "))
     }
 }
 
@@ -226,8 +320,8 @@ fn serialize_timeout<S: Serializer>(timeout: &Option<u64>, out: S) -> Result<S::
     out.serialize_u64(timeout.unwrap_or(DEFAULT_TIMEOUT_MS))
 }
 
-/// As a set, so that reordering the rules changes no digest.
-fn serialize_rules<S: Serializer>(rules: &[ApprovalRule], out: S) -> Result<S::Ok, S::Error> {
+/// Reordering or repeating rules changes no digest.
+fn serialize_as_set<S: Serializer>(rules: &[impl Serialize], out: S) -> Result<S::Ok, S::Error> {
     let mut written = BTreeSet::new();
     for rule in rules {
         written.insert(value::canonical(&serde_json::json!(rule)));

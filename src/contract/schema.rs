@@ -1,7 +1,8 @@
 //! A schema together with the shared schemas that it refers to.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use foldhash::HashMap;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
@@ -12,6 +13,8 @@ pub struct Schema {
     pub root: Value,
     pub definitions: Arc<Definitions>,
     fingerprint: OnceLock<String>,
+    /// By path, so that the routes which ask about one input share a validator.
+    part_validators: Mutex<HashMap<Vec<String>, Arc<Validator>>>,
 }
 
 impl Schema {
@@ -20,6 +23,7 @@ impl Schema {
             root,
             definitions,
             fingerprint: OnceLock::new(),
+            part_validators: Mutex::default(),
         }
     }
 
@@ -32,6 +36,27 @@ impl Schema {
     pub fn part_at(&self, path: &[String]) -> Schema {
         let root = serde_json::json!({"allOf": self.declared_at(path)});
         Schema::new(root, self.definitions.clone())
+    }
+
+    /// False only if no valid call can have `candidate` at `path`.
+    pub fn may_take(&self, path: &[String], candidate: &Value) -> bool {
+        let domain = self.definitions.intended_at(&self.root, path);
+        domain.admits(candidate) && self.part_validator(path).accepts(candidate)
+    }
+
+    fn part_validator(&self, path: &[String]) -> Arc<Validator> {
+        let known = self.part_validators.lock();
+        let mut known = known.unwrap_or_else(PoisonError::into_inner);
+        let validator = known.entry(path.to_vec()).or_insert_with(|| {
+            let certain = self.definitions.demanded_at(&self.root, path);
+            let root = if certain.is_empty() {
+                serde_json::json!({"anyOf": self.declared_at(path)})
+            } else {
+                serde_json::json!({"allOf": certain})
+            };
+            Arc::new(Validator::new(&self.definitions, &root))
+        });
+        validator.clone()
     }
 
     /// As JSON Schema 2020-12, for a model to read.

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::reason::{Code, Reason};
 use super::withheld;
-use crate::contract::{BoundInput, Schema, Terms, Trusted};
+use crate::contract::{BoundInput, Schema, Source, Terms, Trusted};
 use crate::schema::Validator;
 use crate::value;
 
@@ -27,26 +27,55 @@ impl Caller {
 /// A bound input, ready to be filled for any caller.
 pub(super) struct Slot {
     pub input: BoundInput,
+    filling: Filling,
+}
+
+enum Filling {
+    Pin(Value),
+    Id(Box<IdReader>),
+}
+
+/// Makes a value for one input from one of the caller's ids.
+struct IdReader {
+    from: Trusted,
     schema: Schema,
     validator: Validator,
 }
 
 impl Slot {
     pub fn new(terms: &Terms, input: &BoundInput) -> Slot {
-        let schema = terms.arguments.schema.part_at(&input.path);
+        let filling = match &input.from {
+            Source::Pin(constant) => Filling::Pin(constant.value()),
+            Source::Caller(from) => {
+                let schema = terms.arguments.schema.part_at(&input.path);
+                Filling::Id(Box::new(IdReader {
+                    from: *from,
+                    validator: schema.validator(),
+                    schema,
+                }))
+            }
+        };
         Slot {
             input: input.clone(),
-            validator: schema.validator(),
-            schema,
+            filling,
         }
     }
 
+    pub fn value_for(&self, caller: &Caller) -> Result<Value, Reason> {
+        match &self.filling {
+            Filling::Pin(constant) => Ok(constant.clone()),
+            Filling::Id(reader) => reader.read(caller, &self.input),
+        }
+    }
+}
+
+impl IdReader {
     /// The caller's id as the type that the input has. An id is never rewritten: `007` is no
     /// number.
-    pub fn value_for(&self, caller: &Caller) -> Result<Value, Reason> {
-        let from = self.input.from.name();
-        let Some(id) = caller.id(self.input.from) else {
-            let input = self.input.input();
+    fn read(&self, caller: &Caller, bound: &BoundInput) -> Result<Value, Reason> {
+        let from = self.from.name();
+        let Some(id) = caller.id(self.from) else {
+            let input = bound.input();
             let message = format!("`{input}` is filled from the {from}, and the caller has none");
             return Err(Reason::new(Code::ContextMissing, message));
         };
@@ -61,7 +90,7 @@ impl Slot {
         {
             return Ok(typed);
         }
-        let message = format!("the {from} is not a valid `{}`", self.input.input());
+        let message = format!("the {from} is not a valid `{}`", bound.input());
         Err(Reason::new(Code::ContextInvalid, message))
     }
 

@@ -1,26 +1,84 @@
-//! Keys that would slip a value past a binding or a condition under another spelling.
+//! Keys that would slip a value past a binding, a condition or a constraint under another spelling.
+
+use std::borrow::Cow;
 
 use serde_json::Value;
 
 use super::reason::{Code, Reason};
-use crate::contract::{Arguments, KeyGuards, KeyMatch, Naming, Spread, Terms, is_read_as};
+use crate::contract::{
+    Argument, Arguments, GuardedName, KeyGuards, KeyMatch, Naming, Purpose, Source, Spread, Terms,
+    is_read_as,
+};
 use crate::openapi::Place;
 use crate::{text, value};
 
 const MAX_REASONS: usize = 10;
 
-/// Values under one of the route's `bind` keys, also where an open object does not declare it.
-pub(super) fn bound_names(terms: &Terms, given: &Value) -> Vec<Reason> {
+/// Values for inputs that the route fills in or leaves out, in any spelling, and also where an open
+/// object does not declare them.
+pub(super) fn taken_out(terms: &Terms, given: &Value) -> Vec<Reason> {
     let mut reasons = Vec::new();
-    for bound in &terms.guards.bound_names {
-        if call_gives(&terms.arguments, given, &bound.key) {
-            let key = &bound.key;
-            let from = bound.from.name();
-            let message = format!("`{key}` is filled from the {from}, and must not be given");
+    for name in &terms.guards.names {
+        let why = match &name.purpose {
+            Purpose::Filled(from @ Source::Caller(_)) => from.to_string(),
+            // The value is not told, since the model has no use for it.
+            Purpose::Filled(Source::Pin(_)) => "fixed by the route".to_owned(),
+            Purpose::Omitted => "no argument on this route".to_owned(),
+            Purpose::Judged => continue,
+        };
+        if is_given(name, &terms.arguments, given) {
+            let message = format!("`{}` is {why}, and must not be given", name.key);
             reasons.push(Reason::new(Code::BoundInput, message));
         }
     }
+
+    // A whole body has no name of its own to guard.
+    if let Some(Argument { name, .. }) = terms.arguments.whole_body()
+        && terms.binding.omits(std::slice::from_ref(name))
+        && given.get(name).is_some()
+    {
+        let message = format!("`{name}` is no argument on this route, and must not be given");
+        reasons.push(Reason::new(Code::BoundInput, message));
+    }
     reasons
+}
+
+/// Undeclared keys that a server could read as an input which a constraint or a total judges.
+pub(super) fn unjudged(terms: &Terms, given: &Value) -> Vec<Reason> {
+    let mut reasons = Vec::new();
+    for name in &terms.guards.names {
+        if name.purpose == Purpose::Judged && is_given(name, &terms.arguments, given) {
+            let message = format!("a server could read an undeclared key as `{}`", name.key);
+            reasons.push(Reason::new(Code::LookalikeKey, message));
+        }
+    }
+    reasons
+}
+
+/// Whether a call has a value under a guarded name, outside the inputs that are spared.
+fn is_given(name: &GuardedName, arguments: &Arguments, given: &Value) -> bool {
+    let mut rest = Cow::Borrowed(given);
+    for path in &name.spared {
+        remove_through_lists(rest.to_mut(), path);
+    }
+    call_gives(arguments, &rest, &name.key)
+}
+
+fn remove_through_lists(holder: &mut Value, path: &[String]) {
+    match (holder, path) {
+        (Value::Array(items), _) => {
+            for item in items {
+                remove_through_lists(item, path);
+            }
+        }
+        (Value::Object(members), [name]) => _ = members.shift_remove(name),
+        (Value::Object(members), [name, rest @ ..]) => {
+            if let Some(member) = members.get_mut(name) {
+                remove_through_lists(member, rest);
+            }
+        }
+        _ => {}
+    }
 }
 
 fn call_gives(arguments: &Arguments, given: &Value, dotted: &str) -> bool {

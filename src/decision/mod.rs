@@ -6,6 +6,7 @@
 // Each group imports only from the groups above it.
 mod reason;
 
+mod constraints;
 mod header;
 mod keys;
 mod path;
@@ -13,12 +14,14 @@ mod proposal;
 mod withheld;
 
 mod caller;
+mod defaults;
+mod holds;
 
 use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::contract::{ApprovalRule, Contract, Outcome, SubjectNeed, Terms};
+use crate::contract::{Contract, SubjectNeed, Terms};
 use crate::schema::Validator;
 use crate::value;
 pub use caller::Caller;
@@ -29,7 +32,7 @@ pub use reason::{Code, Reason};
 /// The answer for one call.
 ///
 /// `inputs` are what may be sent: the arguments, with the bound inputs and the defaults that
-/// conditions were judged on.
+/// were judged.
 pub enum Judgement {
     Allow { inputs: Value },
     Hold { inputs: Value, reasons: Vec<Reason> },
@@ -95,8 +98,11 @@ impl Judge {
         }
 
         let mut inputs = self.admit(caller, &proposal.arguments)?;
-        let reasons = reasons_to_hold(terms, &inputs)?;
-        add_judged_defaults(terms, &mut inputs);
+        let reasons = match holds::reasons(terms, &inputs) {
+            Ok(reasons) => reasons,
+            Err(reason) => return Err(Denial(vec![reason])),
+        };
+        defaults::add(terms, &mut inputs);
 
         if reasons.is_empty() {
             Ok(Judgement::Allow { inputs })
@@ -121,6 +127,9 @@ impl Judge {
 
         let mut reasons = unfilled(terms, &inputs);
         reasons.extend(keys::lookalikes(&terms.guards.keys, arguments));
+        if reasons.is_empty() {
+            reasons = keys::unjudged(terms, arguments);
+        }
         reasons.extend(header::inspect(&terms.arguments, &inputs));
         reasons.extend(path::inspect(terms, &inputs));
         deny_for(reasons)?;
@@ -129,15 +138,16 @@ impl Judge {
         if let Some(validator) = &self.filled_validator {
             deny_for(invalid(validator, &inputs))?;
         }
+        deny_for(constraints::to_deny(terms, &inputs))?;
         Ok(inputs)
     }
 
     /// What is wrong with the arguments themselves. The first check to fail has the clearest words.
     fn faults_in(&self, arguments: &Value) -> Vec<Reason> {
         let terms = &self.contract.terms;
-        let bound = keys::bound_names(terms, arguments);
-        if !bound.is_empty() {
-            return bound;
+        let taken_out = keys::taken_out(terms, arguments);
+        if !taken_out.is_empty() {
+            return taken_out;
         }
         let withheld = withheld::inspect(terms.offered_schema(), &self.validator, arguments);
         if !withheld.is_empty() {
@@ -185,73 +195,4 @@ fn unfilled(terms: &Terms, inputs: &Value) -> Vec<Reason> {
         }
     }
     reasons
-}
-
-fn reasons_to_hold(terms: &Terms, inputs: &Value) -> Result<Vec<Reason>, Denial> {
-    let mut reasons = Vec::new();
-    if terms.approval.is_required {
-        let message = "every call to this tool needs approval";
-        reasons.push(Reason::new(Code::ApprovalRequired, message));
-    }
-    if terms.approval.is_held_at_risk {
-        let message = format!("this route holds calls of {} risk", terms.risk.name());
-        reasons.push(Reason::new(Code::RiskHold, message));
-    }
-
-    for rule in terms.approval.rules.iter() {
-        let condition = &rule.condition;
-        let param = &condition.param;
-        match rule.judge_call(inputs) {
-            Outcome::Passes => {}
-            Outcome::Matches => {
-                let message = match &condition.label {
-                    Some(label) => format!("`{condition}` matches: {label}"),
-                    None => format!("`{condition}` matches"),
-                };
-                reasons.push(Reason::new(Code::ConditionMatched, message));
-            }
-            Outcome::Undecided => {
-                let message = format!(
-                    "`{condition}` cannot be decided, as `{param}` has no value to compare"
-                );
-                reasons.push(Reason::new(Code::ConditionUndecided, message));
-            }
-            Outcome::IllTyped => {
-                let message = format!("`{param}` must be {}", rule.types);
-                return Err(Denial::because(Code::InvalidArguments, message));
-            }
-        }
-    }
-    Ok(reasons)
-}
-
-/// Writes out the defaults that conditions were judged on, so that the API cannot apply others.
-fn add_judged_defaults(terms: &Terms, inputs: &mut Value) {
-    for rule in terms.approval.rules.iter() {
-        if let Some(default) = rule.judged_default()
-            && value::at(inputs, &rule.path).is_none()
-            && has_room_for_default(terms, rule, inputs)
-        {
-            value::put(inputs, &rule.path, default.clone());
-        }
-    }
-}
-
-/// An object that was sent as null, or that needs more than the default, is not made up for it.
-fn has_room_for_default(terms: &Terms, rule: &ApprovalRule, inputs: &Value) -> bool {
-    let schema = &terms.arguments.schema;
-    for (depth, name) in rule.path.iter().enumerate().skip(1) {
-        let holder = &rule.path[..depth];
-        let has_room = match value::at(inputs, holder) {
-            Some(given) => given.is_object(),
-            None => {
-                let possible = schema.definitions.possible_at(&schema.root, holder);
-                possible.required.iter().all(|required| required == name)
-            }
-        };
-        if !has_room {
-            return false;
-        }
-    }
-    true
 }

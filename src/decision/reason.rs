@@ -17,6 +17,8 @@ pub enum Code {
     RiskHold,
     ConditionMatched,
     ConditionUndecided,
+    RouteHold,
+    TotalExceeded,
 
     // DENY
     SubjectMissing,
@@ -32,6 +34,7 @@ pub enum Code {
     UnsafeHeader,
     UnsafePath,
     PathCollision,
+    ConstraintFailed,
 
     // Only the gateway gives these.
     Unsendable,

@@ -62,6 +62,8 @@ pub enum Rule {
     ConditionUnresolved,
     ConditionAmbiguous,
     ConditionType,
+    SelectorUnmatched,
+    RuleUnfit,
     MisspeltField,
     OverlayUnmatched,
     BindUnmatched,
@@ -211,6 +213,23 @@ fn definition(rule: Rule) -> Definition {
                 the input's type; `in` an array of such values; `contains` a string or an array. \
                 Only `exists` needs no `value` and no declared type.",
         },
+        Rule::SelectorUnmatched => Definition {
+            class: Class::Hides,
+            summary: "An item of a selector's `tools` or `scopes` matches no operation",
+            explanation: "The operation may have been renamed, and would then escape the safeguard \
+                that was meant for it. So a route sees no tool while it uses the item in `except`, \
+                in a rule or under `not` in `only`, directly or through a label. Correct the item, \
+                or delete it if the operation is gone.",
+        },
+        Rule::RuleUnfit => Definition {
+            class: Class::Hides,
+            summary: "One of a route's `rules` cannot be applied to a tool",
+            explanation: "The tool lacks an input that the rule names, the input could never take \
+                the pin or fit the constraint, or the rule conflicts with another. A rule is never \
+                skipped, so the tool is hidden from that route. If a rule without `match` names an \
+                input that none of the route's tools has, they all are. Correct the rule, or narrow \
+                its `match`.",
+        },
         Rule::MisspeltField => Definition {
             class: Class::Fails,
             summary: "A field is nearly the name of an ACC field, or is one at the wrong level",
@@ -284,8 +303,8 @@ fn definition(rule: Rule) -> Definition {
         Rule::HighRiskUnapproved => Definition {
             class: Class::Warns,
             summary: "A high-risk operation has no approval rule",
-            explanation: "Risk alone holds no call. Add `approval`, or set `hold_at_risk` on every \
-                route that sees the tool.",
+            explanation: "Risk alone holds no call. Add `approval`, or give every route that \
+                sees the tool `hold_at_risk`, or a rule with `hold` or `hold_unless`.",
         },
         Rule::ReadonlyWrite => Definition {
             class: Class::Warns,
@@ -355,7 +374,7 @@ fn definition(rule: Rule) -> Definition {
         },
         Rule::PatternUnused => Definition {
             class: Class::Warns,
-            summary: "An `allow` or `deny` pattern matches no declared scope",
+            summary: "An item of `allow`, `deny` or `only` matches nothing",
             explanation: "A misspelt `deny` protects nothing, and a stale `allow` admits whatever \
                 takes that scope later. Correct or delete it.",
         },
@@ -375,8 +394,8 @@ fn definition(rule: Rule) -> Definition {
             class: Class::Warns,
             summary: "A route freely reaches an endpoint that another tool guards",
             explanation: "Two operations call the same endpoint, by their `servers` or by the \
-                upstream that the gateway sends them to. The route cannot see one, or needs \
-                approval for it, but calls the other freely. Guard both alike, or disable one.",
+                upstream that the gateway sends them to. The route cannot see one, or has a \
+                safeguard on it, but calls the other freely. Guard both alike, or disable one.",
         },
     }
 }

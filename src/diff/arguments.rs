@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::change::Finding;
+use super::constraints::closes_gap;
 use super::inclusion::{self, Gap, GapKind};
 use super::kind::Kind;
 use super::request::{self, InputKey, argument_key, path_of};
@@ -21,6 +22,8 @@ pub(super) fn compare(terms: Sides<&Terms>) -> Vec<Finding> {
     wider.retain(|gap| !rebound.contains(&gap.path));
     narrower.retain(|gap| !rebound.contains(&gap.path));
     add_gaps_once_filled(&mut wider, terms);
+    wider.retain(|gap| !closes_gap(terms, gap));
+    narrower.retain(|gap| !closes_gap(terms.reversed(), gap));
     narrower.retain(|gap| !is_same_edit_as_any(gap, &wider));
 
     let mut findings = Vec::new();
@@ -75,7 +78,10 @@ fn add_gaps_once_filled(wider: &mut Vec<Gap>, terms: Sides<&Terms>) {
     let mut more = inclusion::excess(&schemas.head, &schemas.base);
     more.retain(|gap| {
         let is_bound = bound.base.contains_key(&gap.path) || bound.head.contains_key(&gap.path);
-        if is_bound {
+        let path = path_of(terms.head, &gap.path);
+        if path.is_some_and(|path| terms.head.binding.never_sends(&path)) {
+            false
+        } else if is_bound {
             // A bound input's own schema, and one that is new, are reported with its binding.
             let was_declared = !schemas.base.declared_at(&gap.path).is_empty();
             was_declared && matches!(gap.kind, GapKind::Undeclared)

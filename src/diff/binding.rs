@@ -1,4 +1,4 @@
-//! The inputs that a route fills from trusted context, in two releases.
+//! The inputs that a route fills in, from trusted context or with a constant, in two releases.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,7 +7,7 @@ use super::inclusion;
 use super::kind::Kind;
 use super::request::{InputKey, bound_inputs, declared_path};
 use super::sides::Sides;
-use crate::contract::{BoundInput, Terms};
+use crate::contract::{BoundInput, Constant, Naming, Purpose, Source, Terms};
 
 pub(super) fn compare(terms: Sides<&Terms>) -> Vec<Finding> {
     let bound: Sides<BTreeMap<InputKey, &BoundInput>> = terms.map(bound_inputs);
@@ -17,7 +17,13 @@ pub(super) fn compare(terms: Sides<&Terms>) -> Vec<Finding> {
     for key in keys {
         let inputs = bound.as_ref().map(|all| all.get(key).copied());
         let mut own = Vec::from_iter(compare_source(inputs));
-        if let Some(input) = inputs.head.or(inputs.base) {
+        if let Some(input) = inputs.head
+            && let Source::Pin(constant) = &input.from
+        {
+            if inputs.base.is_none() {
+                own.extend(newly_sent(terms.base, key, input, constant));
+            }
+        } else if let Some(input) = inputs.head.or(inputs.base) {
             own.extend(compare_schema(terms, key, input));
         }
         findings.extend(own.into_iter().map(|finding| finding.about(key)));
@@ -34,21 +40,44 @@ fn compare_source(inputs: Sides<Option<&BoundInput>>) -> Option<Finding> {
             argument: _,
             path: _,
         } = input?;
-        Some(from.name())
+        Some(from)
     });
     let (kind, what) = match (sources.base, sources.head) {
-        (Some(was), None) => (
-            Kind::BindingDropped,
-            format!("no longer filled from the {was}"),
-        ),
-        (Some(was), Some(now)) if was != now => (
-            Kind::BindingDropped,
-            format!("filled from the {now} instead of the {was}"),
-        ),
-        (None, Some(now)) => (Kind::BindingAdded, format!("now filled from the {now}")),
+        (Some(was), None) => (Kind::BindingDropped, format!("no longer {was}")),
+        (Some(was), Some(now)) if was != now => {
+            (Kind::BindingDropped, format!("{now}, and was {was}"))
+        }
+        (None, Some(now)) => (Kind::BindingAdded, format!("now {now}")),
         (Some(_), Some(_)) | (None, None) => return None,
     };
     Some(Finding::new(kind, format!("`{input}` is {what}")))
+}
+
+/// A new pin narrows only if the model could have sent that value before. `force: true` is a new
+/// power where `force` was left out.
+fn newly_sent(
+    base: &Terms,
+    key: &InputKey,
+    input: &BoundInput,
+    constant: &Constant,
+) -> Option<Finding> {
+    let could_be_sent = match declared_path(base, key) {
+        Some(path) => {
+            let schema = base.arguments.schema.part_at(&path);
+            schema.validator().accepts(&constant.value())
+        }
+        // The input is new to the spec, and a pin that the route already had takes it at once.
+        None => base.guards.names.iter().any(|name| {
+            name.purpose == Purpose::Filled(input.from.clone())
+                && Naming::Loose.matches(input.argument.place, &input.input(), &name.key)
+        }),
+    };
+    if could_be_sent {
+        return None;
+    }
+    let input = input.describe();
+    let message = format!("`{input}` is sent as `{constant}`, which no call could send before");
+    Some(Finding::new(Kind::ArgumentLoosened, message))
 }
 
 /// An input that is bound on either side is missing from what that side offers the model, so its

@@ -63,8 +63,9 @@ impl Finding {
         self.about == Some(value::fingerprint(&what))
     }
 
-    pub fn is_same(&self, other: &Finding) -> bool {
-        self.kind == other.kind && self.about == other.about
+    pub fn is_among(&self, others: &[Finding]) -> bool {
+        let is_same = |other: &Finding| self.kind == other.kind && self.about == other.about;
+        others.iter().any(is_same)
     }
 }
 

@@ -1,14 +1,17 @@
-//! The inputs that approval rules judge, each with a few values that stand for all of its values.
+//! The inputs that conditions and constraints judge, each with a few values that stand for all of
+//! its values.
 
 use std::collections::BTreeSet;
 
 use serde_json::Value;
 
+use super::assumption::Assumption;
 use super::request::{InputKey, key_of, path_of};
 use super::sides::Sides;
-use crate::acc::Condition;
-use crate::catalog::probes;
-use crate::contract::{ApprovalRule, Outcome, Schema, Terms};
+use crate::catalog::{Tests, probes};
+use crate::contract::{
+    ApprovalRule, JudgedInput, Literally, Outcome, Reading, Requirement, Schema, Sent, Terms,
+};
 use crate::schema::{Domain, Types};
 
 /// How hard a call is stopped.
@@ -24,39 +27,110 @@ pub(super) enum Stop {
 pub(super) enum State {
     Absent,
     Given(Value),
+    /// It gives a value like this one, of whose strings the assumption is true.
+    Like(Value, Assumption),
     /// It has a list where the object that holds the input was expected.
     InsideList,
+    /// It has a string, a number or a boolean there.
+    InsideScalar,
+}
+
+/// All that one release judges one input by.
+pub(super) struct Rules<'a> {
+    terms: &'a Terms,
+    conditions: Vec<&'a ApprovalRule>,
+    hold_unless: Vec<&'a Requirement>,
+    pub deny_unless: Vec<&'a Requirement>,
 }
 
 /// One input that a rule of either release judges.
 pub(super) struct Input<'a> {
+    pub key: InputKey,
     /// None where that release has no such argument.
     pub paths: Sides<Option<Vec<String>>>,
-    rules: Sides<Vec<&'a ApprovalRule>>,
-    /// The states that both releases may accept.
+    pub rules: Sides<Rules<'a>>,
+    /// The states that the schemas of both releases may accept.
     pub states: Vec<State>,
 }
 
-impl Input<'_> {
-    /// What each release's rules for this input do to a call.
-    pub fn stops(&self, state: &State) -> Sides<Stop> {
-        self.rules.as_ref().map(|rules| {
-            let stops = rules.iter().map(|rule| stop(rule, state));
-            stops.max().unwrap_or(Stop::Allowed)
-        })
+impl State {
+    fn sent(&self) -> Sent<'_> {
+        match self {
+            State::Absent => Sent::Nothing,
+            State::Given(given) | State::Like(given, _) => Sent::Value(given),
+            State::InsideList => Sent::InsideList,
+            State::InsideScalar => Sent::InsideScalar,
+        }
+    }
+
+    fn meets_all(&self, requirements: &[&Requirement]) -> bool {
+        let reading: &dyn Reading = match self {
+            State::Like(_, assumption) => assumption,
+            State::Absent | State::Given(_) | State::InsideList | State::InsideScalar => &Literally,
+        };
+        let mut all = requirements.iter();
+        all.all(|requirement| requirement.is_met(self.sent(), reading))
     }
 }
 
-fn stop(rule: &ApprovalRule, state: &State) -> Stop {
-    let outcome = match state {
-        State::Absent => rule.judge(None),
-        State::Given(value) => rule.judge(Some(value)),
-        State::InsideList => Outcome::Undecided,
-    };
-    match outcome {
-        Outcome::Passes => Stop::Allowed,
-        Outcome::Matches | Outcome::Undecided => Stop::Held,
-        Outcome::IllTyped => Stop::Denied,
+impl<'a> Rules<'a> {
+    fn of(terms: &'a Terms, key: &InputKey) -> Rules<'a> {
+        let is_judged = |input: &JudgedInput| key_of(terms, &input.path) == *key;
+        let own = |all: &'a [Requirement]| all.iter().filter(|it| is_judged(&it.input)).collect();
+        let conditions = terms.approval.rules.iter();
+        Rules {
+            terms,
+            conditions: conditions.filter(|rule| is_judged(&rule.input)).collect(),
+            hold_unless: own(&terms.approval.hold_unless),
+            deny_unless: own(&terms.deny_unless),
+        }
+    }
+
+    /// What the conditions and `hold_unless` do to a call.
+    fn stop(&self, state: &State) -> Stop {
+        let mut stop = Stop::Allowed;
+        for rule in &self.conditions {
+            match self.terms.judge_condition(rule, state.sent()) {
+                Outcome::Passes => {}
+                Outcome::Matches | Outcome::Undecided => stop = Stop::Held,
+                Outcome::IllTyped => return Stop::Denied,
+            }
+        }
+        if !state.meets_all(&self.hold_unless) {
+            stop = Stop::Held;
+        }
+        stop
+    }
+
+    /// Whether `deny_unless` lets a call pass.
+    pub fn admit(&self, state: &State) -> bool {
+        state.meets_all(&self.deny_unless)
+    }
+
+    fn add_tests(&self, tests: &mut Tests<'a>) {
+        for rule in &self.conditions {
+            tests.conditions.push(&rule.condition);
+        }
+        for requirement in self.hold_unless.iter().chain(&self.deny_unless) {
+            tests.constraints.push(&requirement.constraint);
+        }
+    }
+}
+
+impl Input<'_> {
+    /// What each release's approval rules for this input do to a call.
+    pub fn stops(&self, state: &State) -> Sides<Stop> {
+        self.rules.as_ref().map(|rules| rules.stop(state))
+    }
+
+    /// Whether the `deny_unless` of both releases lets a call pass.
+    pub fn is_admitted(&self, state: &State) -> bool {
+        self.rules.base.admit(state) && self.rules.head.admit(state)
+    }
+
+    /// The states of the calls that both releases may accept.
+    pub fn admitted_states(&self) -> impl Iterator<Item = &State> {
+        self.states.iter().filter(|state| self.is_admitted(state))
     }
 }
 
@@ -64,19 +138,20 @@ pub(super) fn inputs<'a>(terms: Sides<&'a Terms>) -> Vec<Input<'a>> {
     let mut keys: BTreeSet<InputKey> = BTreeSet::new();
     for side in [terms.base, terms.head] {
         for rule in side.approval.rules.iter() {
-            keys.insert(key_of(side, &rule.path));
+            keys.insert(key_of(side, &rule.input.path));
+        }
+        for requirement in side.requirements() {
+            keys.insert(key_of(side, &requirement.input.path));
         }
     }
 
     let mut inputs = Vec::new();
     for key in keys {
         let paths = terms.map(|terms| path_of(terms, &key));
-        let rules = terms.map(|terms| {
-            let all = terms.approval.rules.iter();
-            Vec::from_iter(all.filter(|rule| key_of(terms, &rule.path) == key))
-        });
+        let rules = terms.map(|terms| Rules::of(terms, &key));
         let states = states(terms, paths.as_ref().map(Option::as_deref), &rules);
         inputs.push(Input {
+            key,
             paths,
             rules,
             states,
@@ -88,21 +163,30 @@ pub(super) fn inputs<'a>(terms: Sides<&'a Terms>) -> Vec<Input<'a>> {
 fn states(
     terms: Sides<&Terms>,
     paths: Sides<Option<&[String]>>,
-    rules: &Sides<Vec<&ApprovalRule>>,
+    rules: &Sides<Rules<'_>>,
 ) -> Vec<State> {
     let base = &terms.base.arguments.schema;
     let head = &terms.head.arguments.schema;
     let mut states = Vec::new();
 
-    // Only an input that both releases have can be given in a call that both accept.
-    if let Some(paths) = paths.both() {
-        let all_rules = rules.base.iter().chain(&rules.head);
-        let conditions: Vec<&Condition> = all_rules.map(|rule| &rule.condition).collect();
+    // Only an input that both releases can send can be given in a call that both accept.
+    if let Some(paths) = paths.both()
+        && !terms.base.binding.never_sends(paths.base)
+        && !terms.head.binding.never_sends(paths.head)
+    {
+        let head_pin = terms.head.binding.pin_at(paths.head);
+        if let Some(pin) = head_pin.or_else(|| terms.base.binding.pin_at(paths.base)) {
+            return vec![State::Given(pin)];
+        }
         let domains = [&domain(base, paths.base), &domain(head, paths.head)];
-        states.extend(probes(&conditions, &domains).into_iter().map(State::Given));
+        states.extend(given_states(rules, &domains));
 
-        if may_be_inside_list(base, paths.base) && may_be_inside_list(head, paths.head) {
+        let holders = holder_types(base, paths.base) & holder_types(head, paths.head);
+        if holders.contains(Types::ARRAY) {
             states.push(State::InsideList);
+        }
+        if holders.intersects(Types::STRING | Types::NUMBER | Types::BOOLEAN) {
+            states.push(State::InsideScalar);
         }
     }
     if may_omit(base, paths.base) && may_omit(head, paths.head) {
@@ -111,12 +195,41 @@ fn states(
     states
 }
 
+fn given_states(rules: &Sides<Rules<'_>>, domains: &[&Domain]) -> Vec<State> {
+    let mut tests = Tests::default();
+    rules.base.add_tests(&mut tests);
+    rules.head.add_tests(&mut tests);
+    let probes = probes(&tests, domains);
+    let mut states: Vec<State> = probes.iter().cloned().map(State::Given).collect();
+
+    // Where a schema lists its values, the probes are those values and stand for no others.
+    if domains.iter().any(|domain| domain.values.is_some()) {
+        return states;
+    }
+    let groups: [&[&Requirement]; 4] = [
+        &rules.base.deny_unless,
+        &rules.base.hold_unless,
+        &rules.head.deny_unless,
+        &rules.head.hold_unless,
+    ];
+    for assumption in Assumption::all(&tests, &groups) {
+        for probe in probes.iter().filter(|probe| assumption.bears_on(probe)) {
+            states.push(State::Like(probe.clone(), assumption.clone()));
+        }
+    }
+    states
+}
+
 fn domain(schema: &Schema, path: &[String]) -> Domain {
     schema.definitions.possible_at(&schema.root, path)
 }
 
-fn may_be_inside_list(schema: &Schema, path: &[String]) -> bool {
-    (1..path.len()).any(|depth| domain(schema, &path[..depth]).types.contains(Types::ARRAY))
+/// The types that any of the values around the input at `path` may have.
+fn holder_types(schema: &Schema, path: &[String]) -> Types {
+    let depths = 1..path.len();
+    depths
+        .map(|depth| domain(schema, &path[..depth]).types)
+        .collect()
 }
 
 /// A holder with no `type` need not be an object, and then it requires nothing.

@@ -8,9 +8,12 @@ use std::sync::Arc;
 use super::change::Finding;
 use super::kind::Kind;
 use super::sides::Sides;
-use super::{approval, arguments, binding, encoding, endpoint, guards, rates, rivals, withheld};
+use super::{
+    approval, arguments, binding, conditioned, constraints, encoding, endpoint, guards, rates,
+    returns, rivals, totals, withheld,
+};
 use crate::contract::{
-    Arguments, Binding, Contract, Guards, KeyGuards, SubjectNeed, Terms, Text, Trusted,
+    Arguments, Binding, Contract, Guards, KeyGuards, Source, SubjectNeed, Terms, Text, Trusted,
 };
 
 pub(super) fn compare(contracts: Sides<&Arc<Contract>>) -> Vec<Finding> {
@@ -23,7 +26,10 @@ pub(super) fn compare(contracts: Sides<&Arc<Contract>>) -> Vec<Finding> {
     let mut findings = compare_text(&contracts.base.text, text);
     findings.extend(compare_plain_terms(both_terms));
     findings.extend(endpoint::compare(both_terms.map(|terms| &*terms.endpoint)));
-    findings.extend(approval::compare(contracts));
+    let judged_inputs = conditioned::inputs(both_terms);
+    findings.extend(approval::compare(contracts, &judged_inputs));
+    findings.extend(constraints::compare(&judged_inputs));
+    findings.extend(totals::compare(both_terms));
     findings.extend(compare_inputs(both_terms));
     findings.extend(compare_guards(both_terms));
     findings
@@ -32,6 +38,7 @@ pub(super) fn compare(contracts: Sides<&Arc<Contract>>) -> Vec<Finding> {
 fn compare_text(base: &Text, head: &Text) -> Vec<Finding> {
     let Text {
         name,
+        title,
         description,
         prompt,
         examples,
@@ -44,8 +51,8 @@ fn compare_text(base: &Text, head: &Text) -> Vec<Finding> {
     }
     let examples = Sides::new(&base.examples, examples);
     let examples = examples.map(|all| crate::value::canonical(&all.as_slice().into()));
-    let before = (&base.description, &base.prompt, examples.base);
-    let after = (description, prompt, examples.head);
+    let before = (&base.title, &base.description, &base.prompt, examples.base);
+    let after = (title, description, prompt, examples.head);
     if before != after {
         let message = "its description, examples or prompt changed";
         findings.push(Finding::new(Kind::DescriptionChanged, message).about([before, after]));
@@ -65,11 +72,14 @@ fn compare_plain_terms(terms: Sides<&Terms>) -> Vec<Finding> {
         is_sensitive,
         timeout_ms: _,
         rate_limit,
+        returns,
         // `compare` hands each of these to a function of its own.
         endpoint: _,
         arguments: _,
         binding: _,
+        deny_unless: _,
         approval: _,
+        totals: _,
         guards: _,
     } = head;
 
@@ -97,6 +107,8 @@ fn compare_plain_terms(terms: Sides<&Terms>) -> Vec<Finding> {
     }
     let limits = Sides::new(base.rate_limit.as_ref(), rate_limit.as_ref());
     findings.extend(rates::RATE_LIMIT.compare(limits));
+    let kept = Sides::new(base.returns.as_ref(), returns.as_ref());
+    findings.extend(returns::compare(kept));
     findings
 }
 
@@ -155,8 +167,8 @@ fn compare_subject(base: &Terms, now: SubjectNeed) -> Vec<Finding> {
     }
 
     let mut bound = base.binding.inputs.iter();
-    let was_uncallable =
-        base.subject == Anonymous && bound.any(|input| input.from == Trusted::Subject);
+    let was_uncallable = base.subject == Anonymous
+        && bound.any(|input| input.from == Source::Caller(Trusted::Subject));
     if was_uncallable && now != Anonymous {
         let message =
             "it binds the subject, so it could not be called while the route was anonymous";
@@ -167,13 +179,17 @@ fn compare_subject(base: &Terms, now: SubjectNeed) -> Vec<Finding> {
 
 fn compare_inputs(terms: Sides<&Terms>) -> Vec<Finding> {
     let Arguments { list, schema, body } = &*terms.head.arguments;
-    let Binding { inputs, remainder } = &terms.head.binding;
+    let Binding {
+        inputs,
+        omitted,
+        remainder,
+    } = &terms.head.binding;
     let was = &terms.base.arguments;
     let was_bound = &terms.base.binding;
 
     // The path's placeholders say which path input is which.
     let is_rewired = *list != was.list || terms.base.endpoint.path != terms.head.endpoint.path;
-    let is_rebound = *inputs != was_bound.inputs;
+    let is_rebound = *inputs != was_bound.inputs || *omitted != was_bound.omitted;
     let is_reshaped = !schema.has_same_limits(&was.schema)
         || match (remainder, &was_bound.remainder) {
             (Some(now), Some(was)) => !now.has_same_limits(was),
@@ -195,18 +211,14 @@ fn compare_inputs(terms: Sides<&Terms>) -> Vec<Finding> {
 }
 
 fn compare_guards(terms: Sides<&Terms>) -> Vec<Finding> {
-    let Guards {
-        bound_names,
-        keys,
-        path,
-    } = &terms.base.guards;
+    let Guards { names, keys, path } = &terms.base.guards;
     let KeyGuards {
         lookalikes,
         spreads,
     } = &**keys;
 
     let mut findings = Vec::new();
-    findings.extend(guards::dropped_bound_names(bound_names, terms));
+    findings.extend(guards::dropped_names(names, terms));
     if *keys != terms.head.guards.keys || terms.base.arguments.list != terms.head.arguments.list {
         findings.extend(guards::dropped_lookalikes(lookalikes, terms));
         findings.extend(guards::dropped_spreads(spreads, terms));

@@ -34,8 +34,8 @@ impl Guard {
     fn consequence(self) -> &'static str {
         match self {
             Guard::BoundName => {
-                "is no longer bound, so a call may carry it in another spelling \
-                                 or as an object's key"
+                "is no longer bound, left out or constrained, so a call may carry it in another \
+                 spelling or as an object's key"
             }
             Guard::Lookalike => "is no longer protected, so a key that reads as it is not denied",
             Guard::ReservedName => "is no longer reserved, so an object's key may supply it",

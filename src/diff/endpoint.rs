@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::change::Finding;
 use super::kind::Kind;
 use super::sides::Sides;
-use crate::contract::Endpoint;
+use crate::contract::{Endpoint, Upstream};
 use crate::openapi::Security;
 use crate::text;
 
@@ -33,8 +33,12 @@ pub(super) fn compare(endpoints: Sides<&Endpoint>) -> Vec<Finding> {
         findings.push(Finding::new(Kind::EndpointChanged, message));
     }
     if *upstream != base.upstream {
-        let was = base.upstream.as_deref().unwrap_or("the gateway's own");
-        let now = upstream.as_deref().unwrap_or("the gateway's own");
+        let describe = |upstream: &Option<Upstream>| match upstream {
+            Some(own) => own.to_string(),
+            None => "the gateway's own".to_owned(),
+        };
+        let was = describe(&base.upstream);
+        let now = describe(upstream);
         let message = format!("its upstream is `{now}` instead of `{was}`");
         findings.push(Finding::new(Kind::ServerChanged, message).about(UPSTREAM));
     }

@@ -5,25 +5,51 @@ use std::collections::BTreeSet;
 use super::change::Finding;
 use super::dropped::Guard;
 use super::opening::{KeySearch, Openings};
-use super::request::{InputKey, bound_inputs, key_of, path_of};
+use super::request::{InputKey, key_of, path_of};
 use super::sides::Sides;
-use crate::contract::{BoundName, Lookalike, Spread, Terms, is_read_as, without_x};
+use crate::contract::{GuardedName, Lookalike, Spread, Terms, is_read_as, without_x};
 use crate::schema::Types;
 use crate::text;
 
-/// `bind` keys that the route no longer refuses, and that a call to this tool could now carry.
-pub(super) fn dropped_bound_names(guarded: &[BoundName], terms: Sides<&Terms>) -> Option<Finding> {
+/// Names that the route no longer refuses, and that a call to this tool could now carry.
+pub(super) fn dropped_names(guarded: &[GuardedName], terms: Sides<&Terms>) -> Option<Finding> {
     let mut lost = BTreeSet::new();
-    for BoundName { key, from: _ } in guarded {
-        let mut kept = terms.head.guards.bound_names.iter();
-        if !kept.any(|kept| refuses_the_same(&kept.key, key)) && call_may_give(terms, key) {
-            lost.insert(key.clone());
+    for name in guarded {
+        if name_gets_past(name, terms) {
+            lost.insert(name.key.clone());
         }
     }
     Guard::BoundName.dropped_for(&lost)
 }
 
-/// Whether two `bind` keys differ only in case and punctuation, name by name.
+fn name_gets_past(name: &GuardedName, terms: Sides<&Terms>) -> bool {
+    let GuardedName {
+        key,
+        spared,
+        // This only chooses the words of a denial.
+        purpose: _,
+    } = name;
+    if terms.head.guards.names.contains(name) && spared.is_empty() {
+        return false;
+    }
+
+    // An input that BASE filled or left out is reported for itself once it is offered. Other ways
+    // in are looked for here.
+    let binding = &terms.base.binding;
+    let filled = binding.inputs.iter().map(|bound| &bound.path);
+    let known = spared.iter().chain(filled).chain(&binding.omitted);
+    let known: BTreeSet<InputKey> = known.map(|path| key_of(terms.base, path)).collect();
+    let is_new = |path: &[String]| !known.contains(&key_of(terms.head, path));
+
+    let mut successors = terms.head.guards.names.iter();
+    let is_kept = successors.any(|successor| {
+        let mut spared_now = successor.spared.iter();
+        refuses_the_same(&successor.key, key) && !spared_now.any(|path| is_new(path))
+    });
+    !is_kept && call_may_give(terms.head, key, &is_new)
+}
+
+/// Whether two guarded names differ only in case and punctuation, name by name.
 fn refuses_the_same(one: &str, other: &str) -> bool {
     let is_same_name = |(one, other): (&str, &str)| {
         text::is_same_folded(one, other) && text::is_same_folded(without_x(one), without_x(other))
@@ -32,16 +58,11 @@ fn refuses_the_same(one: &str, other: &str) -> bool {
         && one.split('.').zip(other.split('.')).all(is_same_name)
 }
 
-/// Whether a call that is valid in HEAD can hold something under a `bind` key.
-fn call_may_give(terms: Sides<&Terms>, dotted: &str) -> bool {
-    // An input that BASE filled is reported as `binding-dropped`. Other ways in are looked for
-    // here.
-    let was_bound = bound_inputs(terms.base);
-    let is_new = |path: &[String]| !was_bound.contains_key(&key_of(terms.head, path));
-
-    let offered = terms.head.offered_schema();
-    let mut search = KeySearch::new(&offered.definitions, &is_new);
-    for argument in terms.head.offered_arguments() {
+/// Whether a valid call can hold something under a guarded name, at a path that `counts`.
+fn call_may_give(terms: &Terms, dotted: &str, counts: &dyn Fn(&[String]) -> bool) -> bool {
+    let offered = terms.offered_schema();
+    let mut search = KeySearch::new(&offered.definitions, counts);
+    for argument in terms.offered_arguments() {
         let schema = &offered.root["properties"][&argument.name];
         let path = std::slice::from_ref(&argument.name);
         if argument.is_spread() && search.value_may_give(schema, path, dotted) {
@@ -126,7 +147,12 @@ pub(super) fn dropped_spreads(guarded: &[Spread], terms: Sides<&Terms>) -> Vec<F
     let mut lost_names = BTreeSet::new();
     let mut unchecked_objects = BTreeSet::new();
     for spread in guarded {
-        let Spread { objects, reserved } = spread;
+        let Spread {
+            objects,
+            reserved,
+            // Each object is found in HEAD by its place.
+            place: _,
+        } = spread;
         let remaining: Vec<Sides<String>> = objects
             .iter()
             .filter_map(|object| still_an_object(terms, object))

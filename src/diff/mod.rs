@@ -8,6 +8,7 @@ mod loading;
 mod memo;
 mod sides;
 
+mod assumption;
 mod change;
 mod inclusion;
 mod request;
@@ -16,8 +17,11 @@ mod conditioned;
 mod dropped;
 mod opening;
 mod rates;
+mod returns;
 mod spelling;
+mod totals;
 
+mod constraints;
 mod witness;
 
 mod approval;

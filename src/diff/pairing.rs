@@ -84,6 +84,6 @@ impl<'a> Pairing<'a> {
             }
         }
         self.removed.extend(waiting.into_values().flatten());
-        self.removed.sort_by_key(|offer| offer.tool.name());
+        self.removed.sort_by(|a, b| a.name().cmp(b.name()));
     }
 }

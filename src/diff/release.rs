@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::change::{Cause, Finding};
 use super::kind::Kind;
 use crate::catalog::Operation;
-use crate::exposure::{Exposure, Offer, Reason, expose, offers};
+use crate::exposure::{Exposure, Offer, Reason, View};
 use crate::policy::Route;
 use crate::project::Project;
 
@@ -14,12 +14,29 @@ pub(super) struct Release<'a> {
     by_endpoint: HashMap<String, Vec<&'a Operation>>,
 }
 
+/// A route as one release has it.
+pub(super) struct Views<'a> {
+    pub own: View<'a>,
+    /// With the other release's specs. It tells what the edits to the specs, or to the route, would
+    /// have done alone.
+    pub crossed: View<'a>,
+}
+
 /// What a release has in place of a tool that a route sees only in the other release.
-pub(super) struct Absence<'a> {
+pub(super) struct Absence<'a, 'v> {
     /// The operation with the same endpoint.
     pub operation: Option<&'a Operation>,
     /// The route with the same name.
-    route: Option<&'a Route>,
+    route: Option<&'v Views<'a>>,
+}
+
+impl<'a> Views<'a> {
+    pub fn new(route: &'a Route, own: &'a Project, other: &'a Project) -> Views<'a> {
+        Views {
+            own: View::new(own, route),
+            crossed: View::for_other_specs(other, route),
+        }
+    }
 }
 
 impl<'a> Release<'a> {
@@ -35,15 +52,7 @@ impl<'a> Release<'a> {
         }
     }
 
-    /// What the caller who sees the most on `route` sees.
-    pub fn offers(&self, route: Option<&'a Route>) -> Vec<Offer<'a>> {
-        match route {
-            Some(route) => offers(&self.project.catalog, route, route.may_have_subject()),
-            None => Vec::new(),
-        }
-    }
-
-    pub fn absence(&self, offer: &Offer<'_>, route: Option<&'a Route>) -> Absence<'a> {
+    pub fn absence<'v>(&self, offer: &Offer<'_>, route: Option<&'v Views<'a>>) -> Absence<'a, 'v> {
         Absence {
             operation: self.counterpart(offer.tool.operation),
             route,
@@ -59,40 +68,45 @@ impl<'a> Release<'a> {
     }
 }
 
-fn exposure<'a>(
-    operation: Option<&'a Operation>,
-    route: Option<&'a Route>,
-) -> Option<Exposure<'a>> {
-    Some(expose(operation?, route?, route?.may_have_subject()))
+fn exposure<'a>(operation: Option<&'a Operation>, view: Option<&View<'a>>) -> Option<Exposure<'a>> {
+    let view = view?;
+    Some(view.expose(operation?, view.route.may_have_subject()))
 }
 
-fn is_seen(operation: Option<&Operation>, route: Option<&Route>) -> bool {
-    exposure(operation, route).is_some_and(|exposure| exposure.offer.is_some())
+fn is_seen<'a>(operation: Option<&'a Operation>, route: Option<&Views<'a>>) -> bool {
+    let crossed = route.map(|views| &views.crossed);
+    exposure(operation, crossed).is_some_and(|exposure| exposure.offer.is_some())
 }
 
-impl Absence<'_> {
+impl<'a> Absence<'a, '_> {
+    fn exposure(&self) -> Option<Exposure<'a>> {
+        exposure(self.operation, self.route.map(|views| &views.own))
+    }
+
     /// Found by trying the offered operation on this release's route, and the other way round.
-    pub fn cause(&self, offer: &Offer<'_>) -> Cause {
+    pub fn cause(&self, offer: &Offer<'a>, offering_route: Option<&Views<'a>>) -> Cause {
         let spec_suffices = is_seen(Some(offer.tool.operation), self.route);
-        let route_suffices = is_seen(self.operation, Some(offer.route));
+        let route_suffices = is_seen(self.operation, offering_route);
         Cause::of(spec_suffices, route_suffices)
     }
 
     /// For a tool that is absent from BASE.
     pub fn added(&self, offer: &Offer<'_>) -> Finding {
-        let novelty = match exposure(self.operation, self.route) {
+        let novelty = match self.exposure() {
             None if self.operation.is_none() => "new",
             None => "on a new route",
             Some(exposure) => match exposure.hiding().next() {
                 None => "a second tool for it",
                 Some(Reason::Undeclared) => "newly declared",
                 Some(Reason::Disabled) => "newly enabled",
-                Some(Reason::Invalid(_)) => "newly valid",
+                Some(Reason::Invalid(_) | Reason::Unmatched(_) | Reason::RuleUnfit(_)) => {
+                    "newly valid"
+                }
                 Some(_) => "newly visible",
             },
         };
         let terms = &offer.contract.terms;
-        let safeguard = match terms.approval.summary() {
+        let safeguard = match terms.hold_summary() {
             Some(when) => format!("approval {when}"),
             None if terms.is_readonly => "readonly".to_owned(),
             None => "no approval".to_owned(),
@@ -106,7 +120,7 @@ impl Absence<'_> {
     /// For a tool that is absent from HEAD.
     pub fn removed(&self, offer: &Offer<'_>) -> Finding {
         let terms = &offer.contract.terms;
-        let why = match exposure(self.operation, self.route) {
+        let why = match self.exposure() {
             None if self.route.is_none() => "the route is gone".to_owned(),
             None => "the operation is gone".to_owned(),
             Some(exposure) => why_not_offered(&exposure, &terms.scope),
@@ -117,8 +131,8 @@ impl Absence<'_> {
 }
 
 fn why_not_offered(exposure: &Exposure<'_>, old_scope: &str) -> String {
-    if exposure.offer.is_some() {
-        return format!("only `{}` calls it now", exposure.operation.name);
+    if let Some(offer) = &exposure.offer {
+        return format!("only `{}` calls it now", offer.name());
     }
     let mut allowed = exposure.route.allow.iter();
     if exposure

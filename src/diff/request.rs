@@ -56,11 +56,11 @@ pub(super) fn path_of(terms: &Terms, key: &[String]) -> Option<Vec<String>> {
     None
 }
 
-/// The path of the input at `key`, if some branch of the schema declares it.
+/// The path of the input at `key`, if some branch of the schema declares it and it can be sent.
 pub(super) fn declared_path(terms: &Terms, key: &[String]) -> Option<Vec<String>> {
     let path = path_of(terms, key)?;
     let is_declared = !terms.arguments.schema.declared_at(&path).is_empty();
-    is_declared.then_some(path)
+    (is_declared && !terms.binding.never_sends(&path)).then_some(path)
 }
 
 pub(super) fn bound_inputs(terms: &Terms) -> BTreeMap<InputKey, &BoundInput> {
@@ -78,7 +78,9 @@ pub(super) fn offered_schema(terms: &Terms) -> Schema {
 
 /// The same with the bound inputs too.
 pub(super) fn whole_schema(terms: &Terms) -> Schema {
-    by_place(terms, &terms.arguments.schema, terms.arguments.list.iter())
+    let is_sent = |it: &&Argument| !terms.binding.never_sends(std::slice::from_ref(&it.name));
+    let arguments = terms.arguments.list.iter().filter(is_sent);
+    by_place(terms, &terms.arguments.schema, arguments)
 }
 
 fn by_place<'a>(
@@ -87,11 +89,12 @@ fn by_place<'a>(
     arguments: impl Iterator<Item = &'a Argument>,
 ) -> Schema {
     let mut request = closed_object();
-    for place in [Place::Path, Place::Query, Place::Header, Place::Body] {
+    for place in [Place::Path, Place::Query, Place::Header] {
         request["properties"][place.name()] = closed_object();
     }
     // The fields of a body that is no argument itself are always there to be required.
     if terms.arguments.whole_body().is_none() {
+        request["properties"][Place::Body.name()] = closed_object();
         require(&mut request, Place::Body.name());
     }
 

@@ -8,12 +8,11 @@ use rayon::prelude::*;
 use super::change::{Cause, Change, Finding, RouteDiff};
 use super::id::Ids;
 use super::memo::Memo;
-use super::pairing::pair;
-use super::release::Release;
+use super::pairing::{Pairing, pair};
+use super::release::{Release, Views};
 use super::settings::{self, RouteLimits};
 use super::sides::Sides;
-use super::{contract, endpoint};
-use crate::catalog::Tool;
+use super::{contract, endpoint, totals};
 use crate::contract::Contract;
 use crate::exposure::Offer;
 use crate::policy::Route;
@@ -30,6 +29,9 @@ pub(super) struct Comparison<'a> {
     /// The digests of contracts' terms, by release.
     digests: Sides<Memo<Arc<Contract>, String>>,
 }
+
+/// A route in each release that has it.
+type BothViews<'a> = Sides<Option<Views<'a>>>;
 
 pub(super) struct Compared<'a> {
     pub diff: RouteDiff,
@@ -53,10 +55,15 @@ impl<'a> Comparison<'a> {
     pub fn route(&self, routes: Sides<Option<&'a Route>>) -> Compared<'a> {
         let newest = routes.head.or(routes.base);
         let name = newest.map(|route| route.name.clone()).unwrap_or_default();
-        let offers = Sides::new(
-            self.releases.base.offers(routes.base),
-            self.releases.head.offers(routes.head),
+        let Sides { base, head } = self.projects();
+        let views = Sides::new(
+            routes.base.map(|route| Views::new(route, base, head)),
+            routes.head.map(|route| Views::new(route, head, base)),
         );
+        let offers = views.as_ref().map(|views| match views {
+            Some(views) => views.own.listing().offers,
+            None => Vec::new(),
+        });
         let tools_in_head = offers.head.iter().map(|offer| offer.tool.name()).collect();
         let scopes = offers.as_ref().map(|offers| scopes(offers));
 
@@ -64,7 +71,9 @@ impl<'a> Comparison<'a> {
         let gateway = self.projects().map(|project| &project.policy.gateway);
         let ids = Ids::new(&name, &limits, gateway);
         let mut changes = self.own_changes(&ids, &limits, &offers);
-        changes.extend(self.tool_changes(&ids, routes, offers));
+        let pairing = pair(offers);
+        changes.extend(self.sum_changes(&ids, &views, &pairing));
+        changes.extend(self.tool_changes(&ids, &views, &pairing));
 
         let route_location = newest.and_then(|route| route.location.as_ref());
         for change in &mut changes {
@@ -119,29 +128,51 @@ impl<'a> Comparison<'a> {
         findings.into_iter().map(change).collect()
     }
 
-    fn tool_changes(
-        &self,
-        ids: &Ids,
-        routes: Sides<Option<&'a Route>>,
-        offers: Sides<Vec<Offer<'a>>>,
-    ) -> Vec<Change> {
-        let pairing = pair(offers);
+    /// Changes to which tools add to one total.
+    fn sum_changes(&self, ids: &Ids, views: &BothViews<'a>, pairing: &Pairing<'a>) -> Vec<Change> {
+        let findings = compare_sums(&pairing.kept);
+        if findings.is_empty() {
+            return Vec::new();
+        }
+        let mut all = Sides::new(pairing.removed.clone(), pairing.added.clone());
+        let mut by_spec = Vec::new();
+        let mut by_route = Vec::new();
+        for offers in &pairing.kept {
+            all.base.push(offers.base.clone());
+            all.head.push(offers.head.clone());
+            let from_base = |head| Sides::new(offers.base.clone(), head);
+            by_spec.extend(crossed(&views.base, &offers.head).map(from_base));
+            by_route.extend(crossed(&views.head, &offers.base).map(from_base));
+        }
+
+        let terms = self.digests(all.as_ref().map(Vec::as_slice));
+        let by_spec = compare_sums(&by_spec);
+        let by_route = compare_sums(&by_route);
+        let mut changes = Vec::new();
+        for finding in findings {
+            let cause = Cause::of(finding.is_among(&by_spec), finding.is_among(&by_route));
+            changes.push(Change::new(ids.of(&finding, None, &terms), finding, cause));
+        }
+        changes
+    }
+
+    fn tool_changes(&self, ids: &Ids, views: &BothViews<'a>, pairing: &Pairing<'a>) -> Vec<Change> {
         let added = pairing.added.par_iter().with_min_len(BATCH);
         let removed = pairing.removed.par_iter().with_min_len(BATCH);
         let kept = pairing.kept.par_iter().with_min_len(BATCH);
 
         let mut changes = Vec::new();
-        changes.par_extend(added.map(|offer| self.added(ids, offer, routes.base)));
-        changes.par_extend(removed.map(|offer| self.removed(ids, offer, routes.head)));
-        changes.par_extend(kept.flat_map_iter(|offers| self.kept(ids, offers.as_ref())));
+        changes.par_extend(added.map(|offer| self.added(ids, offer, views)));
+        changes.par_extend(removed.map(|offer| self.removed(ids, offer, views)));
+        changes.par_extend(kept.flat_map_iter(|offers| self.kept(ids, offers.as_ref(), views)));
         changes
     }
 
-    fn added(&self, ids: &Ids, offer: &Offer<'_>, base_route: Option<&'a Route>) -> Change {
-        let absence = self.releases.base.absence(offer, base_route);
+    fn added(&self, ids: &Ids, offer: &Offer<'a>, views: &BothViews<'a>) -> Change {
+        let absence = self.releases.base.absence(offer, views.base.as_ref());
         let terms = self.digests(Sides::new(&[], std::slice::from_ref(offer)));
-        let cause = absence.cause(offer);
-        let mut change = tool_change(ids, offer.tool, &terms, absence.added(offer), cause);
+        let cause = absence.cause(offer, views.head.as_ref());
+        let mut change = tool_change(ids, offer, &terms, absence.added(offer), cause);
 
         let mut patterns = offer.route.allow.iter();
         let pattern = patterns.find(|pattern| pattern.matches(&offer.contract.terms.scope));
@@ -149,11 +180,11 @@ impl<'a> Comparison<'a> {
         change
     }
 
-    fn removed(&self, ids: &Ids, offer: &Offer<'_>, head_route: Option<&'a Route>) -> Change {
-        let absence = self.releases.head.absence(offer, head_route);
+    fn removed(&self, ids: &Ids, offer: &Offer<'a>, views: &BothViews<'a>) -> Change {
+        let absence = self.releases.head.absence(offer, views.head.as_ref());
         let terms = self.digests(Sides::new(std::slice::from_ref(offer), &[]));
-        let cause = absence.cause(offer);
-        let mut change = tool_change(ids, offer.tool, &terms, absence.removed(offer), cause);
+        let cause = absence.cause(offer, views.base.as_ref());
+        let mut change = tool_change(ids, offer, &terms, absence.removed(offer), cause);
 
         // A reviewer has HEAD's files before them.
         if let Some(operation) = absence.operation {
@@ -162,7 +193,7 @@ impl<'a> Comparison<'a> {
         change
     }
 
-    fn kept(&self, ids: &Ids, offers: Sides<&Offer<'_>>) -> Vec<Change> {
+    fn kept(&self, ids: &Ids, offers: Sides<&Offer<'a>>, views: &BothViews<'a>) -> Vec<Change> {
         let Sides { base, head } = offers;
         let findings = self.compare(base, head);
         if findings.is_empty() {
@@ -171,18 +202,18 @@ impl<'a> Comparison<'a> {
         let terms = self.digests(offers.map(std::slice::from_ref));
 
         // What would have changed with the edits to the spec alone, and to the route alone.
-        let by_spec = self.compare_with(base, head.tool, base.route);
-        let by_route = self.compare_with(base, base.tool, head.route);
+        let compare_with = |mixed: Offer<'_>| self.compare(base, &mixed);
+        let by_spec = crossed(&views.base, head).map_or(Vec::new(), compare_with);
+        let by_route = crossed(&views.head, base).map_or(Vec::new(), compare_with);
 
         let mut changes = Vec::new();
         for finding in findings {
-            let is_among = |others: &[Finding]| others.iter().any(|other| other.is_same(&finding));
             let cause = if endpoint::is_about_upstream(&finding) {
                 Cause::Policy
             } else {
-                Cause::of(is_among(&by_spec), is_among(&by_route))
+                Cause::of(finding.is_among(&by_spec), finding.is_among(&by_route))
             };
-            changes.push(tool_change(ids, head.tool, &terms, finding, cause));
+            changes.push(tool_change(ids, head, &terms, finding, cause));
         }
         changes
     }
@@ -191,14 +222,6 @@ impl<'a> Comparison<'a> {
         let contracts = Sides::new(&base.contract, &head.contract);
         let key = contracts.map(Arc::clone);
         self.findings.get(key, || contract::compare(contracts))
-    }
-
-    /// Compares `base` with a tool on a route that may come from different releases.
-    fn compare_with(&self, base: &Offer<'_>, tool: Tool<'_>, route: &Route) -> Vec<Finding> {
-        match Offer::new(tool, route) {
-            Ok(mixed) => self.compare(base, &mixed),
-            Err(_) => Vec::new(),
-        }
     }
 
     /// The digests of the offers' terms, sorted so that renaming a tool changes nothing.
@@ -218,18 +241,31 @@ impl<'a> Comparison<'a> {
     }
 }
 
+/// One release's tool on the other release's route; none if that route's rules do not fit it.
+fn crossed<'a>(route: &Option<Views<'a>>, offer: &Offer<'a>) -> Option<Offer<'a>> {
+    route.as_ref()?.crossed.offer(offer.tool).ok()
+}
+
+fn compare_sums(tools: &[Sides<Offer<'_>>]) -> Vec<Finding> {
+    let mut contracts: Vec<Sides<&Contract>> = Vec::new();
+    for offers in tools {
+        contracts.push(offers.as_ref().map(|offer| &*offer.contract));
+    }
+    totals::compare_sums(&contracts)
+}
+
 fn tool_change(
     ids: &Ids,
-    tool: Tool<'_>,
+    offer: &Offer<'_>,
     terms: &Sides<Vec<String>>,
     finding: Finding,
     cause: Cause,
 ) -> Change {
-    let id = ids.of(&finding, Some(tool.name()), terms);
+    let id = ids.of(&finding, Some(offer.name()), terms);
     Change {
-        tool: Some(tool.name().to_owned()),
-        scope: Some(tool.contract.terms.scope.clone()),
-        location: Some(tool.operation.locate("")),
+        tool: Some(offer.name().to_owned()),
+        scope: Some(offer.contract.terms.scope.clone()),
+        location: Some(offer.tool.operation.locate("")),
         ..Change::new(id, finding, cause)
     }
 }

@@ -28,12 +28,15 @@ impl RouteLimits<'_> {
             // These show as tools that come and go.
             allow: _,
             deny: _,
+            only: _,
+            except: _,
             max_risk: _,
             readonly: _,
             // These are in each tool's contract.
             subject: _,
             hold_at_risk: _,
             binds: _,
+            rules: _,
             // These change no decision.
             name: _,
             description: _,

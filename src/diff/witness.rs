@@ -9,10 +9,10 @@ use serde_json::{Value, json};
 
 use super::conditioned::{Input, State, Stop};
 use super::sides::Sides;
-use crate::contract::{Contract, SubjectNeed, Terms, Trusted};
+use crate::contract::{Contract, Source, SubjectNeed, Terms, Trusted};
 use crate::decision::{Caller, Judge, Judgement, Proposal};
 use crate::openapi::scalar;
-use crate::schema::Validator;
+use crate::schema::{Validator, example_matches};
 use crate::value;
 
 /// How many different example calls each attempt starts from.
@@ -37,7 +37,7 @@ pub(super) fn find(contracts: Sides<&Arc<Contract>>, inputs: &[Input<'_>]) -> Op
     let mut passing = Vec::new();
     for input in inputs {
         let mut states = candidates(terms.head, input);
-        states.retain(|state| input.stops(state).head == Stop::Allowed);
+        states.retain(|state| passes(input, state));
         passing.push(Passing { input, states });
     }
     let leads = leads(terms.base, &passing);
@@ -66,6 +66,11 @@ pub(super) fn find(contracts: Sides<&Arc<Contract>>, inputs: &[Input<'_>]) -> Op
         }
     }
     None
+}
+
+/// Whether HEAD allows an input in this state, and BASE does not deny it.
+fn passes(input: &Input<'_>, state: &State) -> bool {
+    input.is_admitted(state) && input.stops(state).head == Stop::Allowed
 }
 
 fn is_witness(judges: &Sides<Judge>, caller: &Caller, arguments: &Value) -> bool {
@@ -106,7 +111,7 @@ fn caller(terms: Sides<&Terms>) -> Caller {
 
 fn example_id(terms: &Terms, from: Trusted) -> Option<String> {
     let mut inputs = terms.binding.inputs.iter();
-    let bound = inputs.find(|bound| bound.from == from)?;
+    let bound = inputs.find(|bound| bound.from == Source::Caller(from))?;
     let schema = terms.arguments.schema.part_at(&bound.path);
     let example = schema.definitions.example(&[&schema.root], &[], 0);
     Some(scalar(&example))
@@ -115,6 +120,7 @@ fn example_id(terms: &Terms, from: Trusted) -> Option<String> {
 /// The input's states, then values near them that also meet the constraints which probes ignore.
 fn candidates(head: &Terms, input: &Input<'_>) -> Vec<State> {
     let mut candidates = input.states.clone();
+    candidates.retain(|state| !matches!(state, State::Like(..)));
     let Some(path) = &input.paths.head else {
         return candidates;
     };
@@ -130,7 +136,28 @@ fn candidates(head: &Terms, input: &Input<'_>) -> Vec<State> {
         }
     }
     candidates.push(State::Given(example));
+    candidates.extend(fitting_strings(head, path).into_iter().map(State::Given));
     candidates
+}
+
+/// Strings that may fit the ranges and patterns on an input, alone and as the item of a list.
+fn fitting_strings(head: &Terms, path: &[String]) -> Vec<Value> {
+    let mut strings: Vec<Value> = Vec::new();
+    for requirement in head.requirements().filter(|it| it.input.path == path) {
+        let limits = &requirement.constraint.limits;
+        for end in limits.min.iter().chain(&limits.max) {
+            strings.push(value::number(end).to_string().into());
+        }
+        if let Some(pattern) = &limits.matches {
+            strings.extend(
+                example_matches(pattern.as_pattern())
+                    .into_iter()
+                    .map(Value::from),
+            );
+        }
+    }
+    let lists: Vec<Value> = strings.iter().map(|text| json!([text])).collect();
+    [strings, lists].concat()
 }
 
 /// A number rounded each way to a multiple of `step`, or a string or list filled up with `example`.
@@ -166,7 +193,7 @@ impl Builder<'_> {
     fn build(&self, pattern: &Terms, lead: Lead<'_>, variant: usize) -> Option<Value> {
         let needed = match lead {
             Lead::Input(input, State::Given(_)) => input.paths.head.as_deref().unwrap_or_default(),
-            Lead::Input(_, State::Absent | State::InsideList) | Lead::EveryCall => &[],
+            Lead::Input(..) | Lead::EveryCall => &[],
         };
         let schema = pattern.offered_schema();
         let mut arguments = schema.definitions.example(&[&schema.root], needed, variant);
@@ -187,7 +214,7 @@ impl Builder<'_> {
             Some(given) => State::Given(given.clone()),
             None => State::Absent,
         };
-        if passing.input.stops(&current).head == Stop::Allowed {
+        if passes(passing.input, &current) {
             return Some(arguments);
         }
 
@@ -212,7 +239,8 @@ fn set(arguments: &mut Value, input: &Input<'_>, state: &State) {
     };
     match state {
         State::Absent => value::remove(arguments, path),
-        State::Given(given) => value::put(arguments, path, given.clone()),
+        State::Given(given) | State::Like(given, _) => value::put(arguments, path, given.clone()),
         State::InsideList => value::put(arguments, &path[..path.len() - 1], json!([])),
+        State::InsideScalar => value::put(arguments, &path[..path.len() - 1], json!("a")),
     }
 }

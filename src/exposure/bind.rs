@@ -1,4 +1,4 @@
-//! Takes the inputs that a route fills from trusted context out of a tool.
+//! Takes the inputs that a route fills in or leaves out from a tool's schema.
 
 use std::sync::Arc;
 
@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::reason::{Obstacle, Reason};
 use crate::catalog::Tool;
-use crate::contract::{Binding, BoundInput, Found, Naming, Schema};
+use crate::contract::{Binding, BoundInput, Found, Naming, Schema, Source};
 use crate::openapi::Place;
 use crate::policy::Bind;
 use crate::schema::{self, Definitions, Types};
@@ -15,96 +15,141 @@ use crate::schema::{self, Definitions, Types};
 /// How many shared schemas may be copied to take one input out.
 const MAX_COPIES: usize = 1000;
 
-pub(super) fn apply<'a>(tool: Tool<'_>, binds: &'a [Bind]) -> Result<Binding, Reason<'a>> {
-    let mut binder = Binder {
-        tool,
-        inputs: Vec::new(),
-        remainder: None,
-    };
-    for bind in binds {
-        if let Err(obstacle) = binder.bind(bind) {
-            return Err(Reason::Unbindable(bind, obstacle));
-        }
-    }
-
-    let mut inputs = binder.inputs;
-    inputs.sort_by(|a, b| a.path.cmp(&b.path));
-    let definitions = &tool.arguments().schema.definitions;
-    let as_schema = |root| Arc::new(Schema::new(root, definitions.clone()));
-    Ok(Binding {
-        inputs,
-        remainder: binder.remainder.map(as_schema),
-    })
-}
-
-struct Binder<'a> {
+/// A [`Binding`] while it is being made.
+pub(super) struct Binder<'a> {
     tool: Tool<'a>,
-    inputs: Vec<BoundInput>,
-    /// A copy of the arguments' schema, made when the first input is taken out.
+    pub inputs: Vec<BoundInput>,
+    pub omitted: Vec<Vec<String>>,
+    /// A copy of the arguments' schema, made when it is first edited.
     remainder: Option<Value>,
 }
 
-impl Binder<'_> {
-    /// Binds every input that the key names. A tool may have none.
-    fn bind(&mut self, bind: &Bind) -> Result<(), Obstacle> {
-        let first_name = bind.key.split('.').next().unwrap_or_default();
-        for field in &self.tool.interface.opaque_fields {
-            if Naming::Loose.matches(Place::Body, field, first_name) {
-                return Err(Obstacle::OpaqueBody);
+/// Every declared input that a key of `bind` or of a rule names. A tool may have none.
+pub(super) fn inputs_named(tool: Tool<'_>, key: &str) -> Result<Vec<Found>, Obstacle> {
+    let first_name = key.split('.').next().unwrap_or_default();
+    for field in &tool.interface.opaque_fields {
+        if Naming::Loose.matches(Place::Body, field, first_name) {
+            return Err(Obstacle::OpaqueBody);
+        }
+    }
+    let found = tool.arguments().find(key, Naming::Loose);
+    if found.iter().any(|input| input.is_inside_array) {
+        return Err(Obstacle::InsideArray);
+    }
+    Ok(found)
+}
+
+impl<'a> Binder<'a> {
+    /// Starts with a route's `bind`.
+    pub fn new(tool: Tool<'a>, binds: &'a [Bind]) -> Result<Binder<'a>, Reason<'a>> {
+        let mut binder = Binder {
+            tool,
+            inputs: Vec::new(),
+            omitted: Vec::new(),
+            remainder: None,
+        };
+        for bind in binds {
+            if let Err(obstacle) = binder.fill(&bind.key, &Source::Caller(bind.from)) {
+                return Err(Reason::Unbindable(bind, obstacle));
             }
         }
+        Ok(binder)
+    }
 
-        let arguments = self.tool.arguments();
-        for found in arguments.find(&bind.key, Naming::Loose) {
-            check_fillable(&arguments.schema, &found)?;
-            match self.inputs.iter().find(|bound| bound.path == found.path) {
-                Some(earlier) if earlier.from == bind.from => {}
-                Some(_) => return Err(Obstacle::BoundTwice),
-                None => self.take_out(found.path, bind)?,
+    /// Fills every input that the key names.
+    pub fn fill(&mut self, key: &str, from: &Source) -> Result<(), Obstacle> {
+        for found in inputs_named(self.tool, key)? {
+            check_fillable(&self.tool.arguments().schema, &found.path, from)?;
+            if !self.is_filled(&found.path, from)? {
+                self.take_out(found.path, key, from)?;
             }
         }
         Ok(())
     }
 
-    fn take_out(&mut self, path: Vec<String>, bind: &Bind) -> Result<(), Obstacle> {
+    /// Whether the input is filled from `from` already. It is an error if something else fills it.
+    fn is_filled(&self, path: &[String], from: &Source) -> Result<bool, Obstacle> {
+        for earlier in &self.inputs {
+            if earlier.path == path && earlier.from == *from {
+                return Ok(true);
+            }
+            // A pin may be a whole object, and so replace what is filled in under it.
+            let overlaps = earlier.path.starts_with(path) || path.starts_with(&earlier.path);
+            if earlier.path == path || (overlaps && matches!(from, Source::Pin(_))) {
+                return Err(Obstacle::BoundTwice);
+            }
+        }
+        Ok(false)
+    }
+
+    fn take_out(&mut self, path: Vec<String>, key: &str, from: &Source) -> Result<(), Obstacle> {
         let arguments = self.tool.arguments();
-        let definitions = arguments.definitions();
         let (Some(argument), Some(name)) = (arguments.at(&path), path.last()) else {
             return Err(Obstacle::NoHolder);
         };
 
-        let whole = &arguments.schema.root;
-        let remainder = self.remainder.get_or_insert_with(|| whole.clone());
-        let mut copies_left = MAX_COPIES;
-        if !definitions.forbid(remainder, &path, &mut copies_left) {
-            return Err(Obstacle::TooManyBranches);
-        }
-        let is_body_field = argument.place == Place::Body && !bind.key.contains('.');
-        if is_body_field && recurs(definitions, remainder, name) {
+        self.forbid(&path)?;
+        let is_body_field = argument.place == Place::Body && !key.contains('.');
+        if is_body_field && recurs(arguments.definitions(), self.remainder(), name) {
             return Err(Obstacle::Recursive);
         }
 
         self.inputs.push(BoundInput {
             argument: argument.clone(),
             path,
-            from: bind.from,
+            from: from.clone(),
         });
         Ok(())
     }
+
+    /// Takes the property at `path` out of what the model is offered.
+    pub fn forbid(&mut self, path: &[String]) -> Result<(), Obstacle> {
+        let definitions = self.tool.definitions();
+        let mut copies_left = MAX_COPIES;
+        if definitions.forbid(self.remainder(), path, &mut copies_left) {
+            Ok(())
+        } else {
+            Err(Obstacle::TooManyBranches)
+        }
+    }
+
+    /// The schema that the model will be offered.
+    pub fn remainder(&mut self) -> &mut Value {
+        let whole = &self.tool.arguments().schema.root;
+        self.remainder.get_or_insert_with(|| whole.clone())
+    }
+
+    pub fn finish(mut self) -> Binding {
+        self.inputs.sort_by(|a, b| a.path.cmp(&b.path));
+        self.omitted.sort();
+        let definitions = &self.tool.arguments().schema.definitions;
+        let as_schema = |root| Arc::new(Schema::new(root, definitions.clone()));
+        Binding {
+            inputs: self.inputs,
+            omitted: self.omitted,
+            remainder: self.remainder.map(as_schema),
+        }
+    }
 }
 
-/// An id can only go where there is one plain value, in an object.
-fn check_fillable(schema: &Schema, found: &Found) -> Result<(), Obstacle> {
-    if found.is_inside_array {
-        return Err(Obstacle::InsideArray);
-    }
+/// A value can only go into an object, and an id only where there is one plain value.
+fn check_fillable(schema: &Schema, path: &[String], from: &Source) -> Result<(), Obstacle> {
     let definitions = &schema.definitions;
-    let types = definitions.intended_at(&schema.root, &found.path).types;
-    if !types.intersects(Types::STRING | Types::NUMBER | Types::BOOLEAN) {
-        return Err(Obstacle::NotScalar);
+    match from {
+        Source::Caller(_) => {
+            let types = definitions.intended_at(&schema.root, path).types;
+            if !types.intersects(Types::STRING | Types::NUMBER | Types::BOOLEAN) {
+                return Err(Obstacle::NotScalar);
+            }
+        }
+        Source::Pin(constant) => {
+            if !schema.may_take(path, &constant.value()) {
+                return Err(Obstacle::RefusesPin);
+            }
+        }
     }
-    for depth in 1..found.path.len() {
-        let holder = definitions.possible_at(&schema.root, &found.path[..depth]);
+    for depth in 1..path.len() {
+        let holder = definitions.possible_at(&schema.root, &path[..depth]);
         if !holder.types.contains(Types::OBJECT) {
             return Err(Obstacle::NoHolder);
         }

@@ -1,15 +1,36 @@
 //! The one answer to "may this route see this tool, and why".
 
-mod bind;
-mod offer;
+// Each group imports only from the groups above it.
+mod fit;
 mod reason;
+mod unmatched;
 
-use crate::acc::Declaration;
-use crate::catalog::{Catalog, Operation};
+mod bind;
+mod filter;
+
+mod clauses;
+mod trim;
+
+mod guards;
+mod unfit;
+
+mod survey;
+
+mod rules;
+
+mod offer;
+
+mod view;
+
+use crate::catalog::Operation;
 use crate::diagnostic::Location;
 use crate::policy::{Route, SubjectMode};
+pub use clauses::{applies, clauses_for};
 pub use offer::Offer;
 pub use reason::Reason;
+pub use survey::Survey;
+pub use unmatched::unmatched;
+pub use view::{Listing, View};
 
 /// Whether one route sees one operation.
 pub struct Exposure<'a> {
@@ -21,93 +42,15 @@ pub struct Exposure<'a> {
     pub offer: Option<Offer<'a>>,
 }
 
-pub fn expose<'a>(operation: &'a Operation, route: &'a Route, has_subject: bool) -> Exposure<'a> {
-    let mut reasons: Vec<Reason<'a>> = operation.faults().map(Reason::Invalid).collect();
-    if operation.block.is_none() {
-        reasons.push(Reason::Undeclared);
-    }
-    if let Some(declaration) = &operation.declaration {
-        if !declaration.is_enabled {
-            reasons.push(Reason::Disabled);
-        }
-        add_scope_reasons(&mut reasons, &declaration.scope, route);
-        if declaration.needs_subject && !has_subject {
-            reasons.push(Reason::NeedsSubject);
-        }
-        add_ceiling_reasons(&mut reasons, operation, declaration, route);
-    }
-
-    let mut offer = None;
-    let is_allowed = reasons.iter().any(|one| matches!(one, Reason::Allowed(_)));
-    if is_allowed && let Some(tool) = operation.tool() {
-        match Offer::new(tool, route) {
-            Ok(made) => offer = Some(made),
-            Err(reason) => reasons.push(reason),
-        }
-    }
-    if reasons.iter().any(Reason::hides) {
-        offer = None;
-    }
-
-    Exposure {
-        operation,
-        route,
-        reasons,
-        offer,
-    }
-}
-
-/// What the route's `deny` and `allow` lists say of a scope.
-fn add_scope_reasons<'a>(reasons: &mut Vec<Reason<'a>>, scope: &str, route: &'a Route) {
-    for pattern in &route.deny {
-        if pattern.matches(scope) {
-            reasons.push(Reason::Denied(pattern));
-        }
-    }
-    let mut is_allowed = false;
-    for pattern in &route.allow {
-        if pattern.matches(scope) {
-            reasons.push(Reason::Allowed(pattern));
-            is_allowed = true;
-        }
-    }
-    if !is_allowed {
-        reasons.push(Reason::NotAllowed);
-    }
-}
-
-/// What the route's `max_risk` and `readonly` say of an operation.
-fn add_ceiling_reasons(
-    reasons: &mut Vec<Reason<'_>>,
-    operation: &Operation,
-    declaration: &Declaration,
-    route: &Route,
-) {
-    let is_get = operation.method == "GET";
-    if let Some(most) = &route.max_risk
-        && declaration.effective_risk(is_get) > most.value
-    {
-        reasons.push(Reason::OverMaxRisk);
-    }
-    if route.readonly.is_some() && !declaration.is_readonly(is_get) {
-        reasons.push(Reason::NotReadonly);
-    }
-}
-
-/// The tools that a caller on `route` sees, sorted by name.
-pub fn offers<'a>(catalog: &'a Catalog, route: &'a Route, has_subject: bool) -> Vec<Offer<'a>> {
-    let mut offers = Vec::new();
-    for operation in &catalog.operations {
-        // Most routes allow few scopes, and the reasons for the rest are not needed here.
-        let is_allowed = |scope| route.allow.iter().any(|pattern| pattern.matches(scope));
-        if operation.scope().is_some_and(is_allowed) {
-            offers.extend(expose(operation, route, has_subject).offer);
-        }
-    }
-    offers
-}
-
 impl<'a> Exposure<'a> {
+    /// The name that a visible tool has on the route, or else the one from the spec.
+    pub fn name(&self) -> &str {
+        match &self.offer {
+            Some(offer) => offer.name(),
+            None => &self.operation.name,
+        }
+    }
+
     pub fn hiding(&self) -> impl Iterator<Item = &Reason<'a>> {
         self.reasons.iter().filter(|reason| reason.hides())
     }
@@ -118,6 +61,13 @@ impl<'a> Exposure<'a> {
             Reason::Allowed(pattern) => format!("`{}` allows `{scope}`", pattern.text),
             Reason::Undeclared => format!("it has no `{}` block", crate::acc::KEY),
             Reason::Invalid(finding) => format!("{} ({})", finding.message, finding.rule.id()),
+            Reason::Unmatched(finding) => {
+                let rule = finding.rule.id();
+                format!("{}, so the route sees no tool ({rule})", finding.message)
+            }
+            Reason::RuleUnfit(finding) => finding.message.clone(),
+            Reason::NotSelected(_) => "the route's `only` does not pick it".to_owned(),
+            Reason::Excepted(_) => "the route's `except` picks it".to_owned(),
             Reason::Disabled => "it has `enabled: false`".to_owned(),
             Reason::NotAllowed => format!("no `allow` pattern matches `{scope}`"),
             Reason::Denied(pattern) => format!("`{}` denies `{scope}`", pattern.text),
@@ -147,6 +97,12 @@ impl<'a> Exposure<'a> {
             Reason::Allowed(pattern) | Reason::Denied(pattern) => pattern.location.clone(),
             Reason::Undeclared => Some(self.operation.location()),
             Reason::Invalid(finding) => Some(finding.location.clone()),
+            Reason::Unmatched(finding) | Reason::RuleUnfit(finding) => {
+                Some(finding.location.clone())
+            }
+            Reason::NotSelected(selector) | Reason::Excepted(selector) => {
+                Some(selector.location.clone())
+            }
             Reason::Disabled => Some(self.operation.locate("enabled")),
             Reason::NotAllowed => self.route.location.clone(),
             Reason::NeedsSubject => Some(self.operation.locate("subject.required")),

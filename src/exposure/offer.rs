@@ -4,10 +4,13 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::bind;
+use super::bind::Binder;
+use super::clauses::clauses_for;
 use super::reason::Reason;
+use super::survey::Survey;
+use super::{guards, rules, unfit};
 use crate::catalog::Tool;
-use crate::contract::{Argument, BoundInput, BoundName, Contract, SubjectNeed};
+use crate::contract::{Argument, BoundInput, Contract, Literally, Requirement, SubjectNeed};
 use crate::policy::{Route, SubjectMode};
 
 /// A tool's contract on one route, with the tool and the route for reports to point at.
@@ -20,15 +23,23 @@ pub struct Offer<'a> {
 
 impl<'a> Offer<'a> {
     /// Adds the route's terms to the tool's own. Whether the route sees the tool is not asked here.
-    pub fn new(tool: Tool<'a>, route: &'a Route) -> Result<Offer<'a>, Reason<'a>> {
+    pub(super) fn new(
+        tool: Tool<'a>,
+        route: &'a Route,
+        survey: &Survey,
+    ) -> Result<Offer<'a>, Vec<Reason<'a>>> {
         // Each field is named, so that a new setting does not compile until it has a place.
         let Route {
             subject,
             hold_at_risk,
             binds,
+            // `clauses_for` reads these.
+            rules: _,
             // These decide whether the tool is seen at all.
             allow: _,
             deny: _,
+            only: _,
+            except: _,
             max_risk: _,
             readonly: _,
             // This limits the route as a whole, and the diff compares it there.
@@ -49,14 +60,19 @@ impl<'a> Offer<'a> {
             };
         }
         terms.approval.is_held_at_risk = hold_at_risk.is_some_and(|level| terms.risk >= level);
-        terms.binding = bind::apply(tool, binds)?;
-        for bind in binds {
-            terms.guards.bound_names.push(BoundName {
-                key: bind.key.clone(),
-                from: bind.from,
-            });
+
+        let mut binder = Binder::new(tool, binds).map_err(|reason| vec![reason])?;
+        let clauses = clauses_for(tool, route);
+        let mut reasons = Vec::new();
+        for one in rules::apply(tool, &clauses, survey, &mut contract, &mut binder) {
+            let finding = unfit::on_tool(route, tool, one.clause, &one.misfit);
+            reasons.push(Reason::RuleUnfit(Arc::new(finding)));
         }
-        terms.guards.bound_names.sort();
+        if !reasons.is_empty() {
+            return Err(reasons);
+        }
+        contract.terms.binding = binder.finish();
+        guards::add(&mut contract.terms, route, &clauses);
 
         Ok(Offer {
             tool,
@@ -65,8 +81,9 @@ impl<'a> Offer<'a> {
         })
     }
 
-    pub fn is_held_at_risk(&self) -> bool {
-        self.contract.terms.approval.is_held_at_risk
+    /// What the model calls it on this route.
+    pub fn name(&self) -> &str {
+        &self.contract.text.name
     }
 
     pub fn is_always_held(&self) -> bool {
@@ -79,7 +96,7 @@ impl<'a> Offer<'a> {
 
     /// When a call needs approval, in a few words; none if never.
     pub fn approval_summary(&self) -> Option<String> {
-        self.contract.terms.approval.summary()
+        self.contract.terms.hold_summary()
     }
 
     pub fn bound(&self) -> &[BoundInput] {
@@ -92,7 +109,7 @@ impl<'a> Offer<'a> {
     }
 
     pub fn input_schema(&self) -> Value {
-        self.contract.terms.offered_schema().for_model()
+        self.contract.terms.schema_for_model()
     }
 
     /// The guidance examples that are valid calls on this route.
@@ -105,7 +122,8 @@ impl<'a> Offer<'a> {
         let validator = terms.offered_schema().validator();
         for written in &text.examples {
             let example = terms.binding.strip(terms.arguments.translate(written));
-            if validator.accepts(&example) {
+            let is_met = |it: &Requirement| it.is_met(it.input.sent_in(&example), &Literally);
+            if validator.accepts(&example) && terms.requirements_to_show().all(is_met) {
                 valid.push(example);
             }
         }

@@ -1,9 +1,11 @@
 //! Why a route sees a tool, or does not.
 
+use std::sync::Arc;
+
 use strum::{Display, IntoStaticStr};
 
 use crate::diagnostic::Diagnostic;
-use crate::policy::{Bind, Pattern};
+use crate::policy::{Bind, Pattern, Selector};
 
 /// One reason. All but `Allowed` hide the tool.
 #[derive(Clone, IntoStaticStr)]
@@ -12,16 +14,22 @@ pub enum Reason<'a> {
     Allowed(&'a Pattern),
     Undeclared,
     Invalid(&'a Diagnostic),
+    /// One of the route's selectors names what the project does not have.
+    #[strum(serialize = "invalid")]
+    Unmatched(Arc<Diagnostic>),
     Disabled,
     NotAllowed,
     Denied(&'a Pattern),
+    NotSelected(&'a Selector),
+    Excepted(&'a Selector),
     NeedsSubject,
     OverMaxRisk,
     NotReadonly,
     Unbindable(&'a Bind, Obstacle),
+    RuleUnfit(Arc<Diagnostic>),
 }
 
-/// Why an input that a `bind` key names cannot be taken out of the model's hands.
+/// Why an input that `bind` or a rule names cannot be filled in, left out or judged.
 #[derive(Clone, Copy, Display)]
 pub enum Obstacle {
     #[strum(to_string = "it is inside a body that is passed as one string")]
@@ -32,7 +40,9 @@ pub enum Obstacle {
     NotScalar,
     #[strum(to_string = "what holds it cannot be an object")]
     NoHolder,
-    #[strum(to_string = "another key binds the same input to something else")]
+    #[strum(to_string = "its schema does not take that value")]
+    RefusesPin,
+    #[strum(to_string = "another key fills the same input with something else")]
     BoundTwice,
     #[strum(to_string = "its schema has too many branches")]
     TooManyBranches,

@@ -63,12 +63,13 @@ pub(super) fn describe(
 
 /// The inputs without those that reach fills in: the bound ones, and defaults that were judged.
 fn supplied(terms: &Terms, inputs: &Value) -> Value {
-    let mut supplied = terms.binding.strip(inputs.clone());
-    for rule in terms.approval.rules.iter() {
-        if let Some(default) = rule.judged_default()
-            && value::at(inputs, &rule.path) == Some(default)
-        {
-            value::remove(&mut supplied, &rule.path);
+    let mut supplied = inputs.clone();
+    for bound in &terms.binding.inputs {
+        value::remove(&mut supplied, &bound.path);
+    }
+    for default in terms.judged_defaults(&json!({})) {
+        if value::at(inputs, default.path) == Some(default.value) {
+            value::remove(&mut supplied, default.path);
         }
     }
     supplied

@@ -24,8 +24,8 @@ use crate::contract::Contract;
 use crate::decider::{Decider, Decision, Verdict};
 use crate::decision::{Caller, Code, Proposal, Reason};
 use crate::diagnostic::{Failure, Result};
-use crate::exposure::{Offer, offers};
-use crate::policy::{Route, SubjectMode};
+use crate::exposure::Offer;
+use crate::policy::{Clause, Route, SubjectMode};
 use crate::project::Project;
 use crate::text;
 use answer::Answer;
@@ -79,9 +79,11 @@ pub fn serve(
         return Err(Failure::new(message, "pass `--subject`"));
     }
 
+    refuse_unenforced_rules(&route)?;
+
     let settings = &project.policy.gateway;
     let folder = project.policy.folder();
-    let visible = offers(&project.catalog, &route, caller.subject.is_some());
+    let visible = decider.view(&route).offers(caller.subject.is_some());
     let tool_count = visible.len();
     let upstreams = Upstreams::new(settings, &visible)?;
     let authorizer = settings.authorizer.as_ref().map(Authorizer::new);
@@ -101,10 +103,28 @@ pub fn serve(
     mcp::run(gateway, caller)
 }
 
+/// The gateway keeps no sums and filters no response. Serving such a route would skip its rule.
+fn refuse_unenforced_rules(route: &Route) -> Result<()> {
+    for clause in route.clauses() {
+        if matches!(clause.value, Clause::Total { .. } | Clause::Returns(_)) {
+            let key = clause.value.key();
+            let name = &route.name;
+            return Err(Failure::at(
+                clause.location.clone(),
+                format!(
+                    "the gateway does not enforce `{key}`, so it will not serve route `{name}`"
+                ),
+                "enforce it in your own host, from the manifest; or serve a route without it",
+            ));
+        }
+    }
+    Ok(())
+}
+
 impl Gateway {
     fn offers(&self, caller: &Caller) -> Vec<Offer<'_>> {
-        let catalog = &self.decider.project.catalog;
-        offers(catalog, &self.route, caller.subject.is_some())
+        let view = self.decider.view(&self.route);
+        view.offers(caller.subject.is_some())
     }
 
     async fn call(&self, caller: &Caller, name: &str, proposal: Proposal) -> Answer {

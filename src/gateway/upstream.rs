@@ -9,7 +9,7 @@ use url::{Origin, Url};
 
 use super::ledger::Ending;
 use super::request::Request;
-use crate::contract::Terms;
+use crate::contract::{Terms, Upstream};
 use crate::diagnostic::{Failure, Result};
 use crate::exposure::Offer;
 use crate::policy::{GatewaySettings, HeaderSource, Headers};
@@ -114,9 +114,9 @@ pub(super) struct Reply {
 /// The APIs that the gateway calls, and its credentials for each.
 pub(super) struct Upstreams {
     /// The gateway's own, for the specs that have none.
-    shared: String,
+    shared: Option<Upstream>,
     /// By a spec's own upstream, so that a spec with none never gets another spec's.
-    credentials: BTreeMap<Option<String>, HeaderMap>,
+    credentials: BTreeMap<Option<Upstream>, HeaderMap>,
     reads: Client,
     /// Opens a connection for each call. A kept one that had just closed would leave the outcome
     /// unknown.
@@ -125,11 +125,11 @@ pub(super) struct Upstreams {
 
 impl Upstreams {
     pub fn new(settings: &GatewaySettings, offers: &[Offer<'_>]) -> Result<Upstreams> {
-        let mut credentials: BTreeMap<Option<String>, HeaderMap> = BTreeMap::new();
+        let mut credentials: BTreeMap<Option<Upstream>, HeaderMap> = BTreeMap::new();
         let mut urls: Vec<&String> = Vec::new();
         for offer in offers {
             let own = &offer.contract.terms.endpoint.upstream;
-            let Some(url) = own.as_ref().or(settings.upstream.as_ref()) else {
+            let Some(upstream) = own.as_ref().or(settings.upstream.as_ref()) else {
                 return Err(Failure::new(
                     "there is no upstream to send calls to",
                     "pass `--upstream`, or set `gateway.upstream`; \
@@ -142,19 +142,24 @@ impl Upstreams {
                     None => resolve_headers(&settings.headers)?,
                 };
                 credentials.insert(own.clone(), headers);
-                urls.push(url);
+                urls.push(url_of(upstream)?);
             }
         }
         Ok(Upstreams {
-            shared: settings.upstream.clone().unwrap_or_default(),
+            shared: settings.upstream.clone(),
             reads: client(urls.iter().copied(), Connections::Kept)?,
             writes: client(urls, Connections::Fresh)?,
             credentials,
         })
     }
 
+    /// Each visible tool has a URL, or the gateway would not have started. An empty one sends
+    /// nothing.
     pub fn url_for<'a>(&'a self, terms: &'a Terms) -> &'a str {
-        terms.endpoint.upstream.as_ref().unwrap_or(&self.shared)
+        match terms.endpoint.upstream.as_ref().or(self.shared.as_ref()) {
+            Some(Upstream::Url(url)) => url,
+            Some(Upstream::Environment(_)) | None => "",
+        }
     }
 
     pub async fn send(&self, terms: &Terms, request: Request) -> Reply {
@@ -194,14 +199,25 @@ impl Upstreams {
 /// For a spec with its own upstream: its headers, or else the gateway's if the server is the same.
 ///
 /// So `gateway.headers` never go to a vendor, and with no `gateway.upstream` they go nowhere.
-fn credentials_for_spec(upstream: &str, settings: &GatewaySettings) -> Result<HeaderMap> {
-    let server = origin(upstream)?;
+fn credentials_for_spec(upstream: &Upstream, settings: &GatewaySettings) -> Result<HeaderMap> {
+    let server = origin(url_of(upstream)?)?;
     if let Some(headers) = settings.spec_headers.get(upstream) {
         return resolve_headers(headers);
     }
     match &settings.upstream {
-        Some(own) if origin(own)? == server => resolve_headers(&settings.headers),
+        Some(Upstream::Url(own)) if origin(own)? == server => resolve_headers(&settings.headers),
         Some(_) | None => Ok(HeaderMap::new()),
+    }
+}
+
+/// The variables that are set have been read by now, so one that is left is not set.
+fn url_of(upstream: &Upstream) -> Result<&String> {
+    match upstream {
+        Upstream::Url(url) => Ok(url),
+        Upstream::Environment(variable) => Err(Failure::new(
+            format!("the environment variable `{variable}` is not set"),
+            "set it to the base URL of the API",
+        )),
     }
 }
 

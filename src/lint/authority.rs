@@ -84,22 +84,21 @@ fn claim_in(tool: Tool<'_>, name: &str) -> Option<Claim> {
     }
 }
 
-/// Whether every route that sees the tool fills the input. If none sees it, whether any would.
-fn is_bound<'a>(linter: &Linter<'a>, tool: Tool<'a>, input: &Input<'_>) -> bool {
-    let offers = linter.offers_of(tool);
-    if offers.is_empty() {
-        let mut binds = linter.routes.iter().flat_map(|(route, _)| &route.binds);
+/// Whether no route that sees the tool leaves the input to the model. If none sees it, whether any
+/// would fill it in.
+fn is_bound(linter: &Linter<'_>, tool: Tool<'_>, input: &Input<'_>) -> bool {
+    let Some(usage) = linter.usages.of(tool) else {
+        let routes = linter.project.policy.routes.iter();
+        let mut binds = routes.flat_map(|route| &route.binds);
         let place = input.argument.place;
         return binds.any(|bind| Naming::Loose.matches(place, input.name, &bind.key));
-    }
+    };
 
-    let mut path = vec![input.argument.name.as_str()];
+    let mut path = vec![input.argument.name.clone()];
     if input.is_property {
-        path.push(input.name);
+        path.push(input.name.to_owned());
     }
-    offers
-        .iter()
-        .all(|offer| offer.bound().iter().any(|bound| bound.path == path))
+    usage.always_withholds(&path)
 }
 
 fn report(linter: &mut Linter<'_>, tool: Tool<'_>, input: &Input<'_>, claim: Claim) {
@@ -113,7 +112,7 @@ fn report(linter: &mut Linter<'_>, tool: Tool<'_>, input: &Input<'_>, claim: Cla
             format!("add `bind: {{\"{key}\": tenant}}` to each route that sees it")
         }
         Claim::Tenant => format!("add `bind: {{{key}: tenant}}` to each route that sees it"),
-        Claim::Right => "mark it `readOnly`, or remove it; \
+        Claim::Right => "mark it `readOnly`, or leave it out with a rule's `arguments`; \
                          approval and roles must come from the runtime"
             .to_owned(),
     };

@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use super::Linter;
 use crate::acc::{Operator, WrittenCondition};
-use crate::catalog::{Tool, probes};
-use crate::contract::{ApprovalRule, Outcome};
+use crate::catalog::{Tests, Tool, probes};
+use crate::contract::{ApprovalRule, Outcome, Sent};
 use crate::diagnostic::{Diagnostic, Rule};
 use crate::schema::{Definitions, Types};
 use crate::text;
@@ -28,13 +28,13 @@ pub(super) fn check(linter: &mut Linter<'_>) {
 /// A condition such as `amount > 100`, where a call need not give an amount.
 fn evadable(tool: Tool<'_>, rule: &ApprovalRule, written: &WrittenCondition) -> Option<Diagnostic> {
     let condition = &rule.condition;
-    let has_default = rule.defaults.iter().any(|default| !default.is_null());
+    let has_default = rule.input.defaults.iter().any(|default| !default.is_null());
     if has_default || tool.declaration.needs_approval || !condition.operator.needs_argument() {
         return None;
     }
     let gap = if may_omit(tool, rule) {
         "left out"
-    } else if rule.types.contains(Types::NULL) {
+    } else if rule.input.types.contains(Types::NULL) {
         "null"
     } else {
         return None;
@@ -71,7 +71,8 @@ fn exists_with_false(
 
 /// A condition that no valid call matches.
 fn dead(tool: Tool<'_>, rule: &ApprovalRule, written: &WrittenCondition) -> Option<Diagnostic> {
-    let matches_when_omitted = may_omit(tool, rule) && rule.judge(None) == Outcome::Matches;
+    let matches_when_omitted =
+        may_omit(tool, rule) && rule.judge(Sent::Nothing) == Outcome::Matches;
     if matches_when_omitted || matches_some_value(tool, rule) {
         return None;
     }
@@ -97,7 +98,10 @@ fn misspelt_member(
     }
     let listed = condition.value.as_ref()?.as_array()?;
     let schema = &tool.arguments().schema.root;
-    let allowed = tool.definitions().intended_at(schema, &rule.path).values?;
+    let allowed = tool
+        .definitions()
+        .intended_at(schema, &rule.input.path)
+        .values?;
 
     let unlisted = texts_missing_from(&allowed, listed);
     for member in texts_missing_from(listed, &allowed) {
@@ -121,13 +125,17 @@ fn texts_missing_from<'a>(values: &'a [Value], others: &[Value]) -> Vec<&'a str>
 
 fn may_omit(tool: Tool<'_>, rule: &ApprovalRule) -> bool {
     let schema = &tool.arguments().schema.root;
-    tool.definitions().may_omit(schema, &rule.path)
+    tool.definitions().may_omit(schema, &rule.input.path)
 }
 
 fn matches_some_value(tool: Tool<'_>, rule: &ApprovalRule) -> bool {
     let schema = &tool.arguments().schema.root;
-    let domain = tool.definitions().intended_at(schema, &rule.path);
-    let mut candidates = probes(&[&rule.condition], &[&domain]);
+    let domain = tool.definitions().intended_at(schema, &rule.input.path);
+    let tests = Tests {
+        conditions: vec![&rule.condition],
+        constraints: Vec::new(),
+    };
+    let mut candidates = probes(&tests, &[&domain]);
 
     if rule.condition.operator == Operator::Contains
         && let Some(wanted) = &rule.condition.value
@@ -135,14 +143,16 @@ fn matches_some_value(tool: Tool<'_>, rule: &ApprovalRule) -> bool {
     {
         candidates.retain(|candidate| !candidate.is_array());
     }
-    let mut outcomes = candidates.iter().map(|value| rule.judge(Some(value)));
+    let mut outcomes = candidates
+        .iter()
+        .map(|value| rule.judge(Sent::Value(value)));
     outcomes.any(|outcome| outcome == Outcome::Matches)
 }
 
 /// Whether the rule's input, as a list, may hold `wanted`.
 fn can_be_item(tool: Tool<'_>, rule: &ApprovalRule, wanted: &Value) -> bool {
     let definitions = tool.definitions();
-    let declared = definitions.declared_at(&tool.arguments().schema.root, &rule.path);
+    let declared = definitions.declared_at(&tool.arguments().schema.root, &rule.input.path);
     let item_schemas = Definitions::parts(&definitions.alternatives(&declared), None);
     item_schemas.is_empty()
         || item_schemas

@@ -115,7 +115,7 @@ fn ends_with_any(name: &str, endings: &[&str]) -> bool {
 }
 
 /// Whether the argument is required, takes free text, and is left to the model on some route.
-fn is_asked_for<'a>(linter: &Linter<'a>, tool: Tool<'a>, argument: &Argument) -> bool {
+fn is_asked_for(linter: &Linter<'_>, tool: Tool<'_>, argument: &Argument) -> bool {
     let arguments = tool.arguments();
     if !schema::names(&arguments.schema.root, "required").any(|name| name == argument.name) {
         return false;
@@ -128,7 +128,7 @@ fn is_asked_for<'a>(linter: &Linter<'a>, tool: Tool<'a>, argument: &Argument) ->
         return false;
     }
 
-    let offers = linter.offers_of(tool);
-    let mut offered = offers.iter().flat_map(|offer| offer.arguments());
-    offers.is_empty() || offered.any(|own| own.name == argument.name)
+    let path = std::slice::from_ref(&argument.name);
+    let usage = linter.usages.of(tool);
+    !usage.is_some_and(|usage| usage.always_withholds(path))
 }

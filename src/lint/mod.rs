@@ -7,7 +7,9 @@ mod naming;
 mod report;
 mod routes;
 mod safeguards;
+mod selectors;
 mod side_doors;
+mod usage;
 mod wording;
 
 use foldhash::HashSet;
@@ -15,10 +17,12 @@ use rayon::prelude::*;
 
 use crate::catalog::{Operation, Tool};
 use crate::diagnostic::{Class, Diagnostic, Failure, Location, Result, Rule, Severity};
-use crate::exposure::{Offer, offers};
+use crate::exposure::{Listing, View};
 use crate::policy::{Ignore, LintSettings, Route};
 use crate::project::Project;
 pub use report::{LintJson, github, gitlab, json, sarif};
+use side_doors::Twins;
+use usage::Usages;
 
 /// What `reach lint` found, and how much it checked.
 pub struct Report {
@@ -44,15 +48,14 @@ impl Report {
     }
 }
 
-/// What the rule families read and write.
+/// What the families of rules about tools read and write.
 struct Linter<'a> {
     project: &'a Project,
-    /// Each route with the most that any of its callers sees.
-    routes: &'a [(&'a Route, Vec<Offer<'a>>)],
+    usages: &'a Usages<'a>,
     findings: Findings<'a>,
 }
 
-/// One family's findings, with the project's settings applied as they come in.
+/// One family's or one route's findings, with the project's settings applied as they come in.
 struct Findings<'a> {
     settings: &'a LintSettings,
     tally: Tally,
@@ -65,7 +68,14 @@ struct Tally {
     ignored: usize,
 }
 
-impl Findings<'_> {
+impl<'a> Findings<'a> {
+    fn new(project: &'a Project) -> Findings<'a> {
+        Findings {
+            settings: &project.policy.lint,
+            tally: Tally::default(),
+        }
+    }
+
     fn is_ignored(
         &self,
         finding: &Diagnostic,
@@ -137,20 +147,6 @@ impl Findings<'_> {
     }
 }
 
-impl<'a> Linter<'a> {
-    /// The tool as each route that sees it has it.
-    fn offers_of(&self, tool: Tool<'a>) -> Vec<&Offer<'a>> {
-        let mut seen = Vec::new();
-        for (_, offers) in self.routes {
-            if let Ok(index) = offers.binary_search_by_key(&tool.name(), |offer| offer.tool.name())
-            {
-                seen.push(&offers[index]);
-            }
-        }
-        seen
-    }
-}
-
 /// Sorts findings, and keeps one of each: a fault in a shared schema or block is written once.
 pub fn tidy(findings: &mut Vec<Diagnostic>) {
     fn position(finding: &Diagnostic) -> (&str, usize, Rule) {
@@ -185,7 +181,7 @@ fn from_catalog(linter: &mut Linter<'_>) {
 }
 
 /// Each family checks the whole project for its own rules.
-const FAMILIES: [fn(&mut Linter<'_>); 9] = [
+const FAMILIES: [fn(&mut Linter<'_>); 8] = [
     from_catalog,
     conditions::check,
     safeguards::check,
@@ -193,32 +189,50 @@ const FAMILIES: [fn(&mut Linter<'_>); 9] = [
     credentials::check,
     naming::check,
     wording::check,
-    routes::check,
-    side_doors::check,
+    selectors::check_labels,
 ];
+
+/// Checks the routes one by one. Each route's tools are dropped before the next are made, so memory
+/// does not grow with routes times tools.
+fn check_routes(project: &Project, usages: &Usages<'_>) -> Vec<Tally> {
+    if project.policy.routes.is_empty() {
+        return Vec::new();
+    }
+    let scopes = routes::declared_scopes(&project.catalog);
+    let twins = Twins::find(&project.catalog);
+    let check = |route: &Route| {
+        let view = View::new(project, route);
+        let Listing { offers, faults } = view.listing();
+        usages.add(&offers);
+
+        let mut findings = Findings::new(project);
+        let mut found = faults;
+        found.extend(routes::check(project, &view, &offers, &scopes));
+        found.extend(selectors::check_only(project, route));
+        found.extend(wording::check_route(route));
+        for finding in found {
+            findings.add(finding, None, Some(route));
+        }
+        twins.check(&mut findings, &view);
+        findings.tally
+    };
+    project.policy.routes.par_iter().map(check).collect()
+}
 
 pub fn lint(project: &Project) -> Report {
     let catalog = &project.catalog;
-    let with_offers = |route| {
-        (
-            route,
-            offers(catalog, route, Route::may_have_subject(route)),
-        )
-    };
-    let routes: Vec<_> = project.policy.routes.par_iter().map(with_offers).collect();
+    let usages = Usages::new(project);
+    let mut tallies = check_routes(project, &usages);
     let run = |family: fn(&mut Linter<'_>)| {
-        let findings = Findings {
-            settings: &project.policy.lint,
-            tally: Tally::default(),
-        };
         let mut linter = Linter {
             project,
-            routes: &routes,
-            findings,
+            usages: &usages,
+            findings: Findings::new(project),
         };
         family(&mut linter);
         linter.findings.tally
     };
+    tallies.par_extend(FAMILIES.into_par_iter().map(run));
 
     let operations = catalog.operations.iter();
     let mut report = Report {
@@ -231,7 +245,7 @@ pub fn lint(project: &Project) -> Report {
         ignored: 0,
         blockers: Vec::new(),
     };
-    for tally in FAMILIES.into_par_iter().map(run).collect::<Vec<_>>() {
+    for tally in tallies {
         report.diagnostics.extend(tally.kept);
         report.blockers.extend(tally.blockers);
         report.ignored += tally.ignored;

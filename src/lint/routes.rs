@@ -2,43 +2,41 @@
 
 use std::collections::BTreeSet;
 
-use super::Linter;
 use crate::catalog::{Catalog, Operation};
 use crate::contract::Naming;
 use crate::diagnostic::{Diagnostic, Rule};
-use crate::exposure::{Offer, Reason, expose};
+use crate::exposure::{Offer, Reason, View};
 use crate::policy::{Bind, Pattern, Route};
+use crate::project::Project;
 use crate::text;
 
-pub(super) fn check(linter: &mut Linter<'_>) {
-    let project = linter.project;
-    let operations = project.catalog.operations.iter();
-    let scopes: BTreeSet<&str> = operations.filter_map(Operation::written_scope).collect();
-    // "Matches nothing" can only be said of a project that was read whole.
-    let is_whole = !project.is_partial && project.catalog.unreadable().is_none();
+pub(super) fn declared_scopes(catalog: &Catalog) -> BTreeSet<&str> {
+    let operations = catalog.operations.iter();
+    operations.filter_map(Operation::written_scope).collect()
+}
 
-    for (route, offers) in linter.routes {
-        let mut findings = Vec::new();
-        findings.extend(
-            route
-                .allow
-                .iter()
-                .filter_map(|pattern| broad(route, pattern)),
-        );
-        findings.extend(too_large(
-            route,
-            offers.len(),
-            project.policy.lint.max_tools,
-        ));
-        if is_whole {
-            let patterns = route.allow.iter().chain(&route.deny);
-            findings.extend(patterns.filter_map(|pattern| unused(pattern, &scopes)));
-            findings.extend(unmatched_binds(&project.catalog, route, offers));
-        }
-        for finding in findings {
-            linter.findings.add(finding, None, Some(route));
-        }
+/// `offers` is the most that any caller on the route sees, and `scopes` all that are declared.
+pub(super) fn check<'a>(
+    project: &'a Project,
+    view: &View<'a>,
+    offers: &[Offer<'_>],
+    scopes: &BTreeSet<&str>,
+) -> Vec<Diagnostic> {
+    let route = view.route;
+    let mut findings = Vec::new();
+    for pattern in &route.allow {
+        findings.extend(broad(route, pattern));
     }
+    let most = project.policy.lint.max_tools;
+    findings.extend(too_large(route, offers.len(), most));
+
+    if project.is_complete() {
+        for pattern in route.allow.iter().chain(&route.deny) {
+            findings.extend(unused(pattern, scopes));
+        }
+        findings.extend(unmatched_binds(&project.catalog, view, offers));
+    }
+    findings
 }
 
 fn broad(route: &Route, pattern: &Pattern) -> Option<Diagnostic> {
@@ -95,14 +93,19 @@ fn unused(pattern: &Pattern, scopes: &BTreeSet<&str>) -> Option<Diagnostic> {
     ))
 }
 
-fn unmatched_binds(catalog: &Catalog, route: &Route, offers: &[Offer<'_>]) -> Vec<Diagnostic> {
+fn unmatched_binds<'a>(
+    catalog: &'a Catalog,
+    view: &View<'a>,
+    offers: &[Offer<'_>],
+) -> Vec<Diagnostic> {
+    let route = view.route;
     let mut findings = Vec::new();
     if route.binds.is_empty() || !has_known_inputs(catalog, route) {
         return findings;
     }
     for bind in &route.binds {
         let mut operations = catalog.operations.iter();
-        if operations.any(|operation| is_matched(bind, operation, route)) {
+        if operations.any(|operation| is_matched(bind, operation, view)) {
             continue;
         }
         let arguments = offers.iter().flat_map(|offer| &offer.tool.arguments().list);
@@ -128,7 +131,7 @@ fn unmatched_binds(catalog: &Catalog, route: &Route, offers: &[Offer<'_>]) -> Ve
 ///
 /// An invalid operation's inputs are unknown, and advice to delete its binding would do harm.
 fn has_known_inputs(catalog: &Catalog, route: &Route) -> bool {
-    let is_allowed = |scope: &str| route.allow.iter().any(|pattern| pattern.matches(scope));
+    let is_allowed = |scope: &str| route.allows(scope);
     for operation in &catalog.operations {
         if operation.faults().next().is_some() && operation.written_scope().is_some_and(is_allowed)
         {
@@ -139,19 +142,20 @@ fn has_known_inputs(catalog: &Catalog, route: &Route) -> bool {
 }
 
 /// Whether the route allows `operation`, and `bind` names an input of it or some key hides it.
-fn is_matched(bind: &Bind, operation: &Operation, route: &Route) -> bool {
+fn is_matched<'a>(bind: &Bind, operation: &'a Operation, view: &View<'a>) -> bool {
     let Some(tool) = operation.tool() else {
         return false;
     };
-    for reason in expose(operation, route, route.may_have_subject()).reasons {
-        let is_matched = match reason {
-            Reason::Unbindable(..) => true,
-            Reason::Allowed(_) => !tool.arguments().find(&bind.key, Naming::Loose).is_empty(),
-            _ => false,
-        };
-        if is_matched {
-            return true;
-        }
+    if !view.route.allows(&tool.terms().scope) {
+        return false;
     }
-    false
+    if !tool.arguments().find(&bind.key, Naming::Loose).is_empty() {
+        return true;
+    }
+    let reasons = view
+        .expose(operation, view.route.may_have_subject())
+        .reasons;
+    reasons
+        .iter()
+        .any(|it| matches!(it, Reason::Unbindable(..)))
 }

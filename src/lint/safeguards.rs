@@ -6,7 +6,6 @@ use super::Linter;
 use crate::acc::{KEY, Risk};
 use crate::catalog::{Spec, Tool};
 use crate::diagnostic::{Diagnostic, Location, Rule, Severity};
-use crate::exposure::Offer;
 
 pub(super) fn check(linter: &mut Linter<'_>) {
     let catalog = &linter.project.catalog;
@@ -20,7 +19,7 @@ pub(super) fn check(linter: &mut Linter<'_>) {
     }
 }
 
-fn check_high_risk<'a>(linter: &mut Linter<'a>, tool: Tool<'a>) {
+fn check_high_risk(linter: &mut Linter<'_>, tool: Tool<'_>) {
     let has_approval = tool.declaration.needs_approval || !tool.rules().is_empty();
     if tool.terms().risk != Risk::High || has_approval || is_held_by_routes(linter, tool) {
         return;
@@ -31,13 +30,13 @@ fn check_high_risk<'a>(linter: &mut Linter<'a>, tool: Tool<'a>) {
         Rule::HighRiskUnapproved,
         tool.operation.locate("risk.level"),
         format!("`{name}` is high risk, and no call to it needs approval"),
-        "add `approval`, or set `hold_at_risk: high` on its routes",
+        "add `approval`, or give its routes `hold_at_risk: high` or a rule that holds it",
     );
 }
 
-fn is_held_by_routes<'a>(linter: &Linter<'a>, tool: Tool<'a>) -> bool {
-    let offers = linter.offers_of(tool);
-    !offers.is_empty() && offers.into_iter().all(Offer::is_held_at_risk)
+fn is_held_by_routes(linter: &Linter<'_>, tool: Tool<'_>) -> bool {
+    let usage = linter.usages.of(tool);
+    usage.is_some_and(|usage| usage.always_has_approval)
 }
 
 fn check_readonly(linter: &mut Linter<'_>, tool: Tool<'_>) {

@@ -1,13 +1,15 @@
 //! A route that guards an endpoint through one tool, and reaches it freely through another.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::slice::from_ref;
 
-use super::{Findings, Linter};
-use crate::catalog::Operation;
+use super::Findings;
+use crate::catalog::{Catalog, Operation};
+use crate::contract::{Argument, Terms};
 use crate::diagnostic::{Diagnostic, Rule};
-use crate::exposure::{Exposure, Offer, expose};
+use crate::exposure::{Exposure, Offer, View};
 use crate::openapi::Template;
-use crate::policy::{Route, SubjectMode};
+use crate::policy::SubjectMode;
 
 /// Two ways for calls to end up at one endpoint.
 #[derive(Clone, Copy)]
@@ -18,23 +20,31 @@ enum Sender {
     Gateway,
 }
 
-pub(super) fn check(linter: &mut Linter<'_>) {
-    if linter.routes.is_empty() {
-        return;
-    }
-    for sender in [Sender::Client, Sender::Gateway] {
-        let mut by_endpoint: BTreeMap<String, Vec<&Operation>> = BTreeMap::new();
-        for operation in &linter.project.catalog.operations {
-            if operation.block.is_some()
-                && let Some(endpoint) = sender.endpoint(operation)
-            {
-                by_endpoint.entry(endpoint).or_default().push(operation);
+/// Each set of declared operations that some sender may call at one URL.
+pub(super) struct Twins<'a>(Vec<(Sender, Vec<&'a Operation>)>);
+
+impl<'a> Twins<'a> {
+    pub fn find(catalog: &'a Catalog) -> Twins<'a> {
+        let mut sets = Vec::new();
+        for sender in [Sender::Client, Sender::Gateway] {
+            let mut by_endpoint: BTreeMap<String, Vec<&Operation>> = BTreeMap::new();
+            for operation in &catalog.operations {
+                if operation.block.is_some()
+                    && let Some(endpoint) = sender.endpoint(operation)
+                {
+                    by_endpoint.entry(endpoint).or_default().push(operation);
+                }
+            }
+            for twins in by_endpoint.into_values().filter(|twins| twins.len() > 1) {
+                sets.push((sender, twins));
             }
         }
-        for twins in by_endpoint.values().filter(|twins| twins.len() > 1) {
-            for (route, _) in linter.routes {
-                check_twins(&mut linter.findings, route, twins, sender);
-            }
+        Twins(sets)
+    }
+
+    pub fn check(&self, findings: &mut Findings<'_>, view: &View<'a>) {
+        for (sender, twins) in &self.0 {
+            check_twins(findings, view, twins, *sender);
         }
     }
 }
@@ -67,14 +77,20 @@ impl Sender {
     }
 }
 
-fn check_twins(findings: &mut Findings<'_>, route: &Route, twins: &[&Operation], sender: Sender) {
+fn check_twins<'a>(
+    findings: &mut Findings<'_>,
+    view: &View<'a>,
+    twins: &[&'a Operation],
+    sender: Sender,
+) {
+    let route = view.route;
     let callers_with_subject = match route.subject {
         SubjectMode::Required => [true].as_slice(),
         SubjectMode::Optional => &[false, true],
         SubjectMode::None => &[false],
     };
     for has_subject in callers_with_subject {
-        let expose_twin = |twin| expose(twin, route, *has_subject);
+        let expose_twin = |twin| view.expose(twin, *has_subject);
         let exposures: Vec<Exposure<'_>> = twins.iter().copied().map(expose_twin).collect();
 
         for open in exposures.iter().flat_map(|exposure| &exposure.offer) {
@@ -95,29 +111,51 @@ fn is_guarded_more(other: &Exposure<'_>, open: &Offer<'_>) -> bool {
     if open.is_always_held() {
         return false;
     }
-    match &other.offer {
-        Some(offer) => offer.is_always_held() || !conditions(offer).is_subset(&conditions(open)),
-        None => true,
-    }
+    let Some(guarded) = &other.offer else {
+        return true;
+    };
+    let ours = &open.contract.terms;
+    let theirs = &guarded.contract.terms;
+    let is_left_out_there = |argument: &Argument| {
+        let mut same = theirs.arguments.in_place(argument.place);
+        same.any(|it| it.input == argument.input && theirs.binding.omits(from_ref(&it.name)))
+    };
+    guarded.is_always_held()
+        || !safeguards(theirs).is_subset(&safeguards(ours))
+        || ours.offered_arguments().any(is_left_out_there)
 }
 
-fn conditions(offer: &Offer<'_>) -> BTreeSet<String> {
-    let rules = offer.contract.terms.approval.rules.iter();
-    rules.map(|rule| rule.condition.to_string()).collect()
+/// Each condition, constraint, pin and total in words.
+fn safeguards(terms: &Terms) -> BTreeSet<String> {
+    let mut safeguards = BTreeSet::new();
+    for rule in terms.approval.rules.iter() {
+        safeguards.insert(rule.condition.to_string());
+    }
+    for requirement in terms.requirements() {
+        safeguards.insert(requirement.to_string());
+    }
+    for bound in &terms.binding.inputs {
+        if let Some(pin) = terms.binding.pin_at(&bound.path) {
+            safeguards.insert(format!("{} is {pin}", bound.describe()));
+        }
+    }
+    for total in &terms.totals {
+        safeguards.insert(format!("sum {} of {}", total.sum, total.ceiling));
+    }
+    safeguards
 }
 
 fn side_door(open: &Offer<'_>, guarded: &Exposure<'_>) -> Diagnostic {
-    let how = match guarded.offer {
-        Some(_) => "needs approval for",
-        None => "cannot see",
+    let Operation { method, path, .. } = guarded.operation;
+    let (how, name) = match &guarded.offer {
+        Some(offer) if offer.approval_summary().is_some() => ("needs approval for", offer.name()),
+        Some(offer) => ("restricts", offer.name()),
+        None => ("cannot see", guarded.operation.name.as_str()),
     };
-    let Operation {
-        name, method, path, ..
-    } = guarded.operation;
     let message = format!(
         "route `{}` {how} `{name}`, but reaches {method} {path} freely through `{}`",
         open.route.name,
-        open.tool.name()
+        open.name()
     );
     let location = open.tool.operation.locate("scope");
     let help = "guard both alike, or disable one";

@@ -3,8 +3,9 @@
 use super::Linter;
 use crate::catalog::Tool;
 use crate::contract::Naming;
-use crate::diagnostic::{Diagnostic, Rule};
+use crate::diagnostic::{Diagnostic, Location, Rule};
 use crate::openapi::Template;
+use crate::policy::{Clause, Route};
 use crate::source::Node;
 use crate::text;
 
@@ -37,7 +38,8 @@ pub(super) fn check(linter: &mut Linter<'_>) {
 
 fn check_description(linter: &mut Linter<'_>, tool: Tool<'_>) {
     // A deprecated tool's description has that word, even if the spec gives it no other.
-    if matches!(tool.contract.text.description.as_str(), "" | "Deprecated.") {
+    let is_missing = matches!(tool.contract.text.description.as_str(), "" | "Deprecated.");
+    if is_missing && !is_described_by_routes(linter, tool) {
         let name = tool.name();
         linter.findings.on_tool(
             tool,
@@ -49,7 +51,25 @@ fn check_description(linter: &mut Linter<'_>, tool: Tool<'_>) {
     }
 }
 
-fn check_examples<'a>(linter: &mut Linter<'a>, tool: Tool<'a>) {
+fn is_described_by_routes(linter: &Linter<'_>, tool: Tool<'_>) -> bool {
+    let usage = linter.usages.of(tool);
+    usage.is_some_and(|usage| usage.is_always_redescribed)
+}
+
+/// The descriptions that a route's rules give.
+pub(super) fn check_route(route: &Route) -> Vec<Diagnostic> {
+    let mut findings = Vec::new();
+    for clause in route.clauses() {
+        if let Clause::Description(text) = &clause.value
+            && let Some(character) = hidden_character(text)
+        {
+            findings.push(hidden_text_at(clause.location.clone(), character));
+        }
+    }
+    findings
+}
+
+fn check_examples(linter: &mut Linter<'_>, tool: Tool<'_>) {
     if tool.declaration.examples.is_empty() {
         return;
     }
@@ -60,15 +80,8 @@ fn check_examples<'a>(linter: &mut Linter<'a>, tool: Tool<'a>) {
             continue;
         };
         // An example may rightly leave out what a route binds.
-        let suits_a_route = linter.offers_of(tool).iter().any(|offer| {
-            !offer.bound().is_empty()
-                && offer
-                    .contract
-                    .terms
-                    .offered_schema()
-                    .validator()
-                    .accepts(&arguments)
-        });
+        let usage = linter.usages.of(tool);
+        let suits_a_route = usage.is_some_and(|usage| usage.some_route_accepts(&arguments));
         if !suits_a_route {
             linter.findings.on_tool(
                 tool,
@@ -126,13 +139,18 @@ fn hidden_text(node: Node<'_>) -> Option<Diagnostic> {
         let members = node.members().flat_map(|member| [member.key, member.value]);
         return node.items().chain(members).find_map(hidden_text);
     };
-    let code = u32::from(hidden_character(text)?);
-    Some(Diagnostic::new(
+    let character = hidden_character(text)?;
+    Some(hidden_text_at(node.tree().locate(node.spot()), character))
+}
+
+fn hidden_text_at(location: Location, character: char) -> Diagnostic {
+    let code = u32::from(character);
+    Diagnostic::new(
         Rule::HiddenText,
-        node.tree().locate(node.spot()),
+        location,
         format!("this text holds U+{code:04X}, which a model reads and a reviewer does not see"),
         "delete the invisible characters",
-    ))
+    )
 }
 
 /// The first character that hides something. Some are honest beside the scripts that need them.

@@ -29,7 +29,7 @@ fn entry(
     strict_mode: Option<&mut StrictMode>,
     losses: &mut Losses,
 ) -> Value {
-    let name = offer.tool.name();
+    let name = offer.name();
     note_lost_safeguards(offer, losses);
 
     let mut schema = offer.input_schema();
@@ -80,7 +80,7 @@ fn make_strict(entry: &mut Entry<'_>, strict_mode: &mut StrictMode, losses: &mut
 
 /// No provider's format has a place for a tool's safeguards.
 fn note_lost_safeguards(offer: &Offer<'_>, losses: &mut Losses) {
-    let name = offer.tool.name();
+    let name = offer.name();
     if offer.approval_summary().is_some() {
         let loss =
             "this format cannot carry approval rules, so decide each call with `reach check`";
@@ -90,6 +90,7 @@ fn note_lost_safeguards(offer: &Offer<'_>, losses: &mut Losses) {
         let loss = "this format cannot carry bound inputs, so the host must fill them in";
         losses.add(loss, name);
     }
+    losses.add_unenforced_rules(offer);
     if offer.contract.terms.rate_limit.is_some() {
         losses.add("this format cannot carry rate limits", name);
     }

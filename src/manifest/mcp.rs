@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 
+use super::adapt;
+use super::governance::governance;
 use super::rendered::{Rendered, description};
-use super::{adapt, native};
 use crate::acc::Risk;
 use crate::exposure::Offer;
 
@@ -27,12 +28,12 @@ pub fn mcp_tool(offer: &Offer<'_>) -> Value {
         schema["examples"] = examples.into();
     }
 
-    let mut governance = json!(native::governance(offer));
+    let mut governance = json!(governance(offer));
     governance["scope"] = offer.contract.terms.scope.as_str().into();
 
-    let mut tool = json!({"name": offer.tool.name()});
-    if let Some(summary) = &offer.tool.interface.summary {
-        tool["title"] = summary.as_str().into();
+    let mut tool = json!({"name": offer.name()});
+    if let Some(title) = &offer.contract.text.title {
+        tool["title"] = title.as_str().into();
     }
     tool["description"] = description(offer).into();
     tool["inputSchema"] = schema;

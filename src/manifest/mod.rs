@@ -2,6 +2,7 @@
 
 // Each group imports only from the groups above it.
 mod adapt;
+mod governance;
 mod rendered;
 
 mod native;
@@ -17,7 +18,7 @@ mod mcp;
 mod notes;
 
 use crate::diagnostic::Result;
-use crate::exposure::{Offer, expose};
+use crate::exposure::{Offer, View};
 use crate::policy::Route;
 use crate::project::Project;
 pub use format::Format;
@@ -50,15 +51,17 @@ pub fn build(
         strict_mode = Some(format.strict_mode()?);
     }
 
+    let view = View::new(project, route);
     let mut offers: Vec<Offer<'_>> = Vec::new();
     let mut hidden = Hidden::default();
     for operation in &project.catalog.operations {
-        let exposure = expose(operation, route, has_subject);
+        let exposure = view.expose(operation, has_subject);
         match exposure.offer {
             Some(offer) => offers.push(offer),
             None => hidden.add(&exposure),
         }
     }
+    offers.sort_by(|a, b| a.name().cmp(b.name()));
 
     let mut losses = Losses::default();
     let Rendered { text, sizes } = match format {

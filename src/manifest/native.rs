@@ -9,9 +9,9 @@ use serde::Serialize;
 use serde_json::ser::{CompactFormatter, Formatter, PrettyFormatter};
 use serde_json::{Map, Serializer, Value};
 
+use super::governance::{Governance, governance};
 use super::rendered::Rendered;
-use crate::acc::Risk;
-use crate::contract::{Contract, Trusted};
+use crate::contract::Contract;
 use crate::exposure::Offer;
 use crate::openapi::{METHODS, Place};
 use crate::policy::{Matching, Route};
@@ -56,50 +56,6 @@ struct ToolJson<'a> {
     extensions: Map<String, Value>,
 }
 
-/// What a host must enforce.
-#[derive(Serialize, JsonSchema)]
-pub(super) struct Governance<'a> {
-    risk: Risk,
-    readonly: bool,
-    idempotent: bool,
-    subject_required: bool,
-    sensitive: bool,
-    approval: Approval<'a>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    timeout_ms: Option<u64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    rate_limit: Option<RateLimit<'a>>,
-    /// Inputs that the host fills from trusted context.
-    bound: Vec<BoundJson>,
-}
-
-#[derive(Serialize, JsonSchema)]
-struct Approval<'a> {
-    /// Also true where the route's `hold_at_risk` applies.
-    required: bool,
-    when: Vec<When<'a>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    prompt: Option<&'a str>,
-}
-
-#[derive(Serialize, JsonSchema)]
-struct When<'a> {
-    param: &'a str,
-    op: &'a str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    value: Option<&'a Value>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    label: Option<&'a str>,
-    /// A JSON Pointer into the arguments.
-    pointer: String,
-}
-
-#[derive(Serialize, JsonSchema)]
-struct RateLimit<'a> {
-    count: u64,
-    window: &'a str,
-}
-
 #[derive(Serialize, JsonSchema)]
 struct Binding<'a> {
     r#in: Place,
@@ -113,60 +69,11 @@ struct Binding<'a> {
 }
 
 #[derive(Serialize, JsonSchema)]
-pub(super) struct BoundJson {
-    r#in: Place,
-    /// Dotted, for a nested property.
-    name: String,
-    from: Trusted,
-}
-
-#[derive(Serialize, JsonSchema)]
 struct Source<'a> {
     /// Relative to the project file.
     spec: &'a str,
     pointer: String,
     operation_id: Option<&'a str>,
-}
-
-pub(super) fn bound(offer: &Offer<'_>) -> Vec<BoundJson> {
-    let mut inputs = Vec::new();
-    for bound in offer.bound() {
-        inputs.push(BoundJson {
-            r#in: bound.argument.place,
-            name: bound.input(),
-            from: bound.from,
-        });
-    }
-    inputs
-}
-
-pub(super) fn governance<'a>(offer: &'a Offer<'_>) -> Governance<'a> {
-    let Contract { terms, text } = &*offer.contract;
-    let when = terms.approval.rules.iter().map(|rule| When {
-        param: &rule.condition.param,
-        op: rule.condition.operator.name(),
-        value: rule.condition.value.as_ref(),
-        label: rule.condition.label.as_deref(),
-        pointer: value::pointer(&rule.path),
-    });
-    Governance {
-        risk: terms.risk,
-        readonly: terms.is_readonly,
-        idempotent: terms.is_idempotent,
-        subject_required: offer.needs_subject(),
-        sensitive: terms.is_sensitive,
-        approval: Approval {
-            required: terms.approval.holds_every_call(),
-            when: when.collect(),
-            prompt: text.prompt.as_deref(),
-        },
-        timeout_ms: terms.timeout_ms,
-        rate_limit: terms.rate_limit.as_ref().map(|rate| RateLimit {
-            count: rate.count,
-            window: &rate.window.text,
-        }),
-        bound: bound(offer),
-    }
 }
 
 /// The keys under a path item that lead to the operation for `method`.

@@ -57,7 +57,7 @@ pub(super) fn size(offers: &[Offer<'_>], sizes: &[usize]) -> Option<String> {
         return None;
     }
 
-    let names = offers.iter().map(|offer| offer.tool.name());
+    let names = offers.iter().map(Offer::name);
     let mut tools: Vec<(&str, usize)> = names.zip(sizes.iter().copied()).collect();
     tools.sort_by_key(|&(name, bytes)| (Reverse(bytes), name));
 

@@ -38,6 +38,20 @@ impl Losses {
         tools.insert(tool.to_owned());
     }
 
+    /// For a format that has no place for a route's rules.
+    pub fn add_unenforced_rules(&mut self, offer: &Offer<'_>) {
+        let terms = &offer.contract.terms;
+        if !terms.deny_unless.is_empty() {
+            let loss = "a schema only tells the model of `deny_unless`, \
+                        so decide each call with `reach check`";
+            self.add(loss, offer.name());
+        }
+        if terms.returns.is_some() {
+            let loss = "this format cannot carry `returns`, so the host must filter responses";
+            self.add(loss, offer.name());
+        }
+    }
+
     pub fn into_notes(self) -> Vec<String> {
         let mut notes = Vec::new();
         for (what, tools) in self.0 {

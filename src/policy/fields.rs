@@ -1,13 +1,14 @@
 //! Reads the project file's values by type. An unknown key or a wrong type is an error at its line.
 
-use bigdecimal::ToPrimitive;
+use bigdecimal::{BigDecimal, ToPrimitive};
+use serde_json::Value;
 use strum::VariantArray;
 
 use super::{Matching, Pattern, Setting};
-use crate::acc::Window;
+use crate::acc::{Risk, Window};
 use crate::diagnostic::{Failure, Result};
 use crate::source::{Kind, Member, Node};
-use crate::text;
+use crate::{text, value};
 
 pub(super) fn mistyped(member: Member<'_>, expected: &str, help: impl Into<String>) -> Failure {
     Failure::at(
@@ -47,6 +48,58 @@ pub(super) fn list<'a, T>(
         })?);
     }
     Ok(values)
+}
+
+/// A list that is written out, perhaps as `[]`. An empty value is more likely a slip.
+pub(super) fn given_list<'a, T>(
+    member: Member<'a>,
+    read: impl Fn(Member<'a>) -> Result<T>,
+) -> Result<Vec<T>> {
+    if member.value.is_null() {
+        let help = "give it a value, and check the indentation; or delete the key";
+        return Err(mistyped(member, "a list", help));
+    }
+    list(member, read)
+}
+
+/// A list with at least one item.
+pub(super) fn filled_list<'a, T>(
+    member: Member<'a>,
+    read: impl Fn(Member<'a>) -> Result<T>,
+) -> Result<Vec<T>> {
+    let values = given_list(member, read)?;
+    if values.is_empty() {
+        let message = format!("`{}` is an empty list", member.name);
+        let help = "add an item, or delete the key";
+        return Err(Failure::at(member.location(), message, help));
+    }
+    Ok(values)
+}
+
+/// Any value that JSON has.
+pub(super) fn data(member: Member<'_>) -> Result<Value> {
+    let given = member.value.to_json();
+    if has_foreign_value(member.value) || !value::has_only_tractable_numbers(&given) {
+        let message = format!("`{}` holds a value that a call cannot carry", member.name);
+        let help = "write text, an ordinary number, `true` or `false`, with no YAML tag";
+        return Err(Failure::at(member.location(), message, help));
+    }
+    Ok(given)
+}
+
+fn has_foreign_value(node: Node<'_>) -> bool {
+    node.kind() == Kind::Foreign
+        || node.items().any(has_foreign_value)
+        || node.members().any(|member| has_foreign_value(member.value))
+}
+
+pub(super) fn number(member: Member<'_>) -> Result<BigDecimal> {
+    let help = "write it in digits, with no quotes, unit or separator";
+    value::decimal(&member.value.to_json()).ok_or_else(|| mistyped(member, "a number", help))
+}
+
+pub(super) fn risk(member: Member<'_>) -> Result<Risk> {
+    choice(member, &Risk::NAMED)
 }
 
 pub(super) fn string(member: Member<'_>) -> Result<String> {

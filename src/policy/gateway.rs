@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::SpecEntry;
 use super::fields::{Record, entries, mistyped, positive, string, window};
+use crate::contract::Upstream;
 use crate::diagnostic::{Failure, Result};
 use crate::source::Member;
 
@@ -59,10 +61,10 @@ pub type Headers = BTreeMap<String, HeaderSource>;
 /// The `gateway` section. It is serialised only into the ids of changes.
 #[derive(Clone, Serialize)]
 pub struct GatewaySettings {
-    pub upstream: Option<String>,
+    pub upstream: Option<Upstream>,
     pub headers: Headers,
     /// The headers of specs that have their own upstream, by that upstream.
-    pub spec_headers: BTreeMap<String, Headers>,
+    pub spec_headers: BTreeMap<Upstream, Headers>,
     pub assertion: Option<Assertion>,
     pub authorizer: Option<Authorizer>,
     /// By name.
@@ -98,7 +100,39 @@ pub fn check_url(url: &str) -> Result<String> {
     Ok(url.trim_end_matches('/').to_owned())
 }
 
-pub(super) fn url(member: Member<'_>) -> Result<String> {
+pub(super) fn upstream(member: Member<'_>) -> Result<Upstream> {
+    if member.value.is_object() {
+        return variable(member).map(Upstream::Environment);
+    }
+    url(member).map(Upstream::Url)
+}
+
+/// The name in `{env: NAME}`.
+fn variable(member: Member<'_>) -> Result<String> {
+    Record::open(member, &["env"])?.required("env", string)
+}
+
+/// Headers are kept by upstream, so specs that share one must agree on them.
+pub(super) fn spec_headers(specs: &[SpecEntry]) -> Result<BTreeMap<Upstream, Headers>> {
+    let mut by_upstream: BTreeMap<Upstream, Headers> = BTreeMap::new();
+    for entry in specs {
+        let (Some(upstream), Some(headers)) = (&entry.upstream, &entry.headers) else {
+            continue;
+        };
+        if let Some(earlier) = by_upstream.insert(upstream.clone(), headers.clone())
+            && earlier != *headers
+        {
+            return Err(Failure {
+                message: "two specs have the same `upstream` and different `headers`".to_owned(),
+                help: "give them the same headers".to_owned(),
+                location: entry.location.clone(),
+            });
+        }
+    }
+    Ok(by_upstream)
+}
+
+fn url(member: Member<'_>) -> Result<String> {
     check_url(&string(member)?).map_err(|failure| Failure {
         location: Some(member.key.location()),
         ..failure
@@ -124,8 +158,7 @@ fn header_source(header: Member<'_>) -> Result<HeaderSource> {
     if !header.value.is_object() {
         return Ok(HeaderSource::Literal(string(header)?));
     }
-    let fields = Record::open(header, &["env"])?;
-    Ok(HeaderSource::Environment(fields.required("env", string)?))
+    variable(header).map(HeaderSource::Environment)
 }
 
 fn seconds(member: Member<'_>) -> Result<u64> {
@@ -176,7 +209,7 @@ fn approvers(member: Member<'_>) -> Result<BTreeMap<String, Approver>> {
 pub(super) fn parse(member: Member<'_>) -> Result<GatewaySettings> {
     let fields = Record::open(member, &KEYS)?;
     Ok(GatewaySettings {
-        upstream: fields.optional("upstream", url)?,
+        upstream: fields.optional("upstream", upstream)?,
         headers: fields.or_default("headers", headers)?,
         spec_headers: BTreeMap::new(),
         assertion: fields.optional("assertion", assertion)?,

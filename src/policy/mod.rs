@@ -1,11 +1,26 @@
-//! The project file, validated: specs, routes, lint settings and the gateway.
+//! The project file, validated: specs, labels, routes, lint settings and the gateway.
+
+// Each group imports only from the groups above it.
+mod include;
+mod pattern;
 
 mod fields;
+mod selector;
+
 mod gateway;
 mod lint;
-mod parse;
-mod pattern;
+mod read_constraint;
+mod read_selector;
+mod route_rule;
+
+mod read_rule;
+mod spec;
+
+#[cfg(feature = "gateway")]
+mod environment;
 mod route;
+
+mod parse;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -15,14 +30,17 @@ use serde::Serialize;
 use strum::{IntoStaticStr, VariantArray};
 
 use crate::acc::{Rate, Risk};
-use crate::contract::Trusted;
+use crate::contract::{Trusted, Upstream};
 use crate::diagnostic::{Failure, Location, Result, Rule, Severity};
 use crate::text;
 pub use gateway::{Approver, Assertion, Authorizer, GatewaySettings, Headers};
 #[cfg(feature = "gateway")]
 pub use gateway::{HeaderSource, check_url};
-pub use parse::parse;
+pub use parse::read;
 pub use pattern::{Matching, Pattern};
+pub use read_selector::Labels;
+pub use route_rule::{Clause, RouteRule};
+pub use selector::{Named, Profile, Selector};
 
 /// A setting and where it was written.
 #[derive(Clone, Debug)]
@@ -37,11 +55,13 @@ pub struct SpecEntry {
     /// A path or glob.
     pub path: String,
     pub overlays: Vec<Setting<String>>,
+    /// What those paths are relative to: the folder of the file that has this entry.
+    pub folder: Option<PathBuf>,
     /// Goes before its tools' names.
     pub prefix: String,
     /// All that it may declare. With none, it may declare any scope.
     pub scopes: Option<Vec<Pattern>>,
-    pub upstream: Option<String>,
+    pub upstream: Option<Upstream>,
     pub headers: Option<Headers>,
     pub location: Option<Location>,
 }
@@ -75,11 +95,14 @@ pub struct Route {
     pub subject: SubjectMode,
     pub allow: Vec<Pattern>,
     pub deny: Vec<Pattern>,
+    pub only: Option<Selector>,
+    pub except: Option<Selector>,
     pub max_risk: Option<Setting<Risk>>,
     /// Where `readonly: true` is, if the route has it.
     pub readonly: Option<Location>,
     pub hold_at_risk: Option<Risk>,
     pub binds: Vec<Bind>,
+    pub rules: Vec<RouteRule>,
     pub budget: Option<Rate>,
     /// None for a route that the command line made.
     pub location: Option<Location>,
@@ -120,6 +143,16 @@ impl Route {
             });
         }
         Ok(())
+    }
+
+    /// Whether an `allow` pattern matches. `deny` and the rest may still hide the tool.
+    pub fn allows(&self, scope: &str) -> bool {
+        self.allow.iter().any(|pattern| pattern.matches(scope))
+    }
+
+    /// Every clause of every rule.
+    pub fn clauses(&self) -> impl Iterator<Item = &Setting<Clause>> {
+        self.rules.iter().flat_map(|rule| &rule.clauses)
     }
 
     /// Whether the caller who sees the most on this route has a subject.
@@ -177,8 +210,11 @@ impl Default for LintSettings {
 pub struct Policy {
     /// The project file; none if the command runs without one.
     pub file: Option<PathBuf>,
+    /// The files that its `include` names.
+    pub included: Vec<PathBuf>,
     pub specs: Vec<SpecEntry>,
     pub matching: Matching,
+    pub labels: Labels,
     /// Sorted by name.
     pub routes: Vec<Route>,
     pub lint: LintSettings,
@@ -186,6 +222,11 @@ pub struct Policy {
 }
 
 impl Policy {
+    /// The project file, and the files that it includes.
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.file.iter().chain(&self.included)
+    }
+
     pub fn find_route(&self, name: &str) -> Option<&Route> {
         self.routes.iter().find(|route| route.name == name)
     }

@@ -1,39 +1,40 @@
-//! Reads `reach.yaml`: its top level, and its `specs`.
+//! Reads `reach.yaml` and the files that it includes, as far as their top-level keys.
 
+use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::Arc;
 
-use super::fields::{
-    Record, entries, list, located, mistyped, patterns, string, unknown_key, variant,
-};
-use super::{Matching, Policy, Route, SpecEntry, gateway, lint, route};
+use super::fields::{Record, entries, given_list, located, mistyped, string, unknown_key, variant};
+use super::read_selector::{Labels, Vocabulary, label};
+use super::{Matching, Policy, gateway, include, lint, route, spec};
 use crate::diagnostic::{Failure, Result, SourceFile};
-use crate::source::{Member, Node, Syntax, Tree};
+use crate::source::{Member, Node, Store, Syntax, Tree, read_text};
 use crate::text;
 
-const TOP_KEYS: [&str; 6] = ["version", "specs", "matching", "routes", "lint", "gateway"];
-const SPEC_KEYS: [&str; 6] = [
-    "path", "overlays", "prefix", "scopes", "upstream", "headers",
-];
+/// A file with one of these is a project file, and any other a bare map of routes.
+const PROJECT_KEYS: [&str; 6] = ["version", "specs", "matching", "routes", "lint", "gateway"];
+/// Keys of a project file that a bare map may have as the names of routes.
+const OTHER_KEYS: [&str; 2] = ["labels", "include"];
+const INCLUDED_KEYS: [&str; 3] = ["specs", "routes", "labels"];
 
-pub fn parse(source: &Arc<SourceFile>) -> Result<Policy> {
-    let tree = Tree::parse(source, Syntax::of(source))?;
-    refuse_repeated_keys(&tree)?;
-
+pub fn read(store: &dyn Store, file: &Path) -> Result<Policy> {
+    let tree = parse(&read_text(store, file)?)?;
     let root = tree.root();
-    let has_top_key = TOP_KEYS.iter().any(|key| root.get(key).is_some());
-    let mut policy = if root.is_object() && !has_top_key {
+    let has_project_key = PROJECT_KEYS.iter().any(|key| root.get(key).is_some());
+    let mut policy = if root.is_object() && !has_project_key {
         bare_routes(root)?
     } else {
-        project(root)?
+        project(store, root)?
     };
 
-    policy.file = Some(source.path.clone());
+    policy.file = Some(root.file().path.clone());
     policy.routes.sort_by(|a, b| a.name.cmp(&b.name));
-    gather_spec_headers(&mut policy)?;
+    policy.gateway.spec_headers = gateway::spec_headers(&policy.specs)?;
     Ok(policy)
 }
 
-fn refuse_repeated_keys(tree: &Tree) -> Result<()> {
+fn parse(source: &Arc<SourceFile>) -> Result<Tree> {
+    let tree = Tree::parse(source, Syntax::of(source))?;
     for key in tree.repeated_keys() {
         if let Some(first) = key.shadowed() {
             let line = first.location().start().line;
@@ -44,46 +45,42 @@ fn refuse_repeated_keys(tree: &Tree) -> Result<()> {
             ));
         }
     }
-    Ok(())
-}
-
-/// Headers are kept by upstream, so specs that share one must agree on them.
-fn gather_spec_headers(policy: &mut Policy) -> Result<()> {
-    for entry in &policy.specs {
-        let (Some(upstream), Some(headers)) = (&entry.upstream, &entry.headers) else {
-            continue;
-        };
-        let by_upstream = &mut policy.gateway.spec_headers;
-        if let Some(earlier) = by_upstream.insert(upstream.clone(), headers.clone())
-            && earlier != *headers
-        {
-            return Err(Failure {
-                message: "two specs have the same `upstream` and different `headers`".to_owned(),
-                help: "give them the same headers".to_owned(),
-                location: entry.location.clone(),
-            });
-        }
-    }
-    Ok(())
+    Ok(tree)
 }
 
 /// A file that is only a map from route names to lists of scopes.
 fn bare_routes(root: Node<'_>) -> Result<Policy> {
     let mut policy = Policy::default();
     for member in root.members() {
-        if member.value.is_array() || member.value.is_null() {
-            policy.routes.push(route::parse(member, policy.matching)?);
-        } else if text::nearest(member.name, TOP_KEYS).is_some() {
-            return Err(unknown_key(member, &TOP_KEYS));
-        } else {
-            let help = "for more than an allowlist, put the routes under `routes:`";
-            return Err(mistyped(member, "a list of scopes", help));
-        }
+        let route = bare_route(member).map_err(|failure| {
+            if !OTHER_KEYS.contains(&member.name) {
+                return failure;
+            }
+            let name = member.name;
+            let help = format!("add `version: 1`; without it, `{name}` is the name of a route");
+            Failure { help, ..failure }
+        })?;
+        policy.routes.push(route);
     }
     Ok(policy)
 }
 
-fn project(root: Node<'_>) -> Result<Policy> {
+fn bare_route(member: Member<'_>) -> Result<super::Route> {
+    if member.value.is_array() || member.value.is_null() {
+        let vocabulary = Vocabulary {
+            matching: Matching::default(),
+            labels: None,
+        };
+        return route::parse(member, vocabulary);
+    }
+    if text::nearest(member.name, PROJECT_KEYS).is_some() {
+        return Err(unknown_key(member, &PROJECT_KEYS));
+    }
+    let help = "for more than an allowlist, put the routes under `routes:`";
+    Err(mistyped(member, "a list of scopes", help))
+}
+
+fn project(store: &dyn Store, root: Node<'_>) -> Result<Policy> {
     // This comes first, since a later version may have keys that this one does not know.
     if let Some(version) = root.member("version")
         && version.value.as_integer() != Some(1.into())
@@ -92,59 +89,82 @@ fn project(root: Node<'_>) -> Result<Policy> {
             "write `version: 1` without quotes; a file for a later version needs a newer reach";
         return Err(mistyped(version, "1", help));
     }
-
-    let top = Record::top(root, &TOP_KEYS)?;
-    let matching: Matching = top.or_default("matching", variant)?;
-    Ok(Policy {
-        file: None,
-        specs: top.or_default("specs", |member| specs(member, matching))?,
-        matching,
-        routes: top.or_default("routes", |member| routes(member, matching))?,
+    let top = Record::top(root, &[PROJECT_KEYS.as_slice(), &OTHER_KEYS].concat())?;
+    let mut policy = Policy {
+        matching: top.or_default("matching", variant)?,
         lint: top.or_default("lint", lint::parse)?,
         gateway: top.or_default("gateway", gateway::parse)?,
-    })
+        ..Policy::default()
+    };
+
+    let patterns = top.or_default("include", |all| given_list(all, |one| located(one, string)))?;
+    let mut trees: Vec<Tree> = Vec::new();
+    for source in include::read_all(store, &root.file().path, &patterns)? {
+        policy.included.push(source.path.clone());
+        trees.push(parse(&source)?);
+    }
+    let mut files: Vec<Record<'_>> = vec![top];
+    for tree in &trees {
+        files.push(open_included(tree.root())?);
+    }
+    add_definitions(&mut policy, &files)?;
+    Ok(policy)
 }
 
-fn routes(member: Member<'_>, matching: Matching) -> Result<Vec<Route>> {
-    let entries = entries(member)?.into_iter();
-    entries.map(|entry| route::parse(entry, matching)).collect()
+fn open_included(root: Node<'_>) -> Result<Record<'_>> {
+    for member in root.members() {
+        let name = member.name;
+        let is_known = PROJECT_KEYS.contains(&name) || OTHER_KEYS.contains(&name);
+        if is_known && !INCLUDED_KEYS.contains(&name) {
+            let keys = text::list(INCLUDED_KEYS);
+            return Err(Failure::at(
+                member.key.location(),
+                format!("`{name}` cannot stand in an included file"),
+                format!("keep it in the project file alone; the keys here are {keys}"),
+            ));
+        }
+    }
+    Record::top(root, &INCLUDED_KEYS)
 }
 
-fn specs(member: Member<'_>, matching: Matching) -> Result<Vec<SpecEntry>> {
-    list(member, |item| spec_entry(item, matching))
-}
-
-fn spec_entry(member: Member<'_>, matching: Matching) -> Result<SpecEntry> {
-    let location = Some(member.location());
-    if !member.value.is_object() {
-        return Ok(SpecEntry {
-            path: string(member)?,
-            location,
-            ..SpecEntry::default()
-        });
+/// Adds the specs, labels and routes of all files. A route may use the labels of any of them.
+fn add_definitions(policy: &mut Policy, files: &[Record<'_>]) -> Result<()> {
+    let matching = policy.matching;
+    for file in files {
+        let specs = file.or_default("specs", |all| spec::entries(all, matching))?;
+        policy.specs.extend(specs);
     }
 
-    let fields = Record::open(member, &SPEC_KEYS)?;
-    if member.value.get("headers").is_some() {
-        // Headers go only to the upstream that they were given for.
-        fields.required("upstream", gateway::url)?;
+    let mut labels = Labels::new();
+    for member in definitions(files, "labels")? {
+        labels.insert(member.name.to_owned(), Arc::new(label(member, matching)?));
     }
-    Ok(SpecEntry {
-        path: fields.required("path", string)?,
-        overlays: fields.or_default("overlays", |all| list(all, |one| located(one, string)))?,
-        prefix: fields.or_default("prefix", prefix)?,
-        scopes: fields.optional("scopes", |scopes| patterns(scopes, matching))?,
-        upstream: fields.optional("upstream", gateway::url)?,
-        headers: fields.optional("headers", gateway::headers)?,
-        location,
-    })
+    let vocabulary = Vocabulary {
+        matching,
+        labels: Some(&labels),
+    };
+    for member in definitions(files, "routes")? {
+        policy.routes.push(route::parse(member, vocabulary)?);
+    }
+    policy.labels = labels;
+    Ok(())
 }
 
-fn prefix(member: Member<'_>) -> Result<String> {
-    let prefix = string(member)?;
-    if prefix.len() > 32 || !text::is_tool_name(&prefix) {
-        let help = "use up to 32 letters, digits, `_` or `-`, starting with a letter";
-        return Err(mistyped(member, "the start of a tool name", help));
+/// The entries under `key` in all files. No two may have the same name.
+fn definitions<'a>(files: &[Record<'a>], key: &str) -> Result<Vec<Member<'a>>> {
+    let mut by_name: BTreeMap<&str, Member<'a>> = BTreeMap::new();
+    let mut all = Vec::new();
+    for file in files {
+        for member in file.or_default(key, entries)? {
+            if let Some(first) = by_name.insert(member.name, member) {
+                return Err(Failure::at(
+                    member.key.location(),
+                    format!("`{}` is defined twice under `{key}`", member.name),
+                    format!("rename it, or the one at {}", first.key.location()),
+                ));
+            }
+            all.push(member);
+        }
     }
-    Ok(prefix)
+    Ok(all)
 }

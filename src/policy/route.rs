@@ -1,27 +1,33 @@
 //! Reads one route of the project file.
 
 use super::fields::{
-    Record, choice, entries, flag, located, mistyped, patterns, positive, string, variant, window,
+    Record, entries, flag, located, mistyped, patterns, positive, risk, string, variant, window,
 };
-use super::{Bind, Matching, Route};
-use crate::acc::{Rate, Risk};
+use super::read_rule::rules;
+use super::read_selector::{Vocabulary, selector};
+use super::{Bind, Route};
+use crate::acc::Rate;
 use crate::diagnostic::{Failure, Location, Result};
-use crate::source::Member;
+use crate::source::{Member, Node};
 
-const KEYS: [&str; 9] = [
+const KEYS: [&str; 12] = [
     "description",
     "subject",
     "allow",
     "deny",
+    "only",
+    "except",
     "max_risk",
     "readonly",
     "hold_at_risk",
     "bind",
+    "rules",
     "budget",
 ];
 
-pub(super) fn parse(member: Member<'_>, matching: Matching) -> Result<Route> {
+pub(super) fn parse(member: Member<'_>, vocabulary: Vocabulary<'_>) -> Result<Route> {
     check_name(member)?;
+    let matching = vocabulary.matching;
     let name = member.name.to_owned();
     let location = Some(member.key.location());
 
@@ -46,10 +52,13 @@ pub(super) fn parse(member: Member<'_>, matching: Matching) -> Result<Route> {
         subject: fields.or_default("subject", variant)?,
         allow: fields.or_default("allow", |allow| patterns(allow, matching))?,
         deny: fields.or_default("deny", |deny| patterns(deny, matching))?,
+        only: fields.optional("only", |only| selector(only, vocabulary))?,
+        except: fields.optional("except", |except| selector(except, vocabulary))?,
         max_risk: fields.optional("max_risk", |level| located(level, risk))?,
         readonly: fields.or_default("readonly", location_if_true)?,
         hold_at_risk: fields.optional("hold_at_risk", risk)?,
         binds: fields.or_default("bind", binds)?,
+        rules: fields.or_default("rules", |all| rules(all, vocabulary))?,
         budget: fields.optional("budget", budget)?,
         location,
     })
@@ -80,12 +89,9 @@ fn is_stray_setting(member: Member<'_>) -> bool {
     // A route may be named `budget` or `readonly`, if its value is a route's.
     let value = member.value;
     let has_route_keys = value.is_object() && value.members().all(|own| KEYS.contains(&own.name));
-    let could_be_route = value.is_array() || value.is_null() || has_route_keys;
+    let is_list_of_scopes = value.is_array() && !value.items().any(Node::is_object);
+    let could_be_route = is_list_of_scopes || value.is_null() || has_route_keys;
     KEYS.contains(&member.name) && !could_be_route
-}
-
-fn risk(member: Member<'_>) -> Result<Risk> {
-    choice(member, &Risk::NAMED)
 }
 
 fn location_if_true(member: Member<'_>) -> Result<Option<Location>> {

@@ -4,7 +4,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Failure, Result};
-use crate::policy::{self, Policy};
+use crate::policy::{self, Policy, SpecEntry};
 use crate::source::{Disk, Store, absolute, read_text};
 use crate::value;
 
@@ -68,7 +68,7 @@ pub fn read_policy(store: &dyn Store, file: Option<&Path>) -> Result<Policy> {
     let Some(file) = file else {
         return Ok(Policy::default());
     };
-    let mut policy = policy::parse(&read_text(store, file)?)?;
+    let mut policy = policy::read(store, file)?;
 
     // The diff must see a key that was swapped under the same file name.
     let folder = policy.folder();
@@ -86,6 +86,11 @@ pub(super) fn working_folder() -> PathBuf {
 }
 
 impl Policy {
+    /// What an entry's paths are relative to.
+    pub fn folder_of(&self, entry: &SpecEntry) -> PathBuf {
+        entry.folder.clone().unwrap_or_else(|| self.folder())
+    }
+
     /// What the project file's paths are relative to.
     pub fn folder(&self) -> PathBuf {
         match self.file.as_deref().and_then(Path::parent) {

@@ -73,14 +73,19 @@ impl Project {
         })
     }
 
-    /// Whether `path` is the project file, a spec, an overlay or a file that they refer to.
+    /// Whether `path` is a project file, a spec, an overlay or a file that they refer to.
     pub fn was_read_from(&self, path: &Path) -> bool {
         let Ok(real) = Disk.real_file(path) else {
             return false;
         };
         let sources = self.catalog.specs.iter().flat_map(|spec| spec.tree.paths());
-        let mut sources = sources.chain(self.policy.file.as_deref());
+        let mut sources = sources.chain(self.policy.files().map(PathBuf::as_path));
         sources.any(|source| specs::identity(&Disk, source) == real)
+    }
+
+    /// Whether every spec of the project was read. Only then can a name be said to match nothing.
+    pub fn is_complete(&self) -> bool {
+        !self.is_partial && self.catalog.unreadable().is_none()
     }
 
     /// The project, unless some file in it could not be read.
@@ -117,7 +122,7 @@ fn spec_source(file: SpecFile, policy: &Policy, root: Option<&Path>) -> SpecSour
     let mut overlays: Vec<Setting<PathBuf>> = Vec::new();
     for overlay in &entry.overlays {
         overlays.push(Setting {
-            value: absolute(&folder.join(&overlay.value)),
+            value: absolute(&policy.folder_of(&entry).join(&overlay.value)),
             location: overlay.location.clone(),
         });
     }

@@ -41,7 +41,7 @@ pub(super) fn listed_whole(store: &dyn Store, policy: &Policy) -> Result<Vec<Spe
             location: entry.location.clone(),
             ..failure
         };
-        let matches = expand_glob(store, &policy.folder(), &entry.path).map_err(placed)?;
+        let matches = expand_glob(store, &policy.folder_of(entry), &entry.path).map_err(placed)?;
         let paths = matches.whole().map_err(placed)?;
         files.extend(specs_among(paths, entry, policy));
     }
@@ -53,7 +53,7 @@ pub(super) fn listed_in_part(store: &dyn Store, policy: &Policy) -> Listed {
     let mut files: Vec<SpecFile> = Vec::new();
     let mut has_gap = false;
     for entry in &policy.specs {
-        if let Ok(matches) = expand_glob(store, &policy.folder(), &entry.path) {
+        if let Ok(matches) = expand_glob(store, &policy.folder_of(entry), &entry.path) {
             has_gap |= matches.gap.is_some();
             files.extend(specs_among(matches.files, entry, policy));
         }
@@ -64,13 +64,14 @@ pub(super) fn listed_in_part(store: &dyn Store, policy: &Policy) -> Listed {
     }
 }
 
-/// A pattern such as `*.yaml` also matches the project file and its overlays, which are no specs.
+/// A pattern such as `*.yaml` also matches project files and overlays, which are no specs.
 fn specs_among(mut paths: Vec<PathBuf>, entry: &SpecEntry, policy: &Policy) -> Vec<SpecFile> {
     if paths.len() > 1 {
-        let folder = policy.folder();
-        let mut not_specs = Vec::from_iter(policy.file.clone());
-        for overlay in policy.specs.iter().flat_map(|entry| &entry.overlays) {
-            not_specs.push(absolute(&folder.join(&overlay.value)));
+        let mut not_specs: Vec<PathBuf> = policy.files().cloned().collect();
+        for other in &policy.specs {
+            for overlay in &other.overlays {
+                not_specs.push(absolute(&policy.folder_of(other).join(&overlay.value)));
+            }
         }
         paths.retain(|path| !not_specs.contains(path));
     }

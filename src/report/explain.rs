@@ -3,14 +3,17 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::rows::{Idle, Rows};
+use super::rules::{self, RuleJson, RuleUse};
 use crate::acc::Risk;
-use crate::catalog::Operation;
 use crate::diagnostic::{Failure, Result};
-use crate::exposure::{Exposure, Reason, expose};
+use crate::exposure::{Exposure, Offer, Reason, View};
 use crate::policy::Route;
 use crate::project::Project;
 use crate::table::{row, table};
 use crate::text;
+
+const MAX_APPROVAL: usize = 80;
 
 /// The output of `reach explain --format json`.
 #[derive(Serialize, JsonSchema)]
@@ -18,11 +21,18 @@ pub struct ExplainJson<'a> {
     route: &'a str,
     with_subject: bool,
     operations: Vec<Explained<'a>>,
+    /// Absent if the route has none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    rules: Vec<RuleUse>,
 }
 
 #[derive(Serialize, JsonSchema)]
 struct Explained<'a> {
-    tool: &'a str,
+    /// For a visible tool, the name that it has on this route.
+    tool: String,
+    /// Its name in the spec, where a rule gave it another.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    renamed_from: Option<&'a str>,
     method: &'a str,
     path: &'a str,
     /// Null without a valid block.
@@ -34,6 +44,11 @@ struct Explained<'a> {
     approval: Option<String>,
     /// Every reason that applies. A hidden tool may have `allowed` among them.
     reasons: Vec<ReasonJson>,
+    /// The route's rules that apply to a visible tool. Absent if there are none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    rules: Vec<RuleJson>,
+    #[serde(skip)]
+    idle: Option<Idle>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -48,44 +63,55 @@ struct ReasonJson {
     line: Option<usize>,
 }
 
-/// `tool` narrows the answer to the operations with that name or id.
+/// `tool` narrows the answer to the operations with that name, on the route or in the spec, or that id.
 pub fn explain<'a>(
     project: &'a Project,
     route: &'a Route,
     has_subject: bool,
     tool: Option<&str>,
 ) -> Result<ExplainJson<'a>> {
-    let all = &project.catalog.operations;
-    let mut operations: Vec<Explained<'a>> = Vec::new();
-    for operation in all {
-        if tool.is_none_or(|name| is_named(operation, name)) {
-            operations.push(Explained::of(&expose(operation, route, has_subject)));
-        }
+    let view = View::new(project, route);
+    let mut exposures: Vec<Exposure<'a>> = Vec::new();
+    for operation in &project.catalog.operations {
+        exposures.push(view.expose(operation, has_subject));
     }
 
     if let Some(name) = tool
-        && operations.is_empty()
+        && !exposures.iter().any(|one| is_named(&view, one, name))
     {
-        let names = all.iter().map(|operation| operation.name.as_str());
+        let names = exposures.iter().map(Exposure::name);
         let help = text::suggest(name, names, "leave out `--tool` to list them");
         return Err(Failure::new(
             format!("there is no operation `{name}`"),
             help,
         ));
     }
+    if let Some(name) = tool {
+        exposures.retain(|exposure| is_named(&view, exposure, name));
+    }
+    exposures.sort_by(|a, b| a.name().cmp(b.name()));
+
+    let offers: Vec<Offer<'a>> = exposures.iter().filter_map(|it| it.offer.clone()).collect();
+    let rules = rules::uses(route, &offers);
+    let explain_one = |exposure| Explained::of(exposure, &rules);
     Ok(ExplainJson {
         route: &route.name,
         with_subject: has_subject,
-        operations,
+        operations: exposures.iter().map(explain_one).collect(),
+        rules,
     })
 }
 
-fn is_named(operation: &Operation, name: &str) -> bool {
-    operation.name == name || operation.id.as_deref() == Some(name)
+fn is_named(view: &View<'_>, exposure: &Exposure<'_>, name: &str) -> bool {
+    let operation = exposure.operation;
+    let is_called_so = view
+        .find(name)
+        .is_some_and(|it| std::ptr::eq(it, operation));
+    is_called_so || operation.name == name || operation.id.as_deref() == Some(name)
 }
 
 impl<'a> Explained<'a> {
-    fn of(exposure: &Exposure<'a>) -> Explained<'a> {
+    fn of(exposure: &Exposure<'a>, uses: &[RuleUse]) -> Explained<'a> {
         // The reasons that hide the tool come first.
         let others = exposure.reasons.iter().filter(|reason| !reason.hides());
         let mut reasons: Vec<ReasonJson> = Vec::new();
@@ -95,8 +121,16 @@ impl<'a> Explained<'a> {
 
         let operation = exposure.operation;
         let offer = exposure.offer.as_ref();
+        let name = exposure.name().to_owned();
+        let mut rules = Vec::new();
+        for rule_use in uses {
+            if offer.is_some() && rule_use.tools.contains(&name) {
+                rules.push(rule_use.rule.clone());
+            }
+        }
         Explained {
-            tool: &operation.name,
+            renamed_from: (name != operation.name).then_some(operation.name.as_str()),
+            tool: name,
             method: &operation.method,
             path: &operation.path,
             scope: operation.scope(),
@@ -104,16 +138,18 @@ impl<'a> Explained<'a> {
             risk: offer.map(|offer| offer.contract.terms.risk),
             approval: offer.and_then(|offer| offer.approval_summary()),
             reasons,
+            rules,
+            idle: Idle::of(operation),
         }
     }
 
     fn shown_row(&self) -> Vec<String> {
         let allowed_by = self.reasons.first().and_then(|why| why.pattern.as_deref());
         row([
-            self.tool,
+            &self.tool,
             self.scope.unwrap_or("-"),
             self.risk.map_or("-", Risk::name),
-            self.approval.as_deref().unwrap_or("-"),
+            &text::clip(self.approval.as_deref().unwrap_or("-"), MAX_APPROVAL),
             allowed_by.unwrap_or_default(),
         ])
     }
@@ -122,10 +158,10 @@ impl<'a> Explained<'a> {
         let mut codes: Vec<&str> = self.reasons.iter().map(|reason| reason.code).collect();
         codes.retain(|code| *code != "allowed");
         codes.dedup();
-        row([self.tool, self.scope.unwrap_or("-"), &codes.join(", ")])
+        row([&self.tool, self.scope.unwrap_or("-"), &codes.join(", ")])
     }
 
-    fn details(&self, route: &str) -> String {
+    fn details(&self, route: &str, uses: &[RuleUse]) -> String {
         let verdict = if self.visible {
             "shown to"
         } else {
@@ -139,6 +175,12 @@ impl<'a> Explained<'a> {
         let mut rows: Vec<Vec<String>> = Vec::new();
         for reason in &self.reasons {
             rows.push(row(["", reason.code, &reason.message, &reason.place()]));
+        }
+        rows.extend(self.rules.iter().map(RuleJson::applied_row));
+        for rule_use in uses {
+            if self.visible && rule_use.skipped.contains(&self.tool) {
+                rows.push(rule_use.rule.skipped_row());
+            }
         }
         if let Some(approval) = &self.approval {
             rows.push(row(["", "approval", approval]));
@@ -175,14 +217,14 @@ impl ReasonJson {
 }
 
 impl ExplainJson<'_> {
-    /// A table of the shown tools, and one of the hidden with every reason.
-    pub fn overview(&self) -> String {
+    /// Tables of the shown tools, of the rules, and of the hidden tools with every reason.
+    pub fn overview(&self, rows: Rows) -> String {
         let mut shown: Vec<Vec<String>> = Vec::new();
         let mut hidden: Vec<Vec<String>> = Vec::new();
         for operation in &self.operations {
             if operation.visible {
                 shown.push(operation.shown_row());
-            } else {
+            } else if rows.include(operation.idle) {
                 hidden.push(operation.hidden_row());
             }
         }
@@ -200,16 +242,22 @@ impl ExplainJson<'_> {
             shown.insert(0, row(["SHOWN", "SCOPE", "RISK", "APPROVAL", "ALLOWED BY"]));
             page += &format!("\n{}", table(&shown));
         }
+        if !self.rules.is_empty() {
+            page += &format!("\n{}", rules::overview(&self.rules));
+        }
         if !hidden.is_empty() {
             hidden.insert(0, row(["HIDDEN", "SCOPE", "BECAUSE"]));
             page += &format!("\n{}", table(&hidden));
         }
-        page
+        page + &rows.footer(self.operations.iter().map(|operation| operation.idle))
     }
 
-    /// Each operation with the message, file and line of every reason.
+    /// Each operation with the message, file and line of every reason and rule.
     pub fn details(&self) -> String {
-        let parts = self.operations.iter().map(|one| one.details(self.route));
+        let parts = self
+            .operations
+            .iter()
+            .map(|one| one.details(self.route, &self.rules));
         parts.collect::<Vec<String>>().join("\n")
     }
 }

@@ -3,11 +3,12 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::rows::Idle;
 use crate::acc::Risk;
 use crate::catalog::Operation;
 use crate::diagnostic::{Failure, Result};
-use crate::exposure::{Reason, expose};
-use crate::policy::{Route, SubjectMode};
+use crate::exposure::{Reason, View, clauses_for};
+use crate::policy::SubjectMode;
 use crate::project::Project;
 
 /// The output of `reach matrix --format json`. Each `routes` list is in the order of the top one.
@@ -35,6 +36,9 @@ pub(super) struct ScopeRow<'a> {
     pub tools: usize,
     /// How many of them each route can see.
     pub routes: Vec<usize>,
+    /// Whether all of them are disabled.
+    #[serde(skip)]
+    pub is_idle: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -46,6 +50,8 @@ pub(super) struct ToolRow<'a> {
     pub scope: Option<&'a str>,
     pub risk: Option<Risk>,
     pub routes: Vec<Cell<'a>>,
+    #[serde(skip)]
+    pub idle: Option<Idle>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -61,6 +67,12 @@ pub(super) struct Cell<'a> {
     pub hidden_because: Vec<&'static str>,
     /// The reasons, in words.
     pub why: String,
+    /// The name that a rule gives it on this route, if it is visible.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub renamed_to: Option<String>,
+    /// The route's rules that apply to it, in words. Absent if there are none, or it is hidden.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rules: Vec<String>,
 }
 
 pub fn matrix(project: &Project) -> Result<MatrixJson<'_>> {
@@ -72,9 +84,10 @@ pub fn matrix(project: &Project) -> Result<MatrixJson<'_>> {
         ));
     }
 
+    let views: Vec<View<'_>> = routes.iter().map(|it| View::new(project, it)).collect();
     let mut tools: Vec<ToolRow<'_>> = Vec::new();
     for operation in &project.catalog.operations {
-        tools.push(tool_row(operation, routes));
+        tools.push(tool_row(operation, &views));
     }
     tools.sort_by_key(|row| (row.scope.is_none(), row.scope));
 
@@ -94,7 +107,7 @@ pub fn matrix(project: &Project) -> Result<MatrixJson<'_>> {
     })
 }
 
-fn tool_row<'a>(operation: &'a Operation, routes: &'a [Route]) -> ToolRow<'a> {
+fn tool_row<'a>(operation: &'a Operation, views: &[View<'a>]) -> ToolRow<'a> {
     let interface = operation.tool().map(|tool| tool.interface);
     let declaration = operation.declaration.as_ref();
     ToolRow {
@@ -104,12 +117,14 @@ fn tool_row<'a>(operation: &'a Operation, routes: &'a [Route]) -> ToolRow<'a> {
         path: &operation.path,
         scope: operation.scope(),
         risk: declaration.map(|block| block.effective_risk(operation.method == "GET")),
-        routes: routes.iter().map(|route| cell(operation, route)).collect(),
+        routes: views.iter().map(|view| cell(operation, view)).collect(),
+        idle: Idle::of(operation),
     }
 }
 
-fn cell<'a>(operation: &'a Operation, route: &'a Route) -> Cell<'a> {
-    let exposure = expose(operation, route, route.may_have_subject());
+fn cell<'a>(operation: &'a Operation, view: &View<'a>) -> Cell<'a> {
+    let route = view.route;
+    let exposure = view.expose(operation, route.may_have_subject());
     let Some(offer) = &exposure.offer else {
         let mut codes: Vec<&'static str> = exposure.hiding().map(Reason::code).collect();
         codes.dedup();
@@ -120,11 +135,17 @@ fn cell<'a>(operation: &'a Operation, route: &'a Route) -> Cell<'a> {
             approval: None,
             hidden_because: codes,
             why: exposure.why_hidden(),
+            renamed_to: None,
+            rules: Vec::new(),
         };
     };
 
-    let only_with_subject =
-        route.subject == SubjectMode::Optional && expose(operation, route, false).offer.is_none();
+    let only_with_subject = route.subject == SubjectMode::Optional && offer.needs_subject();
+    let mut rules = Vec::new();
+    for applied in clauses_for(offer.tool, route) {
+        let clause = &applied.clause.value;
+        rules.push(format!("{} {clause}", clause.key()));
+    }
     let why = exposure.reasons.first().map(|why| exposure.message(why));
     Cell {
         route: &route.name,
@@ -133,6 +154,8 @@ fn cell<'a>(operation: &'a Operation, route: &'a Route) -> Cell<'a> {
         approval: offer.approval_summary(),
         hidden_because: Vec::new(),
         why: why.unwrap_or_default(),
+        renamed_to: (offer.name() != operation.name).then(|| offer.name().to_owned()),
+        rules,
     }
 }
 
@@ -145,6 +168,7 @@ fn scope_rows<'a>(tools: &[ToolRow<'a>], routes: usize) -> Vec<ScopeRow<'a>> {
                 scope,
                 tools: group.len(),
                 routes: (0..routes).map(|at| count_visible(group, at)).collect(),
+                is_idle: group.iter().all(|row| row.idle.is_some()),
             });
         }
     }

@@ -4,10 +4,12 @@ use foldhash::HashMap;
 use serde_json::{Value, json};
 
 use super::matrix::{Cell, MatrixJson};
+use super::rows::Rows;
 use crate::acc::Risk;
 use crate::table::{row, table};
 use crate::text;
 
+const MAX_CONDITION: usize = 80;
 const CSV_COLUMNS: [&str; 10] = [
     "route",
     "tool",
@@ -29,25 +31,29 @@ impl Cell<'_> {
         let mut label = match self.approval.as_deref() {
             None => "ALLOW".to_owned(),
             Some("always") => "HOLD".to_owned(),
-            Some(condition) => format!("HOLD {condition}"),
+            Some(condition) => format!("HOLD {}", text::clip(condition, MAX_CONDITION)),
         };
         if self.only_with_subject {
             label += " (with subject)";
+        }
+        if let Some(name) = &self.renamed_to {
+            label += &format!(" (as {name})");
         }
         label
     }
 }
 
 impl MatrixJson<'_> {
-    pub fn terminal(&self) -> String {
-        let scopes = table(&self.scope_rows());
-        let tools = table(&self.tool_rows());
-        format!("{scopes}\n{tools}")
+    pub fn terminal(&self, listed: Rows) -> String {
+        let scopes = table(&self.scope_rows(listed));
+        let tools = table(&self.tool_rows(listed));
+        let footer = listed.footer(self.tools.iter().map(|tool| tool.idle));
+        format!("{scopes}\n{tools}{footer}")
     }
 
     pub fn markdown(&self) -> String {
-        let scopes = markdown_table(&self.scope_rows());
-        let tools = markdown_table(&self.tool_rows());
+        let scopes = markdown_table(&self.scope_rows(Rows::All));
+        let tools = markdown_table(&self.tool_rows(Rows::All));
         format!("## Tools seen, by scope\n\n{scopes}\n## Each tool\n\n{tools}")
     }
 
@@ -57,9 +63,12 @@ impl MatrixJson<'_> {
         first
     }
 
-    fn scope_rows(&self) -> Vec<Vec<String>> {
+    fn scope_rows(&self, listed: Rows) -> Vec<Vec<String>> {
         let mut rows = vec![self.heading(row(["Scope"]))];
         for scope in &self.scopes {
+            if scope.is_idle && listed != Rows::All {
+                continue;
+            }
             let mut cells = row([scope.scope]);
             for &seen in &scope.routes {
                 cells.push(match seen {
@@ -72,9 +81,9 @@ impl MatrixJson<'_> {
         rows
     }
 
-    fn tool_rows(&self) -> Vec<Vec<String>> {
+    fn tool_rows(&self, listed: Rows) -> Vec<Vec<String>> {
         let mut rows = vec![self.heading(row(["Tool", "Scope", "Risk"]))];
-        for tool in &self.tools {
+        for tool in self.tools.iter().filter(|tool| listed.include(tool.idle)) {
             let risk = tool.risk.map_or("-", Risk::name);
             let mut cells = row([tool.tool, tool.scope.unwrap_or("-"), risk]);
             cells.extend(tool.routes.iter().map(Cell::label));
@@ -160,7 +169,8 @@ impl DistinctCells {
         let entry = json!({
             "visible": cell.visible,
             "subject": cell.only_with_subject,
-            "approval": cell.approval,
+            "approval": cell.approval.as_deref().map(text::inert),
+            "rules": text::inert(&cell.rules.join("; ")),
             "codes": cell.hidden_because,
             "why": text::inert(&cell.why),
         });

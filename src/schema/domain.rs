@@ -124,6 +124,12 @@ impl Domain {
         }
     }
 
+    /// The numbers at which its bounds lie.
+    pub fn limits(&self) -> impl Iterator<Item = BigDecimal> {
+        let bounds = self.minimum.iter().chain(&self.maximum);
+        bounds.map(|bound| bound.limit.clone())
+    }
+
     pub fn admits(&self, candidate: &Value) -> bool {
         if !self.admits_type_and_size(candidate) {
             return false;

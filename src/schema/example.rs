@@ -1,5 +1,7 @@
 //! Guesses at values that a schema accepts. Callers validate what they build from them.
 
+use std::collections::BTreeSet;
+
 use bigdecimal::{BigDecimal, One, RoundingMode, Zero};
 use regex_syntax::hir::{Class, ClassUnicode, Hir, HirKind};
 use serde_json::{Map, Value};
@@ -19,6 +21,8 @@ const MAX_STEPS: usize = 5000;
 const MAX_PARTS: usize = 200;
 /// How much longer than it must be a pattern's repetition is made, to reach a `minLength`.
 const MAX_STRETCH: u32 = 64;
+/// How many of a pattern's alternatives are tried.
+const MAX_CHOICES: usize = 16;
 
 impl Definitions {
     /// A small value for `schemas`, which has the property at `path` and all that is required.
@@ -206,16 +210,42 @@ fn matching(pattern: &str, shortest: usize) -> Option<String> {
     let parsed = regex_syntax::parse(pattern).ok()?;
     for stretch in 0..MAX_STRETCH {
         let mut text = String::new();
-        if write_match(&parsed, stretch, &mut text).is_some() && text.chars().count() >= shortest {
+        let shape = Shape { stretch, choice: 0 };
+        if write_match(&parsed, shape, &mut text).is_some() && text.chars().count() >= shortest {
             return Some(text);
         }
     }
     None
 }
 
-/// Adds a match for `part`, with each repetition `stretch` longer than it must be. None if it
-/// fails.
-fn write_match(part: &Hir, stretch: u32, out: &mut String) -> Option<()> {
+/// A few different strings that should match `pattern`.
+pub fn example_matches(pattern: &str) -> BTreeSet<String> {
+    let mut texts = BTreeSet::new();
+    let Ok(parsed) = regex_syntax::parse(pattern) else {
+        return texts;
+    };
+    for choice in 0..MAX_CHOICES {
+        for stretch in [0, 1, MAX_STRETCH] {
+            let mut text = String::new();
+            if write_match(&parsed, Shape { stretch, choice }, &mut text).is_some() {
+                texts.insert(text);
+            }
+        }
+    }
+    texts
+}
+
+/// Which of a pattern's matches to write.
+#[derive(Clone, Copy)]
+struct Shape {
+    /// How much longer than it must be each repetition is.
+    stretch: u32,
+    /// Which alternative is taken, where there are several.
+    choice: usize,
+}
+
+/// Adds a match for `part`. None if it fails.
+fn write_match(part: &Hir, shape: Shape, out: &mut String) -> Option<()> {
     match part.kind() {
         HirKind::Empty | HirKind::Look(_) => {}
         HirKind::Literal(literal) => out.push_str(std::str::from_utf8(&literal.0).ok()?),
@@ -223,17 +253,20 @@ fn write_match(part: &Hir, stretch: u32, out: &mut String) -> Option<()> {
         HirKind::Class(Class::Bytes(_)) => return None,
         HirKind::Repetition(repeat) => {
             let most = repeat.max.unwrap_or(u32::MAX).min(MAX_LENGTH as u32);
-            for _ in 0..repeat.min.saturating_add(stretch).min(most) {
-                write_match(&repeat.sub, stretch, out)?;
+            for _ in 0..repeat.min.saturating_add(shape.stretch).min(most) {
+                write_match(&repeat.sub, shape, out)?;
             }
         }
-        HirKind::Capture(group) => write_match(&group.sub, stretch, out)?,
+        HirKind::Capture(group) => write_match(&group.sub, shape, out)?,
         HirKind::Concat(parts) => {
             for part in parts {
-                write_match(part, stretch, out)?;
+                write_match(part, shape, out)?;
             }
         }
-        HirKind::Alternation(parts) => write_match(parts.first()?, stretch, out)?,
+        HirKind::Alternation(parts) => {
+            let chosen = shape.choice.checked_rem(parts.len())?;
+            write_match(&parts[chosen], shape, out)?;
+        }
     }
     if out.len() > MAX_LENGTH {
         return None;

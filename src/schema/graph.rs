@@ -153,6 +153,16 @@ impl Definitions {
         parts
     }
 
+    /// The schemas that the property at `path` must satisfy, whichever branch its holders take.
+    pub fn demanded_at<'a>(&'a self, root: &'a Value, path: &[String]) -> Vec<&'a Value> {
+        let mut schemas = vec![root];
+        for name in path {
+            let parts = self.conjuncts(&schemas).into_iter();
+            schemas = parts.filter_map(|one| property(one, name)).collect();
+        }
+        schemas
+    }
+
     /// The schemas that any branch declares for the property at `path`.
     pub fn declared_at<'a>(&'a self, root: &'a Value, path: &[String]) -> Vec<&'a Value> {
         let mut schemas = vec![root];

@@ -21,6 +21,7 @@ mod validate;
 pub use domain::{Bound, Domain, End};
 pub use edit::{admit_null, all_of, into_keywords, push, remove_property};
 pub use emit::{Audience, emitted_target};
+pub use example::example_matches;
 pub use graph::{
     Definition, Definitions, FORBIDDEN, Keywords, declares, forbidden, nullable_branch, properties,
     property, reference,
@@ -30,6 +31,6 @@ pub use keyword::{
     Form, KEYWORDS, Role, annotates, children, children_mut, constrains, get, keyword, list, names,
     role, visit_mut,
 };
-pub use patterns::PatternCache;
+pub use patterns::{CompiledPattern, PatternCache};
 pub use types::Types;
 pub use validate::Validator;

@@ -23,26 +23,28 @@ pub(super) fn compile(schema: &Value) -> Result<jsonschema::Validator, String> {
 }
 
 /// A pattern that compiles.
-struct Pattern {
+pub struct CompiledPattern {
     /// As it was written, or respelt if only that compiles.
-    spelling: String,
+    pub spelling: String,
     validator: jsonschema::Validator,
 }
 
-impl Pattern {
-    fn new(written: &str) -> Option<Pattern> {
-        Pattern::spelt(written.to_owned()).or_else(|| Pattern::spelt(respell(written)))
+impl CompiledPattern {
+    pub fn new(written: &str) -> Option<CompiledPattern> {
+        CompiledPattern::spelt(written.to_owned())
+            .or_else(|| CompiledPattern::spelt(respell(written)))
     }
 
-    fn spelt(spelling: String) -> Option<Pattern> {
+    fn spelt(spelling: String) -> Option<CompiledPattern> {
         let validator = compile(&json!({"pattern": spelling})).ok()?;
-        Some(Pattern {
+        Some(CompiledPattern {
             spelling,
             validator,
         })
     }
 
-    fn matches(&self, text: &str) -> Option<bool> {
+    /// None if the search backtracks too long.
+    pub fn matches(&self, text: &str) -> Option<bool> {
         let text = Value::from(text);
         let Err(error) = self.validator.validate(&text) else {
             return Some(true);
@@ -69,7 +71,7 @@ fn respell(pattern: &str) -> String {
 
 /// Each pattern compiled once, or known not to compile.
 #[derive(Default)]
-pub struct PatternCache(Mutex<HashMap<String, Option<Pattern>>>);
+pub struct PatternCache(Mutex<HashMap<String, Option<CompiledPattern>>>);
 
 impl PatternCache {
     /// Whether `text` matches; none if the pattern does not compile or backtracks too long.
@@ -82,10 +84,10 @@ impl PatternCache {
         self.with(pattern, |compiled| compiled.spelling.clone())
     }
 
-    fn with<T>(&self, pattern: &str, read: impl FnOnce(&Pattern) -> T) -> Option<T> {
+    fn with<T>(&self, pattern: &str, read: impl FnOnce(&CompiledPattern) -> T) -> Option<T> {
         let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let entry = known.entry(pattern.to_owned());
-        let compiled = entry.or_insert_with(|| Pattern::new(pattern));
+        let compiled = entry.or_insert_with(|| CompiledPattern::new(pattern));
         compiled.as_ref().map(read)
     }
 }

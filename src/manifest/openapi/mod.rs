@@ -2,11 +2,14 @@
 
 // Each group imports only from the groups above it.
 mod header;
+mod path;
 mod schemas;
 mod yaml;
 
 mod parts;
 mod security;
+
+mod input;
 
 mod operation;
 
@@ -20,7 +23,6 @@ use super::rendered::{Losses, Rendered};
 use crate::catalog::Spec;
 use crate::diagnostic::Result;
 use crate::exposure::Offer;
-use crate::openapi::Place;
 use crate::project::Project;
 use crate::source::Node;
 use crate::{schema, value};
@@ -132,9 +134,8 @@ fn copy_noting_losses<'a>(
     schemas: &mut Schemas<'a>,
     losses: &mut Losses,
 ) -> Option<Value> {
-    let name = offer.tool.name();
-    let mut bound = offer.bound().iter();
-    if bound.any(|bound| bound.argument.place == Place::Path) {
+    let name = offer.name();
+    if path::with_pins(offer).is_none() {
         let loss =
             "left out, because a bound path parameter cannot be taken out of an OpenAPI path";
         losses.add(loss, name);
@@ -155,12 +156,13 @@ fn copy_noting_losses<'a>(
                     so the host must fill them in";
         losses.add(loss, name);
     }
+    losses.add_unenforced_rules(offer);
     Some(copy)
 }
 
 fn add_operation(paths: &mut Value, offer: &Offer<'_>, copy: Value) -> Result<()> {
     let operation = offer.tool.operation;
-    let mut place = vec![operation.path.clone()];
+    let mut place = Vec::from_iter(path::with_pins(offer));
     for key in native::method_keys(&operation.method) {
         place.push(key.to_owned());
     }

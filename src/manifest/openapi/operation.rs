@@ -1,17 +1,19 @@
-//! One operation as a route sees it: without the inputs that are withheld or bound.
+//! One operation as a route sees it: narrowed, and without the inputs that the model may not give.
 
 use std::collections::BTreeSet;
 
 use serde_json::{Map, Value, json};
 
 use super::header::{INHERITED, Inheritance};
+use super::input::{Input, copy_input, is_body_omitted};
 use super::parts::{self, Part};
 use super::schemas::{Omitted, Schemas, verbatim};
 use crate::acc::KEY;
 use crate::contract::Argument;
-use crate::exposure::Offer;
-use crate::manifest::native;
+use crate::exposure::{Offer, clauses_for};
+use crate::manifest::governance;
 use crate::openapi::Place;
+use crate::policy::Clause;
 use crate::source::{Layers, Member, Node};
 
 /// The operation, with what it inherits from its path item. None if that cannot be read.
@@ -27,11 +29,16 @@ pub(super) fn copy<'a>(
     let fields = operation.spec.tree.value_at(operation.at).layers().ok()?;
 
     let mut copy = Map::new();
-    copy.insert("operationId".to_owned(), operation.name.as_str().into());
+    copy.insert("operationId".to_owned(), offer.name().into());
     for member in fields.members() {
         if let Some(value) = copy_field(offer, member, schemas) {
             copy.insert(member.name.to_owned(), value);
         }
+    }
+    if has_own_description(offer) {
+        copy.shift_remove("summary");
+        let description = offer.contract.text.description.as_str();
+        copy.insert("description".to_owned(), description.into());
     }
 
     for key in INHERITED {
@@ -55,10 +62,15 @@ pub(super) fn copy<'a>(
         copy.insert("responses".to_owned(), responses);
     }
     if !offer.bound().is_empty() {
-        let bound = json!(native::bound(offer));
+        let bound = json!(governance::bound(offer));
         copy.entry("x-reach-bound").or_insert(bound);
     }
     Some(Value::Object(copy))
+}
+
+fn has_own_description(offer: &Offer<'_>) -> bool {
+    let mut clauses = clauses_for(offer.tool, offer.route).into_iter();
+    clauses.any(|applied| matches!(applied.clause.value, Clause::Description(_)))
 }
 
 /// One of an operation's own fields; none if it is left out, or written in another step.
@@ -71,8 +83,9 @@ fn copy_field<'a>(
     match field.name {
         "operationId" | "parameters" | "callbacks" => None,
         KEY => Some(offer.tool.declaration.written.clone()),
+        "requestBody" if is_body_omitted(offer) => None,
         "requestBody" => {
-            let mut body = parts::copy(&stack, Part::Parameter, &bound_in_body(offer), schemas);
+            let mut body = copy_input(offer, field.value, Input::Body, schemas);
             keep_sent_media_type(&mut body, offer);
             Some(body)
         }
@@ -145,47 +158,23 @@ fn copy_parameters<'a>(
     let mut seen: BTreeSet<(&str, &str)> = BTreeSet::new();
     let mut copies = Vec::new();
     for parameter in written {
-        let omitted = if parameter.place == "body" && !has_body {
+        let input = if parameter.place == "body" && !has_body && !is_body_omitted(offer) {
             has_body = true;
-            bound_in_body(offer)
+            Input::Body
         } else if parameter.place != "body"
             && let Some(argument) = offer.arguments().find(|one| parameter.is_for(one))
             && seen.insert((parameter.place, &argument.name))
         {
-            bound_in_parameter(offer, argument.place, parameter.name)
+            Input::Parameter(argument)
         } else {
             continue;
         };
 
-        let mut copy = parts::copy(&[parameter.node], Part::Parameter, &omitted, schemas);
+        let mut copy = copy_input(offer, parameter.node, input, schemas);
         if parameter.place == "path" {
             copy["required"] = true.into();
         }
         copies.push(copy);
     }
     copies
-}
-
-/// The properties of the body that the route binds.
-fn bound_in_body(offer: &Offer<'_>) -> Omitted {
-    let mut omitted = Omitted::default();
-    for bound in offer.bound() {
-        if bound.argument.place == Place::Body {
-            // A bound path starts with the argument's name, which the body knows as `input`.
-            let path = bound.argument.input.iter().chain(&bound.path[1..]);
-            omitted.add(path.cloned().collect());
-        }
-    }
-    omitted
-}
-
-/// The properties inside one parameter that the route binds.
-fn bound_in_parameter(offer: &Offer<'_>, place: Place, name: &str) -> Omitted {
-    let mut omitted = Omitted::default();
-    for bound in offer.bound() {
-        if bound.argument.place == place && bound.argument.input.as_deref() == Some(name) {
-            omitted.add(bound.path[1..].to_vec());
-        }
-    }
-    omitted
 }

@@ -1,0 +1,99 @@
+//! The findings for a rule that cannot be applied.
+
+use super::clauses::name_on;
+use super::reason::Obstacle;
+use crate::catalog::{Tool, input_names};
+use crate::diagnostic::{Diagnostic, Rule};
+use crate::policy::{Clause, Route, Setting};
+use crate::text;
+
+/// Why a clause cannot be applied to a tool.
+pub(super) enum Misfit<'a> {
+    NoInput(&'a str),
+    NotTopLevel(&'a str),
+    Obstructed(Obstacle),
+    NeverFits,
+    NoNumber,
+    /// Another rule gives the tool another name or description.
+    Conflict,
+    /// This many tools are picked, where there must be one.
+    PicksSeveral(usize),
+    /// The name in the spec of the other tool that has this name on the route.
+    Clash(&'a str),
+}
+
+pub(super) fn on_tool(
+    route: &Route,
+    tool: Tool<'_>,
+    clause: &Setting<Clause>,
+    misfit: &Misfit<'_>,
+) -> Diagnostic {
+    let key = clause.value.key();
+    let input = clause.value.input().unwrap_or_default();
+    let problem = match misfit {
+        Misfit::NoInput(name) => format!("it has no input `{name}` for `{key}`"),
+        Misfit::NotTopLevel(name) => format!("`{name}` is inside another of its inputs"),
+        Misfit::Obstructed(obstacle) if input.is_empty() => {
+            format!("`{key}` cannot be applied, as {obstacle}")
+        }
+        Misfit::Obstructed(obstacle) => {
+            format!("`{key}` cannot be applied to `{input}`, as {obstacle}")
+        }
+        Misfit::NeverFits => format!("no valid call fits `{}`", clause.value),
+        Misfit::NoNumber => format!("`{input}` is never a number, so it has no total"),
+        Misfit::Conflict => format!("two rules give it a different `{key}`"),
+        Misfit::PicksSeveral(count) => {
+            format!("`{key}` is for one tool, and its `match` picks {count}")
+        }
+        Misfit::Clash(other) => format!("`{}` and `{other}` get the same name", tool.name()),
+    };
+    let message = format!(
+        "route `{}` cannot show `{}`: {problem}",
+        route.name,
+        name_on(route, tool)
+    );
+    let help = help(tool, misfit);
+    Diagnostic::new(Rule::RuleUnfit, clause.location.clone(), message, help)
+}
+
+fn help(tool: Tool<'_>, misfit: &Misfit<'_>) -> String {
+    let fixed = match misfit {
+        Misfit::NoInput(name) => {
+            let known = input_names(tool.arguments());
+            let otherwise = "correct the name, or leave this tool out of the rule's `match`";
+            return text::suggest(name, known.iter().map(String::as_str), otherwise);
+        }
+        Misfit::NotTopLevel(_) => "`arguments` lists top-level inputs; name the one that holds it",
+        Misfit::Obstructed(Obstacle::RefusesPin) => {
+            "pin a value that the spec allows; a number that is text needs quotes"
+        }
+        Misfit::Obstructed(Obstacle::BoundTwice) => "keep one `pin` or `bind` for this input",
+        Misfit::Obstructed(_) | Misfit::NoNumber => {
+            "leave this tool out of the rule with `match`, or out of the route with `except`"
+        }
+        Misfit::NeverFits => "compare the constraint with the input's type, bounds and `enum`",
+        Misfit::Conflict => "keep one of them",
+        Misfit::PicksSeveral(_) => {
+            "give each tool a rule of its own, with `match: {tools: [NAME]}`"
+        }
+        Misfit::Clash(_) => "choose a name that no other tool of the route has",
+    };
+    fixed.to_owned()
+}
+
+/// For a rule without `match` that names an input which none of the route's `tools` has.
+pub(super) fn on_route(route: &Route, tools: &[Tool<'_>], clause: &Setting<Clause>) -> Diagnostic {
+    let input = clause.value.input().unwrap_or_default();
+    let message = format!(
+        "route `{}` cannot show any tool: none has an input `{input}` for `{}`",
+        route.name,
+        clause.value.key()
+    );
+    let mut known: Vec<String> = Vec::new();
+    for tool in tools {
+        known.extend(input_names(tool.arguments()));
+    }
+    let otherwise = "correct the name; delete it only if no tool will take this input";
+    let help = text::suggest(input, known.iter().map(String::as_str), otherwise);
+    Diagnostic::new(Rule::RuleUnfit, clause.location.clone(), message, help)
+}

@@ -1,0 +1,112 @@
+//! Reads selectors and labels. One that is empty could be taken for "all" or "none", and is refused.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::fields::{Record, filled_list, flag, list, located, mistyped, risk, string};
+use super::selector::{Criteria, Label, Selector};
+use super::{Matching, Pattern};
+use crate::diagnostic::{Failure, Result};
+use crate::openapi::METHODS;
+use crate::source::Member;
+use crate::text;
+
+const KEYS: [&str; 7] = [
+    "scopes", "tools", "methods", "risk", "labels", "writes", "not",
+];
+
+/// A project's labels, by name.
+pub type Labels = BTreeMap<String, Arc<Label>>;
+
+/// What the project's selectors may use.
+#[derive(Clone, Copy)]
+pub(super) struct Vocabulary<'a> {
+    pub matching: Matching,
+    /// None inside a label, whose selector may use no other.
+    pub labels: Option<&'a Labels>,
+}
+
+pub(super) fn label(member: Member<'_>, matching: Matching) -> Result<Label> {
+    let vocabulary = Vocabulary {
+        matching,
+        labels: None,
+    };
+    Ok(Label {
+        name: member.name.to_owned(),
+        selector: selector(member, vocabulary)?,
+    })
+}
+
+pub(super) fn selector(member: Member<'_>, vocabulary: Vocabulary<'_>) -> Result<Selector> {
+    let alternatives = if member.value.items().len() > 0 {
+        list(member, |item| criteria(item, vocabulary))?
+    } else {
+        vec![criteria(member, vocabulary)?]
+    };
+    Ok(Selector {
+        alternatives,
+        location: member.location(),
+    })
+}
+
+fn criteria(member: Member<'_>, vocabulary: Vocabulary<'_>) -> Result<Criteria> {
+    let help = "say what it picks, as in `{tools: [getOrder]}` or `{scopes: [order.*]}`";
+    if member.value.is_object() && member.value.members().len() == 0
+        || member.value.is_array() && member.value.items().len() == 0
+    {
+        let message = format!("`{}` has an empty selector", member.name);
+        return Err(Failure::at(member.location(), message, help));
+    }
+    if !member.value.is_object() {
+        return Err(mistyped(member, "a selector or a list of them", help));
+    }
+
+    let fields = Record::open(member, &KEYS)?;
+    let scope = |item| Pattern::parse(&string(item)?, vocabulary.matching, Some(item.location()));
+    let tool = |item| located(item, string);
+    let label = |item| label_named(item, vocabulary);
+    Ok(Criteria {
+        scopes: fields.optional("scopes", |all| filled_list(all, scope))?,
+        tools: fields.optional("tools", |all| filled_list(all, tool))?,
+        methods: fields.optional("methods", |all| filled_list(all, method))?,
+        risks: fields.optional("risk", |all| filled_list(all, risk))?,
+        labels: fields.optional("labels", |all| filled_list(all, label))?,
+        writes: fields.optional("writes", flag)?,
+        not: fields.optional("not", |other| selector(other, vocabulary).map(Box::new))?,
+    })
+}
+
+fn method(member: Member<'_>) -> Result<&'static str> {
+    let written = string(member)?;
+    for known in METHODS {
+        if known.eq_ignore_ascii_case(&written) {
+            return Ok(known);
+        }
+    }
+    let otherwise = format!("the methods are {}, in any case", text::list(METHODS));
+    Err(Failure::at(
+        member.location(),
+        format!("there is no HTTP method `{written}`"),
+        text::suggest(&written, METHODS, otherwise),
+    ))
+}
+
+fn label_named(member: Member<'_>, vocabulary: Vocabulary<'_>) -> Result<Arc<Label>> {
+    let name = string(member)?;
+    let Some(labels) = vocabulary.labels else {
+        return Err(Failure::at(
+            member.location(),
+            "a label's own selector cannot use `labels`",
+            format!("repeat the selector of `{name}` here, or share it with a YAML anchor"),
+        ));
+    };
+    labels.get(&name).cloned().ok_or_else(|| {
+        let known = labels.keys().map(String::as_str);
+        let help = text::suggest(&name, known, "define it under the top-level key `labels`");
+        Failure::at(
+            member.location(),
+            format!("there is no label `{name}`"),
+            help,
+        )
+    })
+}

@@ -1,0 +1,55 @@
+//! Reads `specs`.
+
+use std::path::Path;
+
+use super::fields::{Record, list, located, mistyped, patterns, string};
+use super::{Matching, SpecEntry, gateway};
+use crate::diagnostic::Result;
+use crate::source::Member;
+use crate::text;
+
+const KEYS: [&str; 6] = [
+    "path", "overlays", "prefix", "scopes", "upstream", "headers",
+];
+
+pub(super) fn entries(member: Member<'_>, matching: Matching) -> Result<Vec<SpecEntry>> {
+    list(member, |item| entry(item, matching))
+}
+
+fn entry(member: Member<'_>, matching: Matching) -> Result<SpecEntry> {
+    let location = Some(member.location());
+    let folder = member.key.file().path.parent().map(Path::to_owned);
+    if !member.value.is_object() {
+        return Ok(SpecEntry {
+            path: string(member)?,
+            folder,
+            location,
+            ..SpecEntry::default()
+        });
+    }
+
+    let fields = Record::open(member, &KEYS)?;
+    if member.value.get("headers").is_some() {
+        // Headers go only to the upstream that they were given for.
+        fields.required("upstream", gateway::upstream)?;
+    }
+    Ok(SpecEntry {
+        path: fields.required("path", string)?,
+        overlays: fields.or_default("overlays", |all| list(all, |one| located(one, string)))?,
+        folder,
+        prefix: fields.or_default("prefix", prefix)?,
+        scopes: fields.optional("scopes", |scopes| patterns(scopes, matching))?,
+        upstream: fields.optional("upstream", gateway::upstream)?,
+        headers: fields.optional("headers", gateway::headers)?,
+        location,
+    })
+}
+
+fn prefix(member: Member<'_>) -> Result<String> {
+    let prefix = string(member)?;
+    if prefix.len() > 32 || !text::is_tool_name(&prefix) {
+        let help = "use up to 32 letters, digits, `_` or `-`, starting with a letter";
+        return Err(mistyped(member, "the start of a tool name", help));
+    }
+    Ok(prefix)
+}
