@@ -218,3 +218,25 @@ pub fn is_tool_name(name: &str) -> bool {
             .bytes()
             .all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'))
 }
+
+/// Whether `pattern` matches all of `name`. Only `*` is special: it stands for any text, or none.
+pub fn matches_wildcard(pattern: &str, name: &str) -> bool {
+    // Compiling a glob is slow, and most names already differ before the first `*`.
+    let Some((start, _)) = pattern.split_once('*') else {
+        return pattern == name;
+    };
+    if !name.starts_with(start) {
+        return false;
+    }
+
+    let literals: Vec<String> = pattern.split('*').map(globset::escape).collect();
+    let mut glob = literals.join("*");
+    // To globset, `**` means folders.
+    while glob.contains("**") {
+        glob = glob.replace("**", "*");
+    }
+    let glob = globset::GlobBuilder::new(&glob)
+        .backslash_escape(false)
+        .build();
+    glob.is_ok_and(|glob| glob.compile_matcher().is_match(name))
+}

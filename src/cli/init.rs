@@ -6,16 +6,22 @@ use clap::Args;
 use super::global::Global;
 use super::output::{Exit, print, write_files};
 
-/// Write a project file, and an overlay of disabled blocks for undeclared operations
+/// Write a project file, and an overlay of proposed blocks for undeclared operations
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
   reach init openapi.yaml
+  reach init openapi.yaml --pick 'list*' --pick createRefund
+  reach init 'api/*.yaml'
   reach init            # again later, to add only new operations
   reach init --prune    # and to remove the blocks of those that are gone")]
 pub struct Init {
-    /// The spec, which is never edited [default: the project's specs]
-    spec: Option<String>,
+    /// Files or globs, which are never edited [default: the project's specs]
+    #[arg(value_name = "SPEC")]
+    specs: Vec<String>,
+    /// Propose only the tools with this name, enabled; `*` is a wildcard (repeatable)
+    #[arg(long, value_name = "PATTERN")]
+    pick: Vec<String>,
     /// Also remove the overlay actions that lint reports as `overlay-stale`
     #[arg(long)]
     prune: bool,
@@ -23,7 +29,8 @@ pub struct Init {
 
 pub fn run(global: &Global, args: &Init) -> Result<Exit> {
     let plan = reach::plan_init(&InitOptions {
-        spec: args.spec.as_deref(),
+        specs: &args.specs,
+        picks: &args.pick,
         config: global.config.as_deref(),
         root: global.root.as_deref(),
         prunes: args.prune,

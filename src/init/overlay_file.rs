@@ -21,7 +21,7 @@ overlay: 1.0.0
 info:
   title: ACC declarations
   version: \"1\"
-actions:
+actions: []
 ";
 
 /// An overlay, with the edits made so far.
@@ -32,12 +32,16 @@ pub(super) struct OverlayFile {
 impl OverlayFile {
     /// The overlay at `path`, or a new one with no actions.
     pub fn open(path: &Path) -> Result<OverlayFile> {
-        let source = if path.exists() {
-            read_text(&Disk, path)?
-        } else {
-            SourceFile::new(String::new(), path.to_owned(), NEW_OVERLAY.to_owned())
-        };
+        if !path.exists() {
+            return Ok(OverlayFile::empty(path));
+        }
+        let source = read_text(&Disk, path)?;
         Ok(OverlayFile { source })
+    }
+
+    pub fn empty(path: &Path) -> OverlayFile {
+        let source = SourceFile::new(String::new(), path.to_owned(), NEW_OVERLAY.to_owned());
+        OverlayFile { source }
     }
 
     pub fn text(&self) -> &str {
@@ -46,6 +50,9 @@ impl OverlayFile {
 
     /// Adds actions, each written as an item of a YAML list, at the end of the file.
     pub fn append(&mut self, actions: &[String]) -> Result<()> {
+        if actions.is_empty() {
+            return Ok(());
+        }
         let old = parse(&self.source)?;
         let list = self.actions_of(&old)?;
         let mut text = self.text().to_owned();

@@ -1,17 +1,16 @@
-//! The disabled block that `init` proposes for an operation that has none.
+//! The block that `init` proposes for an operation that has none.
 
+use super::effect::{self, Effect};
 use super::overlay_file::quoted;
+use super::resource;
 use crate::acc::{KEY, Risk};
 use crate::catalog::{Catalog, Operation};
-use crate::openapi::{METHODS, Template};
+use crate::openapi::METHODS;
 use crate::overlay::query;
 use crate::source::Node;
-use crate::value;
 
-const MAX_RESOURCE_LENGTH: usize = 60;
-
-/// An overlay action, as YAML, for each operation of the spec that has no block.
-pub(super) fn for_undeclared(catalog: &Catalog, spec_name: &str) -> Vec<String> {
+/// The operations of a spec that have no block, in the order in which their actions must come.
+pub(super) fn undeclared<'a>(catalog: &'a Catalog, spec_name: &str) -> Vec<&'a Operation> {
     let mut undeclared: Vec<&Operation> = Vec::new();
     for operation in &catalog.operations {
         if operation.block.is_none() && operation.spec.name == spec_name {
@@ -23,21 +22,28 @@ pub(super) fn for_undeclared(catalog: &Catalog, spec_name: &str) -> Vec<String> 
 
     // An action on a path also applies to the paths that refer to it. Theirs must come later, or
     // enabling the one would enable them all.
-    undeclared.sort_by_cached_key(|operation| references_to_other_paths(operation));
-    undeclared.into_iter().map(action).collect()
+    undeclared.sort_by_cached_key(|operation| referred_paths(operation).len());
+    undeclared
 }
 
-/// How many `$ref`s lead from the operation to other paths: 1 for `$ref: '#/paths/~1a'`.
-fn references_to_other_paths(operation: &Operation) -> usize {
+/// The other paths that an operation's `$ref`s lead through: `/a` for `$ref: '#/paths/~1a'`.
+pub(super) fn referred_paths(operation: &Operation) -> Vec<String> {
     let Some(Ok(item)) = written_path_item(operation).map(Node::layers) else {
-        return 0;
+        return Vec::new();
     };
     let mut targets: Vec<Node<'_>> = item.nodes().skip(1).collect();
     if let Some(Ok(fields)) = item.get(&operation.method.to_lowercase()).map(Node::layers) {
         targets.extend(fields.nodes().skip(1));
     }
-    targets.retain(|target| target.pointer().starts_with("/paths/"));
-    targets.len()
+
+    let mut paths = Vec::new();
+    for target in targets {
+        if let Some(rest) = target.pointer().strip_prefix("/paths/") {
+            let escaped = rest.split('/').next().unwrap_or_default();
+            paths.push(escaped.replace("~1", "/").replace("~0", "~"));
+        }
+    }
+    paths
 }
 
 /// The path item as its file has it. In the edited document, its `$ref` may be written out.
@@ -47,28 +53,76 @@ fn written_path_item(operation: &Operation) -> Option<Node<'_>> {
     written_paths.get(&operation.path)
 }
 
-fn action(operation: &Operation) -> String {
-    let (verb, risk) = match operation.method.as_str() {
-        "GET" | "HEAD" | "OPTIONS" | "QUERY" => ("read", Risk::Low),
-        "POST" => ("create", Risk::Medium),
-        "PUT" | "PATCH" => ("update", Risk::Medium),
-        "DELETE" => ("delete", Risk::High),
-        _ => ("write", Risk::High),
-    };
-    let mut lines = vec![
-        format!("# {}", operation.name),
-        format!("- target: {}", quoted(&target(operation))),
-        "  update:".to_owned(),
-        format!("    {KEY}:"),
-        "      version: 1".to_owned(),
-        "      enabled: false".to_owned(),
-        format!("      scope: {}.{verb}", resource(operation)),
-        format!("      risk: {{level: {}}}", risk.name()),
-    ];
-    if risk == Risk::High {
-        lines.push("      approval: {required: true}".to_owned());
+/// What is proposed for each operation with one effect.
+struct Safeguards {
+    /// The second half of the scope. No two effects have the same.
+    scope_ending: &'static str,
+    /// High risk always comes with approval.
+    risk: Risk,
+    /// Follows the deciding word in the comment for the reviewer.
+    explanation: &'static str,
+}
+
+impl Safeguards {
+    fn of(effect: Effect) -> Safeguards {
+        let (scope_ending, risk, explanation) = match effect {
+            Effect::Read => ("read", Risk::Low, "reads"),
+            Effect::Query => ("query", Risk::Medium, "only reads, but it is a POST"),
+            Effect::Create => ("create", Risk::Medium, "writes"),
+            Effect::Update => ("update", Risk::Medium, "writes"),
+            Effect::Delete => ("delete", Risk::High, "deletes"),
+            Effect::Revoke => ("revoke", Risk::High, "revokes access"),
+            Effect::Pay => ("pay", Risk::High, "moves money"),
+            Effect::Grant => ("grant", Risk::High, "grants access"),
+            Effect::Unknown => ("write", Risk::High, "writes"),
+        };
+        Safeguards {
+            scope_ending,
+            risk,
+            explanation,
+        }
     }
-    lines.join("\n")
+}
+
+/// A block for one operation.
+pub(super) struct Proposal<'a> {
+    pub operation: &'a Operation,
+    pub is_enabled: bool,
+}
+
+impl Proposal<'_> {
+    /// The overlay action that adds the block, as an item of a YAML list.
+    pub fn action(&self) -> String {
+        let operation = self.operation;
+        let reading = effect::read(operation);
+        let safeguards = Safeguards::of(reading.effect);
+        let scope = format!("{}.{}", resource::of(operation), safeguards.scope_ending);
+
+        let mut risk = format!("{{level: {}}}", safeguards.risk.name());
+        if let Some(word) = reading.word {
+            risk += &format!("  # \"{word}\" suggests that it {}", safeguards.explanation);
+        }
+
+        let mut lines = vec![
+            format!("# {}", operation.name),
+            format!("- target: {}", quoted(&target(operation))),
+            "  update:".to_owned(),
+            format!("    {KEY}:"),
+            "      version: 1".to_owned(),
+            format!("      enabled: {}", self.is_enabled),
+            format!("      scope: {scope}"),
+            format!("      risk: {risk}"),
+        ];
+        if safeguards.risk == Risk::High {
+            lines.push("      approval: {required: true}".to_owned());
+        }
+        // Without this, a reviewer who lowered the risk of a GET would also make it readonly.
+        let has_safe_method = effect::of_method(&operation.method) == Effect::Read;
+        if has_safe_method && reading.effect != Effect::Read {
+            lines.push("      execution: {readonly: false}".to_owned());
+        }
+        lines.join("\n")
+    }
 }
 
 /// The JSONPath that picks this operation alone.
@@ -81,66 +135,4 @@ fn target(operation: &Operation) -> String {
     }
     let method = query::bracketed(&operation.method);
     format!("{item}.additionalOperations{method}")
-}
-
-/// The first word of the scope: the operation's first tag, or else a fixed segment of its path.
-fn resource(operation: &Operation) -> String {
-    let mut names: Vec<&str> = Vec::new();
-    names.extend(first_tag(operation));
-    for segment in Template(&operation.path).segments() {
-        if segment.placeholders().next().is_none() {
-            names.push(segment.0);
-        }
-    }
-
-    for name in &names {
-        let word = snake_case(name);
-        if word.contains(|c: char| c.is_ascii_alphabetic()) && !is_noise(&word) {
-            return word;
-        }
-    }
-    match names.iter().find(|name| !name.is_ascii()) {
-        Some(name) => stand_in(name),
-        None => "api".to_owned(),
-    }
-}
-
-fn first_tag(operation: &Operation) -> Option<&str> {
-    let fields = operation.spec.tree.value_at(operation.at).layers().ok()?;
-    fields.get("tags")?.items().next()?.as_text()
-}
-
-/// `salesOrders` and `Sales Orders` both give `sales_orders`. Other scripts are left out.
-fn snake_case(name: &str) -> String {
-    let mut spaced = String::new();
-    let mut before = ' ';
-    for c in name.chars() {
-        if before.is_ascii_lowercase() && c.is_ascii_uppercase() {
-            spaced.push(' ');
-        }
-        spaced.push(if c.is_ascii_alphanumeric() { c } else { ' ' });
-        before = c;
-    }
-
-    let words: Vec<&str> = spaced.split_whitespace().collect();
-    let mut joined = words.join("_").to_ascii_lowercase();
-    joined.truncate(MAX_RESOURCE_LENGTH);
-    joined
-}
-
-/// Whether a word, such as `api` or `v2`, says nothing of what an operation acts on.
-fn is_noise(word: &str) -> bool {
-    let is_version = matches!(word.as_bytes(), [b'v', b'0'..=b'9', ..]);
-    is_version || word == "api" || word == "rest"
-}
-
-/// A word for a name in another script, so that unrelated operations never share a scope.
-fn stand_in(name: &str) -> String {
-    let mut word = "group_".to_owned();
-    // Lint would take digits for an id, so `0` to `f` become `a` to `p`.
-    for digit in value::sha256(name).chars().take(6) {
-        let number = digit.to_digit(16).unwrap_or_default();
-        word.push(char::from(b'a' + number as u8));
-    }
-    word
 }

@@ -9,12 +9,14 @@ specs:
 # One route for each agent scenario. A route sees only enabled operations whose scope it allows.
 routes:
   assistant:
-    allow: []                      # scopes, such as [order.read, ticket.*]
-    # deny: [ticket.delete]        # wins over allow
-    # subject: required            # required, optional (the default) or none
-    # max_risk: medium             # hide tools above this risk
-    # hold_at_risk: high           # every call at or above this risk needs approval
-    # bind: {tenant_id: tenant}    # fill this input from trusted context, never from the model
+{ALLOW}
+    # deny: [ticket.delete]            # wins over allow
+    # except: {methods: [DELETE]}      # hide these tools, whatever their scope
+    # subject: required                # required, optional (the default) or none
+    # max_risk: medium                 # hide tools above this risk
+    # hold_at_risk: high               # every call at or above this risk needs approval
+    # bind: {tenant_id: tenant}        # fill this input from trusted context, never from the model
+    # rules: [{pin: {owner: acme}}]    # narrow the calls: here, `owner` is always acme
 
 lint:
-  enforce: true                    # a misspelt ACC field or `bind` key also stops tool lists and calls
+  enforce: true                        # a misspelt ACC field or `bind` key also stops tool lists and calls

@@ -1,0 +1,128 @@
+# What `init` proposes. Under each ending of a scope are operations: METHOD PATH [OPERATION_ID].
+# The cases were written for this test, in the styles that real APIs use.
+read:
+  - GET /refunds
+  - GET /refunds listRefunds
+  - GET /refund/{id}
+  - GET /transfers/{id}
+  - GET /transfers/{id} transferById
+  - GET /transfer transferList
+  - GET /transfer/{id} transfer_get
+  - GET /orders/{id}/refund getOrderRefund
+  - GET /orders/{id}/refund-status refundStatus
+  - GET /orders/latest latestOrder
+  - GET /trash/items listDeletedItems
+  - GET /deletedusers
+  - GET /methods/{id} getPaymentMethod
+  - GET /crl getRevocationList
+  - GET /revoked-tokens
+  - GET /delete-requests
+  - GET /delete-markers getDeleteMarkers
+  - GET /purge-status getPurgeStatus
+  - GET /runs/{id} UpdateRuns_Get
+  - GET /grants listGrants
+  - GET /grant-types
+  - GET /purchase-orders purchaseOrders
+  - GET /addresses/{id}/settings
+  - GET /rooms.history rooms_history
+  - GET /search.notes search_notes
+  - GET /billing.refundStatus
+  - GET /v1/{name}:getIamPolicy
+  - GET /#Action=ListAccessKeys GET_ListAccessKeys
+  - GET /packages/{id}/archive
+  - GET /files/yarn.lock
+  - HEAD /payouts
+query:
+  - POST /payments/search
+  - POST /refunds listRefunds
+  - POST /transfer/list transferList
+  - POST /refunds/preview previewRefund
+  - POST /v1/{name}:testIamPermissions
+  - POST /#X-Amz-Target=Vault_20240101.DescribeGrant DescribeGrant
+  - POST /markers getDeleteMarker
+create:
+  - POST /orders createOrder
+  - POST /methods createPaymentMethod
+  - POST /v1/payment_methods PostPaymentMethods
+  - POST /v1/value_list_items PostValueListItems
+  - POST /payments/{id}/notes addNoteToPayment
+  - POST /issues issues/create
+  - POST /issues/{number}/labels issues/add-labels
+  - POST /issues/{number}/assignees issues/add-assignees
+  - POST /issues/{number}/comments issues/create-comment
+  - POST /contacts findOrCreateContact
+  - POST /chat.postMessage chat_postMessage
+  - GET /chat.postMessage
+  - GET /?Action=CreateUser
+  - GET /#Action=ImportImage GET_ImportImage
+  - GET /sendMail
+  - GET /createinvoice.php
+update:
+  - PATCH /issues/{number} issues/update
+  - PATCH /payments/{id} updatePayment
+  - PUT /search
+  - PUT /retention updateDeletePolicy
+  - POST /orders/{id}/cancel cancelOrder
+  - POST /notes/{id}:undelete
+  - GET /users.setActive
+  - GET /users.setStatus users_setStatus
+  - GET /#Action=StartJob GET_StartJob
+  - GET /newsletter/unsubscribe
+delete:
+  - DELETE /notes/{id} getNote
+  - PURGE /cache/{key} purgeKey
+  - POST /chat.delete chat_delete
+  - POST /notes:batchDelete
+  - POST /notes/bulk-remove
+  - POST /lists/{id} listDelete
+  - POST /notes/take getAndDeleteNote
+  - POST /sites/{id}/x Sites_DeleteSlot
+  - POST /notes/destroy.json
+  - POST /erasure-requests
+  - POST /#X-Amz-Target=Vault_20240101.ScheduleKeyDeletion
+  - PUT /devices/{id}/wipe
+  - GET /users/{id}/delete getUser
+  - GET /users/delete/{id}
+  - GET /deleteuser
+  - GET /delete-user getDeleteUser
+  - GET /history deleteHistory
+  - GET /api?method=photos.delete
+  - GET /#Action=TerminateServers GET_TerminateServers
+revoke:
+  - GET /auth.revoke
+  - GET /auth.revoke revokeToken
+  - GET /session/log-out
+  - POST /tokens/{id}:revoke
+  - POST /keys/{id}/off disableApiKey
+  - POST /users/{id}/suspend
+  - POST /#Action=DetachRolePolicy
+pay:
+  - POST /refunds
+  - POST /refunds createRefund
+  - POST /v1/payouts PostPayouts
+  - POST /orders/{id}/credit-back createRefundRequest
+  - POST /invoices/{id}/pay
+  - POST /payments/{id}/captures
+  - POST /payment_intents/{id}/confirm
+  - POST /wallet sendMoney
+  - POST /transfer/create transferCreate
+  - PUT /BankTransfers createBankTransfer
+  - GET /orders/{id}/refund
+  - GET /orders/{id}/x refundOrder
+  - GET /orders/{id}/x refundOrderUsingGET
+  - GET /orders/{id}/x refund_order_orders__id__x_get
+  - GET /transfer-money
+grant:
+  - POST /v1/{name}:setIamPolicy
+  - POST /files/{id}/permissions files.permissions.create
+  - POST /files/{id}/share
+  - POST /users.setAdmin
+  - POST /api-keys
+  - POST /#Action=AddUserToGroup
+  - PUT /repos/{repo}/collaborators/{user}
+  - PUT /{scope}/assignments/{name} RoleAssignments_Create
+  - PUT /{bucket}#acl PutBucketACL
+  - GET /#Action=CreateAccessKey GET_CreateAccessKey
+  - GET /access.grant
+write:
+  - LINK /notes/{id}
