@@ -20,6 +20,7 @@ mod stale;
 
 mod clashes;
 mod pick;
+mod workspace;
 
 mod outcome;
 

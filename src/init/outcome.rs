@@ -134,9 +134,7 @@ impl<'a> Outcome<'a> {
             }
         };
         let scopes = Vec::from_iter(missing.iter().map(String::as_str)).join(", ");
-        notes.push(format!(
-            "The project file was left as it is. Add these scopes to `allow` of {route}: {scopes}"
-        ));
+        notes.push(format!("Add these scopes to `allow` of {route}: {scopes}"));
         notes.extend(self.also_exposed(&missing));
         notes
     }

@@ -9,26 +9,20 @@ use super::outcome::Outcome;
 use super::overlay_file::{OverlayFile, real_path};
 use super::pick::{Address, Picks};
 use super::project_file::{self, Listing, ROUTE};
-use super::proposal::{self, Proposal};
-use super::specs::{self, ChosenSpec};
+use super::proposal::{self, Proposal, actions_for};
+use super::specs::ChosenSpec;
+use super::workspace::Workspace;
 use super::{Options, Plan, clashes, stale};
-use crate::catalog::{Operation, Spec};
-use crate::diagnostic::{Failure, Result, Rule};
-use crate::policy::{Policy, SpecEntry};
-use crate::project::{self, Project};
-use crate::source::{Disk, absolute, relative};
+use crate::catalog::Spec;
+use crate::diagnostic::{Result, Rule};
+use crate::project::Project;
+use crate::source::relative;
 use crate::text;
 
 /// A plan while it is being made.
 pub(super) struct Planner<'a> {
     options: &'a Options<'a>,
-    project_file: PathBuf,
-    /// Whether the project file is still to be written. One that exists is never edited.
-    is_new: bool,
-    folder: PathBuf,
-    specs: Vec<ChosenSpec>,
-    /// The project's other specs, where they matter: they may share an overlay, a name or a scope.
-    other_specs: Vec<SpecEntry>,
+    workspace: Workspace,
     /// The overlays that change, by their real paths.
     overlays: BTreeMap<PathBuf, OverlayFile>,
     notes: Vec<String>,
@@ -36,28 +30,23 @@ pub(super) struct Planner<'a> {
 
 impl<'a> Planner<'a> {
     pub fn new(options: &'a Options<'a>) -> Result<Planner<'a>> {
-        let project_file = match project::locate(options.config)? {
-            Some(file) => file,
-            None => absolute(Path::new(project::FILE_NAMES[0])),
-        };
+        let mut notes = Vec::new();
         Ok(Planner {
             options,
-            is_new: project_file.symlink_metadata().is_err(),
-            folder: project_file.parent().unwrap_or(&project_file).to_owned(),
-            project_file,
-            specs: Vec::new(),
-            other_specs: Vec::new(),
+            workspace: Workspace::open(options, &mut notes)?,
             overlays: BTreeMap::new(),
-            notes: Vec::new(),
+            notes,
         })
     }
 
     pub fn plan(mut self) -> Result<Plan> {
-        self.choose_specs()?;
-        let mut project = self.load(self.entries())?;
-        let picks = Picks::find(self.options.picks, &self.chosen_operations(&project))?;
-        if self.is_new && self.prefix_clashing_specs(&project, &picks) {
-            project = self.load(self.entries())?;
+        let mut project = self.workspace.load()?;
+        let picks = Picks::find(
+            self.options.picks,
+            &self.workspace.chosen_operations(&project),
+        )?;
+        if self.workspace.is_new && self.prefix_clashing_specs(&project, &picks) {
+            project = self.workspace.load()?;
         }
 
         let mut proposals = self.proposals(&project, &picks);
@@ -83,52 +72,6 @@ impl<'a> Planner<'a> {
         }))
     }
 
-    fn read_policy(&self) -> Result<Policy> {
-        if self.is_new {
-            return Ok(Policy {
-                file: Some(self.project_file.clone()),
-                ..Policy::default()
-            });
-        }
-        project::read_policy(&Disk, Some(&self.project_file))
-    }
-
-    fn choose_specs(&mut self) -> Result<()> {
-        let policy = self.read_policy()?;
-        self.specs = specs::choose(&policy, self.options.specs, &mut self.notes)?;
-        if self.options.prunes || !self.options.picks.is_empty() {
-            for file in specs::listed(&policy)? {
-                if !self.is_chosen(&relative(&file.path, &self.folder)) {
-                    self.other_specs.push(specs::entry_of(&file));
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn is_chosen(&self, spec_name: &str) -> bool {
-        self.specs.iter().any(|spec| spec.name == spec_name)
-    }
-
-    fn chosen_operations<'p>(&self, project: &'p Project) -> Vec<&'p Operation> {
-        let operations = project.catalog.operations.iter();
-        operations
-            .filter(|one| self.is_chosen(&one.spec.name))
-            .collect()
-    }
-
-    fn entries(&self) -> Vec<SpecEntry> {
-        self.specs.iter().map(ChosenSpec::entry).collect()
-    }
-
-    /// The project, with `entries` for the chosen specs.
-    fn load(&self, entries: Vec<SpecEntry>) -> Result<Project> {
-        let mut policy = self.read_policy()?;
-        policy.specs = entries;
-        policy.specs.extend(self.other_specs.iter().cloned());
-        Project::load(&Disk, policy, &[], self.options.root)?.whole()
-    }
-
     /// Gives prefixes to the specs whose tools would hide each other, and says whether any did.
     fn prefix_clashing_specs(&mut self, project: &Project, picks: &Picks) -> bool {
         let operations = project.catalog.operations.iter();
@@ -139,12 +82,12 @@ impl<'a> Planner<'a> {
         }
 
         let clashing: BTreeSet<&str> = clashes.values().flatten().copied().collect();
-        clashes::give_prefixes(&mut self.specs, &clashing);
+        clashes::give_prefixes(&mut self.workspace.specs, &clashing);
         let names = text::list(clashes.keys());
         self.notes.push(format!(
             "Several specs have {names}, so the names of their tools start with a `prefix`:"
         ));
-        for spec in &self.specs {
+        for spec in &self.workspace.specs {
             let prefix = &spec.file.entry.prefix;
             if !prefix.is_empty() {
                 self.notes.push(format!("  {prefix} for {}", spec.name));
@@ -153,18 +96,9 @@ impl<'a> Planner<'a> {
         true
     }
 
-    /// The first of the chosen specs with each name. A project may list one under two prefixes.
-    fn distinct_specs(&self) -> Vec<&ChosenSpec> {
-        let mut seen: BTreeSet<&str> = BTreeSet::new();
-        self.specs
-            .iter()
-            .filter(|spec| seen.insert(&spec.name))
-            .collect()
-    }
-
     fn proposals<'p>(&self, project: &'p Project, picks: &Picks) -> Vec<Proposal<'p>> {
         let mut proposals = Vec::new();
-        for spec in self.distinct_specs() {
+        for spec in self.workspace.distinct_specs() {
             for operation in proposal::undeclared(&project.catalog, &spec.name) {
                 if picks.is_empty() || picks.is_linked_to(operation) {
                     proposals.push(Proposal {
@@ -180,7 +114,7 @@ impl<'a> Planner<'a> {
     /// Disables the proposals that would fail lint and give no tool, and gives the project with
     /// all of them in it. Such faults show only once an operation is enabled.
     fn enable_what_works(&mut self, proposals: &mut [Proposal<'_>]) -> Result<Project> {
-        let trial = self.load_with(proposals)?;
+        let trial = self.workspace.load_with(proposals)?;
         let mut faults: BTreeMap<Address, &str> = BTreeMap::new();
         for operation in &trial.catalog.operations {
             if let Some(fault) = operation.faults().next() {
@@ -202,38 +136,14 @@ impl<'a> Planner<'a> {
             }
         }
         if has_changed {
-            return self.load_with(proposals);
+            return self.workspace.load_with(proposals);
         }
         Ok(trial)
     }
 
-    /// The project with `proposals` applied. They go in a temporary folder, not in the project.
-    fn load_with(&self, proposals: &[Proposal<'_>]) -> Result<Project> {
-        let cannot_write = |error: std::io::Error| {
-            Failure::new(
-                format!("cannot write a temporary file to try the picks: {error}"),
-                "set TMPDIR to a folder that you can write to",
-            )
-        };
-        let folder = tempfile::tempdir().map_err(cannot_write)?;
-
-        let mut entries = Vec::new();
-        for (index, spec) in self.specs.iter().enumerate() {
-            let path = folder.path().join(format!("proposals-{index}.yaml"));
-            let mut overlay = OverlayFile::empty(&path);
-            overlay.append(&actions_for(&spec.name, proposals))?;
-            std::fs::write(&path, overlay.text()).map_err(cannot_write)?;
-
-            let mut entry = spec.entry();
-            entry.overlays.push(specs::overlay_setting(&path));
-            entries.push(entry);
-        }
-        self.load(entries)
-    }
-
     fn write_proposals(&mut self, project: &Project, proposals: &[Proposal<'_>]) -> Result<()> {
         let mut overlays: BTreeMap<String, PathBuf> = BTreeMap::new();
-        for spec in &self.specs {
+        for spec in &self.workspace.specs {
             overlays.insert(spec.name.clone(), spec.overlay.clone());
         }
 
@@ -241,7 +151,11 @@ impl<'a> Planner<'a> {
             let actions = actions_for(&name, proposals);
             if !actions.is_empty() {
                 self.edit(&overlay)?.append(&actions)?;
-                let note = proposed_note(&name, &relative(&overlay, &self.folder), proposals);
+                let note = proposed_note(
+                    &name,
+                    &relative(&overlay, &self.workspace.folder),
+                    proposals,
+                );
                 self.notes.push(note);
             } else if proposal::undeclared(&project.catalog, &name).is_empty() {
                 let mut specs = project.catalog.specs.iter();
@@ -249,7 +163,7 @@ impl<'a> Planner<'a> {
                     self.notes
                         .push(format!("Every operation of {name} is declared."));
                 }
-            } else if self.is_new && !overlay.exists() {
+            } else if self.workspace.is_new && !overlay.exists() {
                 // Nothing was picked here. With its overlay listed now, a later pick just works.
                 self.edit(&overlay)?;
             }
@@ -260,7 +174,7 @@ impl<'a> Planner<'a> {
     /// The paths for which nothing could be proposed.
     fn note_passed_over(&mut self, project: &Project) {
         for spec in &project.catalog.specs {
-            if !self.is_chosen(&spec.name) {
+            if !self.workspace.is_chosen(&spec.name) {
                 continue;
             }
             if !spec.unread_paths.is_empty() {
@@ -295,10 +209,10 @@ impl<'a> Planner<'a> {
         // A spec that was not named may share an overlay with one that was.
         let specs = project.catalog.specs.iter().cloned();
         let (chosen, others): (Vec<Arc<Spec>>, Vec<Arc<Spec>>) =
-            specs.partition(|spec| self.is_chosen(&spec.name));
+            specs.partition(|spec| self.workspace.is_chosen(&spec.name));
 
         for found in stale::by_overlay(&chosen, &others) {
-            let name = relative(&found.overlay, &self.folder);
+            let name = relative(&found.overlay, &self.workspace.folder);
             if !found.unused.is_empty() {
                 let actions = text::count(found.unused.len(), "stale action");
                 if self.options.prunes {
@@ -346,7 +260,7 @@ impl<'a> Planner<'a> {
     fn listing(&self, spec: &ChosenSpec) -> Listing {
         let mut overlay = None;
         if spec.overlay.exists() || self.overlays.contains_key(&real_path(&spec.overlay)) {
-            overlay = Some(relative(&spec.overlay, &self.folder));
+            overlay = Some(relative(&spec.overlay, &self.workspace.folder));
         }
         Listing {
             path: spec.name.clone(),
@@ -355,38 +269,43 @@ impl<'a> Planner<'a> {
         }
     }
 
-    /// The specs and overlays that a project file that exists does not have yet.
-    fn missing_listings(&self) -> Vec<Listing> {
+    /// What a project file that exists must gain under `specs`, as one instruction for each spec.
+    fn missing_listings(&self) -> Vec<String> {
         let mut missing = Vec::new();
-        for spec in &self.specs {
+        if self.workspace.is_new {
+            return missing;
+        }
+        for spec in &self.workspace.specs {
             let listing = self.listing(spec);
-            let lacks_overlay = listing.overlay.is_some() && !spec.is_overlay_listed;
-            if !self.is_new && (lacks_overlay || !spec.is_listed()) {
-                missing.push(listing);
+            let entry = listing.in_braces();
+            match &listing.overlay {
+                None if spec.is_listed() => {}
+                None => missing.push(format!("To use the spec, list it under `specs`: {entry}")),
+                Some(_) if spec.is_overlay_listed => {}
+                // A whole entry to paste would lack the settings that this one has.
+                Some(overlay) if spec.file.has_settings() => missing.push(format!(
+                    "To use {overlay}, add it to the `overlays` of {} under `specs`.",
+                    spec.name
+                )),
+                Some(_) => {
+                    missing.push(format!(
+                        "To use the overlay, list it under `specs`: {entry}"
+                    ));
+                }
             }
         }
         missing
     }
 
     fn note_missing_listings(&mut self) {
-        for listing in self.missing_listings() {
-            let file = match listing.overlay {
-                Some(_) => "overlay",
-                None => "spec",
-            };
-            self.notes.push(format!(
-                "The project file was left as it is. To use the {file}, list it under `specs`: {}",
-                listing.in_braces()
-            ));
+        for instruction in self.missing_listings() {
+            let note = format!("The project file was left as it is. {instruction}");
+            self.notes.push(note);
         }
     }
 
-    fn project_file_name(&self) -> String {
-        relative(&self.project_file, &absolute(Path::new(".")))
-    }
-
     fn finish_without_picks(self) -> Plan {
-        let name = self.project_file_name();
+        let name = self.workspace.project_file_name();
         let mut plan = self.into_plan(&BTreeSet::new());
         plan.notes.push(format!(
             "Next: set `enabled: true` on a block, add its scope to a route's `allow` in {name}, \
@@ -406,13 +325,16 @@ impl<'a> Planner<'a> {
 
         let route_notes;
         let mut route = Some(ROUTE);
-        if self.is_new {
+        if self.workspace.is_new {
             route_notes = outcome.new_route();
         } else {
             route_notes = outcome.existing_routes();
             route = outcome.likely_route().map(|route| route.name.as_str());
             if !outcome.missing_scopes().is_empty() || !self.missing_listings().is_empty() {
-                steps.push(format!("edit {} as above", self.project_file_name()));
+                steps.push(format!(
+                    "edit {} as above",
+                    self.workspace.project_file_name()
+                ));
             }
         }
         steps.push(match route {
@@ -433,27 +355,25 @@ impl<'a> Planner<'a> {
         for (path, overlay) in &self.overlays {
             files.insert(path.clone(), overlay.text().to_owned());
         }
-        if self.is_new {
-            let listings: Vec<Listing> = self.specs.iter().map(|spec| self.listing(spec)).collect();
+        if self.workspace.is_new {
+            let listings: Vec<Listing> = self
+                .workspace
+                .specs
+                .iter()
+                .map(|spec| self.listing(spec))
+                .collect();
             files.insert(
-                self.project_file.clone(),
+                self.workspace.project_file.clone(),
                 project_file::text(&listings, scopes),
             );
             self.notes
-                .push(format!("Wrote {}.", self.project_file_name()));
+                .push(format!("Wrote {}.", self.workspace.project_file_name()));
         }
         Plan {
             files,
             notes: self.notes,
         }
     }
-}
-
-fn actions_for(spec_name: &str, proposals: &[Proposal<'_>]) -> Vec<String> {
-    let own = proposals
-        .iter()
-        .filter(|one| one.operation.spec.name == spec_name);
-    own.map(Proposal::action).collect()
 }
 
 fn proposed_note(spec_name: &str, overlay_name: &str, proposals: &[Proposal<'_>]) -> String {

@@ -136,3 +136,11 @@ fn target(operation: &Operation) -> String {
     let method = query::bracketed(&operation.method);
     format!("{item}.additionalOperations{method}")
 }
+
+/// The actions for the overlay of one spec.
+pub(super) fn actions_for(spec_name: &str, proposals: &[Proposal<'_>]) -> Vec<String> {
+    let own = proposals
+        .iter()
+        .filter(|one| one.operation.spec.name == spec_name);
+    own.map(Proposal::action).collect()
+}

@@ -438,7 +438,7 @@ routes: {assistant: {allow: [], max_risk: medium}, wide: [orders.*]}
     let run = folder.run("init --pick shop_listOrders --pick shop_createRefund");
     run.exits(0)
         .says("Proposed 1 block")
-        .says(r#"overlays: ["openapi.acc.yaml"], prefix: "shop_"}"#)
+        .says("add it to the `overlays` of openapi.yaml")
         .says("`allow` of the route `assistant`: orders.read, refunds.pay")
         .says("hides `shop_createRefund`: its risk is above")
         .says("edit reach.yaml as above");
