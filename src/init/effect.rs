@@ -137,7 +137,7 @@ fn of_safe_method(wording: &Wording) -> Option<Reading> {
 
     let mut actions: Vec<Action<'_>> = Vec::new();
     for verb in name_verbs {
-        if writes_in_name(&wording.name, verb) {
+        if writes_in_name(wording, verb) {
             actions.push(action_in_name(wording, verb));
         }
     }
@@ -145,6 +145,9 @@ fn of_safe_method(wording: &Wording) -> Option<Reading> {
         if writes_in_path(wording, verb, name_reads) {
             actions.push(action_in_path(wording, verb));
         }
+    }
+    if !name_reads {
+        actions.extend(action_in_parent(wording));
     }
 
     if let Some(danger) = actions.iter().find_map(Action::danger) {
@@ -154,13 +157,26 @@ fn of_safe_method(wording: &Wording) -> Option<Reading> {
 }
 
 /// Whether a verb in the name of a GET shows that it writes.
-fn writes_in_name(name: &Phrase, verb: Verb) -> bool {
+fn writes_in_name(wording: &Wording, verb: Verb) -> bool {
+    let name = &wording.name;
     if reads(&verb) {
         return false;
     }
     if !verb.may_be_noun {
         // `deleteHistory` deletes, but `accountDeleteHistory` reads.
         return name.is_led_by(verb) || !name.has_topic_after(verb);
+    }
+    if verb.meaning.is_dangerous() {
+        // `orders.refund` pays.
+        if verb.start > 0 && verb.start == name.last_part && name.is_ended_by(verb) {
+            return true;
+        }
+    } else if wording.parent.words == [format!("{}s", verb.word)] {
+        // `issueComments` reads, at `/issues/{id}/comments`.
+        return false;
+    }
+    if name.has_conjunction_before(verb) {
+        return true;
     }
     // `refundOrder` pays, but `refund`, `orderRefund`, `refundById` and `refundStatus` read.
     name.is_led_by(verb) && !name.after(verb).is_empty() && !name.has_topic_after(verb)
@@ -191,7 +207,8 @@ fn writes_in_path(wording: &Wording, verb: Verb, name_reads: bool) -> bool {
     }
     // `/orders/{id}/refund` may read or pay. With no name to tell which, it is taken to pay.
     let is_whole_action = verb.start == 0 && wording.path_style == PathStyle::Last;
-    is_whole_action && verb.meaning.is_dangerous() && !name_reads && !is_collection
+    let is_dangerous = action_in_path(wording, verb).danger().is_some();
+    is_whole_action && is_dangerous && !name_reads && !is_collection
 }
 
 /// Any other method writes already, so the words only say how.
@@ -254,16 +271,32 @@ fn actions_of_write(wording: &Wording) -> Vec<Action<'_>> {
     }
 
     let name_has_verb = !actions.is_empty();
+    let name_reads = name_has_verb && actions.iter().all(|action| reads(&action.verb));
     for verb in verbs_of(&wording.path, Doubt::Writes) {
         // A name with a verb explains a noun: `getTransfer` at `/transfer`, or `/share-classes`.
-        let name_reads = name_has_verb && actions.iter().all(|action| reads(&action.verb));
+        let is_in_name = wording.name.words.iter().any(|word| word == verb.word);
         let has_object = !wording.path.after(verb).is_empty();
-        let is_explained = name_reads || (name_has_verb && has_object);
+        let is_explained = (name_reads && is_in_name) || (name_has_verb && has_object);
         if wording.path_style == PathStyle::Call || !verb.may_be_noun || !is_explained {
             actions.push(action_in_path(wording, verb));
         }
     }
+    if !name_reads {
+        actions.extend(action_in_parent(wording));
+    }
     actions
+}
+
+/// A dangerous verb that is a whole segment before its object, as in `/delete/user/{id}`.
+fn action_in_parent(wording: &Wording) -> Option<Action<'_>> {
+    let verb = *wording.parent.verbs().first()?;
+    let object = &wording.path.words;
+    let is_whole_segment = verb.start == 0 && wording.parent.is_ended_by(verb);
+    let is_topic = final_noun(object, vocabulary::TOPICS).is_some();
+    if is_whole_segment && verb.meaning.is_dangerous() && !verb.may_be_noun && !is_topic {
+        return Some(Action { verb, object });
+    }
+    None
 }
 
 fn action_in_name(wording: &Wording, verb: Verb) -> Action<'_> {
@@ -300,7 +333,15 @@ fn verbs_of(phrase: &Phrase, doubt: Doubt) -> Vec<Verb> {
 
     let mut verbs = Vec::from_iter(main);
     for verb in candidates {
-        if verb.may_be_noun || main.is_some_and(|main| main.start == verb.start) {
+        if main.is_some_and(|main| main.start == verb.start) {
+            continue;
+        }
+        if verb.may_be_noun {
+            // It is a verb in `checkAndRefund`, but not in `getOrderAndRefund`.
+            let is_next_to_main = main.is_some_and(|main| main.end + 1 == verb.start);
+            if is_next_to_main && phrase.has_conjunction_before(verb) {
+                verbs.push(verb);
+            }
             continue;
         }
         // `startDeleteUser` deletes, but `updateDeletePolicy` and `getDeleteMarker` do not.

@@ -194,42 +194,45 @@ fn has_overlay_name(path: &Path) -> bool {
 /// Gives each spec the overlay that the project lists for it, or else one that no other spec has.
 fn with_overlays(policy: &Policy, files: Vec<SpecFile>) -> Vec<ChosenSpec> {
     let folder = policy.folder();
-    let listed_overlays = |entry: &SpecEntry| -> Vec<PathBuf> {
-        let overlays = entry.overlays.iter();
-        overlays
-            .map(|overlay| absolute(&folder.join(&overlay.value)))
-            .collect()
-    };
-    let mut taken: Vec<PathBuf> = policy.specs.iter().flat_map(listed_overlays).collect();
+    let mut taken: Vec<PathBuf> = Vec::new();
+    for entry in &policy.specs {
+        taken.extend(overlays_of(entry, &folder));
+    }
 
     let mut chosen: Vec<ChosenSpec> = Vec::new();
-    for file in files {
+    for file in &files {
+        // A spec that is listed twice has one overlay for both entries.
+        let mut listed: Vec<PathBuf> = Vec::new();
+        for twin in files.iter().filter(|other| other.path == file.path) {
+            listed.extend(overlays_of(&twin.entry, &folder));
+        }
+        for twin in chosen.iter().filter(|other| other.file.path == file.path) {
+            listed.push(twin.overlay.clone());
+        }
+
         let name = relative(&file.path, &folder);
         let names = OverlayNames::of(&folder, &name);
-        let own = listed_overlays(&file.entry);
-
-        let mut overlay = names.first_not_in(&taken);
-        if let Some(twin) = chosen.iter().find(|other| other.name == name) {
-            overlay.clone_from(&twin.overlay);
-        } else {
-            let entries = project::entries(&Disk, policy, Some(&file.path));
-            let listed: Vec<PathBuf> = entries
-                .iter()
-                .flat_map(|one| listed_overlays(&one.entry))
-                .collect();
-            if let Some(known) = names.first_in(&listed) {
-                overlay = known;
-            }
-        }
+        let overlay = match names.first_in(&listed) {
+            Some(overlay) => overlay,
+            None => names.first_not_in(&taken),
+        };
         taken.push(overlay.clone());
         chosen.push(ChosenSpec {
-            is_overlay_listed: own.contains(&overlay),
-            file,
+            is_overlay_listed: overlays_of(&file.entry, &folder).contains(&overlay),
+            file: file.clone(),
             name,
             overlay,
         });
     }
     chosen
+}
+
+fn overlays_of(entry: &SpecEntry, folder: &Path) -> Vec<PathBuf> {
+    let mut paths = Vec::new();
+    for overlay in &entry.overlays {
+        paths.push(absolute(&folder.join(&overlay.value)));
+    }
+    paths
 }
 
 /// The names that a spec's overlay may have, for when two specs would share one.

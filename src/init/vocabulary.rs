@@ -62,7 +62,8 @@ pub(super) const PAYS: Words = &[
 #[rustfmt::skip]
 pub(super) const GRANTS: Words = &[
     "adduser", "addusers", "assumerole", "authorise", "authorize", "elevate", "grant",
-    "impersonate", "invite", "oauthaccess", "oauthtoken", "share", "sudo", "unban",
+    "impersonate", "invite", "oauthaccess", "oauthtoken", "promotetoadmin", "promoteuser", "share",
+    "sudo", "unban",
 ];
 
 /// Verbs that are often nouns or adjectives. They count only where a verb would stand.
@@ -100,10 +101,10 @@ pub(super) const GLUED_VERBS: Words = &["create", "delete", "destroy", "remove",
 /// To create one of these moves money.
 #[rustfmt::skip]
 pub(super) const MONEY: Words = &[
-    "cashout", "charge", "chargeback", "credit", "debit", "deposit", "disbursement", "donation",
-    "fund", "money", "payment", "paymentintent", "paymentorder", "payout", "purchase", "refund",
-    "reimbursement", "remittance", "repayment", "reversal", "topup", "trade", "transaction",
-    "transfer", "wire", "withdrawal",
+    "cashout", "charge", "chargeback", "checkout", "credit", "debit", "deposit", "disbursement",
+    "donation", "fund", "money", "payment", "paymentintent", "paymentorder", "payout", "purchase",
+    "refund", "reimbursement", "remittance", "repayment", "reversal", "topup", "trade",
+    "transaction", "transfer", "wire", "withdrawal",
 ];
 
 /// These verbs move money too, if they act on money: `capturePayment`.
@@ -132,7 +133,7 @@ pub(super) const ACCESS: Words = &[
     "iampolicy", "invitation", "invite", "keypolicy", "loginprofile", "member", "membership",
     "owner", "ownership", "password", "permission", "privilege", "publicurl", "resourcepolicy",
     "role", "roleassignment", "rolebinding", "roledefinition", "rolemapping", "rolepolicy",
-    "sharedlink", "sshkey", "sshpublickey", "token", "userpolicy",
+    "sharedlink", "sharelink", "sshkey", "sshpublickey", "token", "userpolicy",
 ];
 
 /// These verbs revoke, if they act on access or on one of `ACCESS_HOLDERS`: `disableApiKey`.

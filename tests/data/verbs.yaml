@@ -31,6 +31,9 @@ read:
   - GET /#Action=ListAccessKeys GET_ListAccessKeys
   - GET /packages/{id}/archive
   - GET /files/yarn.lock
+  - GET /issues/{id}/comments issueComments
+  - GET /purge/status
+  - GET /x getOrderAndRefund
   - HEAD /payouts
 query:
   - POST /payments/search
@@ -83,6 +86,8 @@ delete:
   - PUT /devices/{id}/wipe
   - GET /users/{id}/delete getUser
   - GET /users/delete/{id}
+  - GET /delete/user/{id}
+  - POST /delete/user/{id}
   - GET /deleteuser
   - GET /delete-user getDeleteUser
   - GET /history deleteHistory
@@ -112,6 +117,11 @@ pay:
   - GET /orders/{id}/x refundOrderUsingGET
   - GET /orders/{id}/x refund_order_orders__id__x_get
   - GET /transfer-money
+  - GET /x orders.refund
+  - GET /payments/{id}/capture
+  - POST /x checkAndRefund
+  - POST /orders/{id}/refund checkOrder
+  - POST /checkout
 grant:
   - POST /v1/{name}:setIamPolicy
   - POST /files/{id}/permissions files.permissions.create
