@@ -188,7 +188,9 @@ fn writes_in_path(wording: &Wording, verb: Verb, name_reads: bool) -> bool {
     if reads(&verb) {
         return false;
     }
-    if wording.path_style == PathStyle::Call && verb.start == path.last_part {
+    // An entry can span two parts, as in `/oauth.access`.
+    let opens_last_part = (verb.start..verb.end).contains(&path.last_part);
+    if wording.path_style == PathStyle::Call && opens_last_part {
         // `payments.refundStatus` reads, but `Action=StartJob` does not.
         return !(verb.meaning == Meaning::Pays && path.has_topic_after(verb));
     }

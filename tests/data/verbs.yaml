@@ -134,5 +134,6 @@ grant:
   - PUT /{bucket}#acl PutBucketACL
   - GET /#Action=CreateAccessKey GET_CreateAccessKey
   - GET /access.grant
+  - GET /oauth.v2.access
 write:
   - LINK /notes/{id}
