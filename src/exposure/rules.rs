@@ -10,7 +10,7 @@ use super::trim::{self, Listed};
 use super::unfit::Misfit;
 use crate::catalog::Tool;
 use crate::contract::{
-    Ceiling, Constraint, Contract, JudgedInput, Naming, Requirement, Source, Total,
+    Ceiling, Constraint, Contract, JudgedInput, Naming, Requirement, Source, Terms, Total,
 };
 use crate::policy::{Clause, Setting};
 use crate::schema::Types;
@@ -64,7 +64,18 @@ pub(super) fn apply<'a>(
         unfit.push(Unfit { clause, misfit });
     }
     narrowing.reword();
+    sort(&mut contract.terms);
     unfit
+}
+
+/// The order of the rules, and of the keys in one, reaches no manifest.
+fn sort(terms: &mut Terms) {
+    for requirements in [&mut terms.deny_unless, &mut terms.approval.hold_unless] {
+        requirements.sort_by_cached_key(|it| (it.input.path.clone(), it.to_string()));
+        requirements.dedup();
+    }
+    let totals = &mut terms.totals;
+    totals.sort_by_cached_key(|it| (it.sum.clone(), it.ceiling.to_string()));
 }
 
 impl<'a> Narrowing<'a, '_> {

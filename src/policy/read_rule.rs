@@ -81,6 +81,7 @@ fn rule(member: Member<'_>, vocabulary: Vocabulary<'_>) -> Result<RouteRule> {
         let message = "this rule does nothing";
         return Err(Failure::at(member.location(), message, help));
     }
+    clauses.sort_by_key(|clause| clause.location.span.start);
     Ok(RouteRule { selector, clauses })
 }
 

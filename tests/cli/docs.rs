@@ -44,15 +44,15 @@ fn transcript(page: &str) -> Transcript {
 }
 
 /// Runs a page's commands in one shell. All the output that it shows must appear, in order.
-fn follow(name: &str, folder: &Folder) {
-    let Transcript { script, shown } = transcript(&page(name));
+fn follow(page: &str, folder: &Folder) {
+    let Transcript { script, shown } = transcript(page);
     assert!(shown.len() > 3);
 
     let output = folder.shell(&script).out;
     let mut rest = output.as_str();
     for piece in &shown {
         let Some((_, after)) = rest.split_once(piece) else {
-            panic!("{name} shows {piece:?}, but:\n{output}");
+            panic!("the page shows {piece:?}, but:\n{output}");
         };
         rest = after;
     }
@@ -60,7 +60,7 @@ fn follow(name: &str, folder: &Folder) {
 
 #[test]
 fn the_readme() {
-    follow("README.md", &Folder::shop());
+    follow(&page("README.md"), &Folder::shop());
 
     let first = blocks(&page("README.md"), "sh")[0].replace("cargo run -q --", "reach");
     let script = format!("cd '{}'; {first}", repository().display());
@@ -68,13 +68,42 @@ fn the_readme() {
     run.exits(0).says("createRefundRequest");
 }
 
+/// A new folder with the blocks that a page labels `yaml file=NAME`.
+fn files_of(page: &str) -> Folder {
+    let folder = Folder::new();
+    for rest in page.split("```yaml file=").skip(1) {
+        let (name, rest) = rest.split_once('\n').unwrap();
+        let (text, _) = rest.split_once("```").unwrap();
+        folder.write(name, text);
+    }
+    folder
+}
+
 #[test]
 fn the_guide() {
-    let folder = Folder::new();
-    let specs = blocks(&page("docs/guide.md"), "yaml file=openapi.yaml");
-    folder.write("openapi.yaml", &specs[0]);
+    let guide = page("docs/guide.md");
+    let (steps, _) = guide.split_once("## Recipes").unwrap();
+    let folder = files_of(steps);
     folder.shell("git init -q").exits(0);
-    follow("docs/guide.md", &folder);
+    follow(steps, &folder);
+}
+
+#[test]
+fn the_guides_recipes() {
+    let guide = page("docs/guide.md");
+    let recipes: Vec<&str> = guide.split("\n### ").skip(1).collect();
+    assert_eq!(recipes.len(), 4);
+    for recipe in recipes {
+        if cfg!(feature = "gateway") || !recipe.contains("reach serve") {
+            follow(recipe, &files_of(recipe));
+        }
+    }
+}
+
+#[test]
+fn the_page_on_init() {
+    let page = page("docs/init.md");
+    follow(&page, &files_of(&page));
 }
 
 #[test]
@@ -83,14 +112,15 @@ fn the_gateway_walkthrough() {
     let api = crate::gateway::harness::Api::start();
     let folder = Folder::shop();
     folder.replace("reach.yaml", "http://127.0.0.1:8787", &api.url);
-    follow("docs/gateway.md", &folder);
+    follow(&page("docs/gateway.md"), &folder);
     assert_eq!(api.seen().len(), 1);
 }
 
 #[test]
 fn the_sample_project_files_are_valid() {
-    for name in ["docs/project-file.md", "docs/gateway.md"] {
+    for name in ["docs/project-file.md", "docs/routes.md", "docs/gateway.md"] {
         Folder::shop()
+            .write("teams/a.reach.yaml", "routes: {}")
             .write("reach.yaml", &blocks(&page(name), "yaml")[0])
             .run("manifest shop.yaml --allow order.read")
             .exits(0);
@@ -136,6 +166,6 @@ fn the_action_annotates_summarises_and_fails_on_a_widening() {
     folder.replace("reach.yaml", "deny: [order.delete]", "deny: [order.delte]");
     step("HEAD")
         .exits(1)
-        .says("::warning file=reach.yaml,line=16");
+        .says("::warning file=reach.yaml,line=23");
     assert!(folder.read("summary.md").contains("## Exposure widened"));
 }
