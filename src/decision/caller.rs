@@ -27,55 +27,46 @@ impl Caller {
 /// A bound input, ready to be filled for any caller.
 pub(super) struct Slot {
     pub input: BoundInput,
-    filling: Filling,
-}
-
-enum Filling {
-    Pin(Value),
-    Id(Box<IdReader>),
-}
-
-/// Makes a value for one input from one of the caller's ids.
-struct IdReader {
-    from: Trusted,
     schema: Schema,
     validator: Validator,
 }
 
 impl Slot {
     pub fn new(terms: &Terms, input: &BoundInput) -> Slot {
-        let filling = match &input.from {
-            Source::Pin(constant) => Filling::Pin(constant.value()),
-            Source::Caller(from) => {
-                let schema = terms.arguments.schema.part_at(&input.path);
-                Filling::Id(Box::new(IdReader {
-                    from: *from,
-                    validator: schema.validator(),
-                    schema,
-                }))
-            }
-        };
+        let schema = terms.arguments.schema.part_at(&input.path);
         Slot {
             input: input.clone(),
-            filling,
+            validator: schema.validator(),
+            schema,
         }
     }
 
     pub fn value_for(&self, caller: &Caller) -> Result<Value, Reason> {
-        match &self.filling {
-            Filling::Pin(constant) => Ok(constant.clone()),
-            Filling::Id(reader) => reader.read(caller, &self.input),
+        match &self.input.from {
+            Source::Pin(constant) => self.pinned(constant.value()),
+            Source::Caller(from) => self.id(caller, *from),
         }
     }
-}
 
-impl IdReader {
+    /// A pin may send no value that a model would be denied for. The schema itself is applied once
+    /// the call is filled in.
+    fn pinned(&self, constant: Value) -> Result<Value, Reason> {
+        let faults = withheld::inspect(&self.schema, &self.validator, &constant);
+        match faults.into_iter().next() {
+            Some(Reason { code, .. }) => {
+                let message = format!("the pin for `{}` cannot be sent", self.input.input());
+                Err(Reason::new(code, message))
+            }
+            None => Ok(constant),
+        }
+    }
+
     /// The caller's id as the type that the input has. An id is never rewritten: `007` is no
     /// number.
-    fn read(&self, caller: &Caller, bound: &BoundInput) -> Result<Value, Reason> {
-        let from = self.from.name();
-        let Some(id) = caller.id(self.from) else {
-            let input = bound.input();
+    fn id(&self, caller: &Caller, trusted: Trusted) -> Result<Value, Reason> {
+        let from = trusted.name();
+        let Some(id) = caller.id(trusted) else {
+            let input = self.input.input();
             let message = format!("`{input}` is filled from the {from}, and the caller has none");
             return Err(Reason::new(Code::ContextMissing, message));
         };
@@ -90,7 +81,7 @@ impl IdReader {
         {
             return Ok(typed);
         }
-        let message = format!("the {from} is not a valid `{}`", bound.input());
+        let message = format!("the {from} is not a valid `{}`", self.input.input());
         Err(Reason::new(Code::ContextInvalid, message))
     }
 

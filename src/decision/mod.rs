@@ -126,7 +126,7 @@ impl Judge {
         deny_for(reasons)?;
 
         let mut reasons = unfilled(terms, &inputs);
-        reasons.extend(keys::lookalikes(&terms.guards.keys, arguments));
+        reasons.extend(keys::lookalikes(&terms.guards.keys, &inputs));
         if reasons.is_empty() {
             reasons = keys::unjudged(terms, arguments);
         }

@@ -5,6 +5,7 @@
 mod fuzz;
 mod generate;
 mod releases;
+mod rules;
 mod soundness;
 mod tools;
 

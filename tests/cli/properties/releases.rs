@@ -1,7 +1,8 @@
 //! Random releases of one project, and random calls to its tool.
 //!
 //! The tool is `POST /things/{id}`. It has query and header parameters, a JSON or form body and
-//! sibling paths, and two routes see it. A release is the starting point below with some of a list
+//! sibling paths, and two routes see it, each with rules of its own. They also see a second tool that
+//! has every input, so that a rule without `match` may skip the first. A release is the starting point below with some of a list
 //! of edits, so that going from one release to the next both makes edits and undoes them.
 
 use proptest::collection::vec;
@@ -10,6 +11,7 @@ use proptest::sample::{Index, select};
 use serde_json::{Value, json};
 
 use super::generate::{conditions, edited, joined, objects, one_of, schemas, values};
+use super::rules::{rules, selectors};
 use crate::support::yaml;
 
 pub const ROUTES: [&str; 2] = ["r", "s"];
@@ -31,6 +33,18 @@ security: []
 routes:
   r: {allow: [thing.*]}
   s: {allow: [thing.*]}
+";
+
+const OTHER_TOOL: &str = "
+operationId: other
+x-agent-capability: {version: 1, enabled: true, scope: thing.other}
+parameters:
+  - {name: id, in: query, schema: {}}
+  - {name: q, in: query, schema: {}}
+  - {name: h, in: query, schema: {}}
+  - {name: b, in: query, schema: {}}
+  - {name: a, in: query, schema: {properties: {a: {}}}, style: deepObject}
+  - {name: f, in: query, schema: {properties: {a: {}}}, style: deepObject}
 ";
 
 const PARAMETER_EDITS: &str = "
@@ -124,7 +138,7 @@ fn edits() -> impl Strategy<Value = Value> {
     let field_schema = (select(&["a", "b"][..]), schemas())
         .prop_map(|(name, schema)| json!({"body": {"properties": {name: schema}}}));
     let shared_schema = schemas().prop_map(|schema| json!({"shared": schema}));
-    let rules = vec(
+    let approval = vec(
         conditions(&["a", "a", "a.a", "q", "q", "f.a", "f.a", "h", "id"]),
         1..3,
     )
@@ -132,21 +146,36 @@ fn edits() -> impl Strategy<Value = Value> {
     let sibling = one_of(SIBLINGS).prop_map(|path| json!({"siblings": path}));
     let route = (select(&ROUTES[..]), one_of(ROUTE_EDITS))
         .prop_map(|(name, edit)| json!({"routes": {name: edit}}));
+    // A patch replaces a list, so each rule stands in one. Two in the same slot are an edit to it.
+    let rule = (select(&ROUTES[..]), select(&["1", "2"][..]), rules())
+        .prop_map(|(name, slot, rule)| json!({"routes": {name: {"rules": {slot: [rule]}}}}));
+    let selection = (select(&["only", "except"][..]), selectors())
+        .prop_map(|(key, selector)| json!({"routes": {"r": {key: as_list(selector)}}}));
     prop_oneof![
+        12 => rule,
+        1 => selection,
         6 => parameter,
         1 => parameter_schema,
         2 => field_schema,
         1 => shared_schema,
         4 => one_of(SPEC_EDITS),
-        4 => rules,
+        4 => approval,
         3 => sibling,
         4 => route,
     ]
 }
 
+fn as_list(selector: Value) -> Value {
+    if selector.is_array() {
+        selector
+    } else {
+        json!([selector])
+    }
+}
+
 /// `N` releases, each of which makes or undoes an edit or two after the one before.
 pub fn releases<const N: usize>() -> impl Strategy<Value = [Value; N]> {
-    let first = vec((edits(), prop::bool::weighted(0.7)), 2..7);
+    let first = vec((edits(), prop::bool::weighted(0.7)), 2..9);
     let steps = vec(vec(any::<Index>(), 1..3), N);
     (first, steps).prop_map(|(mut edits, steps)| {
         std::array::from_fn(|release| {
@@ -174,9 +203,19 @@ fn as_case(release: &Value) -> Value {
         "paths": release["siblings"],
         "s": {"S": release["shared"]},
     });
+    document["paths"]["/other"]["post"] = yaml(OTHER_TOOL);
     if release["security"] != json!([]) {
         document["security"] = release["security"].clone();
         document["components"] = json!({"securitySchemes": {"key": key}});
+    }
+
+    let mut routes = release["routes"].clone();
+    for name in ROUTES {
+        let slots = routes[name]["rules"]
+            .as_object()
+            .cloned()
+            .unwrap_or_default();
+        routes[name]["rules"] = slots.values().map(|slot| slot[0].clone()).collect();
     }
     json!({
         "path": "/things/{id}",
@@ -184,15 +223,16 @@ fn as_case(release: &Value) -> Value {
         "acc": release["acc"],
         "op": {"requestBody": {"required": true, "content": content}},
         "doc": document,
-        "config": {"routes": release["routes"]},
+        "config": {"labels": {"grave": {"risk": ["high"]}}, "routes": routes},
     })
 }
 
 /// Calls with each parameter, and each field of the body, under its own name.
 pub fn calls() -> impl Strategy<Value = Value> {
     let id = one_of("[1, 2, 2, 2, a, a, b, mine, MINE, a.json, a/sub, a/b]");
-    let plain = one_of("[0, 1, 2, 3, 1.5, '', '2', a, ab, b]");
-    let list = one_of("[[], [''], [a], ['a,b'], [1], [{a: 3}], [{b: 1}]]");
+    let plain = one_of("[0, 1, 2, 3, 1.5, '', '2', '1.5', a, ab, b]");
+    let list =
+        one_of("[[], [''], [a], ['a,b'], [1], [1, 3], [a, b], [[2]], [null], [{a: 3}], [{b: 1}]]");
     let key = select(&["a", "a", "A", "b", "B", "b[]", "q", "t", "x_t", "h"][..]);
     let object = vec((key, plain.clone()), 0..3).prop_map(Value::from_iter);
 

@@ -4,10 +4,12 @@ use std::collections::BTreeSet;
 
 use acc_reach::{Caller, Change, Effect, Project, Verdict};
 use proptest::collection::vec;
+use proptest::prelude::*;
 use serde_json::{Map, Value, json};
 
 use super::generate::{edited, load};
 use super::releases::{PARAMETERS, ROUTES, calls, releases};
+use super::rules::{rules, selectors};
 use super::{Case, Runs, holds};
 use crate::support::Folder;
 
@@ -101,7 +103,7 @@ fn with_whole_body(call: &Value) -> Value {
     arguments
 }
 
-/// The call with and without each input that the tenant was filled into. Where a route now binds an
+/// The call with and without each input that the tenant or a pin was filled into. Where a route now binds an
 /// input, the model could make the same request before by giving that input itself.
 fn same_requests(call: &Value, sent: &Value) -> Vec<Value> {
     let mut requests = vec![call.clone()];
@@ -134,10 +136,13 @@ fn load_all<const N: usize>(folder: &Folder, cases: &[Value; N]) -> Option<[Proj
     projects.try_into().ok()
 }
 
+/// The other tool's do not count, since they could make up for one that was missed.
 fn widenings<'a>(changes: &'a [Change], route: &'a str) -> impl Iterator<Item = &'a Change> {
-    changes
-        .iter()
-        .filter(move |change| change.route == route && change.effect == Effect::Widened)
+    changes.iter().filter(move |change| {
+        change.route == route
+            && change.effect == Effect::Widened
+            && change.tool.as_deref() != Some("other")
+    })
 }
 
 #[test]
@@ -206,6 +211,63 @@ fn accepted_ids_never_cover_a_release_that_is_wider_still() {
     });
 }
 
+/// The release with one more rule, `only` or `except` on route `r`; none if that has no room.
+fn narrowed(case: &Value, key: &str, addition: Value) -> Option<Value> {
+    let mut case = case.clone();
+    let route = &mut case["config"]["routes"]["r"];
+    if key != "rules" {
+        if route.get(key).is_some() {
+            return None;
+        }
+        route[key] = addition;
+        return Some(case);
+    }
+
+    // A pinned input always stays, so a pin sends what `arguments` left out. The diff reports that.
+    let rules = route["rules"].as_array_mut().unwrap();
+    if addition.get("pin").is_some() && rules.iter().any(|rule| rule.get("arguments").is_some()) {
+        return None;
+    }
+    rules.push(addition);
+    Some(case)
+}
+
+#[test]
+fn adding_a_rule_or_a_selector_lets_no_call_through_more_easily() {
+    let runs = Runs {
+        cases: 300,
+        floor: 40,
+    };
+    let addition = prop_oneof![
+        6 => (Just("rules"), rules()),
+        1 => (Just("only"), selectors()),
+        1 => (Just("except"), selectors()),
+    ];
+    let strategy = (releases(), addition, vec(calls(), CALLS_PER_CASE));
+    holds(runs, strategy, |folder, ([old], (key, addition), calls)| {
+        let Some(new) = narrowed(&old, key, addition) else {
+            return Case::Skipped;
+        };
+        let Some([before, after]) = load_all(folder, &[old.clone(), new.clone()]) else {
+            return Case::Skipped;
+        };
+
+        // A case counts only if the addition stopped some call.
+        let mut case = Case::Skipped;
+        for attempt in attempts("r", &calls) {
+            let call = attempt.call;
+            assert!(
+                !attempt.is_easier(&after, &[&before]),
+                "{call} got easier\nfrom {old}\nto {new}"
+            );
+            if attempt.outcome(&after, call).ease < attempt.outcome(&before, call).ease {
+                case = Case::Checked;
+            }
+        }
+        case
+    });
+}
+
 #[test]
 fn a_witness_is_held_before_and_allowed_after() {
     let runs = Runs {
@@ -224,8 +286,9 @@ fn a_witness_is_held_before_and_allowed_after() {
                 continue;
             };
             let caller = Caller::anonymous().with_subject("u");
+            let tool = change.tool.as_deref().unwrap();
             let verdict = |project: &Project| {
-                let decision = project.decide(&change.route, &caller, "act", &witness.to_string());
+                let decision = project.decide(&change.route, &caller, tool, &witness.to_string());
                 decision.unwrap().verdict
             };
             assert_eq!(verdict(&base), Verdict::Hold, "{witness}");
