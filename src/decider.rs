@@ -245,7 +245,7 @@ impl OpenTool {
     }
 
     pub fn decide(&self, caller: &Caller, mut proposal: Proposal) -> Decision {
-        proposal.drop_strict_nulls(self.contract().terms.offered_schema());
+        proposal.drop_strict_nulls(&self.contract().terms);
         let judgement = self.judge.judge(caller, &proposal);
         let action = action(&self.route, caller, &self.digest, proposal.arguments());
         Decision::new(judgement, action)

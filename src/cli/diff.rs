@@ -49,6 +49,12 @@ pub fn run(global: &Global, args: &Diff) -> Result<Exit> {
              check the overlays and the routes",
         );
     }
+    if releases.lacks_settings {
+        say(
+            "warning: the project lists neither spec, so no overlay, `prefix` or `scopes` applied, \
+             and routes may miss their tools; name a spec of the project as one side",
+        );
+    }
     project::warn_of_skipped_overlays(&releases.head);
     project::warn_of_errors(&releases.head, &releases.head.policy.routes, "HEAD");
 

@@ -72,6 +72,8 @@ impl Example {
             Rule::MissingDescription => example!("missing-description"),
             Rule::DeprecatedExposed => example!("deprecated-exposed"),
             Rule::NoDeclarations => example!("no-declarations"),
+            Rule::SelectorDead => example!("selector-dead", "reach.yaml"),
+            Rule::ConstraintDead => example!("constraint-dead", "reach.yaml"),
             Rule::PatternUnused => example!("pattern-unused", "reach.yaml"),
             Rule::PatternBroad => example!("pattern-broad", "reach.yaml"),
             Rule::RouteTooLarge => example!("route-too-large", "reach.yaml"),

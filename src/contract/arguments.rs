@@ -5,14 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::naming::Naming;
+use super::naming::{MAX_SEGMENTS, Naming};
 use super::schema::Schema;
 use crate::openapi::{Encoding, Place, Style, StyleName, Template};
 use crate::schema::{self, Definitions, Role};
 use crate::value;
-
-/// The most segments that a dotted name may have. Each dot doubles the search.
-const MAX_SEGMENTS: usize = 16;
 
 /// One top-level key of a call's arguments.
 #[derive(Clone, PartialEq, Eq, Serialize)]
@@ -105,6 +102,15 @@ impl Arguments {
 
     pub fn schema_of(&self, argument: &Argument) -> &Value {
         &self.schema.root["properties"][&argument.name]
+    }
+
+    /// The keys that any branch of an argument's schema declares.
+    pub fn keys_of(&self, argument: &Argument) -> BTreeSet<&str> {
+        let mut keys = BTreeSet::new();
+        for branch in self.definitions().alternatives(&[self.schema_of(argument)]) {
+            keys.extend(schema::properties(branch).map(|(name, _)| name.as_str()));
+        }
+        keys
     }
 
     /// How an object in a form field is written; none if it goes as JSON, as one with no style

@@ -1,5 +1,6 @@
 //! The inputs that a route takes out of the model's hands.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
@@ -18,8 +19,18 @@ pub struct Binding {
     pub inputs: Vec<BoundInput>,
     /// The paths of those that `arguments` leaves out, sorted.
     pub omitted: Vec<Vec<String>>,
+    /// None unless `arguments` trims a whole body.
+    pub closed_body: Option<ClosedBody>,
     /// The arguments' schema without either; none if it is the whole schema.
     pub remainder: Option<Arc<Schema>>,
+}
+
+/// A whole body that takes no keys but some, whether or not it declares the others.
+#[derive(Clone, PartialEq, Eq, Serialize)]
+pub struct ClosedBody {
+    pub argument: String,
+    /// Those that are filled in too.
+    pub keys: BTreeSet<String>,
 }
 
 /// An input that the route fills in, so that the model cannot choose it.
@@ -61,6 +72,12 @@ impl Binding {
 
     /// Whether `arguments` leaves out the input at `path`, or its holder.
     pub fn omits(&self, path: &[String]) -> bool {
+        if let (Some(body), [argument, key, ..]) = (&self.closed_body, path)
+            && body.argument == *argument
+            && !body.keys.contains(key)
+        {
+            return true;
+        }
         self.omitted.iter().any(|omitted| path.starts_with(omitted))
     }
 

@@ -23,6 +23,8 @@ pub struct Limits {
 /// What a value must be. Two constraints are equal if they differ only in spelling and order.
 pub struct Constraint {
     pub limits: Limits,
+    /// The canonical text of each member of `one_of`.
+    members: Option<BTreeSet<String>>,
     fingerprint: String,
 }
 
@@ -86,8 +88,9 @@ impl Constraint {
         } = &limits;
         let as_set =
             |members: &Vec<Value>| BTreeSet::from_iter(members.iter().map(value::canonical));
+        let members = one_of.as_ref().map(as_set);
         let fingerprint = value::fingerprint(&(
-            one_of.as_ref().map(as_set),
+            &members,
             min.as_ref().map(value::number),
             max.as_ref().map(value::number),
             matches.as_ref().map(|pattern| &pattern.written),
@@ -95,6 +98,7 @@ impl Constraint {
         ));
         Constraint {
             limits,
+            members,
             fingerprint,
         }
     }
@@ -105,8 +109,8 @@ impl Constraint {
 
     /// Whether one value, which is no list, meets every key.
     pub fn admits(&self, given: &Value, reading: &dyn Reading) -> bool {
-        if let Some(members) = &self.limits.one_of
-            && !value::contains(members, given)
+        if let Some(members) = &self.members
+            && !members.contains(&value::canonical(given))
         {
             return false;
         }

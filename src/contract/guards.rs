@@ -39,6 +39,8 @@ pub struct GuardedName {
 pub enum Purpose {
     /// It is a key of `bind` or `pin`.
     Filled(Source),
+    /// A rule pins it for other tools of the route.
+    PinnedElsewhere,
     /// `arguments` leaves it out.
     Omitted,
     /// A constraint or a total judges it, and would not see another spelling.
@@ -112,10 +114,12 @@ impl Lookalike {
     }
 }
 
-/// Servers often ignore case, and read `amount[]` or `amount[0]` in a form as `amount`.
+/// Servers often ignore case. In a form they read `amount[0]` and `[amount]` as `amount`, and so
+/// too the key `amount]x` of an object.
 pub fn is_read_as(key: &str, name: &str) -> bool {
-    match text::fold_case(key).strip_prefix(&text::fold_case(name)) {
-        Some(rest) => rest.is_empty() || rest.starts_with('['),
+    let key = text::fold_case(key.trim_start_matches('['));
+    match key.strip_prefix(&text::fold_case(name.trim_start_matches('['))) {
+        Some(rest) => rest.is_empty() || rest.starts_with(['[', ']']),
         None => false,
     }
 }

@@ -4,6 +4,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::arguments::Arguments;
+use super::fallback::Fallback;
 use super::schema::Schema;
 use crate::openapi::{Place, Style, scalar};
 use crate::schema::Types;
@@ -20,6 +21,8 @@ pub struct JudgedInput {
     pub defaults: Vec<Value>,
     /// What the defaults of the objects around it hold for it.
     pub inherited_defaults: Vec<Value>,
+    /// None for a condition, which has its own way with defaults.
+    pub fallback: Option<Fallback>,
     /// How it is written, unless that is as JSON.
     pub text_style: Option<Style>,
     /// Whether null reaches the server as nothing, as it does outside a JSON body.
@@ -33,6 +36,10 @@ pub struct JudgedInput {
 pub enum Sent<'a> {
     Nothing,
     Value(&'a Value),
+    /// The object that holds the input is left out too.
+    NoHolder,
+    /// That object is null.
+    InsideNull,
     /// A list stands where the object that holds the input was expected. It may hide any number of
     /// values.
     InsideList,
@@ -54,6 +61,7 @@ impl JudgedInput {
             types: schema.definitions.intended_at(&schema.root, &path).types,
             defaults: defaults(schema, &path, path.len()),
             inherited_defaults,
+            fallback: None,
             text_style,
             drops_null: is_parameter || text_style.is_some(),
             allows_empty: argument.is_some_and(|argument| argument.allows_empty),
@@ -61,16 +69,31 @@ impl JudgedInput {
         }
     }
 
+    /// As a constraint or a total judges it.
+    pub fn with_fallback(arguments: &Arguments, path: Vec<String>) -> JudgedInput {
+        let mut input = JudgedInput::new(arguments, path);
+        input.fallback = Fallback::of(&input, &arguments.schema);
+        input
+    }
+
+    /// The default that is sent for this input, which a call leaves out as `sent`.
+    pub fn fallback_for(&self, sent: Sent<'_>) -> Option<&Value> {
+        let fallback = self.fallback.as_ref()?;
+        fallback.has_room(sent).then_some(&fallback.value)
+    }
+
     /// What the whole arguments of a call have for this input.
     pub fn sent_in<'a>(&self, arguments: &'a Value) -> Sent<'a> {
         let mut current = arguments;
-        for name in &self.path {
+        for (depth, name) in self.path.iter().enumerate() {
+            let is_last = depth + 1 == self.path.len();
             current = match current {
                 Value::Object(members) => match members.get(name) {
                     Some(member) => member,
-                    None => return Sent::Nothing,
+                    None if is_last => return Sent::Nothing,
+                    None => return Sent::NoHolder,
                 },
-                Value::Null => return Sent::Nothing,
+                Value::Null => return Sent::InsideNull,
                 Value::Array(_) => return Sent::InsideList,
                 Value::Bool(_) | Value::Number(_) | Value::String(_) => return Sent::InsideScalar,
             };

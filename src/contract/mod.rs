@@ -15,6 +15,7 @@ mod upstream;
 mod arguments;
 
 mod binding;
+mod fallback;
 mod input;
 
 mod requirement;
@@ -35,7 +36,7 @@ use crate::acc::{Rate, Risk};
 use crate::openapi::{Security, Template};
 use crate::value;
 pub use arguments::{Argument, Arguments, BodyFormat, Found};
-pub use binding::{Binding, BoundInput, Constant, Source, Trusted};
+pub use binding::{Binding, BoundInput, ClosedBody, Constant, Source, Trusted};
 pub use constraint::{Constraint, Limits, Literally, Reading, WholeMatch};
 pub use guards::{
     GuardedName, Guards, KeyGuards, Lookalike, Purpose, Spread, Withheld, is_read_as,

@@ -3,6 +3,9 @@
 use crate::openapi::Place;
 use crate::text;
 
+/// The most segments that a dotted name may have. Each dot doubles the search.
+pub(super) const MAX_SEGMENTS: usize = 16;
+
 /// How a dotted name is compared with inputs.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Naming {
@@ -62,21 +65,34 @@ impl Naming {
         dotted: &'a str,
     ) -> impl Iterator<Item = KeyMatch<'a>> + use<'a> {
         let mut found = Vec::new();
-        if let Some((stem, _index)) = sent.split_once('[')
-            && Naming::Loose.matches(place, stem, dotted)
-        {
-            found.push(KeyMatch::Whole);
-        }
-        for split in Naming::splits(dotted) {
-            if Naming::Loose.matches(place, sent, split.first) {
-                found.push(match split.rest {
-                    Some(rest) => KeyMatch::Start { rest },
-                    None => KeyMatch::Whole,
-                });
+        for stem in stems(sent) {
+            for split in Naming::splits(dotted) {
+                if Naming::Loose.matches(place, stem, split.first) {
+                    found.push(match split.rest {
+                        Some(rest) => KeyMatch::Start { rest },
+                        None => KeyMatch::Whole,
+                    });
+                }
             }
         }
         found.into_iter()
     }
+}
+
+/// A key, and each start of it that ends at a bracket.
+///
+/// Servers read brackets in a form as nesting, and drop what they cannot place. So `a[b][0]` and
+/// `a[b]x` are `a.b` to them, and so is the key `b]x` of an object `a`.
+fn stems(key: &str) -> Vec<&str> {
+    const BRACKETS: [char; 2] = ['[', ']'];
+    let mut stems = vec![key];
+    for (end, _) in key.match_indices(BRACKETS) {
+        let stem = &key[..end];
+        if !stem.is_empty() && !stem.ends_with(BRACKETS) && stems.len() <= MAX_SEGMENTS {
+            stems.push(stem);
+        }
+    }
+    stems
 }
 
 /// A name without the `X-` that headers often have.

@@ -8,6 +8,8 @@ use serde_json::Value;
 
 use super::constraint::{Constraint, Reading};
 use super::input::{JudgedInput, Sent};
+use crate::openapi::Style;
+use crate::schema::Types;
 
 /// One entry of a `deny_unless` or a `hold_unless`, for one input that its name stands for.
 #[derive(Clone, PartialEq, Eq, Serialize)]
@@ -22,10 +24,10 @@ pub struct Requirement {
 impl Requirement {
     pub fn is_met(&self, sent: Sent<'_>, reading: &dyn Reading) -> bool {
         match sent {
-            Sent::Nothing => self.is_met_if_left_out(),
-            Sent::Value(given) if self.counts_as_left_out(given) => self.is_met_if_left_out(),
+            Sent::Nothing | Sent::NoHolder | Sent::InsideNull => self.is_met_if_left_out(sent),
+            Sent::Value(given) if self.counts_as_left_out(given) => self.is_met_if_left_out(sent),
             Sent::Value(given) if self.input.may_be_read_as_absent(given) => {
-                self.takes(given, reading) && self.is_met_if_left_out()
+                self.takes(given, reading) && self.is_met_if_left_out(sent)
             }
             Sent::Value(given) => self.takes(given, reading),
             // A server may read the input out of such a value, where it cannot be judged.
@@ -34,9 +36,9 @@ impl Requirement {
     }
 
     /// An input that is left out is judged on each default that the server might apply.
-    pub fn is_met_if_left_out(&self) -> bool {
+    fn is_met_if_left_out(&self, sent: Sent<'_>) -> bool {
         let is_optional = self.constraint.limits.is_optional;
-        if self.input.defaults.is_empty() && !is_optional {
+        if !is_optional && self.input.fallback_for(sent).is_none() {
             return false;
         }
         self.input.all_defaults().all(|default| {
@@ -62,20 +64,23 @@ impl Requirement {
             }
             Value::Null if self.input.drops_null => false,
             Value::Null if self.constraint.limits.is_optional => true,
+            Value::String(text) if self.may_arrive_as_list(text) => false,
             single => self.constraint.admits(single, reading),
         }
     }
 
+    /// Where the input may be a string or a list, `a,b` is sent exactly as `["a", "b"]` is.
+    fn may_arrive_as_list(&self, text: &str) -> bool {
+        let delimiter = self.input.text_style.and_then(Style::delimiter);
+        self.input.types.contains(Types::ARRAY) && delimiter.is_some_and(|it| text.contains(it))
+    }
+
     /// The default that was judged in place of `sent`, which the request must then carry.
     pub fn judged_default(&self, sent: Sent<'_>) -> Option<&Value> {
-        let is_left_out = match sent {
-            Sent::Nothing => true,
-            Sent::Value(given) => self.counts_as_left_out(given),
-            Sent::InsideList | Sent::InsideScalar => false,
-        };
-        let default = self.input.agreed_default()?;
-        // `default: null` says that there is none, and a null that is sent may erase a value.
-        (is_left_out && !default.is_null()).then_some(default)
+        match sent {
+            Sent::Value(given) if !self.counts_as_left_out(given) => None,
+            left_out => self.input.fallback_for(left_out),
+        }
     }
 }
 

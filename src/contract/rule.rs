@@ -31,7 +31,9 @@ impl ApprovalRule {
     pub fn judge(&self, sent: Sent<'_>) -> Outcome {
         match sent {
             Sent::Value(argument) => self.judge_value(argument),
-            Sent::Nothing | Sent::InsideScalar => self.judge_absence(),
+            Sent::Nothing | Sent::NoHolder | Sent::InsideNull | Sent::InsideScalar => {
+                self.judge_absence()
+            }
             Sent::InsideList => Outcome::Undecided,
         }
     }

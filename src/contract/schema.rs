@@ -44,7 +44,8 @@ impl Schema {
         domain.admits(candidate) && self.part_validator(path).accepts(candidate)
     }
 
-    fn part_validator(&self, path: &[String]) -> Arc<Validator> {
+    /// For the property at `path` alone. It accepts all that a valid call can have there.
+    pub fn part_validator(&self, path: &[String]) -> Arc<Validator> {
         let known = self.part_validators.lock();
         let mut known = known.unwrap_or_else(PoisonError::into_inner);
         let validator = known.entry(path.to_vec()).or_insert_with(|| {

@@ -40,7 +40,12 @@ impl Requirement {
             }
             let required = keywords.get("required").and_then(Value::as_array);
             let is_required = required.is_some_and(|names| names.contains(&json!(name)));
-            if !is_required && !self.is_met_if_left_out() {
+            let without_it = if rest.is_empty() {
+                Sent::Nothing
+            } else {
+                Sent::NoHolder
+            };
+            if !is_required && !self.is_met(without_it, &Literally) {
                 schema::push(keywords, "required", json!(name));
             }
         });
@@ -54,14 +59,19 @@ impl Requirement {
 
     /// Narrows the schema of the input, or of one of its items. False if no value is left.
     fn show_on_value(&self, schema: &mut Value) -> bool {
-        let types = Types::declared(schema);
+        let mut types = Types::declared(schema);
+        // This is how OpenAPI 3.0 says it.
+        if schema.get("nullable") == Some(&Value::Bool(true)) {
+            types |= Types::NULL;
+        }
         let mut is_possible = true;
         edit(schema, |keywords| {
             self.remove_misleading_values(keywords);
-            if types == Types::ANY && self.show_on_branches(keywords) {
-                return;
-            }
-            if types == Types::ANY && self.input.types != Types::ANY {
+            if types == Types::ANY
+                && let Some(branches) = union_of(keywords)
+            {
+                self.show_on_branches(branches);
+            } else if types == Types::ANY && self.input.types != Types::ANY {
                 // The type is declared behind a reference.
                 is_possible = self.show_by_type(keywords, self.input.types);
             } else if types == Types::ANY {
@@ -73,19 +83,13 @@ impl Requirement {
         is_possible
     }
 
-    /// Narrows each branch of a union, and drops those with no value left. False if there is none.
-    fn show_on_branches(&self, keywords: &mut Keywords) -> bool {
-        for union in ["anyOf", "oneOf"] {
-            if let Some(Value::Array(branches)) = keywords.get_mut(union) {
-                let mut narrowed = branches.clone();
-                narrowed.retain_mut(|branch| self.show_on_value(branch));
-                if !narrowed.is_empty() {
-                    *branches = narrowed;
-                }
-                return true;
-            }
+    /// Narrows each branch of a union, and drops those with no value left.
+    fn show_on_branches(&self, branches: &mut Vec<Value>) {
+        let mut narrowed = branches.clone();
+        narrowed.retain_mut(|branch| self.show_on_value(branch));
+        if !narrowed.is_empty() {
+            *branches = narrowed;
         }
-        false
     }
 
     fn show_by_type(&self, keywords: &mut Keywords, types: Types) -> bool {
@@ -97,7 +101,7 @@ impl Requirement {
         let mut item = self.clone();
         item.input.types = Types::ANY;
         item.show_on_value(items);
-        if !self.is_met_if_left_out() {
+        if !self.is_met(Sent::Nothing, &Literally) {
             tighten(keywords, "minItems", &BigDecimal::from(1), End::Minimum);
         }
 
@@ -133,11 +137,14 @@ impl Requirement {
         if self.fits(&Value::Null) {
             possible |= types & Types::NULL;
         }
+        // Before OpenAPI 3.1 there are no such lists, so none is brought in.
+        let has_type_list = keywords.get("type").is_some_and(Value::is_array);
         match possible.names().as_slice() {
             [] => return false,
             _ if possible == types => {}
             [only] => _ = keywords.insert("type".to_owned(), json!(only)),
-            several => _ = keywords.insert("type".to_owned(), json!(several)),
+            several if has_type_list => _ = keywords.insert("type".to_owned(), json!(several)),
+            _ => {}
         }
 
         if possible.intersects(Types::NUMBER) {
@@ -174,7 +181,9 @@ impl Requirement {
     }
 
     fn show_patterns(&self, keywords: &mut Keywords) {
-        if let Some(pattern) = &self.constraint.limits.matches {
+        if let Some(pattern) = &self.constraint.limits.matches
+            && !has_inline_flags(&pattern.written)
+        {
             add_pattern(keywords, pattern.as_pattern());
         }
         if self.constraint.has_range() {
@@ -210,6 +219,12 @@ fn edit(schema: &mut Value, change: impl FnOnce(&mut Keywords)) {
     *schema = Value::Object(keywords);
 }
 
+fn union_of(keywords: &mut Keywords) -> Option<&mut Vec<Value>> {
+    let mut unions = ["anyOf", "oneOf"].into_iter();
+    let union = unions.find(|union| keywords.contains_key(*union))?;
+    keywords.get_mut(union)?.as_array_mut()
+}
+
 fn is_declared_in_branch(holder: &Value, name: &str) -> bool {
     schema::children(holder).any(|(_, role, branch)| {
         role == Role::Describes
@@ -233,6 +248,12 @@ fn tighten(keywords: &mut Keywords, name: &str, limit: &BigDecimal, end: End) {
     if keywords.get(flag).is_some_and(Value::is_boolean) {
         keywords.shift_remove(flag);
     }
+}
+
+/// As in `(?i)`. Those who read the schema may refuse all of it for such a pattern.
+fn has_inline_flags(pattern: &str) -> bool {
+    let mut after_openings = pattern.split("(?").skip(1);
+    after_openings.any(|rest| rest.starts_with(|c: char| c.is_ascii_alphabetic() || c == '-'))
 }
 
 fn add_pattern(keywords: &mut Keywords, pattern: &str) {

@@ -36,30 +36,31 @@ impl Total {
     pub fn amount_in(&self, arguments: &Value) -> Option<BigDecimal> {
         let mut sum = BigDecimal::zero();
         for input in &self.inputs {
-            let counted = match input.sent_in(arguments) {
-                Sent::Value(given) if !input.is_never_sent(given) => given,
-                sent => Total::judged_default(input, sent)?,
-            };
-            let amount = match counted {
-                Value::String(text) => value::plain_decimal(text)?,
-                other => value::decimal(other)?,
-            };
-            // A negative amount would otherwise make room for a larger one.
-            sum += amount.abs();
+            sum += Total::amount_of(input, input.sent_in(arguments))?;
         }
         Some(sum)
     }
 
+    /// What one input adds.
+    pub fn amount_of(input: &JudgedInput, sent: Sent<'_>) -> Option<BigDecimal> {
+        let counted = match sent {
+            Sent::Value(given) if !input.is_never_sent(given) => given,
+            left_out => input.fallback_for(left_out)?,
+        };
+        let amount = match counted {
+            Value::String(text) => value::plain_decimal(text)?,
+            other => value::decimal(other)?,
+        };
+        // A negative amount would otherwise make room for a larger one.
+        Some(amount.abs())
+    }
+
     /// The default that is counted in place of `sent`, which the request must then carry.
     pub fn judged_default<'a>(input: &'a JudgedInput, sent: Sent<'_>) -> Option<&'a Value> {
-        let is_left_out = match sent {
-            Sent::Nothing => true,
-            Sent::Value(given) => input.is_never_sent(given),
-            Sent::InsideList | Sent::InsideScalar => false,
-        };
-        let default = input.agreed_default()?;
-        let is_certain = input.all_defaults().all(|any| value::equal(any, default));
-        (is_left_out && is_certain && !default.is_null()).then_some(default)
+        match sent {
+            Sent::Value(given) if !input.is_never_sent(given) => None,
+            left_out => input.fallback_for(left_out),
+        }
     }
 }
 

@@ -43,21 +43,8 @@ impl Slot {
 
     pub fn value_for(&self, caller: &Caller) -> Result<Value, Reason> {
         match &self.input.from {
-            Source::Pin(constant) => self.pinned(constant.value()),
+            Source::Pin(constant) => Ok(constant.value()),
             Source::Caller(from) => self.id(caller, *from),
-        }
-    }
-
-    /// A pin may send no value that a model would be denied for. The schema itself is applied once
-    /// the call is filled in.
-    fn pinned(&self, constant: Value) -> Result<Value, Reason> {
-        let faults = withheld::inspect(&self.schema, &self.validator, &constant);
-        match faults.into_iter().next() {
-            Some(Reason { code, .. }) => {
-                let message = format!("the pin for `{}` cannot be sent", self.input.input());
-                Err(Reason::new(code, message))
-            }
-            None => Ok(constant),
         }
     }
 

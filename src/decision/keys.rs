@@ -22,7 +22,9 @@ pub(super) fn taken_out(terms: &Terms, given: &Value) -> Vec<Reason> {
         let why = match &name.purpose {
             Purpose::Filled(from @ Source::Caller(_)) => from.to_string(),
             // The value is not told, since the model has no use for it.
-            Purpose::Filled(Source::Pin(_)) => "fixed by the route".to_owned(),
+            Purpose::Filled(Source::Pin(_)) | Purpose::PinnedElsewhere => {
+                "fixed by the route".to_owned()
+            }
             Purpose::Omitted => "no argument on this route".to_owned(),
             Purpose::Judged => continue,
         };
@@ -49,6 +51,18 @@ pub(super) fn unjudged(terms: &Terms, given: &Value) -> Vec<Reason> {
     for name in &terms.guards.names {
         if name.purpose == Purpose::Judged && is_given(name, &terms.arguments, given) {
             let message = format!("a server could read an undeclared key as `{}`", name.key);
+            reasons.push(Reason::new(Code::LookalikeKey, message));
+        }
+    }
+    reasons
+}
+
+/// Guarded names under which `given` has a value, and `other` has none.
+pub(super) fn guarded_only_in(terms: &Terms, given: &Value, other: &Value) -> Vec<Reason> {
+    let mut reasons = Vec::new();
+    for name in &terms.guards.names {
+        if is_given(name, &terms.arguments, given) && !is_given(name, &terms.arguments, other) {
+            let message = format!("a server could read one of its keys as `{}`", name.key);
             reasons.push(Reason::new(Code::LookalikeKey, message));
         }
     }

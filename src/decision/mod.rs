@@ -16,6 +16,7 @@ mod withheld;
 mod caller;
 mod defaults;
 mod holds;
+mod pins;
 
 use std::sync::Arc;
 
@@ -26,6 +27,7 @@ use crate::schema::Validator;
 use crate::value;
 pub use caller::Caller;
 use caller::Slot;
+pub use pins::pin_fault;
 pub use proposal::Proposal;
 pub use reason::{Code, Reason};
 

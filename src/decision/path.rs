@@ -4,7 +4,7 @@ use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
 use super::reason::{Code, Reason};
-use crate::contract::Terms;
+use crate::contract::{Argument, Terms};
 use crate::openapi::{Place, Template, scalar};
 
 const SLASHES: [char; 2] = ['/', '\\'];
@@ -13,8 +13,8 @@ pub(super) fn inspect(terms: &Terms, inputs: &Value) -> Option<Reason> {
     let arguments = &terms.arguments;
     arguments.in_place(Place::Path).next()?;
     for argument in arguments.in_place(Place::Path) {
-        if inputs.get(&argument.name).is_none_or(is_unsafe) {
-            return Some(unsafe_path(&format!("`{}`", argument.name)));
+        if let Some(reason) = inspect_value(argument, &inputs[&argument.name]) {
+            return Some(reason);
         }
     }
 
@@ -41,6 +41,12 @@ pub(super) fn inspect(terms: &Terms, inputs: &Value) -> Option<Reason> {
         }
     }
     None
+}
+
+/// One argument's value, whatever the rest of the path is.
+pub(super) fn inspect_value(argument: &Argument, given: &Value) -> Option<Reason> {
+    let is_refused = argument.place == Place::Path && is_unsafe(given);
+    is_refused.then(|| unsafe_path(&format!("`{}`", argument.name)))
 }
 
 fn unsafe_path(what: &str) -> Reason {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::reason::{Code, Reason};
-use crate::contract::Schema;
+use crate::contract::{Literally, Sent, Terms};
 use crate::diagnostic::{Result, SourceFile};
 use crate::schema::{self, Definitions, Types};
 use crate::source::{Syntax, Tree};
@@ -50,11 +50,20 @@ impl Proposal {
         &self.arguments
     }
 
-    /// Strict mode has no way to leave an argument out, so there a null that `schema` does not
-    /// admit stands for that. This removes such nulls.
-    pub fn drop_strict_nulls(&mut self, schema: &Schema) {
-        if self.is_strict {
-            drop_nulls(&schema.definitions, &[&schema.root], &mut self.arguments);
+    /// Strict mode has no way to leave an argument out, so there a null that the model's schema
+    /// does not admit stands for that. This removes such nulls.
+    pub fn drop_strict_nulls(&mut self, terms: &Terms) {
+        if !self.is_strict {
+            return;
+        }
+        let schema = terms.offered_schema();
+        drop_nulls(&schema.definitions, &[&schema.root], &mut self.arguments);
+
+        for requirement in terms.requirements_to_show() {
+            let sent = requirement.input.sent_in(&self.arguments);
+            if matches!(sent, Sent::Value(Value::Null)) && !requirement.is_met(sent, &Literally) {
+                value::remove(&mut self.arguments, &requirement.input.path);
+            }
         }
     }
 }

@@ -87,6 +87,8 @@ pub enum Rule {
     DeprecatedExposed,
     NoDeclarations,
     PatternUnused,
+    SelectorDead,
+    ConstraintDead,
     PatternBroad,
     RouteTooLarge,
     SideDoor,
@@ -377,6 +379,19 @@ fn definition(rule: Rule) -> Definition {
             summary: "An item of `allow`, `deny` or `only` matches nothing",
             explanation: "A misspelt `deny` protects nothing, and a stale `allow` admits whatever \
                 takes that scope later. Correct or delete it.",
+        },
+        Rule::SelectorDead => Definition {
+            class: Class::Warns,
+            summary: "A selector names a tool that its other keys rule out",
+            explanation: "All keys of one mapping must hold, so it does not pick that tool. To pick \
+                what any of them does, write a list: `[{methods: [DELETE]}, {tools: [export]}]`.",
+        },
+        Rule::ConstraintDead => Definition {
+            class: Class::Warns,
+            summary: "A route's constraint cannot do what it seems to",
+            explanation: "A `hold_unless` is on tools whose calls are all held anyway, a \
+                `deny_unless` refuses what the route itself pins or leaves out, or a member of \
+                `one_of` is no valid value. Correct the rule, or the setting that it meets.",
         },
         Rule::PatternBroad => Definition {
             class: Class::Warns,

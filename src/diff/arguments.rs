@@ -8,21 +8,18 @@ use super::inclusion::{self, Gap, GapKind};
 use super::kind::Kind;
 use super::request::{self, InputKey, argument_key, path_of};
 use super::sides::Sides;
-use crate::contract::{Schema, Terms};
+use crate::contract::{Schema, Source, Terms};
 use crate::schema::{self, Role};
 use crate::value;
 
 pub(super) fn compare(terms: Sides<&Terms>) -> Vec<Finding> {
     let schemas = terms.map(request::offered_schema);
-    let mut wider = inclusion::excess(&schemas.head, &schemas.base);
-    let mut narrower = inclusion::excess(&schemas.base, &schemas.head);
-
-    // An input that was bound or unbound comes and goes here, and is reported as that binding.
     let rebound = rebound(terms);
-    wider.retain(|gap| !rebound.contains(&gap.path));
-    narrower.retain(|gap| !rebound.contains(&gap.path));
+    let mut wider = offered_gaps(terms, schemas.as_ref(), &rebound);
     add_gaps_once_filled(&mut wider, terms);
     wider.retain(|gap| !closes_gap(terms, gap));
+
+    let mut narrower = offered_gaps(terms.reversed(), schemas.as_ref().reversed(), &rebound);
     narrower.retain(|gap| !closes_gap(terms.reversed(), gap));
     narrower.retain(|gap| !is_same_edit_as_any(gap, &wider));
 
@@ -67,29 +64,79 @@ fn rebound(terms: Sides<&Terms>) -> BTreeSet<InputKey> {
     &bound.base ^ &bound.head
 }
 
+/// What the model may supply in HEAD and not in BASE.
+fn offered_gaps(
+    terms: Sides<&Terms>,
+    schemas: Sides<&Schema>,
+    rebound: &BTreeSet<InputKey>,
+) -> Vec<Gap> {
+    if only_takes_more_out(terms) {
+        return Vec::new();
+    }
+    let mut gaps = inclusion::excess(schemas.head, schemas.base);
+    // An input that was bound or unbound comes and goes here, and is reported as that binding.
+    gaps.retain(|gap| !rebound.contains(&gap.path) && !is_never_sent(terms.head, gap));
+    gaps
+}
+
+/// Whether the spec's limits are as they were, and the route takes out all that it did and more.
+///
+/// That can only narrow, but the edits that it makes to the model's schema are hard to prove so.
+fn only_takes_more_out(terms: Sides<&Terms>) -> bool {
+    let Sides { base, head } = terms;
+    let is_same_spec = base.arguments.list == head.arguments.list
+        && base.endpoint.path == head.endpoint.path
+        && base
+            .arguments
+            .schema
+            .has_same_limits(&head.arguments.schema);
+    let mut filled = base.binding.inputs.iter();
+    let mut omitted = base.binding.omitted.iter();
+    is_same_spec
+        && filled.all(|bound| head.binding.inputs.contains(bound))
+        && omitted.all(|path| head.binding.omits(path))
+        && (head.binding.closed_body.is_some() || base.binding.closed_body.is_none())
+}
+
+/// Whether a gap is in what an input accepts, and `arguments` leaves that input out.
+fn is_never_sent(terms: &Terms, gap: &Gap) -> bool {
+    let path = path_of(terms, &gap.path);
+    gap.keyword != "required" && path.is_some_and(|path| terms.binding.never_sends(&path))
+}
+
 /// A call with bound inputs must also fit the whole schema once they are filled in. This adds what
 /// only that comparison shows, such as a branch of a union that now takes a bound input.
 fn add_gaps_once_filled(wider: &mut Vec<Gap>, terms: Sides<&Terms>) {
-    let bound = terms.map(request::bound_inputs);
-    if bound.base.is_empty() && bound.head.is_empty() {
+    if terms.base.binding.inputs.is_empty() && terms.head.binding.inputs.is_empty() {
         return;
     }
     let schemas = terms.map(request::whole_schema);
     let mut more = inclusion::excess(&schemas.head, &schemas.base);
     more.retain(|gap| {
-        let is_bound = bound.base.contains_key(&gap.path) || bound.head.contains_key(&gap.path);
-        let path = path_of(terms.head, &gap.path);
-        if path.is_some_and(|path| terms.head.binding.never_sends(&path)) {
-            false
-        } else if is_bound {
-            // A bound input's own schema, and one that is new, are reported with its binding.
-            let was_declared = !schemas.base.declared_at(&gap.path).is_empty();
-            was_declared && matches!(gap.kind, GapKind::Undeclared)
-        } else {
-            wider.iter().all(|known| known.path != gap.path)
-        }
+        wider.iter().all(|known| known.path != gap.path)
+            && !is_never_sent(terms.head, gap)
+            && bears_on_filled_call(terms, &schemas.base, gap)
     });
     wider.extend(more);
+}
+
+/// False for a gap in a bound input that no call can make use of, or that `binding` reports.
+fn bears_on_filled_call(terms: Sides<&Terms>, base: &Schema, gap: &Gap) -> bool {
+    let is_declared_anew =
+        matches!(gap.kind, GapKind::Undeclared) && !base.declared_at(&gap.path).is_empty();
+
+    for (key, bound) in request::bound_inputs(terms.head) {
+        if let Source::Pin(constant) = &bound.from
+            && gap.path.starts_with(&key)
+        {
+            // No new limit lets a value in that every branch took before.
+            let was_taken = base.part_at(&key).validator().accepts(&constant.value());
+            return !was_taken || (gap.path == key && is_declared_anew);
+        }
+    }
+    let bound = terms.map(request::bound_inputs);
+    let is_bound = bound.base.contains_key(&gap.path) || bound.head.contains_key(&gap.path);
+    !is_bound || is_declared_anew
 }
 
 /// Whether a narrowing only retells a widening, as "`x` is no longer required" does "`x` is gone".

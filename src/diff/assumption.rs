@@ -3,6 +3,9 @@
 //! Which strings a `matches` takes, or which of those spell a number in a range, is not worked out.
 //! Each answer is assumed in turn instead. That may find a call that does not exist, and misses
 //! none that does.
+//!
+//! For example, `matches` goes from `a+` to `[ab]+`. One assumption is that the string `z` matches
+//! the second and not the first. HEAD lets that pass and BASE does not, so the edit is a widening.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -19,7 +22,7 @@ use crate::value;
 pub(super) struct Assumption {
     /// These stand for themselves alone, and are read as they are.
     mentioned: Arc<BTreeSet<String>>,
-    amount: Option<BigDecimal>,
+    pub amount: Option<BigDecimal>,
     matched: BTreeSet<String>,
 }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::change::Finding;
 use super::inclusion;
 use super::kind::Kind;
-use super::request::{InputKey, bound_inputs, declared_path};
+use super::request::{InputKey, bound_inputs, declared_path, path_of};
 use super::sides::Sides;
 use crate::contract::{BoundInput, Constant, Naming, Purpose, Source, Terms};
 
@@ -17,15 +17,7 @@ pub(super) fn compare(terms: Sides<&Terms>) -> Vec<Finding> {
     for key in keys {
         let inputs = bound.as_ref().map(|all| all.get(key).copied());
         let mut own = Vec::from_iter(compare_source(inputs));
-        if let Some(input) = inputs.head
-            && let Source::Pin(constant) = &input.from
-        {
-            if inputs.base.is_none() {
-                own.extend(newly_sent(terms.base, key, input, constant));
-            }
-        } else if let Some(input) = inputs.head.or(inputs.base) {
-            own.extend(compare_schema(terms, key, input));
-        }
+        own.extend(compare_values(terms, key, inputs));
         findings.extend(own.into_iter().map(|finding| finding.about(key)));
     }
     findings
@@ -53,31 +45,46 @@ fn compare_source(inputs: Sides<Option<&BoundInput>>) -> Option<Finding> {
     Some(Finding::new(kind, format!("`{input}` is {what}")))
 }
 
-/// A new pin narrows only if the model could have sent that value before. `force: true` is a new
-/// power where `force` was left out.
-fn newly_sent(
-    base: &Terms,
+/// Whether the input can be sent with values that it could not have before.
+fn compare_values(
+    terms: Sides<&Terms>,
     key: &InputKey,
-    input: &BoundInput,
-    constant: &Constant,
+    inputs: Sides<Option<&BoundInput>>,
 ) -> Option<Finding> {
-    let could_be_sent = match declared_path(base, key) {
-        Some(path) => {
-            let schema = base.arguments.schema.part_at(&path);
-            schema.validator().accepts(&constant.value())
-        }
-        // The input is new to the spec, and a pin that the route already had takes it at once.
+    let input = inputs.head.or(inputs.base)?;
+    let sources = inputs.map(|input| Some(&input?.from));
+    let is_newly_sent = match (sources.base, sources.head) {
+        (None, Some(_)) if was_left_out(terms.base, key) => true,
+        (None, Some(Source::Pin(constant))) => !could_send(terms.base, key, input, constant),
+        // Another pin is a dropped binding, and `arguments` compares the schema around this one.
+        (Some(_), Some(Source::Pin(_))) => false,
+        (_, Some(Source::Caller(_)) | None) => return compare_schema(terms, key, input),
+    };
+    if !is_newly_sent {
+        return None;
+    }
+    let message = format!(
+        "`{}` is {}, which no call could send before",
+        input.describe(),
+        input.from
+    );
+    Some(Finding::new(Kind::ArgumentLoosened, message))
+}
+
+fn was_left_out(base: &Terms, key: &InputKey) -> bool {
+    path_of(base, key).is_some_and(|path| base.binding.omits(&path))
+}
+
+/// A new pin narrows only if the model could have sent that value before.
+fn could_send(base: &Terms, key: &InputKey, input: &BoundInput, constant: &Constant) -> bool {
+    match declared_path(base, key) {
+        Some(path) => base.arguments.schema.may_take(&path, &constant.value()),
+        // The input is new to the spec. A pin that the route had for every tool was meant for it.
         None => base.guards.names.iter().any(|name| {
             name.purpose == Purpose::Filled(input.from.clone())
                 && Naming::Loose.matches(input.argument.place, &input.input(), &name.key)
         }),
-    };
-    if could_be_sent {
-        return None;
     }
-    let input = input.describe();
-    let message = format!("`{input}` is sent as `{constant}`, which no call could send before");
-    Some(Finding::new(Kind::ArgumentLoosened, message))
 }
 
 /// An input that is bound on either side is missing from what that side offers the model, so its

@@ -118,6 +118,8 @@ pub struct RouteDiff {
     pub(super) scopes_added: Vec<String>,
     pub(super) scopes_removed: Vec<String>,
     pub changes: Vec<Change>,
+    /// Whether a faulty selector or rule hides tools in HEAD, which are then not compared.
+    pub(super) has_faults: bool,
 }
 
 /// How every route differs between two releases.

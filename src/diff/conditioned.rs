@@ -13,6 +13,7 @@ use crate::contract::{
     ApprovalRule, JudgedInput, Literally, Outcome, Reading, Requirement, Schema, Sent, Terms,
 };
 use crate::schema::{Domain, Types};
+use crate::value;
 
 /// How hard a call is stopped.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,10 +27,14 @@ pub(super) enum Stop {
 #[derive(Clone)]
 pub(super) enum State {
     Absent,
+    /// It leaves out the object that holds the input too.
+    NoHolder,
     Given(Value),
     /// It gives a value like this one, of whose strings the assumption is true.
     Like(Value, Assumption),
-    /// It has a list where the object that holds the input was expected.
+    /// It has null where the object that holds the input was expected.
+    InsideNull,
+    /// It has a list there.
     InsideList,
     /// It has a string, a number or a boolean there.
     InsideScalar,
@@ -57,6 +62,8 @@ impl State {
     fn sent(&self) -> Sent<'_> {
         match self {
             State::Absent => Sent::Nothing,
+            State::NoHolder => Sent::NoHolder,
+            State::InsideNull => Sent::InsideNull,
             State::Given(given) | State::Like(given, _) => Sent::Value(given),
             State::InsideList => Sent::InsideList,
             State::InsideScalar => Sent::InsideScalar,
@@ -64,10 +71,10 @@ impl State {
     }
 
     fn meets_all(&self, requirements: &[&Requirement]) -> bool {
-        let reading: &dyn Reading = match self {
-            State::Like(_, assumption) => assumption,
-            State::Absent | State::Given(_) | State::InsideList | State::InsideScalar => &Literally,
-        };
+        let mut reading: &dyn Reading = &Literally;
+        if let State::Like(_, assumption) = self {
+            reading = assumption;
+        }
         let mut all = requirements.iter();
         all.all(|requirement| requirement.is_met(self.sent(), reading))
     }
@@ -105,6 +112,11 @@ impl<'a> Rules<'a> {
     /// Whether `deny_unless` lets a call pass.
     pub fn admit(&self, state: &State) -> bool {
         state.meets_all(&self.deny_unless)
+    }
+
+    fn fallback(&self) -> Option<&'a Value> {
+        let requirement = self.deny_unless.first().or(self.hold_unless.first())?;
+        Some(&requirement.input.fallback.as_ref()?.value)
     }
 
     fn add_tests(&self, tests: &mut Tests<'a>) {
@@ -182,36 +194,56 @@ fn states(
         states.extend(given_states(rules, &domains));
 
         let holders = holder_types(base, paths.base) & holder_types(head, paths.head);
+        if holders.contains(Types::NULL) {
+            states.push(State::InsideNull);
+        }
         if holders.contains(Types::ARRAY) {
             states.push(State::InsideList);
         }
         if holders.intersects(Types::STRING | Types::NUMBER | Types::BOOLEAN) {
             states.push(State::InsideScalar);
         }
+    } else {
+        states.extend(changed_fallbacks(rules));
     }
     if may_omit(base, paths.base) && may_omit(head, paths.head) {
         states.push(State::Absent);
+        if may_omit_holder(base, paths.base) || may_omit_holder(head, paths.head) {
+            states.push(State::NoHolder);
+        }
     }
     states
+}
+
+/// An input that no call can give is still sent with its default. If that is another than before,
+/// the other release's rules must judge it too.
+fn changed_fallbacks(rules: &Sides<Rules<'_>>) -> Vec<State> {
+    match rules.as_ref().map(Rules::fallback).both() {
+        Some(Sides { base, head }) if base != head => {
+            vec![State::Given(base.clone()), State::Given(head.clone())]
+        }
+        _ => Vec::new(),
+    }
 }
 
 fn given_states(rules: &Sides<Rules<'_>>, domains: &[&Domain]) -> Vec<State> {
     let mut tests = Tests::default();
     rules.base.add_tests(&mut tests);
     rules.head.add_tests(&mut tests);
-    let probes = probes(&tests, domains);
+    let mut probes = probes(&tests, domains);
+    let mut seen: BTreeSet<String> = BTreeSet::new();
+    probes.retain(|probe| seen.insert(value::canonical(probe)));
     let mut states: Vec<State> = probes.iter().cloned().map(State::Given).collect();
 
     // Where a schema lists its values, the probes are those values and stand for no others.
     if domains.iter().any(|domain| domain.values.is_some()) {
         return states;
     }
-    let groups: [&[&Requirement]; 4] = [
-        &rules.base.deny_unless,
-        &rules.base.hold_unless,
-        &rules.head.deny_unless,
-        &rules.head.hold_unless,
-    ];
+    let mut groups: Vec<&[&Requirement]> = Vec::new();
+    for side in [&rules.base, &rules.head] {
+        groups.push(&side.deny_unless);
+        groups.push(&side.hold_unless);
+    }
     for assumption in Assumption::all(&tests, &groups) {
         for probe in probes.iter().filter(|probe| assumption.bears_on(probe)) {
             states.push(State::Like(probe.clone(), assumption.clone()));
@@ -230,6 +262,13 @@ fn holder_types(schema: &Schema, path: &[String]) -> Types {
     depths
         .map(|depth| domain(schema, &path[..depth]).types)
         .collect()
+}
+
+fn may_omit_holder(schema: &Schema, path: Option<&[String]>) -> bool {
+    match path.and_then(<[String]>::split_last) {
+        Some((_name, holder)) => may_omit(schema, Some(holder)),
+        None => false,
+    }
 }
 
 /// A holder with no `type` need not be an object, and then it requires nothing.

@@ -1,6 +1,6 @@
 //! Which values a route's `deny_unless` lets through, in two releases.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::change::Finding;
 use super::conditioned::{Input, Rules, State};
@@ -8,7 +8,7 @@ use super::inclusion::{self, Gap, GapKind};
 use super::kind::Kind;
 use super::request::{declared_path, key_of};
 use super::sides::Sides;
-use crate::contract::{Requirement, Schema, Terms, describe_all};
+use crate::contract::{Literally, Requirement, Schema, Sent, Terms, describe_all};
 use crate::schema::Types;
 use crate::value;
 
@@ -50,17 +50,25 @@ fn finding(kind: Kind, input: &Input<'_>) -> Finding {
 ///
 /// So a vendor's new `enum` member is no change on a route that lists the members it wants.
 pub(super) fn closes_gap(terms: Sides<&Terms>, gap: &Gap) -> bool {
-    if gap.keyword == "required" || matches!(gap.kind, GapKind::Undeclared) {
+    if matches!(gap.kind, GapKind::Undeclared) {
         return false;
     }
+    let key = gap
+        .path
+        .strip_suffix(&["[]".to_owned()])
+        .unwrap_or(&gap.path);
     let mut own: Vec<&Requirement> = terms.head.deny_unless.iter().collect();
-    own.retain(|it| it.input.path.len() == 1 && key_of(terms.head, &it.input.path) == gap.path);
-    let Some(paths) = terms.map(|terms| declared_path(terms, &gap.path)).both() else {
+    own.retain(|it| it.input.path.len() == 1 && key_of(terms.head, &it.input.path) == key);
+    let Some(paths) = terms.map(|terms| declared_path(terms, key)).both() else {
         return false;
     };
     // Only a whole argument has one schema, whatever the rest of the call is.
     if own.is_empty() || paths.base.len() > 1 {
         return false;
+    }
+    if gap.keyword == "required" {
+        let is_needed = |it: &&Requirement| !it.is_met(Sent::Nothing, &Literally);
+        return gap.path == key && own.iter().any(is_needed);
     }
 
     let head = &terms.head.arguments.schema;
@@ -72,8 +80,12 @@ pub(super) fn closes_gap(terms: Sides<&Terms>, gap: &Gap) -> bool {
 }
 
 /// A schema that takes every value which meets the requirement, and perhaps more.
-fn outer_bounds(requirement: &Requirement) -> serde_json::Value {
+fn outer_bounds(requirement: &Requirement) -> Value {
     let limits = &requirement.constraint.limits;
+    let takes_null =
+        limits.is_optional || requirement.is_met(Sent::Value(&Value::Null), &Literally);
+
+    // These keywords say nothing of other types, so a list and a decimal string pass them.
     let mut schema = json!({});
     if let Some(min) = &limits.min {
         schema["minimum"] = value::number(min);
@@ -81,10 +93,21 @@ fn outer_bounds(requirement: &Requirement) -> serde_json::Value {
     if let Some(max) = &limits.max {
         schema["maximum"] = value::number(max);
     }
-    if let Some(members) = &limits.one_of
-        && !requirement.input.types.contains(Types::ARRAY)
-    {
-        schema["enum"] = json!([members.as_slice(), &[json!(null)]].concat());
+    if !takes_null {
+        schema["type"] = json!((Types::ANY - Types::NULL).names());
+    }
+
+    if let Some(members) = &limits.one_of {
+        let mut members = members.clone();
+        if takes_null {
+            members.push(Value::Null);
+        }
+        if !requirement.input.types.contains(Types::ARRAY) {
+            schema["enum"] = members.into();
+        } else {
+            // An item may be a list again, which is then not looked into.
+            schema["items"] = json!({"anyOf": [{"enum": members}, {"type": "array"}]});
+        }
     }
     schema
 }

@@ -1,7 +1,7 @@
 //! One tool's contract in two releases.
 //!
 //! Each struct is taken apart with every field named, so that a new field does not compile until it
-//! is compared. No comparison is skipped for what another found.
+//! is compared. Each comparison runs, whatever the others found.
 
 use std::sync::Arc;
 
@@ -24,6 +24,9 @@ pub(super) fn compare(contracts: Sides<&Arc<Contract>>) -> Vec<Finding> {
     let both_terms = Sides::new(&contracts.base.terms, terms);
 
     let mut findings = compare_text(&contracts.base.text, text);
+    if !both_terms.differ() {
+        return findings;
+    }
     findings.extend(compare_plain_terms(both_terms));
     findings.extend(endpoint::compare(both_terms.map(|terms| &*terms.endpoint)));
     let judged_inputs = conditioned::inputs(both_terms);
@@ -182,6 +185,7 @@ fn compare_inputs(terms: Sides<&Terms>) -> Vec<Finding> {
     let Binding {
         inputs,
         omitted,
+        closed_body,
         remainder,
     } = &terms.head.binding;
     let was = &terms.base.arguments;
@@ -189,7 +193,9 @@ fn compare_inputs(terms: Sides<&Terms>) -> Vec<Finding> {
 
     // The path's placeholders say which path input is which.
     let is_rewired = *list != was.list || terms.base.endpoint.path != terms.head.endpoint.path;
-    let is_rebound = *inputs != was_bound.inputs || *omitted != was_bound.omitted;
+    let is_rebound = *inputs != was_bound.inputs
+        || *omitted != was_bound.omitted
+        || *closed_body != was_bound.closed_body;
     let is_reshaped = !schema.has_same_limits(&was.schema)
         || match (remainder, &was_bound.remainder) {
             (Some(now), Some(was)) => !now.has_same_limits(was),

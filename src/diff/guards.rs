@@ -2,14 +2,19 @@
 
 use std::collections::BTreeSet;
 
+use serde_json::Value;
+
 use super::change::Finding;
 use super::dropped::Guard;
 use super::opening::{KeySearch, Openings};
 use super::request::{InputKey, key_of, path_of};
 use super::sides::Sides;
 use crate::contract::{GuardedName, Lookalike, Spread, Terms, is_read_as, without_x};
+use crate::openapi::Place;
 use crate::schema::Types;
 use crate::text;
+
+static ANY_VALUE: Value = Value::Bool(true);
 
 /// Names that the route no longer refuses, and that a call to this tool could now carry.
 pub(super) fn dropped_names(guarded: &[GuardedName], terms: Sides<&Terms>) -> Option<Finding> {
@@ -65,7 +70,18 @@ fn call_may_give(terms: &Terms, dotted: &str, counts: &dyn Fn(&[String]) -> bool
     for argument in terms.offered_arguments() {
         let schema = &offered.root["properties"][&argument.name];
         let path = std::slice::from_ref(&argument.name);
-        if argument.is_spread() && search.value_may_give(schema, path, dotted) {
+        if let Some(body) = &terms.binding.closed_body
+            && body.argument == argument.name
+        {
+            for key in &body.keys {
+                let path = [argument.name.clone(), key.clone()];
+                if !terms.binding.withholds(&path)
+                    && search.member_may_give(Place::Body, key, &ANY_VALUE, &path, dotted)
+                {
+                    return true;
+                }
+            }
+        } else if argument.is_spread() && search.value_may_give(schema, path, dotted) {
             return true;
         }
         if let Some(input) = &argument.input

@@ -15,6 +15,8 @@ pub struct Releases {
     pub base: Project,
     pub head: Project,
     pub policies: Policies,
+    /// Whether HEAD is a spec that got none of the overlays, prefixes and scopes that the project has.
+    pub lacks_settings: bool,
 }
 
 /// Where the routes of the two releases come from.
@@ -89,9 +91,11 @@ pub fn load(
     if let Some(finding) = before.catalog.unreadable_beyond_paths() {
         return Err(finding.clone().into());
     }
+    let after = after?.whole()?;
     let releases = Releases {
+        lacks_settings: head.lacks_settings(&after.policy),
         base: before,
-        head: after?.whole()?,
+        head: after,
         policies: if has_bare_spec {
             Policies::Shared
         } else {
@@ -289,6 +293,13 @@ impl Origin {
             return None;
         };
         Some(path)
+    }
+
+    fn lacks_settings(&self, policy: &Policy) -> bool {
+        let entries = |spec| project::entries(self.store.as_ref(), policy, spec);
+        self.spec().is_some()
+            && entries(self.spec()).is_empty()
+            && entries(None).iter().any(SpecFile::has_settings)
     }
 
     /// `borrowed` is the project file that a bare spec is judged under.

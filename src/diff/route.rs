@@ -14,7 +14,7 @@ use super::settings::{self, RouteLimits};
 use super::sides::Sides;
 use super::{contract, endpoint, totals};
 use crate::contract::Contract;
-use crate::exposure::Offer;
+use crate::exposure::{Listing, Offer};
 use crate::policy::Route;
 use crate::project::Project;
 
@@ -60,10 +60,12 @@ impl<'a> Comparison<'a> {
             routes.base.map(|route| Views::new(route, base, head)),
             routes.head.map(|route| Views::new(route, head, base)),
         );
-        let offers = views.as_ref().map(|views| match views {
-            Some(views) => views.own.listing().offers,
-            None => Vec::new(),
+        let listings = views.as_ref().map(|views| match views {
+            Some(views) => views.own.listing(),
+            None => Listing::default(),
         });
+        let has_faults = !listings.head.faults.is_empty();
+        let offers = listings.map(|listing| listing.offers);
         let tools_in_head = offers.head.iter().map(|offer| offer.tool.name()).collect();
         let scopes = offers.as_ref().map(|offers| scopes(offers));
 
@@ -88,6 +90,7 @@ impl<'a> Comparison<'a> {
             scopes_added: only_in(&scopes.head, &scopes.base),
             scopes_removed: only_in(&scopes.base, &scopes.head),
             changes,
+            has_faults,
         };
         Compared {
             diff,

@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use bigdecimal::BigDecimal;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::change::Finding;
 use super::kind::Kind;
-use super::request::{InputKey, key_of};
+use super::request::key_of;
 use super::sides::Sides;
-use crate::contract::{Ceiling, Contract, JudgedInput, Terms, Total};
+use crate::contract::{Ceiling, Contract, JudgedInput, Sent, Terms, Total};
 use crate::{text, value};
 
 /// One tool's totals. Which tools share a sum is left to [`compare_sums`].
@@ -59,8 +59,10 @@ fn successors<'a>(terms: Sides<&'a Terms>, earlier: &Total) -> Vec<&'a Total> {
             // `compare_sums` reads this.
             sum: _,
         } = total;
-        let counted = readings(terms.head, inputs);
-        let counts_as_much = readings(terms.base, &earlier.inputs).is_subset(&counted);
+        let counts_as_much = earlier.inputs.iter().all(|was| {
+            let mut inputs = inputs.iter();
+            inputs.any(|now| counts_no_less(terms, Sides::new(was, now)))
+        });
         if counts_as_much && !permits_more(Sides::new(&earlier.ceiling, ceiling)) {
             successors.push(total);
         }
@@ -68,18 +70,26 @@ fn successors<'a>(terms: Sides<&'a Terms>, earlier: &Total) -> Vec<&'a Total> {
     successors
 }
 
-/// Each input by where it is sent, with all that decides its amount when it is left out.
-fn readings(terms: &Terms, inputs: &[JudgedInput]) -> BTreeSet<(InputKey, String)> {
-    let mut readings = BTreeSet::new();
-    for input in inputs {
-        let mut defaults = json!(null);
-        if !input.defaults.is_empty() {
-            let all = Value::from_iter(input.all_defaults().cloned());
-            defaults = json!([all, input.drops_null, input.text_style.is_some()]);
-        }
-        readings.insert((key_of(terms, &input.path), value::canonical(&defaults)));
+/// Whether the two are one input, and a call that leaves it out adds no less than before.
+fn counts_no_less(terms: Sides<&Terms>, inputs: Sides<&JudgedInput>) -> bool {
+    let Sides { base, head } = inputs;
+    if key_of(terms.base, &base.path) != key_of(terms.head, &head.path) {
+        return false;
     }
-    readings
+
+    let empty_list = Value::Array(Vec::new());
+    let mut ways_to_leave_out = vec![Sent::Value(&Value::Null), Sent::Value(&empty_list)];
+    ways_to_leave_out.extend([Sent::Nothing, Sent::NoHolder]);
+    for sent in ways_to_leave_out {
+        // With no number the call is held, which is the most that a total does.
+        match inputs.map(|input| Total::amount_of(input, sent)) {
+            Sides { head: None, .. } => {}
+            Sides { base: None, .. } => return false,
+            Sides { base, head } if head < base => return false,
+            Sides { .. } => {}
+        }
+    }
+    true
 }
 
 /// Whether HEAD permits more within one of BASE's windows, as two shorter windows do.
@@ -122,8 +132,8 @@ fn split_sums<'a>(tools: &[Sides<&'a Contract>]) -> BTreeSet<BTreeSet<&'a str>> 
         for total in &terms.base.totals {
             let successors = successors(terms, total).into_iter();
             let sums: BTreeSet<&str> = successors.map(|total| total.sum.as_str()).collect();
-            // The tool lost this total, which is reported for that tool.
-            if sums.is_empty() {
+            // That is reported for the tool itself.
+            if sums.is_empty() && loses_a_total(terms) {
                 continue;
             }
             let key = value::fingerprint(&(&total.sum, &total.ceiling));
@@ -138,7 +148,8 @@ fn split_sums<'a>(tools: &[Sides<&'a Contract>]) -> BTreeSet<BTreeSet<&'a str>> 
 
     let mut split = BTreeSet::new();
     for sharers in by_sum.into_values() {
-        if sharers.common.is_some_and(|common| common.is_empty()) {
+        let is_split = sharers.common.is_some_and(|common| common.is_empty());
+        if is_split && sharers.names.len() > 1 {
             split.insert(sharers.names);
         }
     }

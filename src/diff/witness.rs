@@ -12,7 +12,7 @@ use super::sides::Sides;
 use crate::contract::{Contract, Source, SubjectNeed, Terms, Trusted};
 use crate::decision::{Caller, Judge, Judgement, Proposal};
 use crate::openapi::scalar;
-use crate::schema::{Validator, example_matches};
+use crate::schema::{Types, Validator, example_matches};
 use crate::value;
 
 /// How many different example calls each attempt starts from.
@@ -136,6 +136,14 @@ fn candidates(head: &Terms, input: &Input<'_>) -> Vec<State> {
         }
     }
     candidates.push(State::Given(example));
+    for state in &input.states {
+        // A range takes a number that is written as a string too.
+        if let State::Like(Value::String(_), assumption) = state
+            && let Some(amount) = &assumption.amount
+        {
+            candidates.push(State::Given(amount.to_plain_string().into()));
+        }
+    }
     candidates.extend(fitting_strings(head, path).into_iter().map(State::Given));
     candidates
 }
@@ -198,6 +206,14 @@ impl Builder<'_> {
         let schema = pattern.offered_schema();
         let mut arguments = schema.definitions.example(&[&schema.root], needed, variant);
 
+        // A call with no amount is held by a total.
+        for input in self.head.totals.iter().flat_map(|total| &total.inputs) {
+            let is_text = !input.types.intersects(Types::NUMBER);
+            let amount = if is_text { json!("1") } else { json!(1) };
+            if value::at(&arguments, &input.path).is_none_or(Value::is_string) {
+                value::put(&mut arguments, &input.path, amount);
+            }
+        }
         for passing in self.passing {
             arguments = self.make_pass(arguments, passing)?;
         }
@@ -237,10 +253,13 @@ fn set(arguments: &mut Value, input: &Input<'_>, state: &State) {
     let Some(path) = &input.paths.head else {
         return;
     };
+    let holder = &path[..path.len() - 1];
     match state {
         State::Absent => value::remove(arguments, path),
         State::Given(given) | State::Like(given, _) => value::put(arguments, path, given.clone()),
-        State::InsideList => value::put(arguments, &path[..path.len() - 1], json!([])),
-        State::InsideScalar => value::put(arguments, &path[..path.len() - 1], json!("a")),
+        State::NoHolder => value::remove(arguments, holder),
+        State::InsideNull => value::put(arguments, holder, Value::Null),
+        State::InsideList => value::put(arguments, holder, json!([])),
+        State::InsideScalar => value::put(arguments, holder, json!("a")),
     }
 }

@@ -1,13 +1,15 @@
 //! Takes the inputs that a route fills in or leaves out from a tool's schema.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use foldhash::HashSet;
-use serde_json::Value;
+use serde_json::{Value, json};
 
+use super::names::inputs_named;
 use super::reason::{Obstacle, Reason};
 use crate::catalog::Tool;
-use crate::contract::{Binding, BoundInput, Found, Naming, Schema, Source};
+use crate::contract::{Argument, Binding, BoundInput, ClosedBody, Schema, Source};
 use crate::openapi::Place;
 use crate::policy::Bind;
 use crate::schema::{self, Definitions, Types};
@@ -18,25 +20,11 @@ const MAX_COPIES: usize = 1000;
 /// A [`Binding`] while it is being made.
 pub(super) struct Binder<'a> {
     tool: Tool<'a>,
-    pub inputs: Vec<BoundInput>,
-    pub omitted: Vec<Vec<String>>,
+    inputs: Vec<BoundInput>,
+    omitted: Vec<Vec<String>>,
+    closed_body: Option<ClosedBody>,
     /// A copy of the arguments' schema, made when it is first edited.
     remainder: Option<Value>,
-}
-
-/// Every declared input that a key of `bind` or of a rule names. A tool may have none.
-pub(super) fn inputs_named(tool: Tool<'_>, key: &str) -> Result<Vec<Found>, Obstacle> {
-    let first_name = key.split('.').next().unwrap_or_default();
-    for field in &tool.interface.opaque_fields {
-        if Naming::Loose.matches(Place::Body, field, first_name) {
-            return Err(Obstacle::OpaqueBody);
-        }
-    }
-    let found = tool.arguments().find(key, Naming::Loose);
-    if found.iter().any(|input| input.is_inside_array) {
-        return Err(Obstacle::InsideArray);
-    }
-    Ok(found)
 }
 
 impl<'a> Binder<'a> {
@@ -46,6 +34,7 @@ impl<'a> Binder<'a> {
             tool,
             inputs: Vec::new(),
             omitted: Vec::new(),
+            closed_body: None,
             remainder: None,
         };
         for bind in binds {
@@ -65,6 +54,19 @@ impl<'a> Binder<'a> {
             }
         }
         Ok(())
+    }
+
+    pub fn fills(&self, path: &[String]) -> bool {
+        self.inputs.iter().any(|bound| bound.path == path)
+    }
+
+    pub fn fills_inside(&self, path: &[String]) -> bool {
+        self.inputs.iter().any(|bound| bound.path.starts_with(path))
+    }
+
+    /// Records an input that `arguments` leaves out.
+    pub fn note_omitted(&mut self, path: Vec<String>) {
+        self.omitted.push(path);
     }
 
     /// Whether the input is filled from `from` already. It is an error if something else fills it.
@@ -88,6 +90,9 @@ impl<'a> Binder<'a> {
             return Err(Obstacle::NoHolder);
         };
 
+        if let Source::Pin(constant) = from {
+            self.choose_branches(&path, &constant.value())?;
+        }
         self.forbid(&path)?;
         let is_body_field = argument.place == Place::Body && !key.contains('.');
         if is_body_field && recurs(arguments.definitions(), self.remainder(), name) {
@@ -102,19 +107,58 @@ impl<'a> Binder<'a> {
         Ok(())
     }
 
-    /// Takes the property at `path` out of what the model is offered.
-    pub fn forbid(&mut self, path: &[String]) -> Result<(), Obstacle> {
+    /// Keeps only the branches of unions that a pin leaves possible.
+    fn choose_branches(&mut self, path: &[String], pin: &Value) -> Result<(), Obstacle> {
         let definitions = self.tool.definitions();
         let mut copies_left = MAX_COPIES;
-        if definitions.forbid(self.remainder(), path, &mut copies_left) {
+        if definitions.choose_branches(self.remainder(), path, pin, &mut copies_left) {
             Ok(())
         } else {
             Err(Obstacle::TooManyBranches)
         }
     }
 
+    /// Takes the property at `path` out of what the model is offered.
+    pub fn forbid(&mut self, path: &[String]) -> Result<(), Obstacle> {
+        let definitions = self.tool.definitions();
+        let mut copies_left = MAX_COPIES;
+        if !definitions.forbid(self.remainder(), path, &mut copies_left) {
+            return Err(Obstacle::TooManyBranches);
+        }
+        schema::remove_from_samples(self.remainder(), path);
+        Ok(())
+    }
+
+    /// Makes a whole body an object in which the model may give no keys but `kept`.
+    pub fn close_body(&mut self, body: &Argument, kept: BTreeSet<String>) {
+        let mut closing = json!({"propertyNames": false});
+        if !kept.is_empty() {
+            closing["propertyNames"] = json!({"enum": kept});
+        }
+        // The items of a list could hold the fields again.
+        let schema = self.tool.arguments().schema_of(body);
+        let possible = self.tool.definitions().possible_at(schema, &[]);
+        if possible.types.contains(Types::ARRAY) {
+            closing["type"] = "object".into();
+        }
+
+        let mut keys = kept;
+        for bound in self.inputs.iter().filter(|it| it.argument == *body) {
+            keys.extend(bound.path.get(1).cloned());
+        }
+        self.closed_body = Some(ClosedBody {
+            argument: body.name.clone(),
+            keys,
+        });
+
+        let offered = &mut self.remainder()["properties"][&body.name];
+        let mut keywords = schema::into_keywords(offered.take());
+        schema::push(&mut keywords, "allOf", closing);
+        *offered = Value::Object(keywords);
+    }
+
     /// The schema that the model will be offered.
-    pub fn remainder(&mut self) -> &mut Value {
+    fn remainder(&mut self) -> &mut Value {
         let whole = &self.tool.arguments().schema.root;
         self.remainder.get_or_insert_with(|| whole.clone())
     }
@@ -127,6 +171,7 @@ impl<'a> Binder<'a> {
         Binding {
             inputs: self.inputs,
             omitted: self.omitted,
+            closed_body: self.closed_body,
             remainder: self.remainder.map(as_schema),
         }
     }

@@ -1,6 +1,6 @@
 //! Which clauses of a route's rules apply to a tool.
 
-use super::bind::inputs_named;
+use super::names::inputs_for_rule;
 use crate::catalog::Tool;
 use crate::policy::{Clause, Route, RouteRule, Setting};
 
@@ -39,7 +39,7 @@ pub fn applies(rule: &RouteRule, clause: &Clause, tool: Tool<'_>) -> bool {
 
 /// An input that cannot be judged counts, so that it hides the tool and is not skipped.
 fn has_input(tool: Tool<'_>, name: &str) -> bool {
-    match inputs_named(tool, name) {
+    match inputs_for_rule(tool, name) {
         Ok(found) => !found.is_empty(),
         Err(_) => true,
     }

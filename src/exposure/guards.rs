@@ -9,8 +9,11 @@ use crate::policy::{Clause, Route};
 /// `terms` must have all else that the route adds.
 pub(super) fn add(terms: &mut Terms, route: &Route, clauses: &[Applied<'_>]) {
     let mut names = filled_names(route, clauses);
+    for key in pinned_for_other_tools(route, &names) {
+        names.push(sparing_declared(terms, key, Purpose::PinnedElsewhere));
+    }
     for path in &terms.binding.omitted {
-        if let Some(key) = top_level_name(terms, path) {
+        for key in names_in_request(terms, path) {
             names.push(sparing_declared(terms, key, Purpose::Omitted));
         }
     }
@@ -61,9 +64,35 @@ fn filled_names(route: &Route, clauses: &[Applied<'_>]) -> Vec<GuardedName> {
     names
 }
 
-/// What the request calls a parameter or a field of the body; none for a whole body.
-fn top_level_name<'a>(terms: &'a Terms, path: &'a [String]) -> Option<&'a String> {
-    path.get(1).or(terms.arguments.at(path)?.input.as_ref())
+/// The keys of the pins whose `match` does not pick this tool.
+fn pinned_for_other_tools<'a>(route: &'a Route, filled: &[GuardedName]) -> Vec<&'a str> {
+    let mut keys = Vec::new();
+    for clause in route.rules.iter().flat_map(|rule| &rule.clauses) {
+        if let Clause::Pin { input, .. } = &clause.value
+            && filled.iter().all(|name| name.key != *input)
+        {
+            keys.push(input.as_str());
+        }
+    }
+    keys
+}
+
+/// What the request calls a parameter or a field of the body, and its keys if those are spread.
+fn names_in_request<'a>(terms: &'a Terms, path: &'a [String]) -> Vec<&'a str> {
+    if let Some(field) = path.get(1) {
+        return vec![field];
+    }
+    let arguments = &terms.arguments;
+    let mut names = Vec::new();
+    if let Some(argument) = arguments.at(path)
+        && let Some(input) = &argument.input
+    {
+        names.push(input.as_str());
+        if argument.is_spread() {
+            names.extend(arguments.keys_of(argument));
+        }
+    }
+    names
 }
 
 /// Guards a name everywhere but in the inputs that the model is offered under it.

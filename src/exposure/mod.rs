@@ -5,8 +5,10 @@ mod fit;
 mod reason;
 mod unmatched;
 
-mod bind;
 mod filter;
+mod names;
+
+mod bind;
 
 mod clauses;
 mod trim;

@@ -63,16 +63,20 @@ impl<'a> Offer<'a> {
 
         let mut binder = Binder::new(tool, binds).map_err(|reason| vec![reason])?;
         let clauses = clauses_for(tool, route);
-        let mut reasons = Vec::new();
-        for one in rules::apply(tool, &clauses, survey, &mut contract, &mut binder) {
-            let finding = unfit::on_tool(route, tool, one.clause, &one.misfit);
-            reasons.push(Reason::RuleUnfit(Arc::new(finding)));
+        let mut misfits = rules::apply(tool, &clauses, survey, &mut contract, &mut binder);
+        if misfits.is_empty() {
+            contract.terms.binding = binder.finish();
+            guards::add(&mut contract.terms, route, &clauses);
+            misfits = rules::unsendable_pins(&contract.terms, &clauses);
         }
-        if !reasons.is_empty() {
+        if !misfits.is_empty() {
+            let mut reasons = Vec::new();
+            for one in misfits {
+                let finding = unfit::on_tool(route, tool, one.clause, &one.misfit);
+                reasons.push(Reason::RuleUnfit(Arc::new(finding)));
+            }
             return Err(reasons);
         }
-        contract.terms.binding = binder.finish();
-        guards::add(&mut contract.terms, route, &clauses);
 
         Ok(Offer {
             tool,

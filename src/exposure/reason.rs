@@ -36,6 +36,12 @@ pub enum Obstacle {
     OpaqueBody,
     #[strum(to_string = "it is inside an array")]
     InsideArray,
+    #[strum(to_string = "it is inside an object that is sent as one piece of text")]
+    InsideText,
+    #[strum(to_string = "another input is sent under the same name")]
+    SameName,
+    #[strum(to_string = "the spec requires it, but does not describe it")]
+    Undescribed,
     #[strum(to_string = "it is an object or an array, not one value")]
     NotScalar,
     #[strum(to_string = "what holds it cannot be an object")]

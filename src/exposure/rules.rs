@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use super::bind::{Binder, inputs_named};
+use super::bind::Binder;
 use super::clauses::Applied;
 use super::fit;
+use super::names::inputs_for_rule;
 use super::survey::Survey;
 use super::trim::{self, Listed};
 use super::unfit::Misfit;
@@ -12,6 +13,7 @@ use crate::catalog::Tool;
 use crate::contract::{
     Ceiling, Constraint, Contract, JudgedInput, Naming, Requirement, Source, Terms, Total,
 };
+use crate::decision;
 use crate::policy::{Clause, Setting};
 use crate::schema::Types;
 
@@ -50,7 +52,7 @@ pub(super) fn apply<'a>(
     };
     let mut unfit = Vec::new();
     for &Applied { rule, clause } in clauses {
-        if let Err(misfit) = narrowing.add(&clause.value, survey.sums.get(&rule)) {
+        if let Err(misfit) = narrowing.add(&clause.value, survey.sum_of(rule)) {
             unfit.push(Unfit { clause, misfit });
         }
     }
@@ -58,13 +60,54 @@ pub(super) fn apply<'a>(
     // This comes last, since pinned inputs always stay.
     let mut all = clauses.iter().map(|applied| applied.clause);
     if let Some(clause) = all.find(|clause| matches!(clause.value, Clause::Arguments(_)))
-        && let Err(obstacle) = trim::apply(narrowing.binder, tool.arguments(), &narrowing.lists)
+        && let Err(obstacle) = trim::apply(narrowing.binder, tool, &narrowing.lists)
     {
         let misfit = Misfit::Obstructed(obstacle);
         unfit.push(Unfit { clause, misfit });
     }
     narrowing.reword();
+    spare_judged_holders(&mut contract.terms);
     sort(&mut contract.terms);
+    unfit
+}
+
+/// Defaults go in after a call is judged. So an object that is itself judged, as by `exists`, is
+/// not made up to hold one.
+fn spare_judged_holders(terms: &mut Terms) {
+    let mut judged: Vec<Vec<String>> = Vec::new();
+    judged.extend(terms.approval.rules.iter().map(|it| it.input.path.clone()));
+    judged.extend(terms.requirements().map(|it| it.input.path.clone()));
+
+    let requirements = terms.deny_unless.iter_mut();
+    let requirements = requirements.chain(&mut terms.approval.hold_unless);
+    let totalled = terms.totals.iter_mut().flat_map(|total| &mut total.inputs);
+    for input in requirements.map(|it| &mut it.input).chain(totalled) {
+        let is_holder = |path: &Vec<String>| *path != input.path && input.path.starts_with(path);
+        if judged.iter().any(is_holder)
+            && let Some(fallback) = &mut input.fallback
+        {
+            fallback.can_make_holders = false;
+        }
+    }
+}
+
+/// The pins that a call would be denied for. `terms` must have its guards.
+pub(super) fn unsendable_pins<'a>(terms: &Terms, clauses: &[Applied<'a>]) -> Vec<Unfit<'a>> {
+    let mut unfit = Vec::new();
+    for &Applied { clause, .. } in clauses {
+        let Clause::Pin { input, value } = &clause.value else {
+            continue;
+        };
+        let named = terms.arguments.find(input, Naming::Loose);
+        for bound in &terms.binding.inputs {
+            if named.iter().any(|found| found.path == bound.path)
+                && let Some(reason) = decision::pin_fault(terms, bound, &value.value())
+            {
+                let misfit = Misfit::Unsendable(reason.message);
+                unfit.push(Unfit { clause, misfit });
+            }
+        }
+    }
     unfit
 }
 
@@ -79,8 +122,8 @@ fn sort(terms: &mut Terms) {
 }
 
 impl<'a> Narrowing<'a, '_> {
-    /// `sum` stands for the tools that share the total of this clause's rule, if it has one.
-    fn add(&mut self, clause: &'a Clause, sum: Option<&String>) -> Result<(), Misfit<'a>> {
+    /// `sum` stands for the tools that share the total of this clause's rule; only a total reads it.
+    fn add(&mut self, clause: &'a Clause, sum: &str) -> Result<(), Misfit<'a>> {
         match clause {
             Clause::Pin { input, value } => {
                 self.inputs(input)?;
@@ -98,7 +141,7 @@ impl<'a> Narrowing<'a, '_> {
             }
             Clause::Hold => self.contract.terms.approval.is_held_by_rule = true,
             Clause::Total { input, ceiling } => {
-                let total = self.total(input, ceiling, sum.cloned().unwrap_or_default())?;
+                let total = self.total(input, ceiling, sum.to_owned())?;
                 self.contract.terms.totals.push(total);
             }
             Clause::Arguments(names) => {
@@ -120,7 +163,7 @@ impl<'a> Narrowing<'a, '_> {
 
     /// The paths of the inputs that a name stands for. There is at least one.
     fn inputs(&self, name: &'a str) -> Result<Vec<Vec<String>>, Misfit<'a>> {
-        let found = inputs_named(self.tool, name).map_err(Misfit::Obstructed)?;
+        let found = inputs_for_rule(self.tool, name).map_err(Misfit::Obstructed)?;
         if found.is_empty() {
             return Err(Misfit::NoInput(name));
         }
@@ -140,7 +183,7 @@ impl<'a> Narrowing<'a, '_> {
         for path in self.inputs(name)? {
             let requirement = Requirement {
                 name: name.to_owned(),
-                input: JudgedInput::new(arguments, path),
+                input: JudgedInput::with_fallback(arguments, path),
                 constraint: constraint.clone(),
             };
             if !fit::could_be_met(&requirement, &arguments.schema) {
@@ -154,7 +197,7 @@ impl<'a> Narrowing<'a, '_> {
     fn total(&self, name: &'a str, ceiling: &Ceiling, sum: String) -> Result<Total, Misfit<'a>> {
         let mut inputs = Vec::new();
         for path in self.inputs(name)? {
-            let input = JudgedInput::new(self.tool.arguments(), path);
+            let input = JudgedInput::with_fallback(self.tool.arguments(), path);
             if !input.types.intersects(Types::NUMBER | Types::STRING) {
                 return Err(Misfit::NoNumber);
             }
@@ -170,16 +213,15 @@ impl<'a> Narrowing<'a, '_> {
 
     fn listed(&self, names: &'a [String]) -> Result<Listed, Misfit<'a>> {
         let arguments = self.tool.arguments();
-        let mut listed = Listed::new();
+        let mut listed = Listed::default();
         for name in names {
-            let paths = trim::top_level_named(arguments, name);
-            if paths.is_empty() && arguments.find(name, Naming::Loose).is_empty() {
+            if listed.add(arguments, name) {
+                continue;
+            }
+            if arguments.find(name, Naming::Loose).is_empty() {
                 return Err(Misfit::NoInput(name));
             }
-            if paths.is_empty() {
-                return Err(Misfit::NotTopLevel(name));
-            }
-            listed.extend(paths);
+            return Err(Misfit::NotTopLevel(name));
         }
         Ok(listed)
     }

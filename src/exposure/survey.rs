@@ -25,7 +25,7 @@ pub struct Survey {
     /// Each name that `rename` gives, with the tool's name in the spec.
     pub(super) renamed: BTreeMap<String, String>,
     /// For each rule with a `total`, by its index, a digest of the tools that add to the sum.
-    pub(super) sums: BTreeMap<usize, String>,
+    sums: BTreeMap<usize, String>,
 }
 
 impl Survey {
@@ -67,6 +67,11 @@ impl Survey {
             unknown_inputs: Vec::new(),
             ..self
         }
+    }
+
+    /// Stands for the tools that add to the total of a rule; empty if the rule has none.
+    pub(super) fn sum_of(&self, rule_index: usize) -> &str {
+        self.sums.get(&rule_index).map_or("", String::as_str)
     }
 
     /// The reasons that hide a tool which the route would otherwise see.
@@ -124,12 +129,13 @@ impl Survey {
                 self.sums.insert(rule_index, sum);
             }
             Clause::Rename(name) => {
-                if let Some(tool) = self.only_tool(current) {
+                self.check_picks_one(current);
+                if let [tool] = Vec::from_iter(current.tools())[..] {
                     self.renamed.insert(name.clone(), tool.name().to_owned());
                     self.check_name_is_free(current, tool, name);
                 }
             }
-            Clause::Description(_) => _ = self.only_tool(current),
+            Clause::Description(_) => self.check_picks_one(current),
             Clause::Pin { .. }
             | Clause::DenyUnless { .. }
             | Clause::HoldUnless { .. }
@@ -139,16 +145,13 @@ impl Survey {
         }
     }
 
-    /// The one tool that a clause applies to. If there are several, they are all hidden.
-    fn only_tool<'a>(&mut self, current: &ClauseOnRoute<'a>) -> Option<Tool<'a>> {
-        let tools: Vec<Tool<'a>> = current.tools().collect();
-        if let [only] = tools.as_slice() {
-            return Some(*only);
+    fn check_picks_one(&mut self, current: &ClauseOnRoute<'_>) {
+        let tools: Vec<Tool<'_>> = current.tools().collect();
+        if tools.len() > 1 {
+            for &tool in &tools {
+                self.hide(current, tool, &Misfit::PicksSeveral(tools.len()));
+            }
         }
-        for &tool in &tools {
-            self.hide(current, tool, &Misfit::PicksSeveral(tools.len()));
-        }
-        None
     }
 
     fn check_name_is_free(&mut self, current: &ClauseOnRoute<'_>, renamed: Tool<'_>, name: &str) {

@@ -1,143 +1,139 @@
 //! Applies `arguments`: leaves out the optional top-level inputs that a rule does not list.
 //!
-//! Where a tool takes its whole body as one argument, the body's own properties are top-level
-//! inputs too.
+//! Where a tool takes its whole body as one argument, the body's own fields are top-level inputs
+//! too.
 
 use std::collections::BTreeSet;
 
-use serde_json::{Value, json};
-
 use super::bind::Binder;
 use super::reason::Obstacle;
+use crate::catalog::Tool;
 use crate::contract::{Argument, Arguments, Naming};
 use crate::schema;
 
-/// The paths of the top-level inputs that one `arguments` list names.
-pub(super) type Listed = BTreeSet<Vec<String>>;
+/// The top-level inputs that one `arguments` list names.
+#[derive(Default)]
+pub(super) struct Listed {
+    arguments: BTreeSet<String>,
+    /// Of a whole body.
+    fields: BTreeSet<String>,
+}
 
-/// The paths of the top-level inputs with this name. There may be none.
-pub(super) fn top_level_named(arguments: &Arguments, name: &str) -> Vec<Vec<String>> {
-    let body = arguments.whole_body();
-    let mut paths = Vec::new();
-    if body.is_some_and(|body| body.name == name) {
-        paths.push(vec![name.to_owned()]);
-    }
-    for found in arguments.find(name, Naming::Loose) {
-        let is_in_body = body.is_some_and(|body| found.path.first() == Some(&body.name));
-        let depth = if is_in_body { 2 } else { 1 };
-        if found.path.len() == depth && !found.is_inside_array {
-            paths.push(found.path);
+impl Listed {
+    /// Adds the top-level inputs with this name. False if there is none.
+    pub fn add(&mut self, arguments: &Arguments, name: &str) -> bool {
+        let body = arguments.whole_body().map(|body| &body.name);
+        let mut is_found = false;
+        for found in arguments.find(name, Naming::Loose) {
+            match found.path.as_slice() {
+                _ if found.is_inside_array => continue,
+                [argument] => self.arguments.insert(argument.clone()),
+                [holder, field] if Some(holder) == body => self.fields.insert(field.clone()),
+                _ => continue,
+            };
+            is_found = true;
         }
+
+        // An issue has a field `body`, and to list that must not keep all the others.
+        if !is_found && body.is_some_and(|body| body == name) {
+            self.arguments.insert(name.to_owned());
+            return true;
+        }
+        is_found
     }
-    paths
+
+    fn keeps_field(&self, body: &Argument, field: &str) -> bool {
+        self.arguments.contains(&body.name) || self.fields.contains(field)
+    }
 }
 
 /// Leaves out each optional input that one of `lists` does not name.
 pub(super) fn apply(
     binder: &mut Binder<'_>,
-    arguments: &Arguments,
+    tool: Tool<'_>,
     lists: &[Listed],
 ) -> Result<(), Obstacle> {
+    let arguments = tool.arguments();
     for argument in &arguments.list {
         let path = vec![argument.name.clone()];
-        let is_listed = lists.iter().all(|list| list.contains(&path));
-        if is_listed || is_filled(binder, &path) {
+        let is_listed = lists.iter().all(|it| it.arguments.contains(&argument.name));
+        if is_listed || binder.fills(&path) {
             continue;
         }
 
-        let fields = body_fields(arguments, argument);
-        let mut kept = fields.clone();
-        kept.retain(|field| {
-            let inner = vec![argument.name.clone(), (*field).to_owned()];
-            let names_it = |list: &Listed| list.contains(&inner) || list.contains(&path);
-            lists.iter().all(names_it)
-        });
-
-        if kept.is_empty() && !is_needed(binder, arguments, &path) {
-            binder.forbid(&path)?;
-            binder.omitted.push(path);
-        } else if !fields.is_empty() {
-            trim_body(binder, arguments, argument, kept)?;
+        let is_whole_body = argument.input.is_none();
+        let mut fields = BTreeSet::new();
+        if is_whole_body {
+            fields = arguments.keys_of(argument);
         }
+        let mut listed_fields = fields.clone();
+        listed_fields.retain(|field| lists.iter().all(|it| it.keeps_field(argument, field)));
+
+        if listed_fields.is_empty() && !is_needed(binder, arguments, &path) {
+            binder.forbid(&path)?;
+            binder.note_omitted(path);
+        } else if is_whole_body && !tool.interface.opaque_fields.is_empty() {
+            return Err(Obstacle::OpaqueBody);
+        } else if !fields.is_empty() {
+            let kept = trim_fields(binder, arguments, argument, &listed_fields)?;
+            binder.close_body(argument, kept);
+        }
+        // Otherwise it is required, and has no fields to choose from.
     }
     Ok(())
-}
-
-/// The properties that a whole body declares; none for any other argument.
-fn body_fields<'a>(arguments: &'a Arguments, argument: &Argument) -> BTreeSet<&'a str> {
-    let mut fields = BTreeSet::new();
-    if argument.input.is_none() {
-        let schema = arguments.schema_of(argument);
-        for branch in arguments.definitions().alternatives(&[schema]) {
-            fields.extend(schema::properties(branch).map(|(name, _)| name.as_str()));
-        }
-    }
-    fields
-}
-
-fn is_filled(binder: &Binder<'_>, path: &[String]) -> bool {
-    binder.inputs.iter().any(|bound| bound.path == path)
 }
 
 /// Whether the model must be able to give the input: it is required, or it holds a bound input and
 /// requires more than that.
 fn is_needed(binder: &Binder<'_>, arguments: &Arguments, path: &[String]) -> bool {
-    let required_in = |holder: &[String]| {
-        let root = &arguments.schema.root;
-        arguments.definitions().possible_at(root, holder).required
-    };
     let Some((name, holder)) = path.split_last() else {
         return true;
     };
-    if required_in(holder).contains(name) {
+    if required_in(arguments, holder).contains(name) {
         return true;
     }
-
-    let holds_bound_input = binder.inputs.iter().any(|it| it.path.starts_with(path));
-    let is_left_to_model = |inner: &String| {
-        let inner = [path, std::slice::from_ref(inner)].concat();
-        !is_filled(binder, &inner)
-    };
-    holds_bound_input && required_in(path).iter().any(is_left_to_model)
+    if !binder.fills_inside(path) {
+        return false;
+    }
+    for inner in required_in(arguments, path) {
+        if !binder.fills(&[path, &[inner]].concat()) {
+            return true;
+        }
+    }
+    false
 }
 
-/// Leaves out the fields of a whole body other than `kept` and those that are needed, and closes
-/// the body to any other key.
-fn trim_body<'a>(
-    binder: &mut Binder<'_>,
-    arguments: &'a Arguments,
-    body: &Argument,
-    kept: BTreeSet<&'a str>,
-) -> Result<(), Obstacle> {
-    let definitions = arguments.definitions();
-    let schema = arguments.schema_of(body);
-    let branches = definitions.alternatives(&[schema]);
-    let mut keys = definitions.possible_at(schema, &[]).required;
+fn required_in(arguments: &Arguments, holder: &[String]) -> BTreeSet<String> {
+    let root = &arguments.schema.root;
+    arguments.definitions().possible_at(root, holder).required
+}
 
-    for field in body_fields(arguments, body) {
+/// Leaves out the fields of a whole body that are neither listed nor needed. Returns the keys that
+/// the model may still give.
+fn trim_fields(
+    binder: &mut Binder<'_>,
+    arguments: &Arguments,
+    body: &Argument,
+    listed: &BTreeSet<&str>,
+) -> Result<BTreeSet<String>, Obstacle> {
+    let schema = arguments.schema_of(body);
+    let branches = arguments.definitions().alternatives(&[schema]);
+    let mut kept = required_in(arguments, std::slice::from_ref(&body.name));
+
+    for field in arguments.keys_of(body) {
         let path = vec![body.name.clone(), field.to_owned()];
-        if is_filled(binder, &path) {
-            keys.remove(field);
-        } else if kept.contains(field) || is_needed(binder, arguments, &path) {
-            keys.insert(field.to_owned());
+        if binder.fills(&path) {
+            kept.remove(field);
+        } else if listed.contains(field) || is_needed(binder, arguments, &path) {
+            kept.insert(field.to_owned());
         } else {
             // A branch that lost a required field would take calls that are meant for another.
             let mut required = branches.iter().flat_map(|it| schema::names(it, "required"));
             if !required.any(|name| name == field) {
                 binder.forbid(&path)?;
             }
-            binder.omitted.push(path);
+            binder.note_omitted(path);
         }
     }
-
-    let key_schema = if keys.is_empty() {
-        Value::Bool(false)
-    } else {
-        json!({"enum": keys})
-    };
-    let offered = &mut binder.remainder()["properties"][&body.name];
-    let mut keywords = schema::into_keywords(offered.take());
-    schema::push(&mut keywords, "allOf", json!({"propertyNames": key_schema}));
-    *offered = Value::Object(keywords);
-    Ok(())
+    Ok(kept)
 }

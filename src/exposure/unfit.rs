@@ -12,6 +12,8 @@ pub(super) enum Misfit<'a> {
     NoInput(&'a str),
     NotTopLevel(&'a str),
     Obstructed(Obstacle),
+    /// A call would be denied for the pinned value, with these words.
+    Unsendable(String),
     NeverFits,
     NoNumber,
     /// Another rule gives the tool another name or description.
@@ -33,12 +35,16 @@ pub(super) fn on_tool(
     let problem = match misfit {
         Misfit::NoInput(name) => format!("it has no input `{name}` for `{key}`"),
         Misfit::NotTopLevel(name) => format!("`{name}` is inside another of its inputs"),
+        Misfit::Obstructed(Obstacle::OpaqueBody) if input.is_empty() => {
+            format!("`{key}` cannot trim a body that is passed as one string")
+        }
         Misfit::Obstructed(obstacle) if input.is_empty() => {
             format!("`{key}` cannot be applied, as {obstacle}")
         }
         Misfit::Obstructed(obstacle) => {
             format!("`{key}` cannot be applied to `{input}`, as {obstacle}")
         }
+        Misfit::Unsendable(why) => format!("the pin for `{input}` cannot be sent: {why}"),
         Misfit::NeverFits => format!("no valid call fits `{}`", clause.value),
         Misfit::NoNumber => format!("`{input}` is never a number, so it has no total"),
         Misfit::Conflict => format!("two rules give it a different `{key}`"),
@@ -52,11 +58,12 @@ pub(super) fn on_tool(
         route.name,
         name_on(route, tool)
     );
-    let help = help(tool, misfit);
+    let help = help(tool, &clause.value, misfit);
     Diagnostic::new(Rule::RuleUnfit, clause.location.clone(), message, help)
 }
 
-fn help(tool: Tool<'_>, misfit: &Misfit<'_>) -> String {
+fn help(tool: Tool<'_>, clause: &Clause, misfit: &Misfit<'_>) -> String {
+    let is_list = matches!(clause, Clause::Arguments(_));
     let fixed = match misfit {
         Misfit::NoInput(name) => {
             let known = input_names(tool.arguments());
@@ -66,6 +73,10 @@ fn help(tool: Tool<'_>, misfit: &Misfit<'_>) -> String {
         Misfit::NotTopLevel(_) => "`arguments` lists top-level inputs; name the one that holds it",
         Misfit::Obstructed(Obstacle::RefusesPin) => {
             "pin a value that the spec allows; a number that is text needs quotes"
+        }
+        Misfit::Unsendable(_) => "pin a value that the model would be allowed to give",
+        Misfit::Obstructed(Obstacle::OpaqueBody) if is_list => {
+            "list `body` to keep all of it, or leave this tool out of the rule"
         }
         Misfit::Obstructed(Obstacle::BoundTwice) => "keep one `pin` or `bind` for this input",
         Misfit::Obstructed(_) | Misfit::NoNumber => {

@@ -21,6 +21,7 @@ pub struct View<'a> {
 }
 
 /// All that the caller who sees the most on a route sees, and what its rules hide.
+#[derive(Default)]
 pub struct Listing<'a> {
     /// Sorted by the names that they have on the route.
     pub offers: Vec<Offer<'a>>,

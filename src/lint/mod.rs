@@ -3,6 +3,7 @@
 mod authority;
 mod conditions;
 mod credentials;
+mod dead_rules;
 mod naming;
 mod report;
 mod routes;
@@ -209,6 +210,8 @@ fn check_routes(project: &Project, usages: &Usages<'_>) -> Vec<Tally> {
         let mut found = faults;
         found.extend(routes::check(project, &view, &offers, &scopes));
         found.extend(selectors::check_only(project, route));
+        found.extend(selectors::check_named_tools(project, route));
+        found.extend(dead_rules::check(route, &offers));
         found.extend(wording::check_route(route));
         for finding in found {
             findings.add(finding, None, Some(route));

@@ -1,10 +1,10 @@
-//! Items of selectors that match nothing, where that hides no tool. A route's own view reports the
+//! Items of selectors that pick nothing, where that hides no tool. A route's own view reports the
 //! rest.
 
 use super::Linter;
 use crate::diagnostic::{Diagnostic, Rule};
 use crate::exposure::unmatched;
-use crate::policy::Route;
+use crate::policy::{Route, Selector};
 use crate::project::Project;
 
 /// A label is checked whether or not a route uses it.
@@ -20,7 +20,34 @@ pub(super) fn check_labels(linter: &mut Linter<'_>) {
                 linter.findings.add(finding, None, None);
             }
         }
+        for finding in ruled_out(project, &label.selector) {
+            linter.findings.add(finding, None, None);
+        }
     }
+}
+
+pub(super) fn check_named_tools(project: &Project, route: &Route) -> Vec<Diagnostic> {
+    let matches = route.rules.iter().flat_map(|rule| &rule.selector);
+    let selectors = route.only.iter().chain(&route.except).chain(matches);
+    selectors.flat_map(|it| ruled_out(project, it)).collect()
+}
+
+/// `{methods: [DELETE], tools: [export]}` reads as "both of these", and picks nothing.
+fn ruled_out(project: &Project, selector: &Selector) -> Vec<Diagnostic> {
+    let profile_of = |name: &str| project.catalog.find(name)?.profile();
+    let mut findings = Vec::new();
+    for name in selector.tools_ruled_out(&profile_of) {
+        findings.push(Diagnostic::new(
+            Rule::SelectorDead,
+            name.location.clone(),
+            format!(
+                "`{}` is named here, but another key rules it out",
+                name.value
+            ),
+            "all keys of a mapping must hold; to pick what any does, write a list of mappings",
+        ));
+    }
+    findings
 }
 
 /// In `only`, such an item can only lose a tool.

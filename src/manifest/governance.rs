@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::acc::Risk;
-use crate::contract::{Contract, Limits, Requirement, Returns, Source, Total, Trusted};
+use crate::contract::{Contract, Limits, Requirement, Returns, Source, Terms, Total, Trusted};
 use crate::exposure::Offer;
 use crate::openapi::Place;
 use crate::value;
@@ -48,6 +48,17 @@ struct Approval<'a> {
     unless: Vec<ConstraintJson<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     prompt: Option<&'a str>,
+}
+
+/// What a route's rules add to a tool's own block, for a format that keeps the block as it is.
+#[derive(Serialize)]
+pub(super) struct RulesJson<'a> {
+    hold: bool,
+    hold_unless: Vec<ConstraintJson<'a>>,
+    deny_unless: Vec<ConstraintJson<'a>>,
+    totals: Vec<TotalJson<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    returns: Option<Vec<String>>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -131,6 +142,21 @@ pub(super) fn bound(offer: &Offer<'_>) -> Vec<BoundJson> {
         });
     }
     inputs
+}
+
+/// None if no rule leaves a host anything to enforce.
+pub(super) fn rules(terms: &Terms) -> Option<RulesJson<'_>> {
+    let has_any = terms.approval.is_held_by_rule
+        || terms.requirements().next().is_some()
+        || !terms.totals.is_empty()
+        || terms.returns.is_some();
+    has_any.then(|| RulesJson {
+        hold: terms.approval.is_held_by_rule,
+        hold_unless: constraints(&terms.approval.hold_unless),
+        deny_unless: constraints(&terms.deny_unless),
+        totals: terms.totals.iter().map(total).collect(),
+        returns: terms.returns.as_ref().map(Returns::dotted),
+    })
 }
 
 pub(super) fn governance<'a>(offer: &'a Offer<'_>) -> Governance<'a> {

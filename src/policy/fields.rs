@@ -174,11 +174,10 @@ where
 }
 
 pub(super) fn unknown_key(member: Member<'_>, keys: &[&str]) -> Failure {
-    let help = text::suggest(
-        member.name,
-        keys.iter().copied(),
-        format!("the keys here are {}", text::list(keys)),
-    );
+    let known = keys.iter().copied();
+    let otherwise = format!("the keys here are {}", text::list(keys));
+    let help = text::missing_space(member.name, known.clone())
+        .unwrap_or_else(|| text::suggest(member.name, known, otherwise));
     Failure::at(
         member.key.location(),
         format!("unknown key `{}`", member.name),

@@ -104,6 +104,13 @@ pub(super) fn upstream(member: Member<'_>) -> Result<Upstream> {
     if member.value.is_object() {
         return variable(member).map(Upstream::Environment);
     }
+    if member.value.as_str().is_some_and(|it| it.starts_with('$')) {
+        return Err(Failure::at(
+            member.location(),
+            "a `$` does not name an environment variable here",
+            "write `upstream: {env: NAME}`",
+        ));
+    }
     url(member).map(Upstream::Url)
 }
 

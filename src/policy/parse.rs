@@ -15,6 +15,8 @@ use crate::text;
 const PROJECT_KEYS: [&str; 6] = ["version", "specs", "matching", "routes", "lint", "gateway"];
 /// Keys of a project file that a bare map may have as the names of routes.
 const OTHER_KEYS: [&str; 2] = ["labels", "include"];
+/// A route's keys that are easily taken for the project's.
+const ROUTE_KEYS: [&str; 3] = ["only", "except", "rules"];
 const INCLUDED_KEYS: [&str; 3] = ["specs", "routes", "labels"];
 
 pub fn read(store: &dyn Store, file: &Path) -> Result<Policy> {
@@ -89,6 +91,13 @@ fn project(store: &dyn Store, root: Node<'_>) -> Result<Policy> {
             "write `version: 1` without quotes; a file for a later version needs a newer reach";
         return Err(mistyped(version, "1", help));
     }
+    if let Some(stray) = ROUTE_KEYS.iter().find_map(|key| root.member(key)) {
+        return Err(Failure::at(
+            stray.key.location(),
+            format!("unknown key `{}`", stray.name),
+            "it belongs to one route: indent it under that route's name, beside `allow`",
+        ));
+    }
     let top = Record::top(root, &[PROJECT_KEYS.as_slice(), &OTHER_KEYS].concat())?;
     let mut policy = Policy {
         matching: top.or_default("matching", variant)?,
@@ -112,6 +121,11 @@ fn project(store: &dyn Store, root: Node<'_>) -> Result<Policy> {
 }
 
 fn open_included(root: Node<'_>) -> Result<Record<'_>> {
+    if !root.is_object() && !root.is_null() {
+        let help = format!("give it the keys {}", text::list(INCLUDED_KEYS));
+        let message = "an included file must be a mapping";
+        return Err(Failure::at(root.location(), message, help));
+    }
     for member in root.members() {
         let name = member.name;
         let is_known = PROJECT_KEYS.contains(&name) || OTHER_KEYS.contains(&name);

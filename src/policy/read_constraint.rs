@@ -16,13 +16,12 @@ pub(super) fn constraint(member: Member<'_>) -> Result<Constraint> {
     }
 
     let fields = Record::open(member, &KEYS)?;
-    let is_optional = fields.or_default("optional", flag)?;
     let limits = Limits {
-        one_of: fields.optional("one_of", |all| members(all, is_optional))?,
+        one_of: fields.optional("one_of", members)?,
         min: fields.optional("min", number)?,
         max: fields.optional("max", number)?,
         matches: fields.optional("matches", whole_match)?,
-        is_optional,
+        is_optional: fields.or_default("optional", flag)?,
     };
 
     let has_range = limits.min.is_some() || limits.max.is_some();
@@ -33,17 +32,16 @@ pub(super) fn constraint(member: Member<'_>) -> Result<Constraint> {
     Ok(Constraint::new(limits))
 }
 
-/// An empty list has one use: beside `optional: true`, it says that the input must be left out.
-fn members(member: Member<'_>, is_optional: bool) -> Result<Vec<Value>> {
+fn members(member: Member<'_>) -> Result<Vec<Value>> {
     if member.value.is_null() {
         return Err(mistyped(member, "a list", "list the values that fit"));
     }
     let members = list(member, one_member)?;
-    if members.is_empty() && !is_optional {
+    if members.is_empty() {
         return Err(Failure::at(
             member.location(),
             "`one_of` is empty, so nothing would fit",
-            "list the values that fit; to have the input left out, add `optional: true`",
+            "list the values that fit; to take the input away, use `arguments`",
         ));
     }
     Ok(members)

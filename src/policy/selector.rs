@@ -63,6 +63,25 @@ impl Selector {
         self.alternatives.iter().any(|one| one.hold_for(operation))
     }
 
+    /// The items of `tools` that name one operation, which the other keys beside them do not pick.
+    pub fn tools_ruled_out<'p>(
+        &self,
+        profile_of: &dyn Fn(&str) -> Option<Profile<'p>>,
+    ) -> Vec<&Setting<String>> {
+        let mut ruled_out = Vec::new();
+        for criteria in &self.alternatives {
+            for name in criteria.tools.iter().flatten() {
+                if profile_of(&name.value).is_some_and(|it| !criteria.hold_for(&it)) {
+                    ruled_out.push(name);
+                }
+            }
+            if let Some(other) = &criteria.not {
+                ruled_out.extend(other.tools_ruled_out(profile_of));
+            }
+        }
+        ruled_out
+    }
+
     /// Every item of `tools` and `scopes` that it uses, directly or through a label.
     pub fn items(&self) -> Vec<Item<'_>> {
         let mut items = Vec::new();

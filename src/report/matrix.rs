@@ -8,7 +8,7 @@ use crate::acc::Risk;
 use crate::catalog::Operation;
 use crate::diagnostic::{Failure, Result};
 use crate::exposure::{Reason, View, clauses_for};
-use crate::policy::SubjectMode;
+use crate::policy::{Clause, SubjectMode};
 use crate::project::Project;
 
 /// The output of `reach matrix --format json`. Each `routes` list is in the order of the top one.
@@ -73,6 +73,9 @@ pub(super) struct Cell<'a> {
     /// The route's rules that apply to it, in words. Absent if there are none, or it is hidden.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub rules: Vec<String>,
+    /// Whether a rule limits what a call may give or read.
+    #[serde(skip)]
+    pub is_limited: bool,
 }
 
 pub fn matrix(project: &Project) -> Result<MatrixJson<'_>> {
@@ -137,14 +140,23 @@ fn cell<'a>(operation: &'a Operation, view: &View<'a>) -> Cell<'a> {
             why: exposure.why_hidden(),
             renamed_to: None,
             rules: Vec::new(),
+            is_limited: false,
         };
     };
 
     let only_with_subject = route.subject == SubjectMode::Optional && offer.needs_subject();
     let mut rules = Vec::new();
+    let mut is_limited = false;
     for applied in clauses_for(offer.tool, route) {
         let clause = &applied.clause.value;
         rules.push(format!("{} {clause}", clause.key()));
+        is_limited |= matches!(
+            clause,
+            Clause::Pin { .. }
+                | Clause::DenyUnless { .. }
+                | Clause::Arguments(_)
+                | Clause::Returns(_)
+        );
     }
     let why = exposure.reasons.first().map(|why| exposure.message(why));
     Cell {
@@ -156,6 +168,7 @@ fn cell<'a>(operation: &'a Operation, view: &View<'a>) -> Cell<'a> {
         why: why.unwrap_or_default(),
         renamed_to: (offer.name() != operation.name).then(|| offer.name().to_owned()),
         rules,
+        is_limited,
     }
 }
 

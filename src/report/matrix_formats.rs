@@ -36,6 +36,9 @@ impl Cell<'_> {
         if self.only_with_subject {
             label += " (with subject)";
         }
+        if self.is_limited {
+            label += " (limited)";
+        }
         if let Some(name) = &self.renamed_to {
             label += &format!(" (as {name})");
         }

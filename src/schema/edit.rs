@@ -4,6 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::graph::{Definitions, FORBIDDEN, Keywords};
 use super::keyword::{Role, children_mut, names};
+use crate::value;
 
 /// One schema that accepts what all of `schemas` accept.
 pub fn all_of(mut schemas: Vec<Value>) -> Value {
@@ -67,7 +68,75 @@ pub fn remove_property(keywords: &mut Keywords, name: &str) {
     }
 }
 
+/// Takes the property at `path` out of the defaults and examples of the objects around it.
+pub fn remove_from_samples(schema: &mut Value, path: &[String]) {
+    let Some((name, rest)) = path.split_first() else {
+        return;
+    };
+    if let Some(default) = schema.get_mut("default") {
+        value::remove(default, path);
+    }
+    if let Some(Value::Array(examples)) = schema.get_mut("examples") {
+        for example in examples {
+            value::remove(example, path);
+        }
+    }
+
+    if let Some(inner) = schema
+        .get_mut("properties")
+        .and_then(|all| all.get_mut(name))
+    {
+        remove_from_samples(inner, rest);
+    }
+    for (_, role, branch) in children_mut(schema) {
+        if role == Role::Describes {
+            remove_from_samples(branch, path);
+        }
+    }
+}
+
 impl Definitions {
+    /// Drops the branches of unions that refuse `pin` at `path`. Call it before [`Self::forbid`],
+    /// after which nothing tells such a branch from the others.
+    ///
+    /// False if that takes more copies than `budget`.
+    pub fn choose_branches(
+        &self,
+        schema: &mut Value,
+        path: &[String],
+        pin: &Value,
+        budget: &mut usize,
+    ) -> bool {
+        let Some((name, rest)) = path.split_first() else {
+            return true;
+        };
+        if !self.copy_target_in(schema, path, budget) {
+            return false;
+        }
+        let takes_pin = |branch: &Value| self.possible_at(branch, path).admits(pin);
+        for union in ["anyOf", "oneOf"] {
+            if let Some(Value::Array(branches)) = schema.get_mut(union)
+                && branches.iter().any(takes_pin)
+            {
+                branches.retain(takes_pin);
+            }
+        }
+
+        if let Some(inner) = schema
+            .get_mut("properties")
+            .and_then(|all| all.get_mut(name))
+            && !self.choose_branches(inner, rest, pin, budget)
+        {
+            return false;
+        }
+        for (_, role, branch) in children_mut(schema) {
+            if role == Role::Describes && !self.choose_branches(branch, path, pin, budget) {
+                return false;
+            }
+        }
+        true
+    }
+
     /// Takes the property at `path` out of every branch, and forbids it.
     ///
     /// Other schemas share the definitions, so one that has the property is copied in first. False
@@ -76,21 +145,12 @@ impl Definitions {
         let Some((name, rest)) = path.split_first() else {
             return true;
         };
-        let target = self.target(schema);
+        if !self.copy_target_in(schema, path, budget) {
+            return false;
+        }
         let Value::Object(keywords) = schema else {
             return true;
         };
-
-        if let Some(target) = target
-            && self.mentions(target, path)
-        {
-            if *budget == 0 {
-                return false;
-            }
-            *budget -= 1;
-            keywords.shift_remove("$ref");
-            push(keywords, "allOf", target.clone());
-        }
 
         if rest.is_empty() {
             remove_property(keywords, name);
@@ -105,6 +165,22 @@ impl Definitions {
             if role == Role::Describes && !self.forbid(branch, path, budget) {
                 return false;
             }
+        }
+        true
+    }
+
+    /// Puts a copy in place of a reference whose target mentions `path`. False if `budget` is spent.
+    fn copy_target_in(&self, schema: &mut Value, path: &[String], budget: &mut usize) -> bool {
+        if let Some(target) = self.target(schema)
+            && self.mentions(target, path)
+            && let Value::Object(keywords) = schema
+        {
+            if *budget == 0 {
+                return false;
+            }
+            *budget -= 1;
+            keywords.shift_remove("$ref");
+            push(keywords, "allOf", target.clone());
         }
         true
     }

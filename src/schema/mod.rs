@@ -19,7 +19,7 @@ mod types;
 mod validate;
 
 pub use domain::{Bound, Domain, End};
-pub use edit::{admit_null, all_of, into_keywords, push, remove_property};
+pub use edit::{admit_null, all_of, into_keywords, push, remove_from_samples, remove_property};
 pub use emit::{Audience, emitted_target};
 pub use example::example_matches;
 pub use graph::{

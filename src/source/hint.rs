@@ -17,7 +17,7 @@ struct Hint {
     fix: &'static str,
 }
 
-const HINTS: [Hint; 8] = [
+const HINTS: [Hint; 9] = [
     Hint {
         pattern: r"^(<<<<<<<|=======|>>>>>>>)",
         only_in: None,
@@ -32,6 +32,11 @@ const HINTS: [Hint; 8] = [
         pattern: r"(^\s*-|[\[,:])\s*\*[.\]\s,]|\s\*$",
         only_in: Some(Syntax::Yaml),
         fix: "quote the pattern, as in `\"*.read\"`: `*` starts a YAML alias",
+    },
+    Hint {
+        pattern: r"\btools:\s*\[(.*,)?\s*\*",
+        only_in: Some(Syntax::Yaml),
+        fix: "quote the pattern, as in `\"*Order\"`: `*` starts a YAML alias",
     },
     Hint {
         pattern: r"^ *\t",

@@ -2,25 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Folder, Run, merge, pluck, repository, yaml};
-
-fn cases(name: &str) -> Vec<Value> {
-    let text = std::fs::read_to_string(repository().join("tests/data").join(name)).unwrap();
-    yaml(&text).as_array().unwrap().clone()
-}
-
-/// Writes each named release of a case into a folder of that name.
-fn lay_out(case: &Value, shared: &str, releases: &[&str]) -> Folder {
-    let folder = Folder::new();
-    for name in releases {
-        let mut release = json!({});
-        for part in [shared, name] {
-            merge(&mut release, case.get(part).cloned().unwrap_or(json!({})));
-        }
-        folder.lay_out(&format!("{name}/"), &release);
-    }
-    folder
-}
+use crate::support::{Folder, Run, cases, pluck, releases, yaml};
 
 fn changes(folder: &Folder, head: &str) -> Value {
     let diff = folder.run(&format!("diff base {head} --format json"));
@@ -31,7 +13,7 @@ fn changes(folder: &Folder, head: &str) -> Value {
 fn a_guard_is_dropped_exactly_when_a_call_can_get_past_it() {
     for case in cases("guards.yaml") {
         let name = &case["name"];
-        let folder = lay_out(&case, "both", &["base", "head"]);
+        let folder = releases(&case, "both", &["base", "head"]);
         let kinds = pluck(&changes(&folder, "head"), "kind");
         assert_eq!(json!(kinds), case["kinds"], "{name}");
 
@@ -55,7 +37,7 @@ fn a_guard_is_dropped_exactly_when_a_call_can_get_past_it() {
 fn accepted_ids_cover_the_release_that_was_reviewed_and_no_wider_one() {
     for case in cases("accepts.yaml") {
         let name = &case["name"];
-        let folder = lay_out(&case, "all", &["base", "reviewed", "later"]);
+        let folder = releases(&case, "all", &["base", "reviewed", "later"]);
         let ids = pluck(&changes(&folder, "reviewed"), "id").join(",");
         let exit = |line: String| folder.run(&line).code;
 
@@ -82,7 +64,7 @@ fn a_path_item_that_cannot_be_read_is_an_error_only_in_head() {
         base: {doc: {paths: {/things/purge: purge.yaml}}}
         ",
     );
-    let folder = lay_out(&case, "both", &["base", "head"]);
+    let folder = releases(&case, "both", &["base", "head"]);
     folder.run("diff base head").exits(1).says("/things/purge");
     folder
         .run("diff head base")
@@ -104,7 +86,7 @@ fn each_route_has_its_own_cause() {
         base: {acc: {approval: {required: true}}, route: {hold_at_risk: low}}
         ",
     );
-    let diff = lay_out(&case, "both", &["base", "head"]).run("diff base head --format json");
+    let diff = releases(&case, "both", &["base", "head"]).run("diff base head --format json");
     let routes = &diff.json()["routes"];
     assert_eq!(pluck(&routes[0]["changes"], "cause"), ["both"]);
     assert_eq!(pluck(&routes[1]["changes"], "cause"), ["spec"]);
@@ -119,7 +101,7 @@ fn an_empty_value_is_also_judged_as_left_out_where_the_spec_allows_it() {
         head: {params: [{name: mode, in: query, schema: *mode}]}
         ",
     );
-    let folder = lay_out(&case, "both", &["base", "head"]);
+    let folder = releases(&case, "both", &["base", "head"]);
     let verdict = |call: &str| folder.check(call, "--config base/reach.yaml")["decision"].clone();
     assert_eq!(verdict(r#"{"mode": ""}"#), "hold");
     assert_eq!(verdict(r#"{"mode": "keep"}"#), "allow");
@@ -166,7 +148,7 @@ fn a_holder_with_no_type_can_leave_a_required_input_out() {
         head: {acc: {approval: {when: [{param: r.kind, op: '==', value: z}]}}}
         ",
     );
-    let folder = lay_out(&case, "both", &["base", "head"]);
+    let folder = releases(&case, "both", &["base", "head"]);
     let call = r#"{"r": "z"}"#;
     assert_eq!(
         folder.check(call, "--config base/reach.yaml")["decision"],

@@ -2,7 +2,7 @@ use serde_json::{Value, json};
 
 use crate::support::{Folder, Run, pluck, yaml};
 
-const FORMATS: [&str; 7] = [
+pub const FORMATS: [&str; 7] = [
     "mcp",
     "openai",
     "openai-chat",

@@ -77,13 +77,28 @@ fn the_project_schema_agrees_with_the_reader() {
           authorizer: {url: 'https://a.example'}
           approvers: {a: b}
           approval_ttl: 1h";
-    let valid = [shop.as_str(), gateway, "r: [a.b]"];
+    let rules = "
+        gateway: {upstream: {env: URL}}
+        routes:
+          r:
+            only: [{methods: [get]}, {not: {risk: [high], writes: true}}]
+            rules:
+              - {hold: true, total: {param: a, max: 0.5, window: 1d}}
+              - {match: {tools: ['*']}, rename: a, arguments: [], returns: [a.b]}
+              - {deny_unless: {a: {matches: a, optional: true}}}";
+    let valid = [shop.as_str(), gateway, rules, "r: [a.b]"];
     let invalid = [
         "r: {allow: []}",
         "routes: {r: {denny: []}}",
         "routes: {r: {budget: {calls: 1}}}",
         "specs: [{path: a, prefix: 1a}]",
         "lint: {max_tools: 0}",
+        "routes: {r: {only: {}}}",
+        "routes: {r: {except: {methods: [FETCH]}}}",
+        "routes: {r: {rules: [{match: {writes: true}}]}}",
+        "routes: {r: {rules: [{rename: a}]}}",
+        "routes: {r: {rules: [{pin: {a: null}}]}}",
+        "routes: {r: {rules: [{hold_unless: {a: {optional: true}}}]}}",
     ];
     for text in valid {
         assert!(validator.is_valid(&yaml(text)), "{text}");

@@ -221,6 +221,26 @@ impl Folder {
     }
 }
 
+/// The items of a YAML list in `tests/data`.
+pub fn cases(name: &str) -> Vec<Value> {
+    let text = std::fs::read_to_string(repository().join("tests/data").join(name)).unwrap();
+    yaml(&text).as_array().unwrap().clone()
+}
+
+/// Writes each named release of a case into a folder of that name. The key `shared` has what they
+/// have in common.
+pub fn releases(case: &Value, shared: &str, names: &[&str]) -> Folder {
+    let folder = Folder::new();
+    for name in names {
+        let mut release = json!({});
+        for part in [shared, name] {
+            merge(&mut release, patch(case, part));
+        }
+        folder.lay_out(&format!("{name}/"), &release);
+    }
+    folder
+}
+
 /// The text under `key` in each object of a list.
 pub fn pluck(list: &Value, key: &str) -> Vec<String> {
     let mut texts = Vec::new();

@@ -117,6 +117,13 @@ pub(super) fn verdict(diff: &Diff) -> Verdict {
     if !diff.is_policy_compared {
         verdict.counts += " Only the specs were compared, under the same routes.";
     }
+    let faulty = diff.routes.iter().filter(|route| route.has_faults).count();
+    if faulty > 0 {
+        verdict.counts += &format!(
+            " On {}, a faulty selector or rule hides tools, whose terms were not compared.",
+            text::count(faulty, "route")
+        );
+    }
     verdict
 }
 

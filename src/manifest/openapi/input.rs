@@ -1,13 +1,14 @@
 //! One parameter or request body as a route sees it.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::parts::{self, Part};
 use super::schemas::{Omitted, Schemas};
-use crate::contract::{Argument, Literally, Requirement, Sent, Terms};
+use crate::contract::{Argument, Literally, Requirement, Source, Terms};
 use crate::exposure::Offer;
 use crate::openapi::Place;
 use crate::source::Node;
+use crate::value;
 
 #[derive(Clone, Copy)]
 pub(super) enum Input<'a> {
@@ -47,10 +48,16 @@ pub(super) fn copy_input<'a>(
 ) -> Value {
     let terms = &offer.contract.terms;
     let mut omitted = Omitted::default();
-    let filled = terms.binding.inputs.iter().map(|bound| &bound.path);
-    for path in filled.chain(&terms.binding.omitted) {
+    for bound in &terms.binding.inputs {
+        if let Some(inner) = input.inner_path(terms, &bound.path) {
+            omitted.add(inner);
+            omitted.is_by_rule |= matches!(bound.from, Source::Pin(_));
+        }
+    }
+    for path in &terms.binding.omitted {
         if let Some(inner) = input.inner_path(terms, path) {
             omitted.add(inner);
+            omitted.is_by_rule = true;
         }
     }
 
@@ -74,12 +81,14 @@ fn show(requirement: &Requirement, copy: &mut Value, path: &[String]) {
             }
         }
     } else if path.is_empty() {
-        // A Swagger parameter is its own schema.
+        // A Swagger parameter is its own schema, but can have no `allOf`.
         requirement.show_in(copy, path);
+        value::remove(copy, &["allOf".to_owned()]);
+        value::remove(copy, &["items".to_owned(), "allOf".to_owned()]);
     }
 
     remove_examples(copy);
-    if !requirement.is_met(Sent::Nothing, &Literally) {
+    if !requirement.is_met(requirement.input.sent_in(&json!({})), &Literally) {
         copy["required"] = true.into();
     }
 }

@@ -39,6 +39,9 @@ pub(super) fn copy<'a>(
         copy.shift_remove("summary");
         let description = offer.contract.text.description.as_str();
         copy.insert("description".to_owned(), description.into());
+        if let Some(Value::Object(block)) = copy.get_mut(KEY) {
+            block.shift_remove("guidance");
+        }
     }
 
     for key in INHERITED {
@@ -64,6 +67,9 @@ pub(super) fn copy<'a>(
     if !offer.bound().is_empty() {
         let bound = json!(governance::bound(offer));
         copy.entry("x-reach-bound").or_insert(bound);
+    }
+    if let Some(rules) = governance::rules(&offer.contract.terms) {
+        copy.insert("x-reach-rules".to_owned(), json!(rules));
     }
     Some(Value::Object(copy))
 }

@@ -111,7 +111,13 @@ fn copy_field<'a>(
         }
         ("content", _) => copy_each(values, Part::Media, omitted, schemas),
         ("headers", Part::Response) => copy_each(values, Part::Parameter, Omitted::NONE, schemas),
-        ("encoding", Part::Media) => copy_each(values, Part::Encoding, Omitted::NONE, schemas),
+        ("encoding", Part::Media) => {
+            let mut encodings = copy_each(values, Part::Encoding, Omitted::NONE, schemas);
+            if let Value::Object(by_property) = &mut encodings {
+                by_property.retain(|property, _| !omitted.contains(property));
+            }
+            encodings
+        }
         ("examples", Part::Media | Part::Parameter) => {
             copy_each(values, Part::Example, Omitted::NONE, schemas)
         }

@@ -14,10 +14,15 @@ const MAX_INLINE_DEPTH: usize = 12;
 #[derive(Default)]
 pub(super) struct Omitted {
     paths: Vec<Vec<String>>,
+    /// Whether a rule took them out. A `oneOf` may then have lost what tells its branches apart.
+    pub is_by_rule: bool,
 }
 
 impl Omitted {
-    pub const NONE: &Omitted = &Omitted { paths: Vec::new() };
+    pub const NONE: &Omitted = &Omitted {
+        paths: Vec::new(),
+        is_by_rule: false,
+    };
 
     pub fn add(&mut self, path: Vec<String>) {
         self.paths.push(path);
@@ -27,13 +32,16 @@ impl Omitted {
         self.paths.is_empty()
     }
 
-    fn contains(&self, property: &str) -> bool {
+    pub fn contains(&self, property: &str) -> bool {
         self.paths.iter().any(|path| *path == [property])
     }
 
     /// What to leave out of one property's own schema.
     fn below(&self, property: &str) -> Omitted {
-        let mut below = Omitted::default();
+        let mut below = Omitted {
+            paths: Vec::new(),
+            is_by_rule: self.is_by_rule,
+        };
         for path in &self.paths {
             if let Some((first, rest)) = path.split_first()
                 && first == property
@@ -105,6 +113,13 @@ impl<'a> Schemas<'a> {
             }
         }
 
+        if omitted.is_by_rule
+            && !omitted.is_empty()
+            && !copy.contains_key("anyOf")
+            && let Some(branches) = copy.shift_remove("oneOf")
+        {
+            copy.insert("anyOf".to_owned(), branches);
+        }
         if let Some(target) = inlined {
             if copy.is_empty() {
                 return target;

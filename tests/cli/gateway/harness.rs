@@ -1,7 +1,7 @@
 //! A loopback API that records what reaches it, and an MCP client for the real binary.
 
 use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, ChildStdout, Stdio};
+use std::process::{Child, ChildStdout, Command, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -108,7 +108,10 @@ impl Agent {
 
     /// With no upstream but those in the project file.
     pub fn serve(folder: &Folder, flags: &str) -> Agent {
-        let mut command = folder.command(&format!("serve {flags}"));
+        Agent::spawn(folder.command(&format!("serve {flags}")))
+    }
+
+    pub fn spawn(mut command: Command) -> Agent {
         let mut child = command
             .env("SHOP_TOKEN", format!("Bearer {TOKEN}"))
             .stdin(Stdio::piped())

@@ -4,6 +4,7 @@ mod approvals;
 pub mod harness;
 mod ledger;
 mod requests;
+mod rules;
 mod signatures;
 mod upgrade;
 
