@@ -15,7 +15,7 @@ pub struct Releases {
     pub base: Project,
     pub head: Project,
     pub policies: Policies,
-    /// Whether HEAD is a spec that got none of the overlays, prefixes and scopes that the project has.
+    /// Whether HEAD is a spec that got none of the project's overlays, prefixes and scopes.
     pub lacks_settings: bool,
 }
 

@@ -122,7 +122,7 @@ fn sort(terms: &mut Terms) {
 }
 
 impl<'a> Narrowing<'a, '_> {
-    /// `sum` stands for the tools that share the total of this clause's rule; only a total reads it.
+    /// `sum` stands for the tools that share the total of this clause's rule, if it has one.
     fn add(&mut self, clause: &'a Clause, sum: &str) -> Result<(), Misfit<'a>> {
         match clause {
             Clause::Pin { input, value } => {

@@ -1,4 +1,4 @@
-//! Reads selectors and labels. One that is empty could be taken for "all" or "none", and is refused.
+//! Reads selectors and labels. An empty one could mean "all" or "none", and is refused.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

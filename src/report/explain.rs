@@ -63,7 +63,8 @@ struct ReasonJson {
     line: Option<usize>,
 }
 
-/// `tool` narrows the answer to the operations with that name, on the route or in the spec, or that id.
+/// `tool` narrows the answer to the operations with that id, or that name on the route or in the
+/// spec.
 pub fn explain<'a>(
     project: &'a Project,
     route: &'a Route,

@@ -169,7 +169,7 @@ impl Definitions {
         true
     }
 
-    /// Puts a copy in place of a reference whose target mentions `path`. False if `budget` is spent.
+    /// Replaces a reference with its target, if that mentions `path`. False if `budget` is spent.
     fn copy_target_in(&self, schema: &mut Value, path: &[String], budget: &mut usize) -> bool {
         if let Some(target) = self.target(schema)
             && self.mentions(target, path)
