@@ -30,7 +30,7 @@ impl Fallback {
         }
         let path = &input.path;
         let is_in_every_branch = always_has_default(&schema.definitions, &schema.root, path, 0);
-        if !is_in_every_branch || !schema.may_take(path, default) {
+        if !is_in_every_branch || !schema.may_take(path, default) || may_spoil_call(schema, path) {
             return None;
         }
         Some(Fallback {
@@ -82,6 +82,45 @@ fn always_has_default(
             if can_look && branches.iter().all(holds_in_branch) {
                 return true;
             }
+        }
+    }
+    false
+}
+
+/// Whether to add the input could make a valid call invalid, as under `not: {required: [a, b]}`.
+fn may_spoil_call(schema: &Schema, path: &[String]) -> bool {
+    let definitions = &schema.definitions;
+    for (depth, name) in path.iter().enumerate() {
+        let holders = schema.declared_at(&path[..depth]);
+        let is_always_there = !definitions.may_omit(&schema.root, &path[..=depth]);
+        if !is_always_there && depends_on_key(definitions, &holders, name) {
+            return true;
+        }
+    }
+    false
+}
+
+/// Whether an object's other limits may turn on whether it has the key `name`.
+fn depends_on_key(definitions: &Definitions, holders: &[&Value], name: &str) -> bool {
+    let requires_it = |part: &Value| schema::names(part, "required").any(|key| key == name);
+    let mentions_it = |part: &&Value| requires_it(part) || schema::property(part, name).is_some();
+
+    for part in definitions.applicable(holders) {
+        let mut dependents = ["dependentRequired", "dependentSchemas"].into_iter();
+        let has_dependents = dependents.any(|keyword| part[keyword].get(name).is_some());
+        let least = part["minProperties"].as_u64();
+        let counts_keys = part.get("maxProperties").is_some() || least.is_some_and(|it| it > 1);
+
+        let tests = Vec::from_iter(["if", "not"].into_iter().filter_map(|it| part.get(it)));
+        let is_tested = definitions.applicable(&tests).iter().any(mentions_it);
+        let branches = Vec::from_iter(schema::list(part, "oneOf"));
+        let picks_branch = definitions
+            .applicable(&branches)
+            .into_iter()
+            .any(requires_it);
+
+        if has_dependents || counts_keys || is_tested || picks_branch {
+            return true;
         }
     }
     false

@@ -151,7 +151,13 @@ impl Judge {
         if !taken_out.is_empty() {
             return taken_out;
         }
-        let withheld = withheld::inspect(terms.offered_schema(), &self.validator, arguments);
+        let mut withheld = withheld::inspect(terms.offered_schema(), &self.validator, arguments);
+        // A pin takes branches out of the model's schema, and their `readOnly` marks with them.
+        if let Some(validator) = &self.filled_validator
+            && withheld.is_empty()
+        {
+            withheld = withheld::inspect(&terms.arguments.schema, validator, arguments);
+        }
         if !withheld.is_empty() {
             return withheld;
         }

@@ -100,8 +100,12 @@ fn only_takes_more_out(terms: Sides<&Terms>) -> bool {
 
 /// Whether a gap is in what an input accepts, and `arguments` leaves that input out.
 fn is_never_sent(terms: &Terms, gap: &Gap) -> bool {
-    let path = path_of(terms, &gap.path);
-    gap.keyword != "required" && path.is_some_and(|path| terms.binding.never_sends(&path))
+    let Some(path) = path_of(terms, &gap.path) else {
+        return false;
+    };
+    // `*` stands for every undeclared key of a body, and a required or pinned one is sent.
+    let is_about_free_keys = path.get(1).is_some_and(|key| key == "*");
+    gap.keyword != "required" && !is_about_free_keys && terms.binding.never_sends(&path)
 }
 
 /// A call with bound inputs must also fit the whole schema once they are filled in. This adds what

@@ -64,6 +64,16 @@ impl<'a> Binder<'a> {
         self.inputs.iter().any(|bound| bound.path.starts_with(path))
     }
 
+    /// What the model must give of the object at `holder`, in the branches that the pins leave.
+    pub fn required_in(&self, holder: &[String]) -> BTreeSet<String> {
+        let whole = &self.tool.arguments().schema.root;
+        let offered = self.remainder.as_ref().unwrap_or(whole);
+        self.tool
+            .definitions()
+            .possible_at(offered, holder)
+            .required
+    }
+
     /// Records an input that `arguments` leaves out.
     pub fn note_omitted(&mut self, path: Vec<String>) {
         self.omitted.push(path);

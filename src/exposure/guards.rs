@@ -103,10 +103,19 @@ fn sparing_declared(terms: &Terms, key: &str, purpose: Purpose) -> GuardedName {
     }
     // `created[gte]` reads as `created`, but may be an input in its own right.
     for argument in &terms.arguments.list {
-        let input = argument.input.as_deref().unwrap_or_default();
-        let mut matches = Naming::matches_of(argument.place, input, key);
-        if matches.any(|found| matches!(found, KeyMatch::Whole)) {
-            spared.push(vec![argument.name.clone()]);
+        let reads_as_key = |name: &str| {
+            let mut matches = Naming::matches_of(argument.place, name, key);
+            matches.any(|found| matches!(found, KeyMatch::Whole))
+        };
+        match &argument.input {
+            Some(input) if reads_as_key(input) => spared.push(vec![argument.name.clone()]),
+            Some(_) => {}
+            None => {
+                let fields = terms.arguments.keys_of(argument).into_iter();
+                for field in fields.filter(|field| reads_as_key(field)) {
+                    spared.push(vec![argument.name.clone(), field.to_owned()]);
+                }
+            }
         }
     }
     spared.retain(|path| !terms.binding.omits(path));

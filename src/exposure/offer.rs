@@ -66,6 +66,7 @@ impl<'a> Offer<'a> {
         let mut misfits = rules::apply(tool, &clauses, survey, &mut contract, &mut binder);
         if misfits.is_empty() {
             contract.terms.binding = binder.finish();
+            rules::spare_holders(&mut contract.terms);
             guards::add(&mut contract.terms, route, &clauses);
             misfits = rules::unsendable_pins(&contract.terms, &clauses);
         }

@@ -66,24 +66,30 @@ pub(super) fn apply<'a>(
         unfit.push(Unfit { clause, misfit });
     }
     narrowing.reword();
-    spare_judged_holders(&mut contract.terms);
     sort(&mut contract.terms);
     unfit
 }
 
-/// Defaults go in after a call is judged. So an object that is itself judged, as by `exists`, is
-/// not made up to hold one.
-fn spare_judged_holders(terms: &mut Terms) {
-    let mut judged: Vec<Vec<String>> = Vec::new();
-    judged.extend(terms.approval.rules.iter().map(|it| it.input.path.clone()));
-    judged.extend(terms.requirements().map(|it| it.input.path.clone()));
+/// Defaults go in after a call is judged. So no object is made up to hold one if that object is
+/// itself judged, as by `exists`, or left out by `arguments`. `terms` must have its binding.
+pub(super) fn spare_holders(terms: &mut Terms) {
+    let mut spared: Vec<Vec<String>> = Vec::new();
+    spared.extend(terms.approval.rules.iter().map(|it| it.input.path.clone()));
+    spared.extend(terms.requirements().map(|it| it.input.path.clone()));
+    for path in &terms.binding.omitted {
+        // The fields of a whole body are top-level inputs, whose defaults are sent.
+        let body = terms.arguments.whole_body();
+        if body.is_none_or(|body| *path != [body.name.as_str()]) {
+            spared.push(path.clone());
+        }
+    }
 
     let requirements = terms.deny_unless.iter_mut();
     let requirements = requirements.chain(&mut terms.approval.hold_unless);
     let totalled = terms.totals.iter_mut().flat_map(|total| &mut total.inputs);
     for input in requirements.map(|it| &mut it.input).chain(totalled) {
         let is_holder = |path: &Vec<String>| *path != input.path && input.path.starts_with(path);
-        if judged.iter().any(is_holder)
+        if spared.iter().any(is_holder)
             && let Some(fallback) = &mut input.fallback
         {
             fallback.can_make_holders = false;

@@ -69,7 +69,7 @@ pub(super) fn apply(
         let mut listed_fields = fields.clone();
         listed_fields.retain(|field| lists.iter().all(|it| it.keeps_field(argument, field)));
 
-        if listed_fields.is_empty() && !is_needed(binder, arguments, &path) {
+        if listed_fields.is_empty() && !is_needed(binder, &path) {
             binder.forbid(&path)?;
             binder.note_omitted(path);
         } else if is_whole_body && !tool.interface.opaque_fields.is_empty() {
@@ -85,27 +85,12 @@ pub(super) fn apply(
 
 /// Whether the model must be able to give the input: it is required, or it holds a bound input and
 /// requires more than that.
-fn is_needed(binder: &Binder<'_>, arguments: &Arguments, path: &[String]) -> bool {
+fn is_needed(binder: &Binder<'_>, path: &[String]) -> bool {
     let Some((name, holder)) = path.split_last() else {
         return true;
     };
-    if required_in(arguments, holder).contains(name) {
-        return true;
-    }
-    if !binder.fills_inside(path) {
-        return false;
-    }
-    for inner in required_in(arguments, path) {
-        if !binder.fills(&[path, &[inner]].concat()) {
-            return true;
-        }
-    }
-    false
-}
-
-fn required_in(arguments: &Arguments, holder: &[String]) -> BTreeSet<String> {
-    let root = &arguments.schema.root;
-    arguments.definitions().possible_at(root, holder).required
+    binder.required_in(holder).contains(name)
+        || (binder.fills_inside(path) && !binder.required_in(path).is_empty())
 }
 
 /// Leaves out the fields of a whole body that are neither listed nor needed. Returns the keys that
@@ -118,13 +103,13 @@ fn trim_fields(
 ) -> Result<BTreeSet<String>, Obstacle> {
     let schema = arguments.schema_of(body);
     let branches = arguments.definitions().alternatives(&[schema]);
-    let mut kept = required_in(arguments, std::slice::from_ref(&body.name));
+    let mut kept = binder.required_in(std::slice::from_ref(&body.name));
 
     for field in arguments.keys_of(body) {
         let path = vec![body.name.clone(), field.to_owned()];
         if binder.fills(&path) {
             kept.remove(field);
-        } else if listed.contains(field) || is_needed(binder, arguments, &path) {
+        } else if listed.contains(field) || is_needed(binder, &path) {
             kept.insert(field.to_owned());
         } else {
             // A branch that lost a required field would take calls that are meant for another.

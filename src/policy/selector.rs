@@ -63,7 +63,7 @@ impl Selector {
         self.alternatives.iter().any(|one| one.hold_for(operation))
     }
 
-    /// The items of `tools` that name one operation, which the other keys beside them do not pick.
+    /// The items of `tools` that name one operation, which the selector still does not pick.
     pub fn tools_ruled_out<'p>(
         &self,
         profile_of: &dyn Fn(&str) -> Option<Profile<'p>>,
@@ -71,7 +71,7 @@ impl Selector {
         let mut ruled_out = Vec::new();
         for criteria in &self.alternatives {
             for name in criteria.tools.iter().flatten() {
-                if profile_of(&name.value).is_some_and(|it| !criteria.hold_for(&it)) {
+                if profile_of(&name.value).is_some_and(|it| !self.picks(&it)) {
                     ruled_out.push(name);
                 }
             }

@@ -246,3 +246,35 @@
       - {type: object, required: [kind], properties: {kind: {const: iban}, note: {}}}
   route: {rules: [{pin: {kind: card}}]}
   calls: [[{body: {note: x}}, allowed]]
+
+- name: a branch that a pin rules out keeps its readOnly mark
+  body:
+    oneOf:
+      - {type: object, required: [k], properties: {k: {const: a}}}
+      - {type: object, required: [k], properties: {k: {const: b}, admin: {type: boolean, readOnly: true}}}
+  route: {rules: [{pin: {k: a}}]}
+  calls: [[{body: {admin: true}}, withheld-input], [{body: {}}, allowed]]
+
+- name: what the pinned branch requires stays
+  body:
+    oneOf:
+      - {type: object, required: [k, card], properties: {k: {const: card}, card: {}, note: {}}}
+      - {type: object, required: [k, iban], properties: {k: {const: bank}, iban: {}}}
+  route: {rules: [{match: {tools: [act]}, pin: {k: card}, arguments: []}]}
+  calls: [[{body: {card: 1}}, allowed], [{body: {card: 1, note: x}}, bound-input]]
+
+- name: a default does not bring in an object that is left out
+  body: {properties: {o: {type: object, properties: {k: *one}}}}
+  route: {rules: [{match: {tools: [act]}, arguments: [], hold_unless: {o.k: *small}}]}
+  calls: [[{}, route-hold]]
+
+- name: a default that could make the call invalid does not fit
+  body: {type: object, properties: {k: *one, z: {}}, not: {required: [k, z]}}
+  route: {rules: [{hold_unless: {k: *small}}]}
+  calls: [[{body: {z: 1}}, route-hold], [{body: {k: 1}}, allowed]]
+
+- name: a declared field with brackets is an input in its own right
+  body: {type: object, minProperties: 1, properties: {"owner[ne]": {}}}
+  doc: *owned
+  route: {rules: [{match: {tools: [other]}, pin: {owner: acme}}]}
+  calls: [[{body: {"owner[ne]": x}}, allowed], [{body: {"owner[eq]": x}}, bound-input]]

@@ -215,3 +215,10 @@
   kinds: [approval-loosened]
   undone: [approval-tightened]
   has_witness: true
+
+- name: a required key of a trimmed body is described only as one of the rest
+  both: {route: {rules: [{match: {tools: [act]}, arguments: [a]}]}}
+  base: {body: {type: object, required: [n], properties: {a: {}}, additionalProperties: {type: number, maximum: 5}}}
+  head: {body: {type: object, required: [n], properties: {a: {}}, additionalProperties: {type: number, maximum: 50}}}
+  kinds: [argument-loosened]
+  undone: [argument-tightened]
