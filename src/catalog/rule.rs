@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::acc::{Condition, Operator, WrittenCondition};
 use crate::contract::{ApprovalRule, Arguments, JudgedInput, Naming, Schema};
 use crate::diagnostic::{Diagnostic, Rule};
-use crate::schema::{self, Definitions, Types};
+use crate::schema::{self, Types};
 use crate::source::Tree;
 use crate::{text, value};
 
@@ -56,8 +56,7 @@ fn approval_rule(condition: &Condition, arguments: &Arguments) -> Result<Approva
 /// The types that the items of a list at `path` are declared to have.
 fn item_types(schema: &Schema, path: &[String]) -> Types {
     let definitions = &schema.definitions;
-    let branches = definitions.alternatives(&schema.declared_at(path));
-    let items = Definitions::parts(&branches, None);
+    let items = schema.items_at(path);
     if items.is_empty() {
         return Types::ANY;
     }

@@ -21,15 +21,15 @@ pub struct Binding {
     pub omitted: Vec<Vec<String>>,
     /// None unless `arguments` trims a whole body.
     pub closed_body: Option<ClosedBody>,
-    /// The arguments' schema without either; none if it is the whole schema.
+    /// The arguments' schema without what is taken out; none if it is the whole schema.
     pub remainder: Option<Arc<Schema>>,
 }
 
-/// A whole body that takes no keys but some, whether or not it declares the others.
+/// A whole body that `arguments` trims. It refuses every other key, declared or not.
 #[derive(Clone, PartialEq, Eq, Serialize)]
 pub struct ClosedBody {
     pub argument: String,
-    /// Those that are filled in too.
+    /// The keys that the model may give, and those that the route fills in.
     pub keys: BTreeSet<String>,
 }
 
@@ -65,6 +65,12 @@ pub enum Trusted {
 pub struct Constant(Arc<str>);
 
 impl Binding {
+    /// The paths of the inputs that are filled in or left out.
+    pub fn taken_out(&self) -> impl Iterator<Item = &Vec<String>> {
+        let filled = self.inputs.iter().map(|bound| &bound.path);
+        filled.chain(&self.omitted)
+    }
+
     /// Whether the model may not give the input at `path`, because it or its holder is taken out.
     pub fn withholds(&self, path: &[String]) -> bool {
         self.omits(path) || self.inputs.iter().any(|it| path.starts_with(&it.path))
@@ -96,10 +102,18 @@ impl Binding {
         }
     }
 
+    /// Writes each pinned value into a call.
+    pub fn put_pins(&self, call: &mut Value) {
+        for bound in &self.inputs {
+            if let Source::Pin(constant) = &bound.from {
+                value::put(call, &bound.path, constant.value());
+            }
+        }
+    }
+
     /// Takes what the model may not give out of arguments that were written for the whole tool.
     pub fn strip(&self, mut arguments: Value) -> Value {
-        let filled = self.inputs.iter().map(|bound| &bound.path);
-        for path in filled.chain(&self.omitted) {
+        for path in self.taken_out() {
             value::remove(&mut arguments, path);
         }
         arguments

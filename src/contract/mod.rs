@@ -173,7 +173,14 @@ impl Terms {
         all.filter(|argument| !self.binding.withholds(std::slice::from_ref(&argument.name)))
     }
 
-    /// That schema as JSON Schema 2020-12, with as much of `deny_unless` as a schema can say.
+    /// The argument that is the whole body, if `arguments` leaves it out.
+    pub fn omitted_body(&self) -> Option<&Argument> {
+        let body = self.arguments.whole_body()?;
+        let path = std::slice::from_ref(&body.name);
+        self.binding.omits(path).then_some(body)
+    }
+
+    /// The offered schema as JSON Schema 2020-12, with as much of `deny_unless` as it can say.
     pub fn schema_for_model(&self) -> Value {
         let mut shown = self.offered_schema().for_model();
         for requirement in self.requirements_to_show() {

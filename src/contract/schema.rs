@@ -32,6 +32,12 @@ impl Schema {
         self.definitions.declared_at(&self.root, path)
     }
 
+    /// The schemas that any branch declares for the items of a list at `path`.
+    pub fn items_at(&self, path: &[String]) -> Vec<&Value> {
+        let branches = self.definitions.alternatives(&self.declared_at(path));
+        Definitions::parts(&branches, None)
+    }
+
     /// A schema for the property at `path` alone, which meets all that any branch declares for it.
     pub fn part_at(&self, path: &[String]) -> Schema {
         let root = serde_json::json!({"allOf": self.declared_at(path)});

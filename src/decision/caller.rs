@@ -24,35 +24,34 @@ impl Caller {
     }
 }
 
-/// A bound input, ready to be filled for any caller.
+/// An input that is filled from the caller, ready for any caller.
 pub(super) struct Slot {
     pub input: BoundInput,
+    from: Trusted,
     schema: Schema,
     validator: Validator,
 }
 
 impl Slot {
-    pub fn new(terms: &Terms, input: &BoundInput) -> Slot {
+    /// None for a pin, which is the same for every caller.
+    pub fn new(terms: &Terms, input: &BoundInput) -> Option<Slot> {
+        let Source::Caller(from) = input.from else {
+            return None;
+        };
         let schema = terms.arguments.schema.part_at(&input.path);
-        Slot {
+        Some(Slot {
             input: input.clone(),
+            from,
             validator: schema.validator(),
             schema,
-        }
-    }
-
-    pub fn value_for(&self, caller: &Caller) -> Result<Value, Reason> {
-        match &self.input.from {
-            Source::Pin(constant) => Ok(constant.value()),
-            Source::Caller(from) => self.id(caller, *from),
-        }
+        })
     }
 
     /// The caller's id as the type that the input has. An id is never rewritten: `007` is no
     /// number.
-    fn id(&self, caller: &Caller, trusted: Trusted) -> Result<Value, Reason> {
-        let from = trusted.name();
-        let Some(id) = caller.id(trusted) else {
+    pub fn value_for(&self, caller: &Caller) -> Result<Value, Reason> {
+        let from = self.from.name();
+        let Some(id) = caller.id(self.from) else {
             let input = self.input.input();
             let message = format!("`{input}` is filled from the {from}, and the caller has none");
             return Err(Reason::new(Code::ContextMissing, message));

@@ -35,8 +35,7 @@ pub(super) fn taken_out(terms: &Terms, given: &Value) -> Vec<Reason> {
     }
 
     // A whole body has no name of its own to guard.
-    if let Some(Argument { name, .. }) = terms.arguments.whole_body()
-        && terms.binding.omits(std::slice::from_ref(name))
+    if let Some(Argument { name, .. }) = terms.omitted_body()
         && given.get(name).is_some()
     {
         let message = format!("`{name}` is no argument on this route, and must not be given");

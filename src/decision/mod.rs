@@ -80,7 +80,7 @@ impl Judge {
         Judge {
             filled_validator,
             validator: terms.offered_schema().validator(),
-            slots: bound.map(|input| Slot::new(terms, input)).collect(),
+            slots: bound.filter_map(|input| Slot::new(terms, input)).collect(),
             contract,
         }
     }
@@ -119,6 +119,7 @@ impl Judge {
         let mut inputs = arguments.clone();
 
         let mut reasons = self.faults_in(arguments);
+        terms.binding.put_pins(&mut inputs);
         for slot in &self.slots {
             match slot.value_for(caller) {
                 Ok(trusted) => value::put(&mut inputs, &slot.input.path, trusted),

@@ -40,9 +40,7 @@ fn name_gets_past(name: &GuardedName, terms: Sides<&Terms>) -> bool {
 
     // An input that BASE filled or left out is reported for itself once it is offered. Other ways
     // in are looked for here.
-    let binding = &terms.base.binding;
-    let filled = binding.inputs.iter().map(|bound| &bound.path);
-    let known = spared.iter().chain(filled).chain(&binding.omitted);
+    let known = spared.iter().chain(terms.base.binding.taken_out());
     let known: BTreeSet<InputKey> = known.map(|path| key_of(terms.base, path)).collect();
     let is_new = |path: &[String]| !known.contains(&key_of(terms.head, path));
 

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::catalog::numbers_around;
 use crate::contract::{Constraint, Literally, Requirement, Schema, Sent};
-use crate::schema::{Definitions, Domain, Types};
+use crate::schema::{Domain, Types};
 
 pub(super) fn could_be_met(requirement: &Requirement, schema: &Schema) -> bool {
     let path = &requirement.input.path;
@@ -24,8 +24,7 @@ pub(super) fn could_be_met(requirement: &Requirement, schema: &Schema) -> bool {
         return false;
     }
 
-    let branches = definitions.alternatives(&schema.declared_at(path));
-    let items = Definitions::parts(&branches, None);
+    let items = schema.items_at(path);
     let could_be_item = |item: &&Value| {
         let domain = definitions.intended_at(item, &[]);
         domain.types.contains(Types::ARRAY) || has_fitting_value(constraint, &domain, &|_| true)

@@ -2,29 +2,17 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use reqwest::multipart::{Form, Part};
 use serde_json::{Map, Value};
 
 use crate::contract::{Arguments, BodyFormat};
 use crate::decision::{Code, Reason};
-use crate::openapi::{Encoding, Place, Style, scalar};
-
-const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
-    .remove(b'-')
-    .remove(b'.')
-    .remove(b'_')
-    .remove(b'~');
+use crate::openapi::{Encoding, Place, Style, encode, scalar};
 
 pub(super) enum Payload {
     None,
     Bytes(Vec<u8>),
     Parts(Form),
-}
-
-/// For a URL or a form.
-pub(super) fn encode(text: &str) -> String {
-    utf8_percent_encode(text, RESERVED).to_string()
 }
 
 pub(super) fn unsendable(message: &str) -> Reason {

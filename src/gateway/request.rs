@@ -8,10 +8,10 @@ use reqwest::{Method, RequestBuilder};
 use serde_json::{Value, json};
 use url::Url;
 
-use super::payload::{self, Payload, encode, unsendable};
+use super::payload::{self, Payload, unsendable};
 use crate::contract::{Arguments, Terms};
 use crate::decision::{Caller, Reason};
-use crate::openapi::{Place, Style, Template};
+use crate::openapi::{Place, Style, Template, encode};
 
 const NOT_IN_HEADER: &AsciiSet = &CONTROLS.add(b'%');
 

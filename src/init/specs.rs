@@ -98,17 +98,8 @@ fn no_spec() -> Failure {
 
 /// All of the project's specs.
 pub(super) fn listed(policy: &Policy) -> Result<Vec<SpecFile>> {
-    // `project::entries` passes over a pattern that it cannot expand in full.
-    for entry in &policy.specs {
-        let matches = expand_glob(&Disk, &policy.folder_of(entry), &entry.path);
-        if let Err(mut failure) = matches.and_then(|matches| matches.whole()) {
-            failure.location.clone_from(&entry.location);
-            return Err(failure);
-        }
-    }
-
     // A pattern such as `*.yaml` also matches an earlier run's overlay, until that is listed.
-    let mut files = project::entries(&Disk, policy, None);
+    let mut files = project::listed_whole(&Disk, policy)?;
     files.retain(|file| !has_overlay_name(&file.path) || matches!(kind_of(&file.path), Kind::Spec));
     Ok(files)
 }
@@ -134,12 +125,7 @@ fn named(policy: &Policy, arguments: &[String], notes: &mut Vec<String>) -> Resu
     let mut files: Vec<SpecFile> = Vec::new();
     for path in paths {
         let known = project::entries(&Disk, policy, Some(&path));
-        if known.is_empty() {
-            let entry = SpecEntry::default();
-            files.push(SpecFile { path, entry });
-        } else {
-            files.extend(known);
-        }
+        files.extend(project::known_or_unlisted(known, path));
     }
     Ok(files)
 }

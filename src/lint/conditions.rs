@@ -7,7 +7,7 @@ use crate::acc::{Operator, WrittenCondition};
 use crate::catalog::{Tests, Tool, probes};
 use crate::contract::{ApprovalRule, Outcome, Sent};
 use crate::diagnostic::{Diagnostic, Rule};
-use crate::schema::{Definitions, Types};
+use crate::schema::Types;
 use crate::text;
 
 pub(super) fn check(linter: &mut Linter<'_>) {
@@ -152,8 +152,7 @@ fn matches_some_value(tool: Tool<'_>, rule: &ApprovalRule) -> bool {
 /// Whether the rule's input, as a list, may hold `wanted`.
 fn can_be_item(tool: Tool<'_>, rule: &ApprovalRule, wanted: &Value) -> bool {
     let definitions = tool.definitions();
-    let declared = definitions.declared_at(&tool.arguments().schema.root, &rule.input.path);
-    let item_schemas = Definitions::parts(&definitions.alternatives(&declared), None);
+    let item_schemas = tool.arguments().schema.items_at(&rule.input.path);
     item_schemas.is_empty()
         || item_schemas
             .iter()

@@ -2,12 +2,12 @@
 
 use serde_json::{Value, json};
 
-use crate::contract::{Constraint, Literally, Requirement, Source, Terms};
+use crate::contract::{BoundInput, Constraint, Literally, Requirement, Source};
 use crate::diagnostic::{Diagnostic, Rule};
 use crate::exposure::{Offer, applies};
 use crate::policy::{Clause, Route, Setting};
-use crate::schema::{Definitions, Types};
-use crate::{text, value};
+use crate::schema::Types;
+use crate::text;
 
 /// A constraint of a rule, as one tool has it.
 struct OnTool<'a> {
@@ -87,10 +87,13 @@ fn denies_every_call(clause: &Setting<Clause>, on_tool: &OnTool<'_>) -> Option<D
     let OnTool { offer, requirement } = on_tool;
     let terms = &offer.contract.terms;
     let input = &requirement.input;
-    if !terms.binding.withholds(&input.path) {
+    let is_from_caller =
+        |bound: &BoundInput| bound.path == input.path && matches!(bound.from, Source::Caller(_));
+    if !terms.binding.withholds(&input.path) || terms.binding.inputs.iter().any(is_from_caller) {
         return None;
     }
-    let fixed = pins(terms, &input.path)?;
+    let mut fixed = json!({});
+    terms.binding.put_pins(&mut fixed);
     if requirement.is_met(input.sent_in(&fixed), &Literally) {
         return None;
     }
@@ -103,19 +106,6 @@ fn denies_every_call(clause: &Setting<Clause>, on_tool: &OnTool<'_>) -> Option<D
     Some(finding(clause, message, help))
 }
 
-/// A call with the pinned values alone; none if the caller fills the input at `path`.
-fn pins(terms: &Terms, path: &[String]) -> Option<Value> {
-    let mut call = json!({});
-    for bound in &terms.binding.inputs {
-        match &bound.from {
-            Source::Pin(constant) => value::put(&mut call, &bound.path, constant.value()),
-            Source::Caller(_) if bound.path == path => return None,
-            Source::Caller(_) => {}
-        }
-    }
-    Some(call)
-}
-
 impl OnTool<'_> {
     /// As the input itself, or as an item of it.
     fn may_take(&self, member: &Value) -> bool {
@@ -125,10 +115,7 @@ impl OnTool<'_> {
             let domain = schema.definitions.intended_at(&schema.root, &input.path);
             return domain.admits(member);
         }
-        let branches = schema
-            .definitions
-            .alternatives(&schema.declared_at(&input.path));
-        let items = Definitions::parts(&branches, None);
+        let items = schema.items_at(&input.path);
         let takes = |item: &&Value| {
             let domain = schema.definitions.intended_at(item, &[]);
             domain.admits(member) || domain.types.contains(Types::ARRAY)

@@ -14,13 +14,13 @@ pub(super) fn check_labels(linter: &mut Linter<'_>) {
         return;
     }
     for label in project.policy.labels.values() {
-        for item in label.selector.items() {
+        for item in label.items() {
             let rule = Rule::SelectorUnmatched;
             if let Some(finding) = unmatched(&project.catalog, item.named, rule) {
                 linter.findings.add(finding, None, None);
             }
         }
-        for finding in ruled_out(project, &label.selector) {
+        for finding in ruled_out(project, label) {
             linter.findings.add(finding, None, None);
         }
     }

@@ -67,8 +67,7 @@ impl<'a> Usages<'a> {
 impl Usage {
     fn on_one_route(offer: &Offer<'_>) -> Usage {
         let terms = &offer.contract.terms;
-        let filled = terms.binding.inputs.iter().map(|bound| &bound.path);
-        let withheld: Paths = filled.chain(&terms.binding.omitted).cloned().collect();
+        let withheld: Paths = terms.binding.taken_out().cloned().collect();
 
         let mut remainders = BTreeMap::new();
         if let Some(remainder) = &terms.binding.remainder

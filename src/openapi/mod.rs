@@ -39,5 +39,5 @@ pub use link::{Converted, Faults, Linker, SharedWarnings};
 pub use media::Encoding;
 pub use place::Place;
 pub use security::{Schemes, Security};
-pub use style::{Style, StyleName, scalar};
+pub use style::{Style, StyleName, encode, scalar};
 pub use template::{Piece, Template};

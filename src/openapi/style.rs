@@ -1,5 +1,6 @@
 //! OpenAPI's `style` and `explode`: how a value is written into a URL, a header or a form.
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 use serde_json::Value;
 use strum::{EnumString, IntoStaticStr};
@@ -214,6 +215,18 @@ fn repeated(name: &str, value: &Value, encode: &dyn Fn(&str) -> String) -> Vec<(
         .iter()
         .map(|item| (encode(name), encode(&scalar(item))))
         .collect()
+}
+
+/// All but the characters that never have a meaning in a URL.
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'-')
+    .remove(b'.')
+    .remove(b'_')
+    .remove(b'~');
+
+/// For a URL or a form.
+pub fn encode(text: &str) -> String {
+    utf8_percent_encode(text, RESERVED).to_string()
 }
 
 /// A value as the text that a server parses.

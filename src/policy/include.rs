@@ -1,5 +1,6 @@
 //! Finds the files that a project file's `include` names.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -13,10 +14,9 @@ pub(super) fn read_all(
     project_file: &Path,
     patterns: &[Setting<String>],
 ) -> Result<Vec<Arc<SourceFile>>> {
-    let identity = |path: &Path| store.real_file(path).unwrap_or_else(|_| path.to_owned());
-    let own = identity(project_file);
+    let own = store.identity(project_file);
 
-    let mut seen: Vec<PathBuf> = Vec::new();
+    let mut seen: BTreeSet<PathBuf> = BTreeSet::new();
     let mut files = Vec::new();
     for pattern in patterns {
         let placed = |failure: Failure| Failure {
@@ -25,15 +25,14 @@ pub(super) fn read_all(
         };
         let mut paths = matching(store, project_file, &pattern.value).map_err(placed)?;
         // `*.yaml` also matches the project file itself.
-        paths.retain(|path| identity(path) != own);
+        paths.retain(|path| store.identity(path) != own);
         if paths.is_empty() {
             let message = format!("`{}` matches only the project file", pattern.value);
             return Err(placed(Failure::new(message, "correct the pattern")));
         }
 
         for path in paths {
-            if !seen.contains(&identity(&path)) {
-                seen.push(identity(&path));
+            if seen.insert(store.identity(&path)) {
                 files.push(read_text(store, &path).map_err(placed)?);
             }
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::fields::{Record, filled_list, flag, list, located, mistyped, risk, string};
-use super::selector::{Criteria, Label, Selector};
+use super::selector::{Criteria, Selector};
 use super::{Matching, Pattern};
 use crate::diagnostic::{Failure, Result};
 use crate::openapi::METHODS;
@@ -15,8 +15,8 @@ const KEYS: [&str; 7] = [
     "scopes", "tools", "methods", "risk", "labels", "writes", "not",
 ];
 
-/// A project's labels, by name.
-pub type Labels = BTreeMap<String, Arc<Label>>;
+/// The selector of each of a project's labels, by the label's name.
+pub type Labels = BTreeMap<String, Arc<Selector>>;
 
 /// What the project's selectors may use.
 #[derive(Clone, Copy)]
@@ -26,15 +26,12 @@ pub(super) struct Vocabulary<'a> {
     pub labels: Option<&'a Labels>,
 }
 
-pub(super) fn label(member: Member<'_>, matching: Matching) -> Result<Label> {
+pub(super) fn label(member: Member<'_>, matching: Matching) -> Result<Selector> {
     let vocabulary = Vocabulary {
         matching,
         labels: None,
     };
-    Ok(Label {
-        name: member.name.to_owned(),
-        selector: selector(member, vocabulary)?,
-    })
+    selector(member, vocabulary)
 }
 
 pub(super) fn selector(member: Member<'_>, vocabulary: Vocabulary<'_>) -> Result<Selector> {
@@ -91,7 +88,7 @@ fn method(member: Member<'_>) -> Result<&'static str> {
     ))
 }
 
-fn label_named(member: Member<'_>, vocabulary: Vocabulary<'_>) -> Result<Arc<Label>> {
+fn label_named(member: Member<'_>, vocabulary: Vocabulary<'_>) -> Result<Arc<Selector>> {
     let name = string(member)?;
     let Some(labels) = vocabulary.labels else {
         return Err(Failure::at(

@@ -22,15 +22,10 @@ pub(super) struct Criteria {
     /// In lower case.
     pub methods: Option<Vec<&'static str>>,
     pub risks: Option<Vec<Risk>>,
-    pub labels: Option<Vec<Arc<Label>>>,
+    /// The selector of each label.
+    pub labels: Option<Vec<Arc<Selector>>>,
     pub writes: Option<bool>,
     pub not: Option<Box<Selector>>,
-}
-
-/// A selector with a name.
-pub struct Label {
-    pub name: String,
-    pub selector: Selector,
 }
 
 /// All that a selector can ask of a declared operation.
@@ -111,7 +106,7 @@ impl Criteria {
             })
             && any_of(methods, |name| name.eq_ignore_ascii_case(operation.method))
             && any_of(risks, |risk| *risk == operation.risk)
-            && any_of(labels, |label| label.selector.picks(operation))
+            && any_of(labels, |label| label.picks(operation))
             && writes.is_none_or(|writes| writes == operation.writes)
             && not.as_ref().is_none_or(|other| !other.picks(operation))
     }
@@ -127,7 +122,7 @@ impl Criteria {
             });
         }
         for label in self.labels.iter().flatten() {
-            for mut item in label.selector.items() {
+            for mut item in label.items() {
                 item.is_in_label = true;
                 items.push(item);
             }

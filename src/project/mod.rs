@@ -15,7 +15,7 @@ use crate::policy::{Policy, Setting};
 use crate::source::{Disk, STDIN, Store, absolute, relative, work_tree};
 use file::working_folder;
 pub use file::{FILE_NAMES, discover, file_in, locate, locate_policy, read_policy};
-pub use specs::{SpecFile, entries};
+pub use specs::{SpecFile, entries, known_or_unlisted, listed_whole};
 
 /// A project file's routes and settings, with the operations of its specs.
 #[derive(Default)]
@@ -80,7 +80,7 @@ impl Project {
         };
         let sources = self.catalog.specs.iter().flat_map(|spec| spec.tree.paths());
         let mut sources = sources.chain(self.policy.files().map(PathBuf::as_path));
-        sources.any(|source| specs::identity(&Disk, source) == real)
+        sources.any(|source| Disk.identity(source) == real)
     }
 
     /// Whether every spec of the project was read. Only then can a name be said to match nothing.

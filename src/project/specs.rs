@@ -34,7 +34,7 @@ pub(super) struct Listed {
 }
 
 /// All that the entries name. A pattern that cannot be expanded in full is an error.
-pub(super) fn listed_whole(store: &dyn Store, policy: &Policy) -> Result<Vec<SpecFile>> {
+pub fn listed_whole(store: &dyn Store, policy: &Policy) -> Result<Vec<SpecFile>> {
     let mut files: Vec<SpecFile> = Vec::new();
     for entry in &policy.specs {
         let placed = |failure: Failure| Failure {
@@ -89,10 +89,10 @@ fn without_repeats(store: &dyn Store, mut files: Vec<SpecFile>) -> Vec<SpecFile>
     let mut seen: HashSet<PathBuf> = HashSet::default();
     for file in &files {
         if file.has_settings() {
-            seen.insert(identity(store, &file.path));
+            seen.insert(store.identity(&file.path));
         }
     }
-    files.retain(|file| file.has_settings() || seen.insert(identity(store, &file.path)));
+    files.retain(|file| file.has_settings() || seen.insert(store.identity(&file.path)));
     files
 }
 
@@ -115,28 +115,27 @@ pub(super) fn chosen(
     let mut seen: HashSet<PathBuf> = HashSet::default();
     for argument in arguments {
         for path in expand_glob(store, &working_folder(), argument)?.whole()? {
-            if !seen.insert(identity(store, &path)) {
+            if !seen.insert(store.identity(&path)) {
                 continue;
             }
             let known = same_as(store, &path, listed);
-            if known.is_empty() {
-                let entry = SpecEntry::default();
-                files.push(SpecFile { path, entry });
-            } else {
-                files.extend(known);
-            }
+            files.extend(known_or_unlisted(known, path));
         }
     }
     Ok(files)
 }
 
-fn same_as(store: &dyn Store, path: &Path, files: &[SpecFile]) -> Vec<SpecFile> {
-    let wanted = identity(store, path);
-    let is_same = |file: &&SpecFile| identity(store, &file.path) == wanted;
-    files.iter().filter(is_same).cloned().collect()
+/// `known` is what the project lists for `path`. If that is nothing, the file has no settings.
+pub fn known_or_unlisted(known: Vec<SpecFile>, path: PathBuf) -> Vec<SpecFile> {
+    if !known.is_empty() {
+        return known;
+    }
+    let entry = SpecEntry::default();
+    vec![SpecFile { path, entry }]
 }
 
-/// The same for every path that leads to one file.
-pub(super) fn identity(store: &dyn Store, path: &Path) -> PathBuf {
-    store.real_file(path).unwrap_or_else(|_| path.to_owned())
+fn same_as(store: &dyn Store, path: &Path, files: &[SpecFile]) -> Vec<SpecFile> {
+    let wanted = store.identity(path);
+    let is_same = |file: &&SpecFile| store.identity(&file.path) == wanted;
+    files.iter().filter(is_same).cloned().collect()
 }

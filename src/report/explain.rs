@@ -77,18 +77,8 @@ pub fn explain<'a>(
         exposures.push(view.expose(operation, has_subject));
     }
 
-    if let Some(name) = tool
-        && !exposures.iter().any(|one| is_named(&view, one, name))
-    {
-        let names = exposures.iter().map(Exposure::name);
-        let help = text::suggest(name, names, "leave out `--tool` to list them");
-        return Err(Failure::new(
-            format!("there is no operation `{name}`"),
-            help,
-        ));
-    }
     if let Some(name) = tool {
-        exposures.retain(|exposure| is_named(&view, exposure, name));
+        keep_named(&view, &mut exposures, name)?;
     }
     exposures.sort_by(|a, b| a.name().cmp(b.name()));
 
@@ -103,12 +93,25 @@ pub fn explain<'a>(
     })
 }
 
-fn is_named(view: &View<'_>, exposure: &Exposure<'_>, name: &str) -> bool {
-    let operation = exposure.operation;
-    let is_called_so = view
-        .find(name)
-        .is_some_and(|it| std::ptr::eq(it, operation));
-    is_called_so || operation.name == name || operation.id.as_deref() == Some(name)
+/// It is an error if no operation has the name.
+fn keep_named(view: &View<'_>, exposures: &mut Vec<Exposure<'_>>, name: &str) -> Result<()> {
+    let called_so = view.find(name);
+    let is_named = |exposure: &Exposure<'_>| {
+        let operation = exposure.operation;
+        called_so.is_some_and(|it| std::ptr::eq(it, operation))
+            || operation.name == name
+            || operation.id.as_deref() == Some(name)
+    };
+    if !exposures.iter().any(is_named) {
+        let names = exposures.iter().map(Exposure::name);
+        let help = text::suggest(name, names, "leave out `--tool` to list them");
+        return Err(Failure::new(
+            format!("there is no operation `{name}`"),
+            help,
+        ));
+    }
+    exposures.retain(is_named);
+    Ok(())
 }
 
 impl<'a> Explained<'a> {

@@ -29,6 +29,11 @@ pub trait Store: Send + Sync {
     /// The path of an existing regular file, with symbolic links resolved.
     fn real_file(&self, path: &Path) -> io::Result<PathBuf>;
 
+    /// The same for two paths that name one file, as through a symbolic link.
+    fn identity(&self, path: &Path) -> PathBuf {
+        self.real_file(path).unwrap_or_else(|_| path.to_owned())
+    }
+
     /// Fails, with the way to get the file, if `path` lies in a gap.
     fn refuse_gap(&self, path: &Path) -> Result<()>;
 

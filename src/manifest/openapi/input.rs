@@ -32,13 +32,6 @@ impl Input<'_> {
     }
 }
 
-/// Whether the route leaves out a body that is one argument.
-pub(super) fn is_body_omitted(offer: &Offer<'_>) -> bool {
-    let terms = &offer.contract.terms;
-    let body = terms.arguments.whole_body();
-    body.is_some_and(|body| terms.binding.omits(std::slice::from_ref(&body.name)))
-}
-
 /// A copy without what the model may not give, and with what `deny_unless` demands of the rest.
 pub(super) fn copy_input<'a>(
     offer: &Offer<'_>,

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::{Map, Value, json};
 
 use super::header::{INHERITED, Inheritance};
-use super::input::{Input, copy_input, is_body_omitted};
+use super::input::{Input, copy_input};
 use super::parts::{self, Part};
 use super::schemas::{Omitted, Schemas, verbatim};
 use crate::acc::KEY;
@@ -89,7 +89,7 @@ fn copy_field<'a>(
     match field.name {
         "operationId" | "parameters" | "callbacks" => None,
         KEY => Some(offer.tool.declaration.written.clone()),
-        "requestBody" if is_body_omitted(offer) => None,
+        "requestBody" if offer.contract.terms.omitted_body().is_some() => None,
         "requestBody" => {
             let mut body = copy_input(offer, field.value, Input::Body, schemas);
             keep_sent_media_type(&mut body, offer);
@@ -160,11 +160,12 @@ fn copy_parameters<'a>(
     written: &[Written<'a>],
     schemas: &mut Schemas<'a>,
 ) -> Vec<Value> {
+    let offers_body = offer.contract.terms.omitted_body().is_none();
     let mut has_body = false;
     let mut seen: BTreeSet<(&str, &str)> = BTreeSet::new();
     let mut copies = Vec::new();
     for parameter in written {
-        let input = if parameter.place == "body" && !has_body && !is_body_omitted(offer) {
+        let input = if parameter.place == "body" && !has_body && offers_body {
             has_body = true;
             Input::Body
         } else if parameter.place != "body"

@@ -1,23 +1,13 @@
 //! An operation's path as a route sees it.
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-
 use crate::exposure::Offer;
-use crate::openapi::{Place, Template};
-
-/// All but the characters that never have a meaning in a URL.
-const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
-    .remove(b'-')
-    .remove(b'.')
-    .remove(b'_')
-    .remove(b'~');
+use crate::openapi::{Place, Template, encode};
 
 /// The path with each pinned value in its place, as in `/repos/acme/{repo}`.
 ///
 /// None if a path parameter is filled from the caller, or only in part. OpenAPI cannot say that.
 pub(super) fn with_pins(offer: &Offer<'_>) -> Option<String> {
     let terms = &offer.contract.terms;
-    let encode = |text: &str| utf8_percent_encode(text, RESERVED).to_string();
     let mut path = terms.endpoint.path.clone();
     for bound in offer.bound() {
         let argument = &bound.argument;
