@@ -17,6 +17,7 @@ const REACH: &str = env!("CARGO_BIN_EXE_reach");
 const SHOP: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/shop/reach.yaml");
 const OPERATIONS: usize = 1200;
 const ROUTES: usize = 50;
+const ASSERTIONS: usize = 20;
 const COMMAND_RUNS: usize = 11;
 const CALL_RUNS: usize = 2001;
 const REPLY: &[u8] = b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\n{}";
@@ -99,13 +100,31 @@ fn write_project(folder: &Path) -> Result<()> {
         routes[format!("route{index}")] = json!([format!("area{index}.*")]);
     }
     write("reach.yaml", routes.to_string())?;
+
+    let asserted = json!({"specs": ["old.json"], "routes": routes, "assert": assertions()});
+    write("asserted.yaml", asserted.to_string())?;
     Ok(())
 }
 
+/// Each is true, and must be proved of every tool on every route.
+fn assertions() -> Vec<Value> {
+    let mut assertions = Vec::new();
+    for index in 0..ASSERTIONS {
+        let limit = 1000 + index;
+        assertions.push(json!({
+            "name": format!("No write of more than {limit} without a person"),
+            "never_unapproved": {"writes": true},
+            "unless": {"field0": {"max": limit}},
+        }));
+    }
+    assertions
+}
+
 fn time_commands(folder: &Path) -> Result<()> {
-    let jobs: [&[&str]; 5] = [
+    let jobs: [&[&str]; 6] = [
         &["lint", "--config", SHOP],
         &["lint", "old.json"],
+        &["lint", "--config", "asserted.yaml"],
         &["lint", "old.yaml"],
         &["manifest", "old.json", "--allow", "*"],
         &["diff", "old.json", "new.json", "--fail-on", "never"],

@@ -12,6 +12,7 @@ use crate::decider::{self, Decider};
 use crate::decision::{self, Proposal};
 use crate::diagnostic::{self, Diagnostic, Failure};
 use crate::exposure::Offer;
+use crate::proof::Prover;
 use crate::source::Disk;
 use crate::threads::on_large_stack;
 use crate::{diff, lint, project};
@@ -129,21 +130,35 @@ pub enum Effect {
     Neutral,
 }
 
-/// One difference between two releases, on one route.
+/// How much a widening matters. Each is worse than those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum ChangeSeverity {
+    /// Such as a new optional field.
+    Low,
+    /// Such as a new tool that only reads.
+    Medium,
+    /// Such as a lost safeguard.
+    High,
+}
+
+/// One difference between two releases, on one route or in the policy.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Change {
     /// Depends on the route, the kind and all that the tool may do in both releases, and not on
     /// wording.
     pub id: String,
-    /// The route's name.
+    /// The route's name. It is empty for a change to the policy, such as a removed assertion.
     pub route: String,
-    /// None for a change to the whole route.
+    /// None for a change to a whole route or project.
     pub tool: Option<String>,
     /// A stable id, such as `approval-loosened`.
     pub kind: String,
     /// Its direction.
     pub effect: Effect,
+    /// None unless it widens.
+    pub severity: Option<ChangeSeverity>,
     /// The change in words.
     pub message: String,
     /// Arguments that the older release holds and the newer one allows.
@@ -154,12 +169,12 @@ pub struct Change {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Diff {
-    /// By route, with widenings first.
+    /// Those to the policy, and then each route's. The worst of each come first.
     pub changes: Vec<Change>,
 }
 
 impl Diff {
-    /// Whether any route can do more than before.
+    /// Whether any route can do more than before, or the policy checks less.
     pub fn is_widened(&self) -> bool {
         self.changes
             .iter()
@@ -195,6 +210,25 @@ pub struct Finding {
     pub line: usize,
     /// From 1, in characters.
     pub column: usize,
+    /// Where the assertion fails, if the rule is `assertion-failed`.
+    pub breach: Option<Breach>,
+}
+
+/// A route on which an assertion is false, or cannot be proved.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Breach {
+    /// The assertion's name.
+    pub assertion: String,
+    /// The route's name.
+    pub route: String,
+    /// By its name on the route. None for `never_together`.
+    pub tool: Option<String>,
+    /// For `never_unapproved`, arguments that [`Project::decide`] allows and that do not fit
+    /// `unless`. None if no such call could be built.
+    pub witness: Option<Value>,
+    /// The caller that the witness is allowed for.
+    pub caller: Caller,
 }
 
 /// A project file with its specs and overlays, read once. It can be shared between threads.
@@ -225,7 +259,8 @@ impl Project {
         Ok(Project(Decider::new(Arc::new(project))))
     }
 
-    /// What `reach lint` reports for this project, sorted by file and line.
+    /// What `reach lint` reports for this project, sorted by file and line. This proves its
+    /// assertions.
     ///
     /// A project with a misspelt safeguard still loads, unless it has `lint: {enforce: true}`.
     ///
@@ -252,15 +287,18 @@ impl Project {
     ///
     /// # Errors
     /// If there is no such route, an id is empty, or the route is anonymous and the caller has a
-    /// subject.
+    /// subject. Also, as with `reach manifest`, if an assertion fails on the route.
     pub fn tools(&self, route: &str, caller: &Caller) -> Result<Vec<Tool>, Error> {
         let route = self.0.route_for(route, &caller.0).map_err(public)?;
         let has_subject = caller.0.subject.is_some();
-        Ok(on_large_stack(|| {
+        on_large_stack(|| {
+            let prover = Prover::new(&self.0.project);
+            prover.require(route).map_err(public)?;
+
             let mut visible = self.0.view(route).offers(has_subject);
             visible.retain(|offer| has_subject || !offer.needs_subject());
-            visible.iter().map(tool).collect()
-        }))
+            Ok(visible.iter().map(tool).collect())
+        })
     }
 
     /// Decides one call, with no ledger and no network.
@@ -269,7 +307,8 @@ impl Project {
     /// repeated key. A tool's validator is compiled on its first call, and kept for all callers.
     ///
     /// # Errors
-    /// As for [`Project::tools`]. An unknown tool or malformed arguments are a [`Verdict::Deny`].
+    /// For a route or caller that [`Project::tools`] refuses as such. A failed assertion is no
+    /// error here. An unknown tool or malformed arguments are a [`Verdict::Deny`].
     pub fn decide(
         &self,
         route: &str,
@@ -289,17 +328,15 @@ impl Project {
     /// # Errors
     /// If the two cannot be compared.
     pub fn diff(&self, head: &Project) -> Result<Diff, Error> {
-        let compare = || {
-            diff::compare(
-                &self.0.project,
-                &head.0.project,
-                None,
-                diff::Policies::EachOwn,
-            )
-        };
+        let base = &*self.0.project;
+        let head = &*head.0.project;
+        let gate = diff::Gate::between(&base.policy.diff, &head.policy.diff);
+        let compare = || diff::compare(base, head, None, diff::Policies::EachOwn, &gate);
+        let compared = on_large_stack(compare).map_err(public)?;
+
         let mut changes = Vec::new();
-        for route in on_large_stack(compare).map_err(public)?.routes {
-            changes.extend(route.changes.iter().map(|one| change(&route.route, one)));
+        for placed in compared.placed_changes() {
+            changes.push(change(placed.route.unwrap_or_default(), placed.change));
         }
         Ok(Diff { changes })
     }
@@ -328,7 +365,26 @@ fn finding(diagnostic: Diagnostic) -> Finding {
         file: diagnostic.location.file.name.clone(),
         line: start.line,
         column: start.column,
+        breach: diagnostic.breach.map(|found| breach(*found)),
     }
+}
+
+fn breach(found: diagnostic::Breach) -> Breach {
+    let mut breach = Breach {
+        assertion: found.assertion,
+        route: found.route,
+        tool: found.tool,
+        witness: None,
+        caller: Caller::anonymous(),
+    };
+    if let Some(witness) = found.witness {
+        breach.witness = Some(witness.arguments);
+        breach.caller = Caller(decision::Caller {
+            subject: witness.subject,
+            tenant: witness.tenant,
+        });
+    }
+    breach
 }
 
 fn tool(offer: &Offer<'_>) -> Tool {
@@ -345,9 +401,9 @@ fn tool(offer: &Offer<'_>) -> Tool {
 
 fn decision(decided: decider::Decision) -> Decision {
     let verdict = match decided.verdict {
-        decider::Verdict::Allow => Verdict::Allow,
-        decider::Verdict::Hold => Verdict::Hold,
-        decider::Verdict::Deny => Verdict::Deny,
+        decision::Verdict::Allow => Verdict::Allow,
+        decision::Verdict::Hold => Verdict::Hold,
+        decision::Verdict::Deny => Verdict::Deny,
     };
     let reason = |reason: decision::Reason| Reason {
         code: reason.code.name().to_owned(),
@@ -372,6 +428,11 @@ fn change(route: &str, change: &diff::Change) -> Change {
             diff::Effect::Narrowed => Effect::Narrowed,
             diff::Effect::Neutral => Effect::Neutral,
         },
+        severity: change.severity.map(|severity| match severity {
+            diff::Severity::Low => ChangeSeverity::Low,
+            diff::Severity::Medium => ChangeSeverity::Medium,
+            diff::Severity::High => ChangeSeverity::High,
+        }),
         message: change.message(),
         witness: change.witness.clone(),
     }

@@ -6,30 +6,14 @@ use foldhash::HashMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
-use strum::IntoStaticStr;
 
 use crate::contract::{Contract, SubjectNeed, Trusted};
-use crate::decision::{Caller, Code, Judge, Judgement, Proposal, Reason};
+use crate::decision::{Caller, Code, Judge, Judgement, Proposal, Reason, Verdict};
 use crate::diagnostic::{Failure, Result};
 use crate::exposure::{Survey, View};
 use crate::policy::{Route, SubjectMode};
 use crate::project::Project;
 use crate::{text, value};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema, IntoStaticStr)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
-pub enum Verdict {
-    Allow,
-    Hold,
-    Deny,
-}
-
-impl Verdict {
-    pub fn name(self) -> &'static str {
-        self.into()
-    }
-}
 
 /// A judgement as it is reported.
 #[derive(Clone, Debug)]
@@ -128,23 +112,10 @@ impl Decider {
         View::with_survey(&self.project, route, survey.clone())
     }
 
-    /// The named route, unless `caller` cannot be meant, as when an id is an unset shell variable.
+    /// The named route, unless `caller` cannot be meant on it.
     pub fn route_for(&self, name: &str, caller: &Caller) -> Result<&Route> {
         let route = self.project.policy.route(name)?;
-        for from in [Trusted::Subject, Trusted::Tenant] {
-            let Some(id) = caller.id(from) else {
-                continue;
-            };
-            if id.is_empty() || id.trim() != id || id.contains(char::is_control) {
-                let from = from.name();
-                let message =
-                    format!("the {from} is empty, or has a control character or outer spaces");
-                return Err(Failure::new(message, "pass the exact id, or leave it out"));
-            }
-        }
-        if caller.subject.is_some() {
-            route.refuse_if_anonymous()?;
-        }
+        check_caller(route, caller)?;
         Ok(route)
     }
 
@@ -158,11 +129,7 @@ impl Decider {
         let route = self.route_for(route, caller)?;
         match self.open(route, caller, tool) {
             Ok(tool) => Ok(tool.decide(caller, proposal)),
-            Err(reason) => {
-                let reasons = vec![reason];
-                let action = action(&route.name, caller, tool, proposal.arguments());
-                Ok(Decision::new(Judgement::Deny { reasons }, action))
-            }
+            Err(reason) => Ok(without_tool(route, caller, tool, &proposal, reason)),
         }
     }
 
@@ -184,7 +151,7 @@ impl Decider {
         }
 
         // Only visible tools are kept, so a model that makes up names cannot fill the map.
-        let contract = self.contract(route, caller, tool)?;
+        let contract = contract(&self.view(route), caller, tool)?;
         let opened = Arc::new(OpenTool::new(route, contract));
         self.opened().insert(key, opened.clone());
         Ok(opened)
@@ -193,33 +160,75 @@ impl Decider {
     fn opened(&self) -> MutexGuard<'_, HashMap<ToolOnRoute, Arc<OpenTool>>> {
         self.opened.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
 
-    fn contract(
-        &self,
-        route: &Route,
-        caller: &Caller,
-        tool: &str,
-    ) -> Result<Arc<Contract>, Reason> {
-        let has_subject = caller.subject.is_some();
-        if route.subject == SubjectMode::Required && !has_subject {
-            let message = format!("route `{}` needs a subject", route.name);
-            return Err(Reason::new(Code::SubjectMissing, message));
-        }
-        let view = self.view(route);
-        let Some(operation) = view.find(tool) else {
-            let message = format!("there is no tool `{}`", text::clip(tool, 100));
-            return Err(Reason::new(Code::UnknownTool, message));
+/// Fails if `caller` cannot be meant on this route.
+fn check_caller(route: &Route, caller: &Caller) -> Result<()> {
+    for from in [Trusted::Subject, Trusted::Tenant] {
+        let Some(id) = caller.id(from) else {
+            continue;
         };
-        let exposure = view.expose(operation, has_subject);
-        match exposure.offer {
-            Some(offer) => Ok(offer.contract),
-            None => {
-                let why = exposure.why_hidden();
-                let message = format!("route `{}` does not see `{tool}`: {why}", route.name);
-                Err(Reason::new(Code::HiddenTool, message))
-            }
+        if !Caller::is_id(id) {
+            let from = from.name();
+            let message =
+                format!("the {from} is empty, or has a control character or outer spaces");
+            return Err(Failure::new(message, "pass the exact id, or leave it out"));
         }
     }
+    if caller.subject.is_some() {
+        route.refuse_if_anonymous()?;
+    }
+    Ok(())
+}
+
+/// The contract of the tool that `caller` sees under this name, or why there is none.
+fn contract(view: &View<'_>, caller: &Caller, tool: &str) -> Result<Arc<Contract>, Reason> {
+    let route = view.route;
+    let has_subject = caller.subject.is_some();
+    if route.subject == SubjectMode::Required && !has_subject {
+        let message = format!("route `{}` needs a subject", route.name);
+        return Err(Reason::new(Code::SubjectMissing, message));
+    }
+    let Some(operation) = view.find(tool) else {
+        let message = format!("there is no tool `{}`", text::clip(tool, 100));
+        return Err(Reason::new(Code::UnknownTool, message));
+    };
+    let exposure = view.expose(operation, has_subject);
+    match exposure.offer {
+        Some(offer) => Ok(offer.contract),
+        None => {
+            let why = exposure.why_hidden();
+            let message = format!("route `{}` does not see `{tool}`: {why}", route.name);
+            Err(Reason::new(Code::HiddenTool, message))
+        }
+    }
+}
+
+/// Decides as [`Decider::decide`] does, and keeps nothing for a later call.
+pub fn decide_once(
+    view: &View<'_>,
+    caller: &Caller,
+    tool: &str,
+    proposal: Proposal,
+) -> Result<Decision> {
+    let route = view.route;
+    check_caller(route, caller)?;
+    match contract(view, caller, tool) {
+        Ok(contract) => Ok(OpenTool::new(route, contract).decide(caller, proposal)),
+        Err(reason) => Ok(without_tool(route, caller, tool, &proposal, reason)),
+    }
+}
+
+fn without_tool(
+    route: &Route,
+    caller: &Caller,
+    tool: &str,
+    proposal: &Proposal,
+    reason: Reason,
+) -> Decision {
+    let reasons = vec![reason];
+    let action = action(&route.name, caller, tool, proposal.arguments());
+    Decision::new(Judgement::Deny { reasons }, action)
 }
 
 impl OpenTool {

@@ -25,6 +25,7 @@ mod threads;
 mod value;
 
 mod diagnostic;
+mod meaning;
 mod source;
 
 mod overlay;
@@ -37,15 +38,20 @@ mod openapi;
 mod contract;
 
 mod decision;
+
 mod policy;
 
 mod catalog;
 
+mod calls;
 mod project;
 
 mod exposure;
 
 mod decider;
+
+mod proof;
+
 mod diff;
 mod init;
 mod lint;
@@ -58,8 +64,8 @@ mod gateway;
 mod api;
 
 pub use api::{
-    Caller, Change, Decision, Diff, Effect, Error, Finding, Project, Reason, Severity, Tool,
-    Verdict,
+    Breach, Caller, Change, ChangeSeverity, Decision, Diff, Effect, Error, Finding, Project,
+    Reason, Severity, Tool, Verdict,
 };
 
 /// What the `reach` binary is built from. It is no part of the library's interface, and may
@@ -68,12 +74,14 @@ pub use api::{
 pub mod internal {
     #[cfg(feature = "gateway")]
     pub use crate::contract::Upstream;
-    pub use crate::decider::{CheckJson, Decider, Decision, Verdict};
-    pub use crate::decision::{Caller, Proposal};
+    pub use crate::decider::{CheckJson, Decider, Decision};
+    pub use crate::decision::{Caller, Proposal, Verdict};
     pub use crate::diagnostic::{
         Diagnostic, Failure, Location, Result, Rule, Severity, SourceFile,
     };
-    pub use crate::diff::{DiffJson, Effect, compare, load as load_releases};
+    pub use crate::diff::{
+        BLANK_REASON, Diff, DiffJson, Invocation, Releases, compare, load as load_releases,
+    };
     pub use crate::exposure::View;
     #[cfg(feature = "gateway")]
     pub use crate::gateway::{
@@ -88,10 +96,11 @@ pub mod internal {
     pub use crate::manifest::{Format, Manifest, ManifestJson, build as build_manifest};
     #[cfg(feature = "gateway")]
     pub use crate::policy::check_url;
-    pub use crate::policy::{Policy, Route, SubjectMode};
+    pub use crate::policy::{FailOn, Policy, Route, SubjectMode};
     pub use crate::project::{Project, locate_policy};
-    pub use crate::report::{ExplainJson, MatrixJson, Rows, explain, matrix};
-    pub use crate::source::{Disk, absolute, read_text};
+    pub use crate::proof::Prover;
+    pub use crate::report::{ExplainJson, MatrixJson, Question, Rows, explain, matrix};
+    pub use crate::source::{Disk, absolute, read_text, shown};
     pub use crate::table::{row, table};
     pub use crate::text::{count, fold_case, inert, list, suggest};
     pub use crate::threads::on_large_stack;

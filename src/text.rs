@@ -126,6 +126,8 @@ pub fn is_invisible(c: char) -> bool {
         '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{206F}' => true,
         // Annotations and tags, which can carry hidden text.
         '\u{FFF9}'..='\u{FFFB}' | '\u{E0000}'..='\u{E007F}' => true,
+        // There are enough of these variation selectors to spell out any bytes.
+        '\u{E0100}'..='\u{E01EF}' => true,
         _ => c.is_control(),
     }
 }

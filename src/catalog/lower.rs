@@ -77,6 +77,7 @@ fn lower(overlaid: Overlaid, source: &SpecSource) -> Result<Loaded> {
         name: source.name.clone(),
         upstream: source.entry.upstream.clone(),
         destination: Destination::new(own_upstream.or(source.shared_upstream.as_ref())),
+        scopes: source.entry.scopes.clone(),
         overlays,
         unread_paths,
         unread_path_faults,

@@ -22,7 +22,7 @@ use crate::acc::Declaration;
 use crate::contract::{ApprovalRule, Argument, Arguments, Contract, Terms, Upstream};
 use crate::diagnostic::{Diagnostic, Location, Rule, Severity};
 use crate::openapi::{SharedWarnings, Template};
-use crate::policy::{LintSettings, Profile, Selector, Setting, SpecEntry};
+use crate::policy::{LintSettings, Pattern, Profile, Selector, Setting, SpecEntry};
 use crate::schema::Definitions;
 use crate::source::{NodeId, Spot, Tree};
 use contracts::Parts;
@@ -58,6 +58,8 @@ pub struct Spec {
     /// Its own upstream, as written.
     pub upstream: Option<Upstream>,
     pub destination: Destination,
+    /// All that it may declare. With none, it may declare any scope.
+    pub scopes: Option<Vec<Pattern>>,
     pub overlays: Vec<PathBuf>,
     /// Paths whose item, or one of whose operations, could not be read.
     pub unread_paths: Vec<String>,
@@ -315,6 +317,12 @@ impl Catalog {
 
     pub fn tools(&self) -> impl Iterator<Item = Tool<'_>> {
         self.operations.iter().filter_map(Operation::tool)
+    }
+
+    /// The operations that `selector` picks, enabled or not.
+    pub fn picked_by(&self, selector: &Selector) -> impl Iterator<Item = &Operation> {
+        let operations = self.operations.iter();
+        operations.filter(|operation| operation.is_picked_by(selector))
     }
 
     /// The operation with this tool name; an enabled one, if several share it.

@@ -10,12 +10,14 @@
 //! A constraint judges each item of a list as it would a single value. So each probe is also tried
 //! as the only item, and twice and in a nested list, which conditions tell from that.
 
+use std::collections::BTreeSet;
+
 use bigdecimal::{BigDecimal, RoundingMode};
 use serde_json::{Value, json};
 
 use crate::acc::{Condition, Operator};
 use crate::contract::Constraint;
-use crate::schema::Domain;
+use crate::schema::{Domain, Types};
 use crate::value;
 
 /// The rules that judge one argument.
@@ -23,6 +25,8 @@ use crate::value;
 pub struct Tests<'a> {
     pub conditions: Vec<&'a Condition>,
     pub constraints: Vec<&'a Constraint>,
+    /// The `max` of each total.
+    pub ceilings: Vec<&'a BigDecimal>,
 }
 
 impl Tests<'_> {
@@ -44,12 +48,15 @@ impl Tests<'_> {
         mentioned
     }
 
-    /// The ends of the constraints' ranges.
+    /// The ends of the ranges that constraints and totals permit.
     pub fn range_ends(&self) -> Vec<BigDecimal> {
         let mut ends = Vec::new();
         for constraint in &self.constraints {
             ends.extend(constraint.limits.min.clone());
             ends.extend(constraint.limits.max.clone());
+        }
+        for &max in &self.ceilings {
+            ends.extend([max.clone(), -max]);
         }
         ends
     }
@@ -98,7 +105,8 @@ fn unlisted(tests: &Tests<'_>, domains: &[&Domain]) -> Vec<Value> {
         Value::Null,
     ]);
 
-    if !tests.constraints.is_empty() {
+    let may_be_list = domains.iter().all(|it| it.types.contains(Types::ARRAY));
+    if may_be_list && !tests.constraints.is_empty() {
         for item in probes.clone() {
             probes.extend([json!([item]), json!([item, item]), json!([[item]])]);
         }
@@ -177,7 +185,9 @@ pub fn numbers_around(mut cuts: Vec<BigDecimal>) -> Vec<Value> {
     let lowest = cuts.first().map(floor).unwrap_or_default();
     numbers.push(lowest - one.half());
 
-    numbers.iter().map(value::number).collect()
+    let mut seen: BTreeSet<&BigDecimal> = BTreeSet::new();
+    let distinct = numbers.iter().filter(|number| seen.insert(number));
+    distinct.map(value::number).collect()
 }
 
 fn floor(number: &BigDecimal) -> BigDecimal {

@@ -7,6 +7,7 @@ use acc_reach::internal::{Disk, Format, Result, SourceFile, absolute, read_text}
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
 
+use super::comparison::Sides;
 use super::global::Global;
 
 /// What each AI agent may touch in your APIs, from OpenAPI specs with ACC v1 declarations.
@@ -51,18 +52,21 @@ Examples:
     )]
     Explain(Explain),
     /// Show every route against every scope and tool
-    #[command(
-        after_help = "Examples:\n  reach matrix\n  reach matrix --format html -o exposure.html"
-    )]
+    #[command(after_help = "\
+Examples:
+  reach matrix
+  reach matrix --select '{labels: [money]}' --unapproved
+  reach matrix --format html -o exposure.html")]
     Matrix(Matrix),
     /// Show how exposure changed between two releases
     #[command(after_help = "\
 Examples:
-  reach diff origin/main
+  reach diff origin/main...
   reach diff v1.4 v1.5 --format markdown
   reach diff old.json new.json
   reach diff origin/main --accept @accepted.txt")]
     Diff(Diff),
+    Accept(super::accept::Accept),
     /// Decide ALLOW, HOLD or DENY for one call
     #[command(
         after_help = "Example:\n  reach check --route support --subject u1 --tool refund --args '{\"amount\": 2500}'"
@@ -192,7 +196,13 @@ pub struct Explain {
 pub struct Matrix {
     #[command(flatten)]
     pub input: Specs,
-    /// Also give a row to each undeclared or disabled operation, as other formats always do
+    /// List only the visible tools that a selector picks, such as '{writes: true}'
+    #[arg(long, value_name = "SELECTOR")]
+    pub select: Option<String>,
+    /// List only the tools that some route can call without approval
+    #[arg(long)]
+    pub unapproved: bool,
+    /// Also list undeclared and disabled operations in a terminal, and hidden tools under --select
     #[arg(long)]
     pub all: bool,
     #[arg(long, value_enum, default_value = "human")]
@@ -204,16 +214,8 @@ pub struct Matrix {
 
 #[derive(Args)]
 pub struct Diff {
-    /// A spec, a project's folder or file, a git revision or REV:path; `git:REV` and `./path` say which
-    pub base: String,
-    /// The same [default: the working tree]
-    pub head: Option<String>,
-    /// Compare only this route
-    #[arg(long)]
-    pub route: Option<String>,
-    /// The changes that give exit code 1
-    #[arg(long, value_enum, default_value = "widened")]
-    pub fail_on: FailOn,
+    #[command(flatten)]
+    pub sides: Sides,
     /// Let a change pass, by its id or from a file of ids; repeat it for more
     #[arg(long, value_name = "ID|@FILE")]
     pub accept: Vec<String>,
@@ -279,13 +281,6 @@ pub enum DiffFormat {
     Markdown,
     Json,
     Sarif,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum FailOn {
-    Widened,
-    Any,
-    Never,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

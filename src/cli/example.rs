@@ -50,6 +50,7 @@ impl Example {
             Rule::ConditionType => example!("condition-type"),
             Rule::SelectorUnmatched => example!("selector-unmatched", "reach.yaml"),
             Rule::RuleUnfit => example!("rule-unfit", "reach.yaml"),
+            Rule::AssertionFailed => example!("assertion-failed", "reach.yaml"),
             Rule::MisspeltField => example!("misspelt-field"),
             Rule::OverlayUnmatched => example!("overlay-unmatched", "overlay.yaml", "reach.yaml"),
             Rule::BindUnmatched => example!("bind-unmatched", "reach.yaml"),

@@ -174,6 +174,9 @@ fn serve(global: &Global, args: &Serve) -> Result<()> {
     let project = project::load(global, policy, &[])?;
     let route = project.policy.route(&args.route)?;
     reach::enforce(&project)?;
+    let prover = reach::Prover::new(&project);
+    project::warn_of_unchecked_assertions(&project, &prover);
+    prover.require(route)?;
     project::warn_of_errors(&project, [route], "the project");
 
     let options = ServeOptions {

@@ -2,7 +2,7 @@
 
 use std::mem::ManuallyDrop;
 
-use acc_reach::internal::{self as reach, Report, Result, Rule, Severity, count};
+use acc_reach::internal::{self as reach, Report, Result, Rule, Severity, count, inert};
 
 use super::args::{Lint, LintFormat};
 use super::global::Global;
@@ -49,12 +49,28 @@ fn summary(report: &Report) -> String {
     if report.ignored > 0 {
         found += &format!(", {} ignored", report.ignored);
     }
-    format!(
+    let mut summary = format!(
         "{found}. Checked {} and {}: {}, {} declared, {}.",
         count(report.specs, "spec"),
         count(report.routes, "route"),
         count(report.operations, "operation"),
         report.declared,
         count(report.tools, "tool")
-    )
+    );
+
+    let assertions = &report.assertions;
+    let checked = count(assertions.checked, "assertion");
+    if assertions.skipped > 0 {
+        let skipped = count(assertions.skipped, "assertion");
+        summary += &format!(" Skipped {skipped}, since not all of the project's specs were read.");
+    } else if assertions.failed > 0 {
+        summary += &format!(" {} of {checked} failed.", assertions.failed);
+    } else if assertions.checked > 0 {
+        summary += &format!(" Proved {checked}.");
+    }
+    for name in &assertions.vacuous {
+        let name = inert(name);
+        summary += &format!(" `{name}` holds only because a selector picks no operation.");
+    }
+    summary
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use acc_reach::internal::{
-    self as reach, Diagnostic, Disk, Failure, Format, Manifest, Project, Result, Route,
+    self as reach, Diagnostic, Disk, Failure, Format, Manifest, Project, Prover, Result, Route,
     SubjectMode, View, count,
 };
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
@@ -188,6 +188,21 @@ fn may_list(project: &Project, route: &Route, args: &args::Manifest) -> bool {
     false
 }
 
+/// Reports the assertions that fail on a route. No flag lets such a route through.
+fn meets_assertions(prover: &Prover<'_>, route: &Route) -> bool {
+    let mut failures = prover.failures_on(route);
+    if failures.is_empty() {
+        return true;
+    }
+    reach::tidy(&mut failures);
+    show_findings(&failures);
+    let name = &route.name;
+    say(&format!(
+        "No manifest for route `{name}`, because an assertion fails on it."
+    ));
+    false
+}
+
 /// For `--check`.
 fn compare(files: &[(&Path, &str)], leftovers: &[String]) -> Exit {
     let mut changed = Vec::new();
@@ -234,6 +249,12 @@ pub fn run(global: &Global, args: &args::Manifest) -> Result<Exit> {
     // One route's faults do not keep the others from their manifests.
     let asked_for = targets.len();
     targets.retain(|target| may_list(&project, &target.route, args));
+    // Assertions are about the project's own routes, which `--allow` is none of.
+    if args.allow.is_empty() {
+        let prover = Prover::new(&project);
+        project::warn_of_unchecked_assertions(&project, &prover);
+        targets.retain(|target| meets_assertions(&prover, &target.route));
+    }
     if targets.is_empty() {
         return Ok(Exit::No);
     }

@@ -1,7 +1,9 @@
 //! Arguments, terminal output and exit codes.
 
+mod accept;
 mod args;
 mod check;
+mod comparison;
 mod diff;
 mod example;
 #[cfg(feature = "gateway")]
@@ -30,6 +32,7 @@ pub fn run() -> Exit {
         Command::Explain(args) => reports::explain(&global, &args),
         Command::Matrix(args) => reports::matrix(&global, &args),
         Command::Diff(args) => diff::run(&global, &args),
+        Command::Accept(args) => accept::run(&global, &args),
         Command::Check(args) => check::run(&global, &args),
         #[cfg(feature = "gateway")]
         Command::Gateway(command) => gateway::run(&global, command),

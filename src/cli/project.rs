@@ -5,7 +5,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use acc_reach::internal::{
-    self as reach, Diagnostic, Disk, Failure, Policy, Project, Result, Route, Severity, View, count,
+    self as reach, Diagnostic, Disk, Failure, Policy, Project, Prover, Result, Route, Severity,
+    View, count,
 };
 
 use super::global::Global;
@@ -62,6 +63,22 @@ pub fn warn_of_errors<'a>(
             count(errors.len(), "error"),
             first.location,
             first.message
+        ));
+    }
+}
+
+/// Warns of assertions that may be meant for a route, and were not proved on it.
+pub fn warn_of_unchecked_assertions(project: &Project, prover: &Prover<'_>) {
+    if project.is_partial && !project.policy.assertions.is_empty() {
+        say(
+            "warning: some of the project's specs were not named, so `call` assertions were \
+             skipped, and the others were proved only for the tools at hand",
+        );
+    }
+    if let Some(first) = prover.without_routes().next() {
+        say(&format!(
+            "warning: an assertion covers no route, and so guards none: {}: {}",
+            first.location, first.message
         ));
     }
 }

@@ -2,7 +2,7 @@
 
 use std::mem::ManuallyDrop;
 
-use acc_reach::internal::{self as reach, Result, Rows};
+use acc_reach::internal::{self as reach, Question, Result, Rows};
 
 use super::args::{Explain, Matrix, MatrixFormat, PlainFormat};
 use super::global::Global;
@@ -30,7 +30,14 @@ pub fn explain(global: &Global, args: &Explain) -> Result<Exit> {
 pub fn matrix(global: &Global, args: &Matrix) -> Result<Exit> {
     let project = project::load(global, global.policy()?, &args.input.specs)?;
     project::protect_inputs(&project, args.output.as_deref())?;
-    let matrix = ManuallyDrop::new(reach::matrix(&project)?);
+    let mut question = match &args.select {
+        Some(selector) => Question::about(&project, selector)?,
+        None => Question::default(),
+    };
+    question.wants_unapproved = args.unapproved;
+    question.wants_hidden = args.all;
+
+    let matrix = ManuallyDrop::new(reach::matrix(&project, question)?);
     let page = match args.format {
         MatrixFormat::Human => matrix.terminal(rows(args.all)),
         MatrixFormat::Markdown => matrix.markdown(),

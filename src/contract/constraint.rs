@@ -43,6 +43,14 @@ pub trait Reading {
     fn amount(&self, text: &str) -> Option<BigDecimal>;
 
     fn matches(&self, pattern: &WholeMatch, text: &str) -> bool;
+
+    /// The number that a value is, or spells.
+    fn amount_in(&self, given: &Value) -> Option<BigDecimal> {
+        match given {
+            Value::String(text) => self.amount(text),
+            other => value::decimal(other),
+        }
+    }
 }
 
 /// Reads each string as what it is.
@@ -126,11 +134,7 @@ impl Constraint {
 
     /// Whether a value is a number between `min` and `max`, or a string that spells one.
     pub fn is_in_range(&self, given: &Value, reading: &dyn Reading) -> bool {
-        let amount = match given {
-            Value::String(text) => reading.amount(text),
-            other => value::decimal(other),
-        };
-        let Some(amount) = amount else {
+        let Some(amount) = reading.amount_in(given) else {
             return false;
         };
         let is_too_low = self.limits.min.as_ref().is_some_and(|min| amount < *min);

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 /// Paths of keys from the top of a JSON body. None of them lies under another.
-#[derive(Clone, PartialEq, Eq, Serialize)]
+#[derive(Clone, PartialEq, Eq, Hash, Serialize)]
 pub struct Returns {
     paths: BTreeSet<Vec<String>>,
 }
@@ -25,8 +25,15 @@ impl Returns {
     }
 
     /// Whether all that lies under `path` is kept.
-    fn keeps(&self, path: &[String]) -> bool {
+    pub fn keeps(&self, path: &[String]) -> bool {
         self.paths.iter().any(|kept| path.starts_with(kept))
+    }
+
+    /// The keys of the object at `path` under which something is kept, if not all of it is.
+    pub fn keys_under(&self, path: &[String]) -> BTreeSet<&str> {
+        let below = self.paths.iter().filter(|kept| kept.starts_with(path));
+        let keys = below.filter_map(|kept| kept.get(path.len()));
+        keys.map(String::as_str).collect()
     }
 
     /// What both keep.

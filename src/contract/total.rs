@@ -6,6 +6,7 @@ use bigdecimal::{BigDecimal, Zero};
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
+use super::constraint::{Literally, Reading};
 use super::input::{JudgedInput, Sent};
 use crate::acc::Window;
 use crate::value;
@@ -36,20 +37,20 @@ impl Total {
     pub fn amount_in(&self, arguments: &Value) -> Option<BigDecimal> {
         let mut sum = BigDecimal::zero();
         for input in &self.inputs {
-            sum += Total::amount_of(input, input.sent_in(arguments))?;
+            sum += Total::amount_of(input, input.sent_in(arguments), &Literally)?;
         }
         Some(sum)
     }
 
     /// What one input adds.
-    pub fn amount_of(input: &JudgedInput, sent: Sent<'_>) -> Option<BigDecimal> {
-        let counted = match sent {
-            Sent::Value(given) if !input.is_never_sent(given) => given,
-            left_out => input.fallback_for(left_out)?,
-        };
-        let amount = match counted {
-            Value::String(text) => value::plain_decimal(text)?,
-            other => value::decimal(other)?,
+    pub fn amount_of(
+        input: &JudgedInput,
+        sent: Sent<'_>,
+        reading: &dyn Reading,
+    ) -> Option<BigDecimal> {
+        let amount = match sent {
+            Sent::Value(given) if !input.is_never_sent(given) => reading.amount_in(given)?,
+            left_out => Literally.amount_in(input.fallback_for(left_out)?)?,
         };
         // A negative amount would otherwise make room for a larger one.
         Some(amount.abs())

@@ -16,6 +16,11 @@ pub struct Caller {
 }
 
 impl Caller {
+    /// Whether `text` can be meant as an id, and is no slip such as an unset shell variable.
+    pub fn is_id(text: &str) -> bool {
+        !text.is_empty() && text.trim() == text && !text.contains(char::is_control)
+    }
+
     pub fn id(&self, from: Trusted) -> Option<&str> {
         match from {
             Trusted::Subject => self.subject.as_deref(),

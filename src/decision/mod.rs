@@ -5,6 +5,7 @@
 
 // Each group imports only from the groups above it.
 mod reason;
+mod verdict;
 
 mod constraints;
 mod header;
@@ -30,6 +31,7 @@ use caller::Slot;
 pub use pins::pin_fault;
 pub use proposal::Proposal;
 pub use reason::{Code, Reason};
+pub use verdict::Verdict;
 
 /// The answer for one call.
 ///

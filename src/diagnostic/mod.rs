@@ -7,6 +7,7 @@ use std::fmt;
 
 use schemars::JsonSchema;
 use serde::Serialize;
+use serde_json::Value;
 use strum::IntoStaticStr;
 
 pub use location::{Location, SourceFile};
@@ -36,6 +37,34 @@ pub struct Diagnostic {
     pub message: String,
     pub help: String,
     pub location: Location,
+    /// Only for `assertion-failed`.
+    pub breach: Option<Box<Breach>>,
+}
+
+/// Where an assertion fails.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Breach {
+    /// The assertion's name.
+    pub assertion: String,
+    pub route: String,
+    /// By its name on the route. Null for `never_together`.
+    pub tool: Option<String>,
+    #[serde(flatten)]
+    pub witness: Option<Witness>,
+}
+
+/// A call that the decision allows, and that an assertion says it must not.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Witness {
+    /// Arguments that `reach check` allows, and that do not fit the assertion's `unless`.
+    #[serde(rename = "witness")]
+    pub arguments: Value,
+    /// The subject that the witness needs, if any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub subject: Option<String>,
+    /// The tenant that the witness needs, if any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tenant: Option<String>,
 }
 
 impl Diagnostic {
@@ -51,6 +80,7 @@ impl Diagnostic {
             message: message.into(),
             help: help.into(),
             location,
+            breach: None,
         }
     }
 

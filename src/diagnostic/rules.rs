@@ -11,6 +11,8 @@ pub enum Class {
     Hides,
     /// An error that hides every tool of its spec, unless the project lowers or ignores it.
     HidesSpec,
+    /// An error that keeps a route from its tool list and its gateway. No setting changes it.
+    StopsRoute,
     /// An error that hides nothing. It fails lint, and under `lint.enforce` other commands too.
     Fails,
     Warns,
@@ -19,7 +21,7 @@ pub enum Class {
 impl Class {
     pub fn severity(self) -> Severity {
         match self {
-            Class::Hides | Class::HidesSpec | Class::Fails => Severity::Error,
+            Class::Hides | Class::HidesSpec | Class::StopsRoute | Class::Fails => Severity::Error,
             Class::Warns => Severity::Warning,
         }
     }
@@ -28,6 +30,7 @@ impl Class {
         match self {
             Class::Hides => "error; hides the tool and cannot be turned off",
             Class::HidesSpec => "error; hides the spec's tools unless it is lowered or ignored",
+            Class::StopsRoute => "error; stops the route's tool list and cannot be turned off",
             Class::Fails => "error; hides nothing and can be configured",
             Class::Warns => "warning",
         }
@@ -64,6 +67,7 @@ pub enum Rule {
     ConditionType,
     SelectorUnmatched,
     RuleUnfit,
+    AssertionFailed,
     MisspeltField,
     OverlayUnmatched,
     BindUnmatched,
@@ -220,8 +224,9 @@ fn definition(rule: Rule) -> Definition {
             summary: "An item of a selector's `tools` or `scopes` matches no operation",
             explanation: "The operation may have been renamed, and would then escape the safeguard \
                 that was meant for it. So a route sees no tool while it uses the item in `except`, \
-                in a rule or under `not` in `only`, directly or through a label. Correct the item, \
-                or delete it if the operation is gone.",
+                in a rule or under `not` in `only`, directly or through a label. An assertion that \
+                uses it, or that names a route or tool which does not exist, fails on all its \
+                routes. Correct the item, or delete it if the operation is gone.",
         },
         Rule::RuleUnfit => Definition {
             class: Class::Hides,
@@ -231,6 +236,13 @@ fn definition(rule: Rule) -> Definition {
                 skipped, so the tool is hidden from that route. If a rule without `match` names an \
                 input that none of the route's tools has, they all are. Correct the rule, or narrow \
                 its `match`.",
+        },
+        Rule::AssertionFailed => Definition {
+            class: Class::StopsRoute,
+            summary: "An item of `assert` is false on a route, or cannot be proved",
+            explanation: "`manifest` and `serve` refuse that route. `check` and `explain` still \
+                answer, so you can try the call that the finding shows. Narrow the route or the \
+                block, or change the assertion, which the diff reports as `policy-loosened`.",
         },
         Rule::MisspeltField => Definition {
             class: Class::Fails,

@@ -10,11 +10,12 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::change::Finding;
-use super::conditioned::{self, Input, Stop};
+use super::conditioned::{self, Input};
 use super::kind::Kind;
 use super::request::key_of;
 use super::sides::Sides;
 use super::witness;
+use crate::calls::Stop;
 use crate::contract::{Approval, Contract, JudgedInput, Terms};
 use crate::value;
 

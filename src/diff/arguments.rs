@@ -6,11 +6,10 @@ use super::change::Finding;
 use super::constraints::closes_gap;
 use super::inclusion::{self, Gap, GapKind};
 use super::kind::Kind;
-use super::request::{self, InputKey, argument_key, path_of};
+use super::request::{self, InputKey, path_of};
 use super::sides::Sides;
+use super::stakes;
 use crate::contract::{Schema, Source, Terms};
-use crate::schema::{self, Role};
-use crate::value;
 
 pub(super) fn compare(terms: Sides<&Terms>) -> Vec<Finding> {
     let schemas = terms.map(request::offered_schema);
@@ -25,37 +24,14 @@ pub(super) fn compare(terms: Sides<&Terms>) -> Vec<Finding> {
 
     let mut findings = Vec::new();
     for gap in &wider {
-        findings.push(widening(gap, &name_of(terms, gap)).about((&gap.path, gap.keyword)));
+        let name = name_of(terms, gap);
+        let finding = widening(gap, &name).about((&gap.path, gap.keyword));
+        findings.push(finding.with_stake(stakes::of_gap(schemas.as_ref(), gap, &name)));
     }
     for gap in &narrower {
         findings.push(narrowing(gap, &name_of(terms, gap)).about((&gap.path, gap.keyword)));
     }
-
-    // Where an input changed, its wording goes with it.
-    let gaps = wider.iter().chain(&narrower).map(|gap| &gap.path);
-    let changed: Vec<&InputKey> = gaps.chain(&rebound).collect();
-    let mut unchanged: Vec<InputKey> = Vec::new();
-    for argument in terms.head.offered_arguments() {
-        let key = argument_key(terms.head, argument);
-        let overlaps = |other: &&InputKey| other.starts_with(&key) || key.starts_with(other);
-        if !changed.iter().any(overlaps) {
-            unchanged.push(key);
-        }
-    }
-    findings.extend(compare_annotations(schemas.as_ref(), &unchanged));
     findings
-}
-
-/// For two releases whose arguments have the same names, places and limits.
-pub(super) fn compare_wording(terms: Sides<&Terms>) -> Option<Finding> {
-    let schemas = terms.map(Terms::offered_schema);
-    let mut paths: Vec<Vec<String>> = Vec::new();
-    for argument in terms.head.offered_arguments() {
-        if !schemas.base.has_same_property(schemas.head, &argument.name) {
-            paths.push(vec![argument.name.clone()]);
-        }
-    }
-    compare_annotations(schemas, &paths)
 }
 
 /// The inputs that are bound on one side only.
@@ -196,38 +172,4 @@ fn narrowing(gap: &Gap, name: &str) -> Finding {
         GapKind::Unproven => format!("`{keyword}` of `{name}` is new or stricter"),
     };
     Finding::new(Kind::ArgumentTightened, message)
-}
-
-/// New wording on the inputs at `paths`.
-fn compare_annotations(schemas: Sides<&Schema>, paths: &[Vec<String>]) -> Option<Finding> {
-    let mut reworded = Vec::new();
-    for path in paths {
-        if let Some(said) = schemas.map(|schema| annotations(schema, path)).both()
-            && said.differ()
-        {
-            reworded.push(said);
-        }
-    }
-    if reworded.is_empty() {
-        return None;
-    }
-    let message = "an argument's description, default or format changed";
-    Some(Finding::new(Kind::DescriptionChanged, message).about(reworded))
-}
-
-/// Each description, default and the like in or under an input; none if it is not declared.
-fn annotations(request: &Schema, path: &[String]) -> Option<BTreeSet<String>> {
-    let declared = request.declared_at(path);
-    if declared.is_empty() {
-        return None;
-    }
-    let mut said = BTreeSet::new();
-    for inner in request.definitions.closure(&declared, |_, _| true) {
-        for (name, written) in inner.as_object().into_iter().flatten() {
-            if schema::role(name) == Some(Role::Annotates) {
-                said.insert(name.clone() + " " + &value::canonical(written));
-            }
-        }
-    }
-    Some(said)
 }

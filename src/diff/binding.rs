@@ -7,6 +7,7 @@ use super::inclusion;
 use super::kind::Kind;
 use super::request::{InputKey, bound_inputs, declared_path, path_of};
 use super::sides::Sides;
+use super::stakes;
 use crate::contract::{BoundInput, Constant, Naming, Purpose, Source, Terms};
 
 pub(super) fn compare(terms: Sides<&Terms>) -> Vec<Finding> {
@@ -68,7 +69,7 @@ fn compare_values(
         input.describe(),
         input.from
     );
-    Some(Finding::new(Kind::ArgumentLoosened, message))
+    Some(Finding::new(Kind::ArgumentLoosened, message).with_stake(stakes::of_filled(input)))
 }
 
 fn was_left_out(base: &Terms, key: &InputKey) -> bool {
@@ -96,10 +97,11 @@ fn compare_schema(terms: Sides<&Terms>, key: &InputKey, input: &BoundInput) -> O
     });
     let Sides { base, head } = schemas.both()?;
 
+    let stake = stakes::of_filled(input);
     let input = input.describe();
     if !inclusion::excess(&head, &base).is_empty() {
         let message = format!("the bound `{input}` accepts more");
-        Some(Finding::new(Kind::ArgumentLoosened, message))
+        Some(Finding::new(Kind::ArgumentLoosened, message).with_stake(stake))
     } else if !inclusion::excess(&base, &head).is_empty() {
         let message = format!("the bound `{input}` accepts less");
         Some(Finding::new(Kind::ArgumentTightened, message))

@@ -3,11 +3,12 @@
 use serde_json::{Value, json};
 
 use super::change::Finding;
-use super::conditioned::{Input, Rules, State};
+use super::conditioned::Input;
 use super::inclusion::{self, Gap, GapKind};
 use super::kind::Kind;
 use super::request::{declared_path, key_of};
 use super::sides::Sides;
+use crate::calls::{Rules, State};
 use crate::contract::{Literally, Requirement, Schema, Sent, Terms, describe_all};
 use crate::schema::Types;
 use crate::value;

@@ -10,10 +10,10 @@ use super::kind::Kind;
 use super::sides::Sides;
 use super::{
     approval, arguments, binding, conditioned, constraints, encoding, endpoint, guards, rates,
-    returns, rivals, totals, withheld,
+    returns, rivals, totals, withheld, wording,
 };
 use crate::contract::{
-    Arguments, Binding, Contract, Guards, KeyGuards, Source, SubjectNeed, Terms, Text, Trusted,
+    Arguments, Binding, Contract, Guards, KeyGuards, Source, SubjectNeed, Terms, Trusted,
 };
 
 pub(super) fn compare(contracts: Sides<&Arc<Contract>>) -> Vec<Finding> {
@@ -23,7 +23,7 @@ pub(super) fn compare(contracts: Sides<&Arc<Contract>>) -> Vec<Finding> {
     let Contract { terms, text } = &**contracts.head;
     let both_terms = Sides::new(&contracts.base.terms, terms);
 
-    let mut findings = compare_text(&contracts.base.text, text);
+    let mut findings = wording::compare_text(Sides::new(&contracts.base.text, text));
     if !both_terms.differ() {
         return findings;
     }
@@ -35,31 +35,6 @@ pub(super) fn compare(contracts: Sides<&Arc<Contract>>) -> Vec<Finding> {
     findings.extend(totals::compare(both_terms));
     findings.extend(compare_inputs(both_terms));
     findings.extend(compare_guards(both_terms));
-    findings
-}
-
-fn compare_text(base: &Text, head: &Text) -> Vec<Finding> {
-    let Text {
-        name,
-        title,
-        description,
-        prompt,
-        examples,
-    } = head;
-
-    let mut findings = Vec::new();
-    if *name != base.name {
-        let renamed = went(Kind::ToolRenamed, "its name", &base.name, name);
-        findings.push(renamed.about(&base.name));
-    }
-    let examples = Sides::new(&base.examples, examples);
-    let examples = examples.map(|all| crate::value::canonical(&all.as_slice().into()));
-    let before = (&base.title, &base.description, &base.prompt, examples.base);
-    let after = (title, description, prompt, examples.head);
-    if before != after {
-        let message = "its description, examples or prompt changed";
-        findings.push(Finding::new(Kind::DescriptionChanged, message).about([before, after]));
-    }
     findings
 }
 
@@ -210,9 +185,8 @@ fn compare_inputs(terms: Sides<&Terms>) -> Vec<Finding> {
         findings.extend(binding::compare(terms));
         findings.extend(arguments::compare(terms));
         findings.extend(withheld::compare(terms));
-    } else {
-        findings.extend(arguments::compare_wording(terms));
     }
+    findings.extend(wording::compare_arguments(terms));
     findings
 }
 

@@ -52,6 +52,15 @@ impl Ids {
             about: finding.about.as_deref(),
             terms,
         };
-        value::fingerprint(&identity)[..LENGTH].to_owned()
+        shortened(&identity)
     }
+}
+
+/// The id of a change to the policy. It is on no contract, so the finding must say all of it.
+pub(super) fn of_policy_change(finding: &Finding) -> String {
+    shortened(&json!([finding.kind.id(), finding.about]))
+}
+
+fn shortened(identity: &impl Serialize) -> String {
+    value::fingerprint(identity)[..LENGTH].to_owned()
 }

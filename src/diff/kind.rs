@@ -44,6 +44,7 @@ kinds! {
     EndpointChanged "endpoint-changed" Widened "A tool calls another method or path"
     ServerChanged "server-changed" Widened "A tool calls another server"
     GatewayLoosened "gateway-loosened" Widened "The gateway lost a safeguard, or has another upstream, credential or approver"
+    PolicyLoosened "policy-loosened" Widened "An assertion, a rule or a setting of the gate checks less than it did"
     SecurityLoosened "security-loosened" Widened "The API accepts other or weaker credentials"
     RiskLowered "risk-lowered" Widened "A tool's risk level is lower"
     ReadonlyDropped "readonly-dropped" Widened "A tool is no longer readonly"
@@ -55,6 +56,7 @@ kinds! {
     ArgumentAdded "argument-added" Widened "A tool takes a new argument or property"
     ArgumentLoosened "argument-loosened" Widened "An argument accepts more, or cannot be proved not to"
     ReturnsLoosened "returns-loosened" Widened "The model may read more of a response"
+    ResponseWidened "response-widened" Widened "A response has a new field that the model may read"
     EncodingChanged "encoding-changed" Widened "An argument is written into the request another way"
     GuardDropped "guard-dropped" Widened "A lookalike key or path value that was denied no longer is"
 
@@ -77,7 +79,8 @@ kinds! {
     ArgumentTightened "argument-tightened" Narrowed "An argument accepts less"
     ReturnsTightened "returns-tightened" Narrowed "The model may read less of a response"
 
-    ToolRenamed "tool-renamed" Neutral "The same endpoint has another tool name"
+    PolicyChanged "policy-changed" Neutral "A limit that held nothing back is gone, or lint reports less"
+    ToolRenamed "tool-renamed" Neutral "A tool has another name"
     ScopeRenamed "scope-renamed" Neutral "A tool has another scope, which is still allowed"
     ArgumentRenamed "argument-renamed" Neutral "The same input has another argument name"
     DescriptionChanged "description-changed" Neutral "Text, defaults, examples or the approval prompt changed"

@@ -4,22 +4,31 @@
 
 // Each group imports only from the groups above it.
 mod kind;
-mod loading;
 mod memo;
+mod origin;
 mod sides;
 
-mod assumption;
+mod gate;
+mod moves;
+mod range;
+mod severity;
+
 mod change;
 mod inclusion;
+mod loading;
 mod request;
 
 mod conditioned;
 mod dropped;
+mod entries;
 mod opening;
 mod rates;
+mod responses;
 mod returns;
 mod spelling;
+mod stakes;
 mod totals;
+mod wording;
 
 mod constraints;
 mod witness;
@@ -40,6 +49,9 @@ mod pairing;
 mod release;
 mod report;
 
+mod accepting;
+mod policy;
+
 mod route;
 
 use std::collections::BTreeSet;
@@ -50,9 +62,11 @@ use crate::diagnostic::Result;
 use crate::policy::{Matching, Route};
 use crate::project::Project;
 pub use change::{Change, Diff};
+pub use gate::Gate;
 pub use kind::Effect;
-pub use loading::{Policies, load};
-pub use report::DiffJson;
+pub use loading::{Policies, Releases, load};
+pub use report::{BLANK_REASON, DiffJson, Invocation};
+pub use severity::Severity;
 use sides::Sides;
 
 /// Compares every route, or only the one named.
@@ -61,6 +75,7 @@ pub fn compare(
     head: &Project,
     only: Option<&str>,
     policies: Policies,
+    gate: &Gate,
 ) -> Result<Diff> {
     if let Some(name) = only
         && base.policy.find_route(name).is_none()
@@ -82,21 +97,26 @@ pub fn compare(
         }
     }
 
-    let comparison = route::Comparison::new(projects);
+    let comparison = route::Comparison::new(projects, gate);
     let compared: Vec<route::Compared<'_>> = pairs
         .into_par_iter()
         .map(|routes| comparison.route(routes))
         .collect();
 
     let mut routes = Vec::new();
+    let mut exposed = Vec::new();
     let mut seen: foldhash::HashSet<&str> = foldhash::HashSet::default();
     for route in compared {
+        seen.extend(route.exposed.tools.iter().map(|tool| tool.name()));
         routes.push(route.diff);
-        seen.extend(route.tools_in_head);
+        exposed.push(route.exposed);
     }
     Ok(Diff {
         is_policy_compared: policies == Policies::EachOwn && !names.is_empty(),
+        project: policy::compare(comparison.releases.as_ref(), &exposed, only),
         routes,
         tools_seen: seen.len(),
+        fail_on: gate.fail_on,
+        stale_entries: 0,
     })
 }

@@ -1,9 +1,10 @@
 //! Which tool of one release is which of the other.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use foldhash::HashMap;
 
+use super::moves::Address;
 use super::sides::Sides;
 use crate::contract::Contract;
 use crate::exposure::Offer;
@@ -65,6 +66,7 @@ pub(super) fn pair(offers: Sides<Vec<Offer<'_>>>) -> Pairing<'_> {
             pairing.pair_by(likeness);
         }
     }
+    pairing.pair_moves();
     pairing
 }
 
@@ -85,5 +87,30 @@ impl<'a> Pairing<'a> {
         }
         self.removed.extend(waiting.into_values().flatten());
         self.removed.sort_by(|a, b| a.name().cmp(b.name()));
+    }
+
+    /// Pairs each tool that went with the one that took its place in another version of the API.
+    /// Where several could be meant, none is.
+    fn pair_moves(&mut self) {
+        if self.removed.is_empty() || self.added.is_empty() {
+            return;
+        }
+        let address = |offer: &Offer<'_>| Address::of(offer.tool.operation);
+        let mut alike: BTreeMap<Address, Sides<Vec<Offer<'a>>>> = BTreeMap::new();
+        for offer in self.removed.drain(..) {
+            alike.entry(address(&offer)).or_default().base.push(offer);
+        }
+        for offer in self.added.drain(..) {
+            alike.entry(address(&offer)).or_default().head.push(offer);
+        }
+
+        for offers in alike.into_values() {
+            if let ([base], [head]) = (offers.base.as_slice(), offers.head.as_slice()) {
+                self.kept.push(Sides::new(base.clone(), head.clone()));
+            } else {
+                self.removed.extend(offers.base);
+                self.added.extend(offers.head);
+            }
+        }
     }
 }

@@ -1,9 +1,13 @@
 //! One release, and why a tool that the other release offers is not offered in it.
 
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
 use foldhash::HashMap;
 
 use super::change::{Cause, Finding};
 use super::kind::Kind;
+use super::moves::Address;
 use crate::catalog::Operation;
 use crate::exposure::{Exposure, Offer, Reason, View};
 use crate::policy::Route;
@@ -12,6 +16,8 @@ use crate::project::Project;
 pub(super) struct Release<'a> {
     pub project: &'a Project,
     by_endpoint: HashMap<String, Vec<&'a Operation>>,
+    /// Made at first use, which most diffs never come to.
+    by_address: OnceLock<BTreeMap<Address, Vec<&'a Operation>>>,
 }
 
 /// A route as one release has it.
@@ -49,6 +55,7 @@ impl<'a> Release<'a> {
         Release {
             project,
             by_endpoint,
+            by_address: OnceLock::new(),
         }
     }
 
@@ -59,12 +66,70 @@ impl<'a> Release<'a> {
         }
     }
 
-    /// This release's operation for the same endpoint as `other`.
+    /// What became of an operation of `earlier`, if it still has a block for a selector to read.
+    ///
+    /// It is found as tools are paired: by its endpoint, its name, or a move to another version. A
+    /// tool goes on as a tool if it can, so that a disabled copy does not stand in for it.
+    pub fn declared_successor(
+        &self,
+        operation: &Operation,
+        earlier: &Release<'_>,
+    ) -> Option<&'a Operation> {
+        let may_succeed = |own: &&'a Operation| {
+            own.declaration.is_some() && earlier.is_free_to_succeed(own, operation)
+        };
+        let was_tool = operation.tool().is_some();
+        let loses_no_tool = |own: &&'a Operation| !was_tool || own.tool().is_some();
+
+        let mut candidates = self.twins(operation);
+        candidates.extend(self.project.catalog.find(&operation.name));
+        candidates.retain(may_succeed);
+        if let Some(successor) = candidates.iter().copied().find(loses_no_tool) {
+            return Some(successor);
+        }
+
+        let alike = self.by_address().get(&Address::of(operation));
+        let alike = alike.into_iter().flatten().copied();
+        let moved: Vec<&Operation> = alike.filter(may_succeed).filter(loses_no_tool).collect();
+        match moved.as_slice() {
+            [only] => Some(only),
+            _ => candidates.first().copied(),
+        }
+    }
+
+    /// Whether `later`, of the next release, can be what became of `operation`. It cannot if it
+    /// continues another operation of this release, unless it has just become a tool.
+    fn is_free_to_succeed(&self, later: &Operation, operation: &Operation) -> bool {
+        let is_akin = |own: &&Operation| own.name == later.name || own.spec.name == later.spec.name;
+        let Some(predecessor) = self.counterpart(later).filter(is_akin) else {
+            return true;
+        };
+        let is_new_tool = predecessor.tool().is_none() && later.tool().is_some();
+        is_new_tool || std::ptr::eq(predecessor, operation)
+    }
+
+    fn by_address(&self) -> &BTreeMap<Address, Vec<&'a Operation>> {
+        self.by_address.get_or_init(|| {
+            let mut all: BTreeMap<Address, Vec<&'a Operation>> = BTreeMap::new();
+            for operation in &self.project.catalog.operations {
+                let alike = all.entry(Address::of(operation)).or_default();
+                alike.push(operation);
+            }
+            all
+        })
+    }
+
+    /// This release's operations for the same endpoint as `other`. One with its name comes first,
+    /// and then one from its spec.
+    fn twins(&self, other: &Operation) -> Vec<&'a Operation> {
+        let twins = self.by_endpoint.get(&other.endpoint());
+        let mut twins = twins.cloned().unwrap_or_default();
+        twins.sort_by_key(|twin| (twin.name != other.name, twin.spec.name != other.spec.name));
+        twins
+    }
+
     fn counterpart(&self, other: &Operation) -> Option<&'a Operation> {
-        let twins = self.by_endpoint.get(&other.endpoint())?;
-        let by_name = twins.iter().find(|twin| twin.name == other.name);
-        let by_spec = twins.iter().find(|twin| twin.spec.name == other.spec.name);
-        by_name.or(by_spec).or(twins.first()).copied()
+        self.twins(other).first().copied()
     }
 }
 

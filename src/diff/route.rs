@@ -6,13 +6,20 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::change::{Cause, Change, Finding, RouteDiff};
+use super::gate::Gate;
 use super::id::Ids;
+use super::kind::Kind;
 use super::memo::Memo;
+use super::moves::Move;
 use super::pairing::{Pairing, pair};
+use super::policy::Exposed;
 use super::release::{Release, Views};
+use super::responses::Responses;
 use super::settings::{self, RouteLimits};
+use super::severity::{Weight, is_watched};
 use super::sides::Sides;
 use super::{contract, endpoint, totals};
+use crate::catalog::{Operation, Tool};
 use crate::contract::Contract;
 use crate::exposure::{Listing, Offer};
 use crate::policy::Route;
@@ -23,7 +30,9 @@ const BATCH: usize = 64;
 
 /// Two releases, and what has been worked out about their contracts so far.
 pub(super) struct Comparison<'a> {
-    releases: Sides<Release<'a>>,
+    pub releases: Sides<Release<'a>>,
+    /// None unless responses are compared.
+    responses: Option<Responses>,
     /// Two contracts are compared once, however many routes have them.
     findings: Memo<Sides<Arc<Contract>>, Vec<Finding>>,
     /// The digests of contracts' terms, by release.
@@ -35,17 +44,27 @@ type BothViews<'a> = Sides<Option<Views<'a>>>;
 
 pub(super) struct Compared<'a> {
     pub diff: RouteDiff,
-    pub tools_in_head: Vec<&'a str>,
+    pub exposed: Exposed<'a>,
+}
+
+/// What the changes to one tool have in common.
+struct ChangedTool<'t> {
+    /// As HEAD has it, unless it is gone.
+    offer: &'t Offer<'t>,
+    /// The digest of its terms in each release that has it.
+    terms: Sides<Vec<String>>,
+    weight: Weight,
 }
 
 impl<'a> Comparison<'a> {
-    pub fn new(projects: Sides<&'a Project>) -> Comparison<'a> {
+    pub fn new(projects: Sides<&'a Project>, gate: &Gate) -> Comparison<'a> {
         let (base, head) = rayon::join(
             || Release::new(projects.base),
             || Release::new(projects.head),
         );
         Comparison {
             releases: Sides { base, head },
+            responses: gate.compares_responses.then(Responses::default),
             findings: Memo::default(),
             digests: Sides::default(),
         }
@@ -66,7 +85,7 @@ impl<'a> Comparison<'a> {
         });
         let has_faults = !listings.head.faults.is_empty();
         let offers = listings.map(|listing| listing.offers);
-        let tools_in_head = offers.head.iter().map(|offer| offer.tool.name()).collect();
+        let tools = offers.head.iter().map(|offer| offer.tool).collect();
         let scopes = offers.as_ref().map(|offers| scopes(offers));
 
         let limits = routes.map(|route| route.map(RouteLimits::of));
@@ -83,8 +102,13 @@ impl<'a> Comparison<'a> {
                 change.location = route_location.cloned();
             }
         }
-        changes.sort_by(|a, b| (a.kind, &a.scope, &a.tool).cmp(&(b.kind, &b.scope, &b.tool)));
+        Change::sort(&mut changes);
 
+        let exposed = Exposed {
+            routes,
+            tools,
+            changed_by_route: changed_by_route(&pairing, &changes),
+        };
         let diff = RouteDiff {
             route: name,
             scopes_added: only_in(&scopes.head, &scopes.base),
@@ -92,10 +116,7 @@ impl<'a> Comparison<'a> {
             changes,
             has_faults,
         };
-        Compared {
-            diff,
-            tools_in_head,
-        }
+        Compared { diff, exposed }
     }
 
     fn projects(&self) -> Sides<&'a Project> {
@@ -127,7 +148,7 @@ impl<'a> Comparison<'a> {
         }
 
         let terms = self.digests(offers.as_ref().map(Vec::as_slice));
-        let change = |finding| Change::new(ids.of(&finding, None, &terms), finding, Cause::Policy);
+        let change = |finding| route_change(ids, &terms, finding, Cause::Policy);
         findings.into_iter().map(change).collect()
     }
 
@@ -154,7 +175,7 @@ impl<'a> Comparison<'a> {
         let mut changes = Vec::new();
         for finding in findings {
             let cause = Cause::of(finding.is_among(&by_spec), finding.is_among(&by_route));
-            changes.push(Change::new(ids.of(&finding, None, &terms), finding, cause));
+            changes.push(route_change(ids, &terms, finding, cause));
         }
         changes
     }
@@ -175,7 +196,14 @@ impl<'a> Comparison<'a> {
         let absence = self.releases.base.absence(offer, views.base.as_ref());
         let terms = self.digests(Sides::new(&[], std::slice::from_ref(offer)));
         let cause = absence.cause(offer, views.head.as_ref());
-        let mut change = tool_change(ids, offer, &terms, absence.added(offer), cause);
+        let tool = self.changed(absence.operation, offer, terms);
+        let mut finding = absence.added(offer);
+        // Else a field that is added after the tool was accepted would never be seen.
+        if let Some(responses) = &self.responses {
+            let fields = responses.compare(None, offer).into_iter();
+            finding = finding.about(BTreeSet::from_iter(fields.map(|field| field.about)));
+        }
+        let mut change = tool.change(ids, finding, cause);
 
         let mut patterns = offer.route.allow.iter();
         let pattern = patterns.find(|pattern| pattern.matches(&offer.contract.terms.scope));
@@ -187,7 +215,8 @@ impl<'a> Comparison<'a> {
         let absence = self.releases.head.absence(offer, views.head.as_ref());
         let terms = self.digests(Sides::new(std::slice::from_ref(offer), &[]));
         let cause = absence.cause(offer, views.base.as_ref());
-        let mut change = tool_change(ids, offer, &terms, absence.removed(offer), cause);
+        let tool = self.changed(None, offer, terms);
+        let mut change = tool.change(ids, absence.removed(offer), cause);
 
         // A reviewer has HEAD's files before them.
         if let Some(operation) = absence.operation {
@@ -198,11 +227,16 @@ impl<'a> Comparison<'a> {
 
     fn kept(&self, ids: &Ids, offers: Sides<&Offer<'a>>, views: &BothViews<'a>) -> Vec<Change> {
         let Sides { base, head } = offers;
-        let findings = self.compare(base, head);
+        let mut findings = self.compare(base, head);
+        if let Some(responses) = &self.responses {
+            findings.extend(responses.compare(Some(base), head));
+        }
         if findings.is_empty() {
             return Vec::new();
         }
         let terms = self.digests(offers.map(std::slice::from_ref));
+        let tool = self.changed(Some(base.tool.operation), head, terms);
+        let moved = Move::between(offers.map(|offer| offer.tool.operation));
 
         // What would have changed with the edits to the spec alone, and to the route alone.
         let compare_with = |mixed: Offer<'_>| self.compare(base, &mixed);
@@ -213,12 +247,35 @@ impl<'a> Comparison<'a> {
         for finding in findings {
             let cause = if endpoint::is_about_upstream(&finding) {
                 Cause::Policy
+            } else if finding.kind == Kind::ResponseWidened {
+                Cause::Spec
             } else {
                 Cause::of(finding.is_among(&by_spec), finding.is_among(&by_route))
             };
-            changes.push(tool_change(ids, head, &terms, finding, cause));
+            let mut change = tool.change(ids, finding, cause);
+            if matches!(change.kind, Kind::EndpointChanged | Kind::ToolRenamed) {
+                change.moved = moved.clone();
+            }
+            changes.push(change);
         }
         changes
+    }
+
+    /// `earlier` is the tool's operation in BASE, if it was there.
+    fn changed<'t>(
+        &self,
+        earlier: Option<&Operation>,
+        offer: &'t Offer<'a>,
+        terms: Sides<Vec<String>>,
+    ) -> ChangedTool<'t> {
+        let Sides { base, head } = self.projects();
+        let is_watched = is_watched(head, offer.tool.operation)
+            || earlier.is_some_and(|earlier| is_watched(base, earlier));
+        ChangedTool {
+            offer,
+            terms,
+            weight: Weight::of(offer, is_watched),
+        }
     }
 
     fn compare(&self, base: &Offer<'_>, head: &Offer<'_>) -> Vec<Finding> {
@@ -244,6 +301,20 @@ impl<'a> Comparison<'a> {
     }
 }
 
+/// The tools of BASE that an edit to the route changed.
+fn changed_by_route<'a>(pairing: &Pairing<'a>, changes: &[Change]) -> Vec<Tool<'a>> {
+    let by_route = changes.iter().filter(|change| change.cause != Cause::Spec);
+    let names: BTreeSet<&str> = by_route.filter_map(|it| it.tool.as_deref()).collect();
+
+    let mut tools = Vec::new();
+    for offers in &pairing.kept {
+        if names.contains(offers.head.name()) {
+            tools.push(offers.base.tool);
+        }
+    }
+    tools
+}
+
 /// One release's tool on the other release's route; none if that route's rules do not fit it.
 fn crossed<'a>(route: &Option<Views<'a>>, offer: &Offer<'a>) -> Option<Offer<'a>> {
     route.as_ref()?.crossed.offer(offer.tool).ok()
@@ -257,19 +328,21 @@ fn compare_sums(tools: &[Sides<Offer<'_>>]) -> Vec<Finding> {
     totals::compare_sums(&contracts)
 }
 
-fn tool_change(
-    ids: &Ids,
-    offer: &Offer<'_>,
-    terms: &Sides<Vec<String>>,
-    finding: Finding,
-    cause: Cause,
-) -> Change {
-    let id = ids.of(&finding, Some(offer.name()), terms);
-    Change {
-        tool: Some(offer.name().to_owned()),
-        scope: Some(offer.contract.terms.scope.clone()),
-        location: Some(offer.tool.operation.locate("")),
-        ..Change::new(id, finding, cause)
+fn route_change(ids: &Ids, terms: &Sides<Vec<String>>, finding: Finding, cause: Cause) -> Change {
+    let id = ids.of(&finding, None, terms);
+    Change::new(id, finding, cause, Weight::HEAVIEST)
+}
+
+impl ChangedTool<'_> {
+    fn change(&self, ids: &Ids, finding: Finding, cause: Cause) -> Change {
+        let offer = self.offer;
+        let id = ids.of(&finding, Some(offer.name()), &self.terms);
+        Change {
+            tool: Some(offer.name().to_owned()),
+            scope: Some(offer.contract.terms.scope.clone()),
+            location: Some(offer.tool.operation.locate("")),
+            ..Change::new(id, finding, cause, self.weight)
+        }
     }
 }
 

@@ -12,7 +12,7 @@ use super::kind::Kind;
 use super::rates;
 use super::sides::Sides;
 use crate::acc::Rate;
-use crate::policy::{Approver, Assertion, Authorizer, GatewaySettings, Route};
+use crate::policy::{Approver, AssertionSettings, Authorizer, GatewaySettings, Route};
 use crate::text;
 
 /// What limits a route as a whole, beyond the contracts of its tools.
@@ -132,14 +132,14 @@ fn compare_authorizer(authorizers: Sides<&Option<Authorizer>>) -> Vec<Finding> {
     findings
 }
 
-fn compare_assertion(assertions: Sides<&Option<Assertion>>) -> Option<Finding> {
+fn compare_assertion(assertions: Sides<&Option<AssertionSettings>>) -> Option<Finding> {
     let (base, head) = match (assertions.base, assertions.head) {
         (None, None) => return None,
         (None, Some(_)) => return Some(tightened("assertion", "is new")),
         (Some(_), None) => return Some(loosened("assertion", "is gone")),
         (Some(base), Some(head)) => (base, head),
     };
-    let Assertion {
+    let AssertionSettings {
         key_file,
         ttl_seconds,
     } = head;

@@ -9,7 +9,7 @@ use super::change::Finding;
 use super::kind::Kind;
 use super::request::key_of;
 use super::sides::Sides;
-use crate::contract::{Ceiling, Contract, JudgedInput, Sent, Terms, Total};
+use crate::contract::{Ceiling, Contract, JudgedInput, Literally, Sent, Terms, Total};
 use crate::{text, value};
 
 /// One tool's totals. Which tools share a sum is left to [`compare_sums`].
@@ -82,7 +82,7 @@ fn counts_no_less(terms: Sides<&Terms>, inputs: Sides<&JudgedInput>) -> bool {
     ways_to_leave_out.extend([Sent::Nothing, Sent::NoHolder]);
     for sent in ways_to_leave_out {
         // With no number the call is held, which is the most that a total does.
-        match inputs.map(|input| Total::amount_of(input, sent)) {
+        match inputs.map(|input| Total::amount_of(input, sent, &Literally)) {
             Sides { head: None, .. } => {}
             Sides { base: None, .. } => return false,
             Sides { base, head } if head < base => return false,

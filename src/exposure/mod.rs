@@ -26,10 +26,11 @@ mod view;
 
 use crate::catalog::Operation;
 use crate::diagnostic::Location;
-use crate::policy::{Route, SubjectMode};
+use crate::policy::{Pattern, Route, SubjectMode};
 pub use clauses::{applies, clauses_for};
+pub use names::inputs_for_rule;
 pub use offer::Offer;
-pub use reason::Reason;
+pub use reason::{Obstacle, Reason};
 pub use survey::Survey;
 pub use unmatched::unmatched;
 pub use view::{Listing, View};
@@ -60,7 +61,7 @@ impl<'a> Exposure<'a> {
     pub fn message(&self, reason: &Reason<'_>) -> String {
         let scope = self.operation.scope().unwrap_or_default();
         match reason {
-            Reason::Allowed(pattern) => format!("`{}` allows `{scope}`", pattern.text),
+            Reason::Allowed(pattern) => listed_in("allow", pattern, scope),
             Reason::Undeclared => format!("it has no `{}` block", crate::acc::KEY),
             Reason::Invalid(finding) => format!("{} ({})", finding.message, finding.rule.id()),
             Reason::Unmatched(finding) => {
@@ -72,7 +73,7 @@ impl<'a> Exposure<'a> {
             Reason::Excepted(_) => "the route's `except` picks it".to_owned(),
             Reason::Disabled => "it has `enabled: false`".to_owned(),
             Reason::NotAllowed => format!("no `allow` pattern matches `{scope}`"),
-            Reason::Denied(pattern) => format!("`{}` denies `{scope}`", pattern.text),
+            Reason::Denied(pattern) => listed_in("deny", pattern, scope),
             Reason::NeedsSubject if self.route.subject == SubjectMode::None => {
                 "it needs a subject, and the route is anonymous".to_owned()
             }
@@ -112,5 +113,15 @@ impl<'a> Exposure<'a> {
             Reason::NotReadonly => self.route.readonly.clone(),
             Reason::Unbindable(bind, _) => Some(bind.location.clone()),
         }
+    }
+}
+
+/// Says that a route's `allow` or `deny` has an entry for a scope.
+fn listed_in(key: &str, pattern: &Pattern, scope: &str) -> String {
+    let entry = &pattern.text;
+    if entry == scope {
+        format!("the route's `{key}` lists its scope, `{scope}`")
+    } else {
+        format!("the route's `{key}` has `{entry}`, which covers its scope `{scope}`")
     }
 }

@@ -27,7 +27,7 @@ pub(super) fn inputs_named(tool: Tool<'_>, key: &str) -> Result<Vec<Found>, Obst
 }
 
 /// The same for a rule, which must also be able to judge each input.
-pub(super) fn inputs_for_rule(tool: Tool<'_>, name: &str) -> Result<Vec<Found>, Obstacle> {
+pub fn inputs_for_rule(tool: Tool<'_>, name: &str) -> Result<Vec<Found>, Obstacle> {
     let arguments = tool.arguments();
     let found = inputs_named(tool, name)?;
     if found.iter().any(|it| is_inside_text(arguments, &it.path)) {

@@ -3,8 +3,7 @@
 use super::ledger::Ending;
 use super::upstream::Reply;
 use crate::contract::Terms;
-use crate::decider::Verdict;
-use crate::decision::Reason;
+use crate::decision::{Reason, Verdict};
 
 pub(super) struct Answer {
     pub verdict: Verdict,

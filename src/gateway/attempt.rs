@@ -7,7 +7,8 @@ use super::ledger::{Attempt, Who};
 use super::request::Request;
 use crate::acc::Rate;
 use crate::contract::{Contract, Naming, Terms};
-use crate::decider::{Decision, Verdict};
+use crate::decider::Decision;
+use crate::decision::Verdict;
 use crate::openapi::{Template, scalar};
 use crate::{text, value};
 

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use super::ledger::Approval;
 use crate::diagnostic::{Failure, Result};
-use crate::policy::{Assertion, GatewaySettings};
+use crate::policy::{AssertionSettings, GatewaySettings};
 use crate::source::{Disk, absolute, read_text};
 use crate::value;
 
@@ -125,7 +125,7 @@ pub(super) struct Asserter {
 }
 
 impl Asserter {
-    pub fn load(settings: &Assertion, folder: &Path) -> Result<Asserter> {
+    pub fn load(settings: &AssertionSettings, folder: &Path) -> Result<Asserter> {
         Ok(Asserter {
             key: private_key(&folder.join(&settings.key_file))?,
             ttl_seconds: settings.ttl_seconds,

@@ -21,8 +21,8 @@ use std::sync::Arc;
 use serde_json::json;
 
 use crate::contract::Contract;
-use crate::decider::{Decider, Decision, Verdict};
-use crate::decision::{Caller, Code, Proposal, Reason};
+use crate::decider::{Decider, Decision};
+use crate::decision::{Caller, Code, Proposal, Reason, Verdict};
 use crate::diagnostic::{Failure, Result};
 use crate::exposure::Offer;
 use crate::policy::{Clause, Route, SubjectMode};

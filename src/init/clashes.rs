@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use super::phrase;
 use super::specs::ChosenSpec;
 use crate::catalog::Operation;
+use crate::meaning;
 
 /// The names that operations of different specs share, each with the names of those specs.
 pub(super) fn among<'a>(
@@ -49,7 +49,7 @@ fn word_for(spec_name: &str, clashing: &BTreeSet<&str>) -> String {
     if clashing.iter().any(has_same_stem) {
         name = path.parent().and_then(Path::file_name).or(name);
     }
-    let mut word = phrase::words(&name.unwrap_or_default().to_string_lossy()).join("_");
+    let mut word = meaning::words(&name.unwrap_or_default().to_string_lossy()).join("_");
     if !word.starts_with(|c: char| c.is_ascii_alphabetic()) {
         word.insert_str(0, "api");
     }

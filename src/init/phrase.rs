@@ -1,6 +1,7 @@
 //! Finds the verb in a name, such as `delete` in `chat.delete`, and what it acts on.
 
 use super::vocabulary::{self, Words};
+use crate::meaning::words;
 
 /// The most words in a row that one entry of the vocabulary can match.
 const MAX_ENTRY_WORDS: usize = 3;
@@ -205,36 +206,6 @@ fn is_form_of(word: &str, noun: &str) -> bool {
         Some(stem) => word.strip_prefix(stem) == Some("ies"),
         None => false,
     }
-}
-
-/// `getDNSZone` and `get-dns-zone` both give `get`, `dns` and `zone`. Other scripts are left out.
-pub(super) fn words(text: &str) -> Vec<String> {
-    let characters: Vec<char> = text.chars().collect();
-    let mut spaced = String::new();
-    for (index, &c) in characters.iter().enumerate() {
-        if starts_word(&characters, index) {
-            spaced.push(' ');
-        }
-        if c.is_ascii_alphanumeric() {
-            spaced.push(c.to_ascii_lowercase());
-        } else {
-            spaced.push(' ');
-        }
-    }
-    spaced.split_whitespace().map(str::to_owned).collect()
-}
-
-/// Whether the character at `index` is a capital that starts a word.
-fn starts_word(characters: &[char], index: usize) -> bool {
-    if index == 0 || !characters[index].is_ascii_uppercase() {
-        return false;
-    }
-    if !characters[index - 1].is_ascii_uppercase() {
-        return true;
-    }
-    // The `Z` of `DNSZone` does, but not the `L` of `ACLs`.
-    let rest = characters[index + 1..].iter();
-    rest.take_while(|c| c.is_ascii_lowercase()).count() > 1
 }
 
 /// Numbers and versions, such as `2` and `v1beta`, are fillers too.

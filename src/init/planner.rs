@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::outcome::Outcome;
 use super::overlay_file::{OverlayFile, real_path};
 use super::pick::{Address, Picks};
-use super::project_file::{self, Listing, ROUTE};
+use super::project_file::{self, ACCEPTED_FOLDER, Listing, ROUTE};
 use super::proposal::{self, Proposal, actions_for};
 use super::specs::ChosenSpec;
 use super::workspace::Workspace;
@@ -379,6 +379,11 @@ impl<'a> Planner<'a> {
                 self.workspace.project_file.clone(),
                 project_file::text(&listings, scopes),
             );
+            // Git keeps no empty folder.
+            let accepted = self.workspace.project_file.with_file_name(ACCEPTED_FOLDER);
+            if !accepted.exists() {
+                files.insert(accepted.join(".gitkeep"), String::new());
+            }
             self.notes
                 .push(format!("Wrote {}.", self.workspace.project_file_name()));
         }

@@ -7,6 +7,8 @@ use super::overlay_file::quoted;
 const TEMPLATE: &str = include_str!("template.yaml");
 /// The one route in the template.
 pub(super) const ROUTE: &str = "assistant";
+/// The template's `diff.accepted`.
+pub(super) const ACCEPTED_FOLDER: &str = "reach.accepted";
 /// Where the template's comments start.
 const COMMENT_COLUMN: usize = 39;
 const MAX_LINE_LENGTH: usize = 100;

@@ -18,5 +18,14 @@ routes:
     # bind: {tenant_id: tenant}        # fill this input from trusted context, never from the model
     # rules: [{pin: {owner: acme}}]    # narrow the calls: here, `owner` is always acme
 
+# What `reach lint` must prove.
+# assert:
+#   - name: Nothing of high risk runs without a person
+#     never_unapproved: {risk: [high]}
+
+diff:
+  fail_on: medium                      # a new optional field is shown, and does not fail
+  accepted: reach.accepted             # `reach accept` writes here; put it and this file under CODEOWNERS
+
 lint:
   enforce: true                        # a misspelt ACC field or `bind` key also stops tool lists and calls

@@ -4,20 +4,8 @@ use super::Linter;
 use crate::catalog::Tool;
 use crate::contract::{Argument, Naming, without_x};
 use crate::diagnostic::Rule;
+use crate::meaning::{APPROVALS, CLAIMS};
 use crate::{schema, text};
-
-/// Inputs that claim a right, without case or punctuation.
-const CLAIMS: [&str; 5] = ["isadmin", "issuperuser", "issuperadmin", "asadmin", "sudo"];
-/// The same, but harmless as filters of a read.
-const APPROVALS: [&str; 7] = [
-    "approved",
-    "isapproved",
-    "approvedby",
-    "preapproved",
-    "skipapproval",
-    "bypassapproval",
-    "userconfirmed",
-];
 
 enum Claim {
     Tenant,

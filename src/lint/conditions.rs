@@ -133,7 +133,7 @@ fn matches_some_value(tool: Tool<'_>, rule: &ApprovalRule) -> bool {
     let domain = tool.definitions().intended_at(schema, &rule.input.path);
     let tests = Tests {
         conditions: vec![&rule.condition],
-        constraints: Vec::new(),
+        ..Tests::default()
     };
     let mut candidates = probes(&tests, &[&domain]);
 

@@ -5,64 +5,7 @@ use crate::catalog::Tool;
 use crate::contract::{Argument, without_x};
 use crate::diagnostic::Rule;
 use crate::openapi::Place;
-use crate::{schema, text};
-
-/// A name that ends in one of these, without case or punctuation, is a credential's.
-const ENDINGS: [&str; 28] = [
-    "accesskey",
-    "accesstoken",
-    "admintoken",
-    "apikey",
-    "apitoken",
-    "appkey",
-    "apptoken",
-    "authentication",
-    "authkey",
-    "authorization",
-    "authtoken",
-    "bearertoken",
-    "bottoken",
-    "consumerkey",
-    "credential",
-    "credentials",
-    "masterkey",
-    "passphrase",
-    "passwd",
-    "password",
-    "privatekey",
-    "privatetoken",
-    "refreshtoken",
-    "secret",
-    "secretkey",
-    "securitytoken",
-    "sessiontoken",
-    "subscriptionkey",
-];
-
-/// Names that are a credential's only when they stand alone: `page_token` is none.
-const WHOLE_NAMES: [&str; 7] = [
-    "auth",
-    "bearer",
-    "idtoken",
-    "jwt",
-    "pwd",
-    "token",
-    "usertoken",
-];
-
-/// What a header's token can be for, other than signing in.
-const OTHER_TOKENS: [&str; 10] = [
-    "client",
-    "continuation",
-    "cursor",
-    "idempotency",
-    "lock",
-    "next",
-    "page",
-    "pagination",
-    "request",
-    "sync",
-];
+use crate::{meaning, schema, text};
 
 pub(super) fn check(linter: &mut Linter<'_>) {
     for tool in linter.project.catalog.tools() {
@@ -100,18 +43,14 @@ fn is_credential(place: Place, input: &str) -> bool {
         return false;
     }
     let name = text::fold(without_x(input));
-    if WHOLE_NAMES.contains(&name.as_str()) || ends_with_any(&name, &ENDINGS) {
+    if meaning::is_credential(&name) {
         return true;
     }
     // Vendors put their own name before a header's token, as in `X-Vault-Token`.
     match name.strip_suffix("token") {
-        Some(owner) => place == Place::Header && !ends_with_any(owner, &OTHER_TOKENS),
+        Some(owner) => place == Place::Header && !meaning::is_harmless_token(owner),
         None => false,
     }
-}
-
-fn ends_with_any(name: &str, endings: &[&str]) -> bool {
-    endings.iter().any(|ending| name.ends_with(ending))
 }
 
 /// Whether the argument is required, takes free text, and is left to the model on some route.

@@ -21,6 +21,7 @@ use crate::diagnostic::{Class, Diagnostic, Failure, Location, Result, Rule, Seve
 use crate::exposure::{Listing, View};
 use crate::policy::{Ignore, LintSettings, Route};
 use crate::project::Project;
+use crate::proof::Prover;
 pub use report::{LintJson, github, gitlab, json, sarif};
 use side_doors::Twins;
 use usage::Usages;
@@ -36,8 +37,20 @@ pub struct Report {
     pub routes: usize,
     /// Findings that the project's settings silenced.
     pub ignored: usize,
+    pub assertions: AssertionCounts,
     /// What `lint.enforce` stops on: the errors that hide no tool, such as a misspelt safeguard.
     blockers: Vec<Diagnostic>,
+}
+
+/// What became of the project's assertions.
+#[derive(Default)]
+pub struct AssertionCounts {
+    pub checked: usize,
+    pub failed: usize,
+    /// None is checked unless every spec of the project was read.
+    pub skipped: usize,
+    /// The names of those that hold only because a selector picks no operation.
+    pub vacuous: Vec<String>,
 }
 
 impl Report {
@@ -182,7 +195,7 @@ fn from_catalog(linter: &mut Linter<'_>) {
 }
 
 /// Each family checks the whole project for its own rules.
-const FAMILIES: [fn(&mut Linter<'_>); 8] = [
+const FAMILIES: [fn(&mut Linter<'_>); 9] = [
     from_catalog,
     conditions::check,
     safeguards::check,
@@ -191,11 +204,12 @@ const FAMILIES: [fn(&mut Linter<'_>); 8] = [
     naming::check,
     wording::check,
     selectors::check_labels,
+    selectors::check_assertions,
 ];
 
 /// Checks the routes one by one. Each route's tools are dropped before the next are made, so memory
 /// does not grow with routes times tools.
-fn check_routes(project: &Project, usages: &Usages<'_>) -> Vec<Tally> {
+fn check_routes(project: &Project, usages: &Usages<'_>, prover: &Prover<'_>) -> Vec<Tally> {
     if project.policy.routes.is_empty() {
         return Vec::new();
     }
@@ -217,15 +231,38 @@ fn check_routes(project: &Project, usages: &Usages<'_>) -> Vec<Tally> {
             findings.add(finding, None, Some(route));
         }
         twins.check(&mut findings, &view);
+
+        // No setting applies to these, and they stop only their own route.
+        findings.tally.kept.extend(prover.breaches(&view, &offers));
         findings.tally
     };
     project.policy.routes.par_iter().map(check).collect()
 }
 
 pub fn lint(project: &Project) -> Report {
+    let assertions = &project.policy.assertions;
+    if !project.is_complete() {
+        let mut report = lint_with(project, &Prover::of(project, &[]));
+        report.assertions.skipped = assertions.len();
+        return report;
+    }
+    let prover = Prover::new(project);
+    let mut report = lint_with(project, &prover);
+    report.assertions.checked = assertions.len();
+    report.assertions.vacuous = prover.vacuous().map(|it| it.name.clone()).collect();
+    for assertion in assertions {
+        let mut findings = prover.findings_about(&assertion.name, &report.diagnostics);
+        if findings.next().is_some() {
+            report.assertions.failed += 1;
+        }
+    }
+    report
+}
+
+fn lint_with(project: &Project, prover: &Prover<'_>) -> Report {
     let catalog = &project.catalog;
     let usages = Usages::new(project);
-    let mut tallies = check_routes(project, &usages);
+    let mut tallies = check_routes(project, &usages, prover);
     let run = |family: fn(&mut Linter<'_>)| {
         let mut linter = Linter {
             project,
@@ -239,13 +276,14 @@ pub fn lint(project: &Project) -> Report {
 
     let operations = catalog.operations.iter();
     let mut report = Report {
-        diagnostics: Vec::new(),
+        diagnostics: prover.unmatched().cloned().collect(),
         specs: catalog.specs.len(),
         operations: catalog.operations.len(),
         declared: operations.filter(|one| one.block.is_some()).count(),
         tools: catalog.tools().count(),
         routes: project.policy.routes.len(),
         ignored: 0,
+        assertions: AssertionCounts::default(),
         blockers: Vec::new(),
     };
     for tally in tallies {
@@ -261,7 +299,7 @@ pub fn lint(project: &Project) -> Report {
 /// The errors that stop every command which exposes tools. Without `lint.enforce` there are none.
 pub fn blockers(project: &Project) -> Vec<Diagnostic> {
     if project.policy.lint.is_enforced {
-        lint(project).blockers
+        lint_with(project, &Prover::of(project, &[])).blockers
     } else {
         Vec::new()
     }

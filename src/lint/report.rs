@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::Report;
-use crate::diagnostic::{Diagnostic, Rule, Severity};
+use crate::diagnostic::{Breach, Diagnostic, Rule, Severity};
 use crate::sarif::{self, Run, SarifResult, SarifRule};
 use crate::source::repository_path;
 use crate::{text, value};
@@ -34,6 +34,8 @@ struct Finding<'a> {
     end_column: usize,
     /// A JSON Pointer from the top of `file`.
     pointer: &'a str,
+    #[serde(flatten)]
+    breach: Option<&'a Breach>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -48,6 +50,12 @@ struct Summary {
     /// Operations that are enabled and sound.
     tools: usize,
     routes: usize,
+    /// The assertions that were checked.
+    assertions: usize,
+    /// Those of them that are false on some route, cannot be proved, or name what does not exist.
+    assertions_failed: usize,
+    /// The assertions that were not checked, because some of the project's specs were not read.
+    assertions_skipped: usize,
 }
 
 pub fn json(report: &Report) -> String {
@@ -65,6 +73,7 @@ pub fn json(report: &Report) -> String {
             column: start.column,
             end_column: location.end().column,
             pointer: &location.pointer,
+            breach: finding.breach.as_deref(),
         });
     }
     let summary = Summary {
@@ -76,6 +85,9 @@ pub fn json(report: &Report) -> String {
         declared: report.declared,
         tools: report.tools,
         routes: report.routes,
+        assertions: report.assertions.checked,
+        assertions_failed: report.assertions.failed,
+        assertions_skipped: report.assertions.skipped,
     };
     value::pretty(&LintJson {
         diagnostics,
@@ -185,7 +197,10 @@ impl Fingerprints {
     fn assign(&mut self, finding: &Diagnostic) -> String {
         let location = &finding.location;
         let file = repository_path(&location.file);
-        let place = json!([finding.rule.id(), file, location.pointer]);
+        let place = match &finding.breach {
+            Some(breach) => json!([breach.assertion, breach.route, breach.tool]),
+            None => json!([finding.rule.id(), file, location.pointer]),
+        };
         let mut hash = value::sha256(place.to_string());
         hash.truncate(16);
 

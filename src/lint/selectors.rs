@@ -26,6 +26,17 @@ pub(super) fn check_labels(linter: &mut Linter<'_>) {
     }
 }
 
+pub(super) fn check_assertions(linter: &mut Linter<'_>) {
+    let project = linter.project;
+    for assertion in &project.policy.assertions {
+        for selector in assertion.claim.selectors() {
+            for finding in ruled_out(project, selector) {
+                linter.findings.add(finding, None, None);
+            }
+        }
+    }
+}
+
 pub(super) fn check_named_tools(project: &Project, route: &Route) -> Vec<Diagnostic> {
     let matches = route.rules.iter().flat_map(|rule| &rule.selector);
     let selectors = route.only.iter().chain(&route.except).chain(matches);

@@ -104,7 +104,11 @@ pub(super) fn risk(member: Member<'_>) -> Result<Risk> {
 
 pub(super) fn string(member: Member<'_>) -> Result<String> {
     match member.value.as_text() {
-        None | Some("") => {
+        Some("") => {
+            let message = format!("`{}` is empty", member.name);
+            Err(Failure::at(member.location(), message, "write a value"))
+        }
+        None => {
             let help = "write a value, in quotes if it holds `*`, `{` or `:`";
             Err(mistyped(member, "text", help))
         }

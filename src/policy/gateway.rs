@@ -32,7 +32,7 @@ pub enum HeaderSource {
 
 /// How to sign the token that tells the API whom a call is for.
 #[derive(Clone, PartialEq, Eq, Serialize)]
-pub struct Assertion {
+pub struct AssertionSettings {
     pub key_file: String,
     pub ttl_seconds: u64,
 }
@@ -65,7 +65,7 @@ pub struct GatewaySettings {
     pub headers: Headers,
     /// The headers of specs that have their own upstream, by that upstream.
     pub spec_headers: BTreeMap<Upstream, Headers>,
-    pub assertion: Option<Assertion>,
+    pub assertion: Option<AssertionSettings>,
     pub authorizer: Option<Authorizer>,
     /// By name.
     pub approvers: BTreeMap<String, Approver>,
@@ -172,9 +172,9 @@ fn seconds(member: Member<'_>) -> Result<u64> {
     Ok(window(member)?.seconds)
 }
 
-fn assertion(member: Member<'_>) -> Result<Assertion> {
+fn assertion(member: Member<'_>) -> Result<AssertionSettings> {
     let fields = Record::open(member, &["key_file", "ttl"])?;
-    Ok(Assertion {
+    Ok(AssertionSettings {
         key_file: fields.required("key_file", string)?,
         ttl_seconds: fields
             .optional("ttl", seconds)?

@@ -73,13 +73,17 @@ fn rule_named(id: &str, at: Member<'_>) -> Result<Rule> {
 
 /// Fails for a rule that no setting may lower or ignore.
 fn refuse_softening(rule: Rule, at: Member<'_>) -> Result<()> {
-    if rule.class() != Class::Hides {
-        return Ok(());
-    }
+    let help = match rule.class() {
+        Class::Hides if rule == Rule::SelectorUnmatched => "correct the item that matches nothing",
+        Class::Hides => "fix the finding, or set `enabled: false` on the operation",
+        Class::StopsRoute => "mend the route, or change the assertion",
+        Class::HidesSpec | Class::Fails | Class::Warns => return Ok(()),
+    };
     let id = rule.id();
-    Err(Failure::at(
-        at.location(),
-        format!("`{id}` hides tools, so it cannot be turned off or ignored"),
-        "fix the finding, or set `enabled: false` on the operation",
-    ))
+    let effect = match rule.class() {
+        Class::StopsRoute => "stops a route",
+        _ => "hides tools",
+    };
+    let message = format!("`{id}` {effect}, so it cannot be turned off or ignored");
+    Err(Failure::at(at.location(), message, help))
 }

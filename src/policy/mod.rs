@@ -1,4 +1,4 @@
-//! The project file, validated: specs, labels, routes, lint settings and the gateway.
+//! The project file, validated: specs, labels, routes, assertions and each section of settings.
 
 // Each group imports only from the groups above it.
 mod include;
@@ -7,6 +7,8 @@ mod pattern;
 mod fields;
 mod selector;
 
+mod assertion;
+mod diff;
 mod gateway;
 mod lint;
 mod read_constraint;
@@ -18,9 +20,12 @@ mod spec;
 
 #[cfg(feature = "gateway")]
 mod environment;
+mod read_assertion;
 mod route;
 
 mod parse;
+
+mod acceptance;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -33,10 +38,13 @@ use crate::acc::{Rate, Risk};
 use crate::contract::{Trusted, Upstream};
 use crate::diagnostic::{Failure, Location, Result, Rule, Severity};
 use crate::text;
-pub use gateway::{Approver, Assertion, Authorizer, GatewaySettings, Headers};
+pub use acceptance::{Acceptance, AcceptedChange};
+pub use assertion::{Assertion, Claim, Exception, ExpectedCall};
+pub use diff::{DiffSettings, FailOn};
+pub use gateway::{Approver, AssertionSettings, Authorizer, GatewaySettings, Headers};
 #[cfg(feature = "gateway")]
 pub use gateway::{HeaderSource, check_url};
-pub use parse::read;
+pub use parse::{read, read_selector};
 pub use pattern::{Matching, Pattern};
 pub use read_selector::Labels;
 pub use route_rule::{Clause, RouteRule};
@@ -162,6 +170,7 @@ impl Route {
 }
 
 /// One item of `lint.ignore`. It accepts the findings that match every field it gives.
+#[derive(PartialEq, Eq)]
 pub struct Ignore {
     pub rule: Rule,
     /// An operation id or tool name.
@@ -180,6 +189,14 @@ pub struct LintSettings {
 }
 
 impl LintSettings {
+    /// None if the rule is off.
+    pub fn severity(&self, rule: Rule) -> Option<Severity> {
+        match self.severities.get(&rule) {
+            Some(chosen) => *chosen,
+            None => Some(rule.class().severity()),
+        }
+    }
+
     /// For a rule that is an error by default: whether the project left it one, and does not
     /// ignore it outright.
     pub fn is_error_everywhere(&self, rule: Rule) -> bool {
@@ -210,6 +227,8 @@ impl Default for LintSettings {
 pub struct Policy {
     /// The project file; none if the command runs without one.
     pub file: Option<PathBuf>,
+    /// Its start, for what has no better place.
+    pub location: Option<Location>,
     /// The files that its `include` names.
     pub included: Vec<PathBuf>,
     pub specs: Vec<SpecEntry>,
@@ -217,7 +236,9 @@ pub struct Policy {
     pub labels: Labels,
     /// Sorted by name.
     pub routes: Vec<Route>,
+    pub assertions: Vec<Assertion>,
     pub lint: LintSettings,
+    pub diff: DiffSettings,
     pub gateway: GatewaySettings,
 }
 
@@ -225,6 +246,17 @@ impl Policy {
     /// The project file, and the files that it includes.
     pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
         self.file.iter().chain(&self.included)
+    }
+
+    /// The names of the labels that pick an operation, sorted.
+    pub fn labels_of(&self, operation: &Profile<'_>) -> Vec<&str> {
+        let mut names = Vec::new();
+        for (name, selector) in &self.labels {
+            if selector.picks(operation) {
+                names.push(name.as_str());
+            }
+        }
+        names
     }
 
     pub fn find_route(&self, name: &str) -> Option<&Route> {

@@ -5,22 +5,24 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::fields::{Record, entries, given_list, located, mistyped, string, unknown_key, variant};
-use super::read_selector::{Labels, Vocabulary, label};
-use super::{Matching, Policy, gateway, include, lint, route, spec};
-use crate::diagnostic::{Failure, Result, SourceFile};
+use super::read_selector::{Labels, Vocabulary, label, selector};
+use super::{
+    Matching, Policy, Selector, diff, gateway, include, lint, read_assertion, route, spec,
+};
+use crate::diagnostic::{Failure, Location, Result, SourceFile};
 use crate::source::{Member, Node, Store, Syntax, Tree, read_text};
 use crate::text;
 
 /// A file with one of these is a project file, and any other a bare map of routes.
 const PROJECT_KEYS: [&str; 6] = ["version", "specs", "matching", "routes", "lint", "gateway"];
 /// Keys of a project file that a bare map may have as the names of routes.
-const OTHER_KEYS: [&str; 2] = ["labels", "include"];
+const OTHER_KEYS: [&str; 4] = ["labels", "include", "assert", "diff"];
 /// A route's keys that are easily taken for the project's.
 const ROUTE_KEYS: [&str; 3] = ["only", "except", "rules"];
-const INCLUDED_KEYS: [&str; 3] = ["specs", "routes", "labels"];
+const INCLUDED_KEYS: [&str; 4] = ["specs", "routes", "labels", "assert"];
 
 pub fn read(store: &dyn Store, file: &Path) -> Result<Policy> {
-    let tree = parse(&read_text(store, file)?)?;
+    let tree = parse_file(&read_text(store, file)?)?;
     let root = tree.root();
     let has_project_key = PROJECT_KEYS.iter().any(|key| root.get(key).is_some());
     let mut policy = if root.is_object() && !has_project_key {
@@ -30,13 +32,33 @@ pub fn read(store: &dyn Store, file: &Path) -> Result<Policy> {
     };
 
     policy.file = Some(root.file().path.clone());
+    policy.location = Some(Location::offset(root.file(), 0));
     policy.routes.sort_by(|a, b| a.name.cmp(&b.name));
     policy.gateway.spec_headers = gateway::spec_headers(&policy.specs)?;
     Ok(policy)
 }
 
-fn parse(source: &Arc<SourceFile>) -> Result<Tree> {
-    let tree = Tree::parse(source, Syntax::of(source))?;
+/// Reads a selector that is no part of a file, such as one from the command line.
+pub fn read_selector(policy: &Policy, source: &Arc<SourceFile>) -> Result<Selector> {
+    let tree = parse(source, Syntax::Yaml)?;
+    let member = Member {
+        name: &source.name,
+        key: tree.root(),
+        value: tree.root(),
+    };
+    let vocabulary = Vocabulary {
+        matching: policy.matching,
+        labels: Some(&policy.labels),
+    };
+    selector(member, vocabulary)
+}
+
+pub(super) fn parse_file(source: &Arc<SourceFile>) -> Result<Tree> {
+    parse(source, Syntax::of(source))
+}
+
+fn parse(source: &Arc<SourceFile>, syntax: Syntax) -> Result<Tree> {
+    let tree = Tree::parse(source, syntax)?;
     for key in tree.repeated_keys() {
         if let Some(first) = key.shadowed() {
             let line = first.location().start().line;
@@ -102,6 +124,7 @@ fn project(store: &dyn Store, root: Node<'_>) -> Result<Policy> {
     let mut policy = Policy {
         matching: top.or_default("matching", variant)?,
         lint: top.or_default("lint", lint::parse)?,
+        diff: top.or_default("diff", diff::parse)?,
         gateway: top.or_default("gateway", gateway::parse)?,
         ..Policy::default()
     };
@@ -110,7 +133,7 @@ fn project(store: &dyn Store, root: Node<'_>) -> Result<Policy> {
     let mut trees: Vec<Tree> = Vec::new();
     for source in include::read_all(store, &root.file().path, &patterns)? {
         policy.included.push(source.path.clone());
-        trees.push(parse(&source)?);
+        trees.push(parse_file(&source)?);
     }
     let mut files: Vec<Record<'_>> = vec![top];
     for tree in &trees {
@@ -141,7 +164,7 @@ fn open_included(root: Node<'_>) -> Result<Record<'_>> {
     Record::top(root, &INCLUDED_KEYS)
 }
 
-/// Adds the specs, labels and routes of all files. A route may use the labels of any of them.
+/// Adds the specs, labels, routes and assertions of all files. Each may use the labels of any.
 fn add_definitions(policy: &mut Policy, files: &[Record<'_>]) -> Result<()> {
     let matching = policy.matching;
     for file in files {
@@ -160,6 +183,7 @@ fn add_definitions(policy: &mut Policy, files: &[Record<'_>]) -> Result<()> {
     for member in definitions(files, "routes")? {
         policy.routes.push(route::parse(member, vocabulary)?);
     }
+    policy.assertions = read_assertion::all(files, vocabulary)?;
     policy.labels = labels;
     Ok(())
 }

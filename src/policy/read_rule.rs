@@ -86,7 +86,7 @@ fn rule(member: Member<'_>, vocabulary: Vocabulary<'_>) -> Result<RouteRule> {
 }
 
 /// The entries of a mapping whose keys name inputs. There is at least one.
-fn inputs(member: Member<'_>) -> Result<Vec<Member<'_>>> {
+pub(super) fn inputs(member: Member<'_>) -> Result<Vec<Member<'_>>> {
     let entries = entries(member)?;
     if entries.is_empty() {
         let message = format!("`{}` names no input", member.name);

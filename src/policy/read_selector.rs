@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::fields::{Record, filled_list, flag, list, located, mistyped, risk, string};
-use super::selector::{Criteria, Selector};
+use super::selector::{Criteria, Label, Selector};
 use super::{Matching, Pattern};
 use crate::diagnostic::{Failure, Result};
 use crate::openapi::METHODS;
@@ -88,7 +88,7 @@ fn method(member: Member<'_>) -> Result<&'static str> {
     ))
 }
 
-fn label_named(member: Member<'_>, vocabulary: Vocabulary<'_>) -> Result<Arc<Selector>> {
+fn label_named(member: Member<'_>, vocabulary: Vocabulary<'_>) -> Result<Label> {
     let name = string(member)?;
     let Some(labels) = vocabulary.labels else {
         return Err(Failure::at(
@@ -97,13 +97,11 @@ fn label_named(member: Member<'_>, vocabulary: Vocabulary<'_>) -> Result<Arc<Sel
             format!("repeat the selector of `{name}` here, or share it with a YAML anchor"),
         ));
     };
-    labels.get(&name).cloned().ok_or_else(|| {
+    let Some(selector) = labels.get(&name).cloned() else {
         let known = labels.keys().map(String::as_str);
         let help = text::suggest(&name, known, "define it under the top-level key `labels`");
-        Failure::at(
-            member.location(),
-            format!("there is no label `{name}`"),
-            help,
-        )
-    })
+        let message = format!("there is no label `{name}`");
+        return Err(Failure::at(member.location(), message, help));
+    };
+    Ok(Label { name, selector })
 }

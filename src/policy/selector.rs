@@ -1,5 +1,7 @@
 //! Selectors, which pick operations for labels, `only`, `except` and a rule's `match`.
 
+use std::collections::BTreeSet;
+use std::fmt;
 use std::sync::Arc;
 
 use super::{Pattern, Setting};
@@ -22,10 +24,16 @@ pub(super) struct Criteria {
     /// In lower case.
     pub methods: Option<Vec<&'static str>>,
     pub risks: Option<Vec<Risk>>,
-    /// The selector of each label.
-    pub labels: Option<Vec<Arc<Selector>>>,
+    pub labels: Option<Vec<Label>>,
     pub writes: Option<bool>,
     pub not: Option<Box<Selector>>,
+}
+
+/// A label that a selector uses.
+#[derive(Clone)]
+pub(super) struct Label {
+    pub name: String,
+    pub selector: Arc<Selector>,
 }
 
 /// All that a selector can ask of a declared operation.
@@ -106,7 +114,7 @@ impl Criteria {
             })
             && any_of(methods, |name| name.eq_ignore_ascii_case(operation.method))
             && any_of(risks, |risk| *risk == operation.risk)
-            && any_of(labels, |label| label.picks(operation))
+            && any_of(labels, |label| label.selector.picks(operation))
             && writes.is_none_or(|writes| writes == operation.writes)
             && not.as_ref().is_none_or(|other| !other.picks(operation))
     }
@@ -122,7 +130,7 @@ impl Criteria {
             });
         }
         for label in self.labels.iter().flatten() {
-            for mut item in label.items() {
+            for mut item in label.selector.items() {
                 item.is_in_label = true;
                 items.push(item);
             }
@@ -134,6 +142,60 @@ impl Criteria {
             }
         }
     }
+}
+
+/// Much as it is written, but sorted. So two selectors that differ only in order read the same.
+impl fmt::Display for Selector {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let all = self.alternatives.iter();
+        let written: BTreeSet<String> = all.map(Criteria::to_string).collect();
+        match Vec::from_iter(written).as_slice() {
+            [only] => f.write_str(only),
+            several => write!(f, "[{}]", several.join(", ")),
+        }
+    }
+}
+
+impl fmt::Display for Criteria {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Criteria {
+            scopes,
+            tools,
+            methods,
+            risks,
+            labels,
+            writes,
+            not,
+        } = self;
+
+        let mut keys: Vec<String> = Vec::new();
+        keys.extend(written("scopes", scopes, |it| it.text.clone()));
+        keys.extend(written("tools", tools, |it| it.value.clone()));
+        keys.extend(written("methods", methods, |it| it.to_uppercase()));
+        keys.extend(written("risk", risks, |it| it.name().to_owned()));
+        keys.extend(written("labels", labels, |it| it.name.clone()));
+        if let Some(writes) = writes {
+            keys.push(format!("writes: {writes}"));
+        }
+        if let Some(other) = not {
+            keys.push(format!("not: {other}"));
+        }
+        write!(f, "{{{}}}", keys.join(", "))
+    }
+}
+
+/// One key with its items, if it is given. An item that could be read as two is quoted.
+fn written<T>(key: &str, items: &Option<Vec<T>>, name: impl Fn(&T) -> String) -> Option<String> {
+    let mut names: BTreeSet<String> = BTreeSet::new();
+    for item in items.as_ref()? {
+        let name = name(item);
+        if name.contains([',', '[', ']', '{', '}', '"']) {
+            names.insert(serde_json::Value::from(name).to_string());
+        } else {
+            names.insert(name);
+        }
+    }
+    Some(format!("{key}: [{}]", Vec::from_iter(names).join(", ")))
 }
 
 /// Whether a key was left out, or one of its items holds.

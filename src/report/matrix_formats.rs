@@ -1,7 +1,4 @@
-//! The matrix as a terminal table, Markdown, CSV and one HTML page.
-
-use foldhash::HashMap;
-use serde_json::{Value, json};
+//! The matrix as a terminal table, Markdown and CSV.
 
 use super::matrix::{Cell, MatrixJson};
 use super::rows::Rows;
@@ -48,6 +45,9 @@ impl Cell<'_> {
 
 impl MatrixJson<'_> {
     pub fn terminal(&self, listed: Rows) -> String {
+        if self.tools.is_empty() && self.question.is_asked() {
+            return text::inert(&format!("There is no tool {}.", self.question)) + "\n";
+        }
         let scopes = table(&self.scope_rows(listed));
         let tools = table(&self.tool_rows(listed));
         let footer = listed.footer(self.tools.iter().map(|tool| tool.idle));
@@ -101,7 +101,7 @@ impl MatrixJson<'_> {
         let mut writer = csv::Writer::from_writer(Vec::new());
         _ = writer.write_record(CSV_COLUMNS);
         for tool in &self.tools {
-            for cell in &tool.routes {
+            for cell in tool.routes.iter().filter(|it| it.answers(&self.question)) {
                 let fields: [&str; CSV_COLUMNS.len()] = [
                     cell.route,
                     tool.tool,
@@ -119,68 +119,6 @@ impl MatrixJson<'_> {
         }
         let bytes = writer.into_inner().unwrap_or_default();
         String::from_utf8(bytes).unwrap_or_default()
-    }
-
-    /// The page builds its table from data with `textContent`, so no name is parsed as markup.
-    pub fn html(&self) -> String {
-        // The data stands in a `<script>`, which `</script>` in a name would close.
-        let data = self
-            .page_data()
-            .to_string()
-            .replace('<', "\\u003c")
-            .replace('>', "\\u003e")
-            .replace('&', "\\u0026");
-        include_str!("matrix.html").replacen("{DATA}", &data, 1)
-    }
-
-    fn page_data(&self) -> Value {
-        let mut routes: Vec<Value> = Vec::new();
-        for route in &self.routes {
-            routes.push(json!({
-                "name": text::inert(route.route),
-                "description": route.description.map(text::inert),
-                "subject": route.subject,
-            }));
-        }
-
-        let mut cells = DistinctCells::default();
-        let mut tools: Vec<Value> = Vec::new();
-        for tool in &self.tools {
-            let indexes: Vec<usize> = tool.routes.iter().map(|cell| cells.add(cell)).collect();
-            tools.push(json!({
-                "name": tool.tool,
-                "summary": tool.summary.map(text::inert),
-                "endpoint": text::inert(&format!("{} {}", tool.method, tool.path)),
-                "scope": tool.scope,
-                "risk": tool.risk,
-                "cells": indexes,
-            }));
-        }
-        json!({"routes": routes, "tools": tools, "cells": cells.all})
-    }
-}
-
-/// Most cells of a large matrix are alike, so the page holds each once, and rows give indexes.
-#[derive(Default)]
-struct DistinctCells {
-    all: Vec<Value>,
-    indexes: HashMap<String, usize>,
-}
-
-impl DistinctCells {
-    fn add(&mut self, cell: &Cell<'_>) -> usize {
-        let entry = json!({
-            "visible": cell.visible,
-            "subject": cell.only_with_subject,
-            "approval": cell.approval.as_deref().map(text::inert),
-            "rules": text::inert(&cell.rules.join("; ")),
-            "codes": cell.hidden_because,
-            "why": text::inert(&cell.why),
-        });
-        *self.indexes.entry(entry.to_string()).or_insert_with(|| {
-            self.all.push(entry);
-            self.all.len() - 1
-        })
     }
 }
 

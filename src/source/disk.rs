@@ -135,6 +135,10 @@ impl Store for Disk {
         }
     }
 
+    fn real_folder(&self, path: &Path) -> PathBuf {
+        path.canonicalize().unwrap_or_else(|_| path.to_owned())
+    }
+
     fn refuse_gap(&self, path: &Path) -> Result<()> {
         let real = follow_links(path);
         match work_tree(&real) {

@@ -141,7 +141,40 @@ impl Repository {
         Ok(is_id.then(|| id.to_owned()))
     }
 
-    pub(super) fn is_shallow(&self) -> Result<bool> {
+    /// The newest commit that two commits both have in their history, if any.
+    pub fn merge_base(&self, one: &str, other: &str) -> Result<Option<String>> {
+        let answer = self.ask(&["merge-base", one, other])?;
+        Ok(answer.map(|id| id.trim().to_owned()))
+    }
+
+    /// Like [`Repository::commit`], for a name that must stand for one.
+    pub fn existing_commit(&self, name: &str) -> Result<String> {
+        if let Some(id) = self.commit(name)? {
+            return Ok(id);
+        }
+        let otherwise = if name.contains("..") {
+            "write `A...B` to compare B with the merge base, or give BASE and HEAD as two arguments"
+        } else {
+            "check the name, or run `git fetch`"
+        };
+        Err(Failure::new(
+            format!("`{name}` is neither a path nor a revision of this repository"),
+            self.help_with_history(otherwise)?,
+        ))
+    }
+
+    /// The fix for a commit that is missing: to deepen a shallow clone, or else `otherwise`.
+    pub fn help_with_history(&self, otherwise: &'static str) -> Result<&'static str> {
+        if self.is_shallow()? {
+            Ok(
+                "this clone is shallow: run `git fetch --unshallow`, or check out with `fetch-depth: 0`",
+            )
+        } else {
+            Ok(otherwise)
+        }
+    }
+
+    fn is_shallow(&self) -> Result<bool> {
         let answer = self.run(&["rev-parse", "--is-shallow-repository"])?;
         Ok(answer.trim() == "true")
     }

@@ -56,3 +56,19 @@ pub fn expand_glob(store: &dyn Store, folder: &Path, glob: &str) -> Result<Match
     }
     Ok(matches)
 }
+
+/// The names in `folder` that match `glob`, sorted. There may be none, and no such folder.
+pub fn names_in(store: &dyn Store, folder: &Path, glob: &str) -> Result<Vec<PathBuf>> {
+    let cannot_list = |cause: String| {
+        let message = format!("cannot list {}: {cause}", store.name(folder));
+        Failure::new(message, "check the folder and its permissions")
+    };
+    let pattern = Pattern::new(folder.to_owned(), glob);
+    let pattern = pattern.map_err(|error| cannot_list(error.to_string()))?;
+    let matches = store.search(&pattern);
+    let matches = matches.map_err(|error| cannot_list(error.to_string()))?;
+
+    let mut names = matches.whole()?;
+    names.sort();
+    Ok(names)
+}

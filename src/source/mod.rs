@@ -45,10 +45,10 @@ mod layers;
 
 pub use disk::Disk;
 pub use git::Repository;
-pub use glob::expand_glob;
+pub use glob::{expand_glob, names_in};
 pub use layers::Layers;
 pub use node::{Member, Node, Spot};
-pub use paths::{STDIN, absolute, relative, repository_path, work_tree};
+pub use paths::{STDIN, absolute, relative, repository_path, shown, work_tree};
 pub use reference::RefFault;
 pub use revision::Revision;
 pub use slot::{Kind, NodeId};

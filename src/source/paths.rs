@@ -29,7 +29,7 @@ pub fn relative(path: &Path, base: &Path) -> String {
 }
 
 /// How a path is shown to the user: from the working directory.
-pub(super) fn shown(path: &Path) -> String {
+pub fn shown(path: &Path) -> String {
     if path == Path::new(STDIN) {
         "<stdin>".to_owned()
     } else {

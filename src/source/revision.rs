@@ -159,24 +159,11 @@ impl Commit {
 
 impl Revision {
     pub fn open(repository: &Repository, name: &str) -> Result<Revision> {
-        if let Some(id) = repository.commit(name)? {
-            return Ok(Revision {
-                name: name.to_owned(),
-                commit: Commit::open(repository, &id)?,
-            });
-        }
-
-        let help = if repository.is_shallow()? {
-            "this clone is shallow: run `git fetch --unshallow`, or check out with `fetch-depth: 0`"
-        } else if name.contains("..") {
-            "give BASE and HEAD as two arguments, not as a range"
-        } else {
-            "check the name, or run `git fetch`"
-        };
-        Err(Failure::new(
-            format!("`{name}` is neither a path nor a revision of this repository"),
-            help,
-        ))
+        let id = repository.existing_commit(name)?;
+        Ok(Revision {
+            name: name.to_owned(),
+            commit: Commit::open(repository, &id)?,
+        })
     }
 
     /// Fails only at a gap. Links that go round in a circle lead to no file, as on disk.
@@ -234,6 +221,13 @@ impl Store for Revision {
         match destination.file {
             Some(_) => Ok(destination.path),
             None => Err(not_in_revision()),
+        }
+    }
+
+    fn real_folder(&self, path: &Path) -> PathBuf {
+        match self.follow(path) {
+            Ok(destination) => destination.path,
+            Err(_) => path.to_owned(),
         }
     }
 

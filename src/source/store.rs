@@ -34,6 +34,9 @@ pub trait Store: Send + Sync {
         self.real_file(path).unwrap_or_else(|_| path.to_owned())
     }
 
+    /// A folder's path, with symbolic links resolved.
+    fn real_folder(&self, path: &Path) -> PathBuf;
+
     /// Fails, with the way to get the file, if `path` lies in a gap.
     fn refuse_gap(&self, path: &Path) -> Result<()>;
 

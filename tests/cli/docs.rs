@@ -1,6 +1,6 @@
 //! The manual, run against the binary.
 
-use crate::support::{Folder, repository, yaml};
+use crate::support::{Folder, repository};
 
 fn page(name: &str) -> String {
     std::fs::read_to_string(repository().join(name)).unwrap()
@@ -92,7 +92,7 @@ fn the_guide() {
 fn the_guides_recipes() {
     let guide = page("docs/guide.md");
     let recipes: Vec<&str> = guide.split("\n### ").skip(1).collect();
-    assert_eq!(recipes.len(), 4);
+    assert_eq!(recipes.len(), 5);
     for recipe in recipes {
         if cfg!(feature = "gateway") || !recipe.contains("reach serve") {
             follow(recipe, &files_of(recipe));
@@ -147,25 +147,9 @@ fn the_rules_and_kinds_of_change_are_all_listed() {
 }
 
 #[test]
-fn the_action_annotates_summarises_and_fails_on_a_widening() {
-    let folder = Folder::shop();
-    let action = yaml(&page("action.yml"));
-    let script = action["runs"]["steps"][1]["run"].as_str().unwrap();
-    folder.write("step.sh", script);
-    folder
-        .shell("git init -q; git add .; git commit -qm base")
-        .exits(0);
-    let step = |base: &str| {
-        let inputs = format!("CONFIG=reach.yaml BASE={base} FAIL_ON=widened");
-        folder.shell(&format!(
-            "{inputs} GITHUB_STEP_SUMMARY=summary.md bash -eo pipefail step.sh"
-        ))
-    };
-    step("HEAD").exits(0);
-    step("0000").exits(2);
-    folder.replace("reach.yaml", "deny: [order.delete]", "deny: [order.delte]");
-    step("HEAD")
-        .exits(1)
-        .says("::warning file=reach.yaml,line=23");
-    assert!(folder.read("summary.md").contains("## Exposure widened"));
+fn the_pages_on_assertions_the_gate_and_the_matrix() {
+    let assertions = page("docs/assertions.md");
+    follow(&assertions, &files_of(&assertions));
+    follow(&page("docs/gate.md"), &Folder::shop());
+    follow(&page("docs/matrix.md"), &Folder::shop());
 }

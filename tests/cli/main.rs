@@ -7,6 +7,9 @@
     reason = "a test fails by panicking"
 )]
 
+mod accept;
+mod action;
+mod assertions;
 mod bad_input;
 mod check;
 mod checkouts;
@@ -18,6 +21,7 @@ mod enforce;
 mod files;
 mod fixtures;
 mod formats;
+mod gate;
 #[cfg(feature = "gateway")]
 mod gateway;
 mod git;

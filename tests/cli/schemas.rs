@@ -20,7 +20,7 @@ fn real_outputs_fit_their_schemas() {
     folder.replace("shop.yaml", "value: 1000,", "value: 5000, extra: 1,");
     for command in [
         "lint --format json",
-        "manifest --route customer-service",
+        "manifest --route finance",
         "explain --route finance --format json",
         "matrix --format json",
         "diff base . --format json",
@@ -86,13 +86,21 @@ fn the_project_schema_agrees_with_the_reader() {
               - {hold: true, total: {param: a, max: 0.5, window: 1d}}
               - {match: {tools: ['*']}, rename: a, arguments: [], returns: [a.b]}
               - {deny_unless: {a: {matches: a, optional: true}}}";
-    let valid = [shop.as_str(), gateway, rules, "r: [a.b]"];
+    let gate = "
+        routes: {r: [order.read]}
+        diff: {fail_on: high, accepted: ok, responses: true}
+        assert: [{name: a, call: {route: r, tool: getOrder, tenant: 7}, expect: deny}]";
+    let valid = [shop.as_str(), gateway, rules, gate, "r: [a.b]"];
     let invalid = [
         "r: {allow: []}",
         "routes: {r: {denny: []}}",
         "routes: {r: {budget: {calls: 1}}}",
         "specs: [{path: a, prefix: 1a}]",
         "lint: {max_tools: 0}",
+        "{version: 1, diff: {fail_on: low}}",
+        "{version: 1, assert: [{name: a}]}",
+        "{version: 1, assert: [{name: a, call: {route: r, tool: t}}]}",
+        "{version: 1, assert: [{name: a, never_sees: {writes: true}, expect: deny}]}",
         "routes: {r: {only: {}}}",
         "routes: {r: {except: {methods: [FETCH]}}}",
         "routes: {r: {rules: [{match: {writes: true}}]}}",

@@ -91,6 +91,16 @@ impl Run {
             .unwrap_or_else(|error| panic!("{error}: exit {}: {}", self.code, self.err))
     }
 
+    /// A list of all the changes in a diff's JSON: the policy's, and then each route's.
+    pub fn changes(&self) -> Value {
+        let diff = self.json();
+        let mut changes = diff["project"].as_array().unwrap().clone();
+        for route in diff["routes"].as_array().unwrap() {
+            changes.extend_from_slice(route["changes"].as_array().unwrap());
+        }
+        Value::from(changes)
+    }
+
     #[track_caller]
     pub fn exits(self, code: i32) -> Run {
         assert_eq!(self.code, code, "{}{}", self.out, self.err);
@@ -224,7 +234,10 @@ impl Folder {
 /// The items of a YAML list in `tests/data`.
 pub fn cases(name: &str) -> Vec<Value> {
     let text = std::fs::read_to_string(repository().join("tests/data").join(name)).unwrap();
-    yaml(&text).as_array().unwrap().clone()
+    let mut list: serde_yaml::Value = serde_yaml::from_str(&text).unwrap();
+    list.apply_merge().unwrap();
+    let list = serde_json::to_value(list).unwrap();
+    list.as_array().unwrap().clone()
 }
 
 /// Writes each named release of a case into a folder of that name. The key `shared` has what they

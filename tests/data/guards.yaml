@@ -57,7 +57,7 @@
     route: {bind: {owner: tenant}}
   head:
     params: [{name: filter, in: query, schema: {type: object}}, {name: n, in: query, schema: {type: integer, maximum: 9}}]
-  kinds: [argument-loosened, guard-dropped]
+  kinds: [guard-dropped, argument-loosened]
   frees: {filter: {owner: x}}
 
 - name: a removed parameter can come back as an object's key
@@ -76,7 +76,7 @@
     body: {properties: {refund: {type: object, properties: {amount: {type: number, default: 1}}}}}
     acc: {approval: {when: [{param: refund.amount, op: ">", value: 100}]}}
   head: {body: {properties: {refund: {properties: {Amount: {type: number}}}}}}
-  kinds: [argument-added, guard-dropped]
+  kinds: [guard-dropped, argument-added]
   frees: {refund: {Amount: 500}}
 
 - name: declaring a readOnly name in another case lets it through
@@ -88,7 +88,7 @@
 - name: a pattern that blocked one input is gone, though another input still has it
   both: {body: {properties: {a: {enum: [x]}, b: {type: string, pattern: "("}}}}
   base: {body: {properties: {a: {pattern: "("}}}}
-  kinds: [argument-loosened, guard-dropped]
+  kinds: [guard-dropped, argument-loosened]
   frees: {a: x}
 
 - name: a removed sibling frees its URL

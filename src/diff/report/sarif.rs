@@ -1,9 +1,13 @@
 //! A diff for a code scanner.
 
-use super::summary::{self, EFFECTS, Entry};
-use crate::diff::change::Diff;
+use super::excerpt;
+use crate::diff::change::{Change, Diff};
+use crate::diff::entries::Entry;
 use crate::diff::kind::{Effect, Kind};
+use crate::diff::sides::Sides;
+use crate::policy::FailOn;
 use crate::sarif::{self, Run, SarifResult, SarifRule};
+use crate::text;
 
 impl Diff {
     pub fn sarif(&self) -> String {
@@ -18,10 +22,8 @@ impl Diff {
         }
 
         let mut results: Vec<SarifResult<'_>> = Vec::new();
-        for effect in EFFECTS {
-            for entry in summary::entries(self, effect) {
-                results.extend(result(&entry));
-            }
+        for entry in self.entries() {
+            results.extend(result(&entry, self.fail_on));
         }
         sarif::log(&rules, &results, Run::Complete)
     }
@@ -34,26 +36,45 @@ fn level(kind: Kind) -> &'static str {
     }
 }
 
+/// A widening that passes the bar is a warning. `never` only lets a job go on to upload the log.
+fn level_under(change: &Change, fail_on: FailOn) -> &'static str {
+    if change.is_accepted || change.kind.effect() != Effect::Widened {
+        "note"
+    } else if fail_on == FailOn::Never || change.fails(fail_on) {
+        "error"
+    } else {
+        "warning"
+    }
+}
+
 /// None for a change with no place in a file, which a scanner could not show.
-fn result<'a>(entry: &Entry<'a>) -> Option<SarifResult<'a>> {
+fn result<'a>(entry: &Entry<'a>, fail_on: FailOn) -> Option<SarifResult<'a>> {
     let change = entry.change;
     let mut message = entry.message();
-    if let Some(tool) = &change.tool {
+    if entry.is_move() {
+        message = format!("{}: {message}", text::count(entry.tools().len(), "tool"));
+    } else if let Some(tool) = &change.tool {
         message = format!("`{tool}`: {message}");
     }
     if let Some(witness) = entry.witness() {
         message += &format!("; {witness}");
     }
-    message += &format!("; on {}", entry.route_names());
+    if let Some(rewording) = &change.rewording {
+        let texts = excerpt::of(rewording).map(Option::unwrap_or_default);
+        let Sides { base, head } = texts.as_ref().map(|it| text::clip(it, 1000));
+        message += &format!(" from `{base}` to `{head}`");
+    }
+    let routes = entry.routes();
+    if !routes.is_empty() {
+        message += &format!("; on {}", text::list(routes));
+    }
+    if let Some(severity) = change.severity {
+        message += &format!(" ({} severity)", severity.name());
+    }
 
-    let level = if change.is_accepted {
-        "note"
-    } else {
-        level(change.kind)
-    };
     Some(SarifResult {
         rule: change.kind.id(),
-        level,
+        level: level_under(change, fail_on),
         message,
         location: change.location.as_ref()?,
         fingerprint: change.id.clone(),

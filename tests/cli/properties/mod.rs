@@ -2,6 +2,7 @@
 //!
 //! With `FUZZ_SECONDS` set, each keeps drawing fresh cases for that long.
 
+mod assertions;
 mod fuzz;
 mod generate;
 mod releases;

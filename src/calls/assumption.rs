@@ -19,7 +19,7 @@ use crate::value;
 
 /// What is taken to be true of each string that no rule mentions.
 #[derive(Clone)]
-pub(super) struct Assumption {
+pub struct Assumption {
     /// These stand for themselves alone, and are read as they are.
     mentioned: Arc<BTreeSet<String>>,
     pub amount: Option<BigDecimal>,
@@ -89,7 +89,7 @@ impl Assumption {
 }
 
 /// A string itself, or those in a list at any depth.
-fn strings_in(given: &Value) -> Vec<&str> {
+pub(super) fn strings_in(given: &Value) -> Vec<&str> {
     match given {
         Value::String(text) => vec![text],
         Value::Array(items) => items.iter().flat_map(strings_in).collect(),

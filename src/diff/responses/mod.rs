@@ -1,0 +1,45 @@
+//! The fields of a tool's 2xx responses that the model may read in HEAD and could not in BASE.
+//!
+//! Responses decide no call, so they are no part of a contract. They are read from the specs as
+//! written, and only if a project asks.
+
+mod shape;
+
+mod walk;
+
+use super::change::Finding;
+use super::memo::Memo;
+use super::sides::Sides;
+use crate::contract::Returns;
+use crate::exposure::Offer;
+use shape::Shape;
+
+/// Two operations are compared once for each `returns`, however many routes have them.
+#[derive(Default)]
+pub(super) struct Responses(Memo<Question, Vec<Finding>>);
+
+#[derive(PartialEq, Eq, Hash)]
+struct Question {
+    /// No two tools of a project have the same name.
+    tools: Sides<Option<String>>,
+    returns: Option<Returns>,
+}
+
+impl Responses {
+    /// With no `base`, every field is new.
+    pub fn compare(&self, base: Option<&Offer<'_>>, head: &Offer<'_>) -> Vec<Finding> {
+        let offers = Sides::new(base, Some(head));
+        let returns = head.contract.terms.returns.as_ref();
+        let question = Question {
+            tools: offers.map(|offer| Some(offer?.tool.name().to_owned())),
+            returns: returns.cloned(),
+        };
+        self.0.get(question, || {
+            let bodies = offers.map(|offer| match offer {
+                Some(offer) => Shape::of_responses(offer.tool.operation),
+                None => Shape::default(),
+            });
+            walk::new_fields(bodies, returns)
+        })
+    }
+}
