@@ -75,9 +75,9 @@ pub fn warn_of_unchecked_assertions(project: &Project, prover: &Prover<'_>) {
              skipped, and the others were proved only for the tools at hand",
         );
     }
-    if let Some(first) = prover.without_routes().next() {
+    if let Some(first) = prover.unmatched_routes().first() {
         say(&format!(
-            "warning: an assertion covers no route, and so guards none: {}: {}",
+            "warning: an assertion may not guard the route that it was meant for: {}: {}",
             first.location, first.message
         ));
     }

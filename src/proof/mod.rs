@@ -44,12 +44,14 @@ impl<'a> Prover<'a> {
         self.assertions.iter().flat_map(|it| &it.unmatched)
     }
 
-    /// The same, for the assertions that this leaves with no route at all.
-    pub fn without_routes(&self) -> impl Iterator<Item = &Diagnostic> {
+    /// Only those about `routes`. The route that such a name was meant for goes unchecked.
+    pub fn unmatched_routes(&self) -> Vec<Diagnostic> {
         let routes = &self.project.policy.routes;
-        let is_idle = |it: &&Prepared<'_>| !routes.iter().any(|route| it.covers(route));
-        let idle = self.assertions.iter().filter(is_idle);
-        idle.flat_map(|it| &it.unmatched)
+        let mut findings = Vec::new();
+        for prepared in &self.assertions {
+            findings.extend(unmatched::find_routes(routes, prepared.assertion));
+        }
+        findings
     }
 
     /// The assertions that hold on any route only because a selector picks no operation at all.

@@ -7,7 +7,7 @@ use crate::project::Project;
 use crate::text;
 
 pub(super) fn find(project: &Project, assertion: &Assertion) -> Vec<Diagnostic> {
-    let mut findings = unmatched_routes(&project.policy.routes, assertion);
+    let mut findings = find_routes(&project.policy.routes, assertion);
     // A spec that was left out may have what is named.
     if !project.is_complete() {
         return findings;
@@ -33,7 +33,7 @@ fn finding(location: &Location, message: String, help: impl Into<String>) -> Dia
     Diagnostic::new(Rule::SelectorUnmatched, location.clone(), message, help)
 }
 
-fn unmatched_routes(routes: &[Route], assertion: &Assertion) -> Vec<Diagnostic> {
+pub(super) fn find_routes(routes: &[Route], assertion: &Assertion) -> Vec<Diagnostic> {
     let names = routes.iter().map(|route| route.name.as_str());
     let mut findings = Vec::new();
     if assertion.routes.is_none() && routes.is_empty() {

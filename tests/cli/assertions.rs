@@ -133,6 +133,20 @@ fn an_assertion_that_names_nothing_fails_its_routes() {
 }
 
 #[test]
+fn the_route_that_a_misspelt_name_was_meant_for_gets_a_warning() {
+    for routes in ["[pubilc]", "[r, pubilc]"] {
+        let folder = Folder::case(&format!(
+            "config: {{routes: {{public: {{allow: [thing.*]}}}}, \
+             assert: [{{name: a, routes: {routes}, never_sees: {{methods: [DELETE]}}}}]}}"
+        ));
+        folder
+            .run("manifest --route public")
+            .exits(0)
+            .says("`pubilc` matches the name of no route");
+    }
+}
+
+#[test]
 fn lint_of_some_specs_says_that_it_proved_nothing() {
     let folder = Folder::case(
         "config: {specs: [api.json, more.json], assert: [{name: a, never_sees: {writes: true}}]}",
