@@ -2,9 +2,10 @@
 
 #![deny(missing_docs)]
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use serde_json::Value;
 
@@ -12,6 +13,7 @@ use crate::decider::{self, Decider};
 use crate::decision::{self, Proposal};
 use crate::diagnostic::{self, Diagnostic, Failure};
 use crate::exposure::Offer;
+use crate::policy::Route;
 use crate::proof::Prover;
 use crate::source::Disk;
 use crate::threads::on_large_stack;
@@ -235,12 +237,16 @@ pub struct Breach {
 ///
 /// Its methods block while the work runs on a pool of at most eight threads, which all projects
 /// share.
-pub struct Project(Decider);
+pub struct Project {
+    decider: Decider,
+    /// The routes on which every assertion is proved, since a tool list is asked for again and again.
+    proved_routes: Mutex<BTreeSet<String>>,
+}
 
 impl fmt::Debug for Project {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Project")
-            .field("file", &self.0.project.policy.file)
+            .field("file", &self.decider.project.policy.file)
             .finish_non_exhaustive()
     }
 }
@@ -256,7 +262,10 @@ impl Project {
     pub fn load(project_file: impl AsRef<Path>) -> Result<Project, Error> {
         let file: &Path = project_file.as_ref();
         let project = on_large_stack(|| load(file)).map_err(public)?;
-        Ok(Project(Decider::new(Arc::new(project))))
+        Ok(Project {
+            decider: Decider::new(Arc::new(project)),
+            proved_routes: Mutex::default(),
+        })
     }
 
     /// What `reach lint` reports for this project, sorted by file and line. This proves its
@@ -271,13 +280,13 @@ impl Project {
     /// # Ok::<(), acc_reach::Error>(())
     /// ```
     pub fn findings(&self) -> Vec<Finding> {
-        let report = on_large_stack(|| lint::lint(&self.0.project));
+        let report = on_large_stack(|| lint::lint(&self.decider.project));
         report.diagnostics.into_iter().map(finding).collect()
     }
 
     /// The names of the routes, sorted.
     pub fn routes(&self) -> Vec<&str> {
-        let routes = self.0.project.policy.routes.iter();
+        let routes = self.decider.project.policy.routes.iter();
         routes.map(|route| route.name.as_str()).collect()
     }
 
@@ -289,16 +298,29 @@ impl Project {
     /// If there is no such route, an id is empty, or the route is anonymous and the caller has a
     /// subject. Also, as with `reach manifest`, if an assertion fails on the route.
     pub fn tools(&self, route: &str, caller: &Caller) -> Result<Vec<Tool>, Error> {
-        let route = self.0.route_for(route, &caller.0).map_err(public)?;
+        let route = self.decider.route_for(route, &caller.0).map_err(public)?;
         let has_subject = caller.0.subject.is_some();
         on_large_stack(|| {
-            let prover = Prover::new(&self.0.project);
-            prover.require(route).map_err(public)?;
+            self.require_assertions(route).map_err(public)?;
 
-            let mut visible = self.0.view(route).offers(has_subject);
+            let mut visible = self.decider.view(route).offers(has_subject);
             visible.retain(|offer| has_subject || !offer.needs_subject());
             Ok(visible.iter().map(tool).collect())
         })
+    }
+
+    fn require_assertions(&self, route: &Route) -> Result<(), Failure> {
+        let proved = || {
+            self.proved_routes
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+        };
+        if proved().contains(&route.name) {
+            return Ok(());
+        }
+        Prover::new(&self.decider.project).require(route)?;
+        proved().insert(route.name.clone());
+        Ok(())
     }
 
     /// Decides one call, with no ledger and no network.
@@ -318,7 +340,7 @@ impl Project {
     ) -> Result<Decision, Error> {
         let decide = || {
             let proposal = Proposal::from_text(arguments);
-            self.0.decide(route, &caller.0, tool, proposal)
+            self.decider.decide(route, &caller.0, tool, proposal)
         };
         on_large_stack(decide).map(decision).map_err(public)
     }
@@ -328,8 +350,8 @@ impl Project {
     /// # Errors
     /// If the two cannot be compared.
     pub fn diff(&self, head: &Project) -> Result<Diff, Error> {
-        let base = &*self.0.project;
-        let head = &*head.0.project;
+        let base = &*self.decider.project;
+        let head = &*head.decider.project;
         let gate = diff::Gate::between(&base.policy.diff, &head.policy.diff);
         let compare = || diff::compare(base, head, None, diff::Policies::EachOwn, &gate);
         let compared = on_large_stack(compare).map_err(public)?;

@@ -109,8 +109,11 @@ fn the_library_gives_the_witness_and_withholds_the_tools() {
     assert_eq!(decision.unwrap().verdict, Verdict::Allow);
 
     let caller = Caller::anonymous().with_subject("u1");
-    assert!(project.tools("customer-service", &caller).is_err());
-    assert!(project.tools("finance", &caller).is_ok());
+    // The second round meets what the first one remembered.
+    for _ in 0..2 {
+        assert!(project.tools("customer-service", &caller).is_err());
+        assert!(project.tools("finance", &caller).is_ok());
+    }
 }
 
 #[test]
