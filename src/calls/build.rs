@@ -4,7 +4,7 @@ use bigdecimal::{RoundingMode, Zero};
 use serde_json::{Value, json};
 
 use super::state::State;
-use crate::contract::{Requirement, Source, Terms, Trusted};
+use crate::contract::{Requirement, Terms, Trusted};
 use crate::openapi::scalar;
 use crate::schema::{Types, Validator, example_matches};
 use crate::value;
@@ -114,8 +114,7 @@ impl<'a> Builder<'a> {
 
 /// An id that fits the input which is filled from it; none if no input is.
 pub fn example_id(terms: &Terms, from: Trusted) -> Option<String> {
-    let mut inputs = terms.binding.inputs.iter();
-    let bound = inputs.find(|bound| bound.from == Source::Caller(from))?;
+    let bound = terms.binding.filled_from(from).next()?;
     let schema = terms.arguments.schema.part_at(&bound.path);
     let example = schema.definitions.example(&[&schema.root], &[], 0);
     Some(scalar(&example))

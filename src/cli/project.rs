@@ -51,7 +51,7 @@ pub fn warn_of_errors<'a>(
         errors.extend(View::new(project, route).faults());
     }
     for finding in project.catalog.all_findings() {
-        let is_off = project.policy.lint.severities.get(&finding.rule) == Some(&None);
+        let is_off = project.policy.lint.severity(finding.rule).is_none();
         if finding.severity == Severity::Error && !is_off {
             errors.push(finding.clone());
         }

@@ -93,6 +93,12 @@ impl Binding {
         self.omits(path) && !self.inputs.iter().any(overlaps)
     }
 
+    /// The inputs that are filled from the caller's subject or tenant.
+    pub fn filled_from(&self, from: Trusted) -> impl Iterator<Item = &BoundInput> {
+        let inputs = self.inputs.iter();
+        inputs.filter(move |bound| bound.from == Source::Caller(from))
+    }
+
     /// The value that the input at `path` is pinned to, if it is.
     pub fn pin_at(&self, path: &[String]) -> Option<Value> {
         let bound = self.inputs.iter().find(|bound| bound.path == path)?;

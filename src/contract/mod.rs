@@ -159,6 +159,12 @@ pub struct JudgedDefault<'a> {
 }
 
 impl Terms {
+    /// Whether it binds the subject on a route where no caller has one, so that every call is denied.
+    pub fn has_no_caller(&self) -> bool {
+        let binds_subject = self.binding.filled_from(Trusted::Subject).next().is_some();
+        binds_subject && self.subject == SubjectNeed::Anonymous
+    }
+
     /// The schema that the model's arguments must satisfy.
     pub fn offered_schema(&self) -> &Schema {
         match &self.binding.remainder {

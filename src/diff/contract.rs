@@ -12,9 +12,7 @@ use super::{
     approval, arguments, binding, conditioned, constraints, encoding, endpoint, guards, rates,
     returns, rivals, totals, withheld, wording,
 };
-use crate::contract::{
-    Arguments, Binding, Contract, Guards, KeyGuards, Source, SubjectNeed, Terms, Trusted,
-};
+use crate::contract::{Arguments, Binding, Contract, Guards, KeyGuards, SubjectNeed, Terms};
 
 pub(super) fn compare(contracts: Sides<&Arc<Contract>>) -> Vec<Finding> {
     if !contracts.differ() {
@@ -144,10 +142,7 @@ fn compare_subject(base: &Terms, now: SubjectNeed) -> Vec<Finding> {
         (Required, Required) | (Optional | Anonymous, Optional | Anonymous) => {}
     }
 
-    let mut bound = base.binding.inputs.iter();
-    let was_uncallable = base.subject == Anonymous
-        && bound.any(|input| input.from == Source::Caller(Trusted::Subject));
-    if was_uncallable && now != Anonymous {
+    if base.has_no_caller() && now != Anonymous {
         let message =
             "it binds the subject, so it could not be called while the route was anonymous";
         findings.push(Finding::new(Kind::ToolAdded, message));

@@ -200,14 +200,11 @@ impl LintSettings {
     /// For a rule that is an error by default: whether the project left it one, and does not
     /// ignore it outright.
     pub fn is_error_everywhere(&self, rule: Rule) -> bool {
-        let is_lowered = match self.severities.get(&rule) {
-            Some(None | Some(Severity::Warning)) => true,
-            Some(Some(Severity::Error)) | None => false,
-        };
+        let is_error = self.severity(rule) == Some(Severity::Error);
         let is_ignored = self.ignores.iter().any(|ignore| {
             ignore.rule == rule && ignore.operation.is_none() && ignore.route.is_none()
         });
-        !is_lowered && !is_ignored
+        is_error && !is_ignored
     }
 }
 

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::input::{Input, inputs};
 use crate::calls::{Builder, Lead, MAX_ATTEMPTS, Passing, State, VARIANTS, candidates, example_id};
-use crate::contract::{Contract, Literally, Requirement, Source, SubjectNeed, Terms, Trusted};
+use crate::contract::{Contract, Literally, Requirement, SubjectNeed, Terms, Trusted};
 use crate::decision::{Caller, Judge, Judgement, Proposal};
 use crate::diagnostic::Witness;
 use crate::openapi::scalar;
@@ -51,10 +51,7 @@ pub(super) fn find_unfit(contract: &Arc<Contract>, unless: &[Requirement]) -> Un
 }
 
 fn allows_nothing(terms: &Terms) -> bool {
-    let mut bound = terms.binding.inputs.iter();
-    let binds_subject = bound.any(|input| input.from == Source::Caller(Trusted::Subject));
-    let has_no_caller = binds_subject && terms.subject == SubjectNeed::Anonymous;
-    has_no_caller || terms.approval.holds_every_call()
+    terms.has_no_caller() || terms.approval.holds_every_call()
 }
 
 fn may_pass(input: &Input<'_>) -> bool {
@@ -154,8 +151,8 @@ fn chosen_id(
     lead: Option<Lead<'_>>,
 ) -> Option<String> {
     let is_filled_from_it = |path: &[String]| {
-        let mut bound = terms.binding.inputs.iter();
-        bound.any(|input| input.path == path && input.from == Source::Caller(from))
+        let mut filled = terms.binding.filled_from(from);
+        filled.any(|input| input.path == path)
     };
     if let Some(lead) = lead
         && is_filled_from_it(lead.path)

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::note::Note;
+use crate::diff::change::Cause;
 use crate::diff::kind::Kind;
 use crate::diff::release::Release;
 use crate::diff::sides::Sides;
@@ -104,7 +105,7 @@ fn redirected_call<'a>(assertion: &Assertion, releases: Sides<&Release<'a>>) -> 
     }
     let name = &assertion.name;
     let picker = format!("in the assertion `{name}`, `{}`", call.tool.value);
-    let note = Note::no_longer_picked(&picker, name, successor, Sides::new(false, false));
+    let note = Note::no_longer_picked(&picker, name, successor, Cause::Both);
     Some(note.at(Some(&assertion.location)))
 }
 
@@ -127,9 +128,11 @@ fn lost_operations<'a>(
             if let Some(successor) = releases.head.declared_successor(operation, releases.base)
                 && !successor.is_picked_by(now)
             {
-                let picks = Sides::new(successor.is_picked_by(was), operation.is_picked_by(now));
+                let spec_suffices = !successor.is_picked_by(was);
+                let policy_suffices = !operation.is_picked_by(now);
+                let cause = Cause::of(spec_suffices, policy_suffices);
                 let about = (name, now.to_string());
-                let note = Note::no_longer_picked(&picker, about, successor, picks);
+                let note = Note::no_longer_picked(&picker, about, successor, cause);
                 notes.push(note.at(Some(&assertions.head.location)));
             }
         }

@@ -2,7 +2,7 @@
 //! in that tool. One that stopped none is reported here, since a later tool will meet no fence.
 
 use super::note::{Exposed, Note};
-use crate::catalog::{Spec, Tool};
+use crate::catalog::Tool;
 use crate::diff::kind::Kind;
 use crate::diff::sides::Sides;
 use crate::policy::{Pattern, Route};
@@ -87,20 +87,11 @@ pub(super) fn dropped_from_specs<'a>(
 ) -> Vec<Note<'a>> {
     let mut notes = Vec::new();
     for spec in &projects.base.catalog.specs {
-        let name = &spec.name;
-        // A file may be listed twice, with and without `scopes`.
-        let unfenced = projects.map(|project| {
-            let is_unfenced = |it: &Spec| it.name == *name && it.scopes.is_none();
-            project
-                .catalog
-                .specs
-                .iter()
-                .filter(|it| is_unfenced(it))
-                .count()
-        });
         let Some(scopes) = &spec.scopes else {
             continue;
         };
+        let name = &spec.name;
+        let unfenced = projects.map(|project| count_unfenced(project, name));
         let is_foreign = |tool: &Tool<'_>| {
             let scope = &tool.terms().scope;
             tool.operation.spec.name == *name && !scopes.iter().any(|it| it.matches(scope))
@@ -113,4 +104,10 @@ pub(super) fn dropped_from_specs<'a>(
         }
     }
     notes
+}
+
+/// How often a spec is listed without `scopes`. A file may be listed twice, with and without them.
+fn count_unfenced(project: &Project, name: &str) -> usize {
+    let listed = project.catalog.specs.iter().filter(|it| it.name == name);
+    listed.filter(|it| it.scopes.is_none()).count()
 }

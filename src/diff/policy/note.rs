@@ -40,19 +40,18 @@ impl<'a> Note<'a> {
         }
     }
 
-    /// For something that picked an operation in BASE, and does not in HEAD. `picks` says whether
-    /// its selector, as each release has it, picks the operation as the other release has it.
+    /// For something that picked an operation in BASE, and does not in HEAD.
     pub fn no_longer_picked(
         picker: &str,
         about: impl Serialize,
         operation: &'a Operation,
-        picks: Sides<bool>,
+        cause: Cause,
     ) -> Note<'a> {
         let call = format!("{} {}", operation.method, operation.path);
         let message = format!("{picker} no longer picks `{call}`");
         let about = (about, &operation.name, operation.endpoint());
         Note {
-            cause: Cause::of(!picks.base, !picks.head),
+            cause,
             operation: Some(operation),
             ..Note::new(Kind::PolicyLoosened, message, about)
         }

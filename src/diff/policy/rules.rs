@@ -2,6 +2,7 @@
 
 use super::note::{Exposed, Note};
 use crate::catalog::Operation;
+use crate::diff::change::Cause;
 use crate::diff::kind::Kind;
 use crate::diff::release::Release;
 use crate::diff::sides::Sides;
@@ -75,9 +76,11 @@ fn lost_operations<'a>(
             && let Some(successor) = releases.head.declared_successor(operation, releases.base)
             && !is_picked_now(successor)
         {
-            let picks = Sides::new(picks(rule, route, successor), is_picked_now(operation));
+            let spec_suffices = !picks(rule, route, successor);
+            let policy_suffices = !is_picked_now(operation);
+            let cause = Cause::of(spec_suffices, policy_suffices);
             let about = (&route.name, rule.canonical_clauses());
-            let note = Note::no_longer_picked(&picker, about, successor, picks);
+            let note = Note::no_longer_picked(&picker, about, successor, cause);
             notes.push(note.at(selectors.first().map(|first| &first.location)));
         }
     }
