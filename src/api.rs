@@ -2,7 +2,7 @@
 
 #![deny(missing_docs)]
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -118,6 +118,22 @@ pub struct Decision {
     /// What to send: the arguments, with the bound and pinned inputs and the defaults that were
     /// judged. None for a denied call.
     pub inputs: Option<Value>,
+    /// Those inputs as an HTTP request. None for a denied call.
+    pub request: Option<Request>,
+}
+
+/// The HTTP request for a call, as the gateway would send it. Add your own credentials.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Request {
+    /// Such as `POST`.
+    pub method: String,
+    /// The encoded path and query. Append it to the API's base URL as it is.
+    pub path: String,
+    /// By lower-case name.
+    pub headers: BTreeMap<String, String>,
+    /// None if the call has no body.
+    pub body: Option<Vec<u8>>,
 }
 
 /// What a change does to a route's reach.
@@ -431,12 +447,23 @@ fn decision(decided: decider::Decision) -> Decision {
         code: reason.code.name().to_owned(),
         message: reason.message,
     };
-    Decision {
+    let mut public = Decision {
         verdict,
         reasons: decided.reasons.into_iter().map(reason).collect(),
         action: decided.action,
-        inputs: (verdict != Verdict::Deny).then_some(decided.inputs),
+        inputs: None,
+        request: None,
+    };
+    if let Some(decision::Call { inputs, request }) = decided.call {
+        public.inputs = Some(inputs);
+        public.request = Some(Request {
+            method: request.method.to_string(),
+            path: request.path,
+            headers: request.headers,
+            body: request.body,
+        });
     }
+    public
 }
 
 fn change(route: &str, change: &diff::Change) -> Change {

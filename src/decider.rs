@@ -8,11 +8,12 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::contract::{Contract, SubjectNeed, Trusted};
-use crate::decision::{Caller, Code, Judge, Judgement, Proposal, Reason, Verdict};
+use crate::decision::{Call, Caller, Code, Judge, Judgement, Proposal, Reason, Verdict};
 use crate::diagnostic::{Failure, Result};
 use crate::exposure::{Survey, View};
 use crate::policy::{Route, SubjectMode};
 use crate::project::Project;
+use crate::request::RequestJson;
 use crate::{text, value};
 
 /// A judgement as it is reported.
@@ -23,8 +24,8 @@ pub struct Decision {
     pub reasons: Vec<Reason>,
     /// A digest of the route, the caller, the contract and the arguments.
     pub action: String,
-    /// What may be sent. Null for a denied call.
-    pub inputs: Value,
+    /// None for a denied call.
+    pub call: Option<Call>,
 }
 
 /// The output of `reach check --format json`.
@@ -34,32 +35,39 @@ pub struct CheckJson<'a> {
     reasons: &'a [Reason],
     /// A digest of the route, subject, tenant, tool definition and arguments.
     action: &'a str,
+    /// The arguments, with the bound and pinned inputs and the defaults that were judged. Absent
+    /// for a denied call.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    inputs: Option<&'a Value>,
+    /// Absent for a denied call.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    request: Option<RequestJson<'a>>,
 }
 
 impl Decision {
     fn new(judgement: Judgement, action: String) -> Decision {
         match judgement {
-            Judgement::Allow { inputs } => {
+            Judgement::Allow { call } => {
                 let message = "the route sees the tool, the arguments are valid, \
                                and no approval rule applies";
                 Decision {
                     verdict: Verdict::Allow,
                     reasons: vec![Reason::new(Code::Allowed, message)],
                     action,
-                    inputs,
+                    call: Some(call),
                 }
             }
-            Judgement::Hold { inputs, reasons } => Decision {
+            Judgement::Hold { call, reasons } => Decision {
                 verdict: Verdict::Hold,
                 reasons,
                 action,
-                inputs,
+                call: Some(call),
             },
             Judgement::Deny { reasons } => Decision {
                 verdict: Verdict::Deny,
                 reasons,
                 action,
-                inputs: Value::Null,
+                call: None,
             },
         }
     }
@@ -69,6 +77,8 @@ impl Decision {
             decision: self.verdict,
             reasons: &self.reasons,
             action: &self.action,
+            inputs: self.call.as_ref().map(|call| &call.inputs),
+            request: self.call.as_ref().map(|call| (&call.request).into()),
         })
     }
 }

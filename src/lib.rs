@@ -37,6 +37,8 @@ mod openapi;
 
 mod contract;
 
+mod request;
+
 mod decision;
 
 mod policy;
@@ -65,7 +67,7 @@ mod api;
 
 pub use api::{
     Breach, Caller, Change, ChangeSeverity, Decision, Diff, Effect, Error, Finding, Project,
-    Reason, Severity, Tool, Verdict,
+    Reason, Request, Severity, Tool, Verdict,
 };
 
 /// What the `reach` binary is built from. It is no part of the library's interface, and may
@@ -85,7 +87,7 @@ pub mod internal {
     pub use crate::exposure::View;
     #[cfg(feature = "gateway")]
     pub use crate::gateway::{
-        ApprovalsJson, EventJson, Ledger, Options as ServeOptions, Resolution, Reviewer, Ruling,
+        ApprovalsJson, EventJson, Ledger, Options as ServeOptions, Person, Resolution, Reviewer,
         audit, serve,
     };
     pub use crate::init::{Options as InitOptions, plan as plan_init};

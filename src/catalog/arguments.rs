@@ -6,9 +6,10 @@ use std::sync::Arc;
 use foldhash::HashSet;
 use serde_json::{Map, Value, json};
 
+use super::files;
 use super::names::{clean, fit, with_hash};
 use crate::contract::{Argument, Arguments, BodyFormat, Schema};
-use crate::openapi::{Body, Encoding, Parameter, Place};
+use crate::openapi::{Body, Parameter, Place, Style, Variable};
 use crate::schema::{self, Definitions, Role, Types, names};
 use crate::source::Spot;
 use crate::text;
@@ -39,12 +40,16 @@ pub(super) fn flatten(
 ) -> Flattened {
     let mut drafts: Vec<Draft> = parameters.into_iter().map(parameter_draft).collect();
     let mut withheld_fields = Vec::new();
+    let format = body.map(|body| body_format(body, definitions));
     if let Some(body) = body {
         if !body.styles.is_empty() {
             let branches = definitions.alternatives(&[&body.schema]);
             withheld_fields.extend(schema::forbidden(&branches).into_iter().map(str::to_owned));
         }
         drafts.extend(body_drafts(body, definitions));
+    }
+    if let Some(format) = &format {
+        mark_files(&mut drafts, format, definitions);
     }
     drafts.sort_by(|a, b| rank(&a.argument).cmp(&rank(&b.argument)));
     assign_names(&mut drafts);
@@ -73,7 +78,7 @@ pub(super) fn flatten(
     let arguments = Arguments {
         list,
         schema: Schema::new(root, definitions.clone()),
-        body: body.map(|body| body_format(body, definitions)),
+        body: format,
     };
     Flattened {
         arguments,
@@ -89,6 +94,7 @@ fn parameter_draft(parameter: Parameter) -> Draft {
             place: parameter.place,
             input: Some(parameter.name),
             style: Some(parameter.style),
+            field_styles: parameter.field_styles,
             allows_empty: parameter.allows_empty,
         },
         schema: parameter.schema,
@@ -137,6 +143,7 @@ fn body_draft(body: &Body, input: Option<&str>, field: Field) -> Draft {
             place: Place::Body,
             input: input.map(str::to_owned),
             style: input.and_then(|name| body.styles.get(name).copied()),
+            field_styles: BTreeMap::new(),
             allows_empty: input.is_some_and(|name| body.fields_allowing_empty.contains(name)),
         },
         schema: schema::all_of(field.schemas),
@@ -187,23 +194,44 @@ fn names_its_fields(part: &Value) -> bool {
 }
 
 fn body_format(body: &Body, definitions: &Definitions) -> BodyFormat {
-    let mut file_fields = BTreeSet::new();
-    if body.encoding == Encoding::Multipart {
-        let is_binary = |schema: &&Value| schema.get("format").is_some_and(|name| name == "binary");
-        for branch in definitions.alternatives(&[&body.schema]) {
-            for (name, field) in schema::properties(branch) {
-                if definitions.reachable(field).iter().any(is_binary) {
-                    file_fields.insert(name.clone());
-                }
-            }
-        }
-    }
-    BodyFormat {
+    let mut format = BodyFormat {
         media_type: body.media_type.clone(),
         encoding: body.encoding,
         is_required: body.is_required,
         styles: body.styles.clone(),
-        file_fields,
+        file_fields: BTreeSet::new(),
+        part_types: body.part_types.clone(),
+        only_part: body.only_part.clone(),
+    };
+    for (name, media_type) in files::fields(body, definitions) {
+        if let Some(media_type) = media_type {
+            format.part_types.insert(name.clone(), media_type);
+        }
+        // `contentType: application/json` on a file says what its bytes are.
+        if format.styles.get(&name) == Some(&Style::JSON) {
+            format.styles.remove(&name);
+        }
+        format.file_fields.insert(name);
+    }
+    format
+}
+
+fn mark_files(drafts: &mut [Draft], format: &BodyFormat, definitions: &Definitions) {
+    for Draft {
+        argument, schema, ..
+    } in drafts
+    {
+        if argument.place != Place::Body {
+            continue;
+        }
+        match &argument.input {
+            Some(name) if format.file_fields.contains(name) => {
+                argument.style = format.styles.get(name).copied();
+                files::ask_for_base64(schema, definitions);
+            }
+            Some(_) => {}
+            None => files::ask_within_body(schema, &format.file_fields, definitions),
+        }
     }
 }
 
@@ -243,7 +271,10 @@ fn assign_names(drafts: &mut [Draft]) {
 }
 
 fn wanted_name(argument: &Argument) -> String {
-    let input = argument.input.as_deref().unwrap_or("body");
+    let mut input = argument.input.as_deref().unwrap_or("body");
+    if argument.place == Place::Path {
+        input = Variable::of(input).name;
+    }
     if text::is_tool_name(input) {
         return input.to_owned();
     }

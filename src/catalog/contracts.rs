@@ -11,7 +11,7 @@ use crate::contract::{
     Approval, ApprovalRule, Arguments, Binding, Contract, Directory, Endpoint, Guards, KeyGuards,
     PathGuard, SubjectNeed, Terms, Text,
 };
-use crate::openapi::Security;
+use crate::openapi::{Responses, Security};
 
 /// What an operation's own spec tells. Its name and the paths around it depend on the others.
 pub(super) struct Parts {
@@ -20,6 +20,7 @@ pub(super) struct Parts {
     pub rules: Vec<ApprovalRule>,
     pub key_guards: KeyGuards,
     pub security: Security,
+    pub responses: Responses,
 }
 
 /// Gives each operation its contract. `parts` has one entry for each operation, in the same order.
@@ -65,7 +66,7 @@ fn draw_up(
     } else {
         SubjectNeed::Optional
     };
-    let path_guard = PathGuard::new(&operation.method, &operation.path, directory.clone());
+    let path_guard = PathGuard::new(&operation.method, &operation.routed_path, directory.clone());
 
     let terms = Terms {
         endpoint: Arc::new(endpoint),
@@ -98,5 +99,6 @@ fn draw_up(
     Some(Contract {
         terms,
         text: Arc::new(text),
+        responses: Arc::new(parts.responses),
     })
 }

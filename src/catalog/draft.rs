@@ -8,7 +8,7 @@ use super::{Interface, Operation, Spec, rule};
 use crate::acc::{self, Declaration};
 use crate::contract::{KeyGuards, Withheld};
 use crate::diagnostic::{Diagnostic, Rule};
-use crate::openapi::{self, Converter, Document, Faults, Inputs, Schemes, Security};
+use crate::openapi::{self, Converter, Document, Faults, Inputs, Responses, Schemes, Security};
 use crate::policy::{Pattern, SpecEntry};
 use crate::schema::Definitions;
 use crate::source::{Member, RefFault};
@@ -26,6 +26,7 @@ pub(super) struct Draft<'a> {
     pub converter: Converter<'a>,
     servers: Vec<String>,
     security: Security,
+    responses: Responses,
 }
 
 pub(super) struct Lowered {
@@ -51,6 +52,7 @@ impl<'a> Draft<'a> {
             converter: Converter::default(),
             servers: document.servers(operation),
             security: document.security(operation, known_schemes),
+            responses: Responses::default(),
         };
         let Some(block) = operation.fields.member(acc::KEY) else {
             return draft;
@@ -61,6 +63,7 @@ impl<'a> Draft<'a> {
         };
 
         if declaration.is_enabled {
+            draft.responses = document.responses(operation);
             if let Some(scopes) = &entry.scopes {
                 draft
                     .findings
@@ -94,6 +97,7 @@ impl<'a> Draft<'a> {
             id: id.filter(|id| !id.trim().is_empty()).map(str::to_owned),
             method: written.method.clone(),
             path: written.path.name.to_owned(),
+            routed_path: openapi::routed_path(written),
             at: written.member.spot(),
             block: written.fields.member(acc::KEY).map(|block| block.spot()),
             servers: self.servers,
@@ -103,7 +107,13 @@ impl<'a> Draft<'a> {
             contract: None,
         };
         let parts = match inputs {
-            Some(inputs) => add_interface(&mut operation, written, inputs, self.security),
+            Some(inputs) => add_interface(
+                &mut operation,
+                written,
+                inputs,
+                self.security,
+                self.responses,
+            ),
             None => None,
         };
         Lowered { operation, parts }
@@ -171,6 +181,7 @@ fn add_interface(
     written: &openapi::Operation<'_>,
     inputs: Inputs,
     security: Security,
+    responses: Responses,
 ) -> Option<Parts> {
     let declaration = operation.declaration.as_ref()?;
     let spec = &operation.spec;
@@ -204,6 +215,7 @@ fn add_interface(
         arguments,
         rules,
         security,
+        responses,
     })
 }
 

@@ -3,6 +3,7 @@
 mod arguments;
 mod contracts;
 mod draft;
+mod files;
 mod lower;
 mod misplaced;
 mod names;
@@ -19,7 +20,9 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use crate::acc::Declaration;
-use crate::contract::{ApprovalRule, Argument, Arguments, Contract, Terms, Upstream};
+use crate::contract::{
+    ApprovalRule, Argument, Arguments, Contract, Terms, Upstream, is_writing_method,
+};
 use crate::diagnostic::{Diagnostic, Location, Rule, Severity};
 use crate::openapi::{SharedWarnings, Template};
 use crate::policy::{LintSettings, Pattern, Profile, Selector, Setting, SpecEntry};
@@ -80,6 +83,8 @@ pub struct Operation {
     pub id: Option<String>,
     pub method: String,
     pub path: String,
+    /// The path with the segments that its parameters' patterns demand.
+    routed_path: String,
     /// The first is the one that clients use by default.
     pub servers: Vec<String>,
     pub at: Spot,
@@ -149,13 +154,12 @@ impl Operation {
     pub fn profile(&self) -> Option<Profile<'_>> {
         let declaration = self.declaration.as_ref()?;
         let is_get = self.method == "GET";
-        let is_writing_method = matches!(self.method.as_str(), "PUT" | "PATCH" | "DELETE");
         Some(Profile {
             name: &self.name,
             scope: &declaration.scope,
             method: &self.method,
             risk: declaration.effective_risk(is_get),
-            writes: is_writing_method || !declaration.is_readonly(is_get),
+            writes: is_writing_method(&self.method) || !declaration.is_readonly(is_get),
         })
     }
 
@@ -187,6 +191,13 @@ impl Operation {
     /// The method and path, with the names of placeholders left out.
     pub fn endpoint(&self) -> String {
         format!("{} {}", self.method, Template(&self.path).shape())
+    }
+
+    /// Its `servers`, each once, less the empty one of a spec that names none.
+    #[cfg(feature = "gateway")]
+    pub fn server_urls(&self) -> impl Iterator<Item = &String> {
+        let all = self.servers.iter();
+        all.filter(|url| !url.is_empty() && !url.ends_with(crate::openapi::DEFAULT_SERVER_MARK))
     }
 
     /// The operation's `x-` fields other than the block.

@@ -60,7 +60,7 @@ impl Destination {
         if self.origin != other.origin {
             return None;
         }
-        let full = other.full_path(path);
+        let full = other.full_path(&Template(path).expanded());
         let mut segments = Template(&full).segments();
         for own in &self.base {
             if !segments.next()?.could_match(own) {
@@ -88,7 +88,7 @@ pub(super) fn directories<'a>(
 fn directory(own: &Destination, specs: &[Arc<Spec>], operations: &[Operation]) -> Directory {
     let mut directory = Directory::default();
     for operation in operations {
-        if let Some(path) = own.own_name_for(&operation.path, &operation.spec.destination) {
+        if let Some(path) = own.own_name_for(&operation.routed_path, &operation.spec.destination) {
             directory.add(path, Some(operation.method.clone()));
         }
     }

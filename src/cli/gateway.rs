@@ -4,14 +4,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use acc_reach::internal::{
-    self as reach, EventJson, Ledger, Policy, Resolution, Result, Reviewer, Ruling, ServeOptions,
+    self as reach, EventJson, Ledger, Person, Policy, Resolution, Result, Reviewer, ServeOptions,
     Upstream,
 };
 use clap::{Args, Subcommand, ValueEnum};
 
 use super::args::{Identity, PlainFormat};
 use super::global::Global;
-use super::output::{Exit, print, say};
+use super::output::{Exit, print};
 use super::project;
 
 #[derive(Subcommand)]
@@ -51,6 +51,9 @@ pub struct Serve {
     /// The API's base URL, in place of `gateway.upstream`
     #[arg(long, value_name = "URL")]
     upstream: Option<String>,
+    /// Take null for an argument that is left out, as a model in strict mode sends it
+    #[arg(long)]
+    strict_schemas: bool,
     #[command(flatten)]
     ledger: LedgerFile,
 }
@@ -72,7 +75,7 @@ pub enum Step {
         #[arg(long, value_enum, default_value = "human")]
         format: PlainFormat,
     },
-    /// Show the prompt, the rules that matched and the exact request
+    /// Show a held call with its exact request, or an unknown outcome with its arguments
     Show {
         id: String,
         #[arg(long, value_enum, default_value = "human")]
@@ -81,15 +84,19 @@ pub enum Step {
     /// Let the agent make this call once
     Approve(RulingArgs),
     /// Refuse this call, through any tool
-    Deny(RulingArgs),
+    Deny {
+        #[command(flatten)]
+        ruling: RulingArgs,
+        /// What the agent is told
+        #[arg(long, value_name = "TEXT")]
+        reason: Option<String>,
+    },
     /// Record whether a write with an unknown outcome took effect
     Resolve {
-        id: String,
+        #[command(flatten)]
+        ruling: RulingArgs,
         #[arg(long, value_enum)]
         outcome: Outcome,
-        /// Who checked
-        #[arg(long, value_name = "NAME")]
-        by: String,
     },
 }
 
@@ -114,6 +121,15 @@ pub enum Outcome {
 pub enum AuditFormat {
     Human,
     Jsonl,
+}
+
+impl RulingArgs {
+    fn person(&self) -> Person<'_> {
+        Person {
+            name: &self.by,
+            key: self.key.as_deref(),
+        }
+    }
 }
 
 impl LedgerFile {
@@ -145,22 +161,27 @@ fn review(reviewer: &Reviewer<'_>, step: Step) -> Result<()> {
                 PlainFormat::Json => print(&reach::pretty(&found)),
             }
         }
-        Step::Approve(RulingArgs { id, by, key }) => {
-            reviewer.decide(&id, Ruling::Approve, &by, key.as_deref())?;
-            print("Approved. The agent can now repeat the call, once.\n")
-        }
-        Step::Deny(RulingArgs { id, by, key }) => {
-            reviewer.decide(&id, Ruling::Deny, &by, key.as_deref())?;
+        Step::Approve(ruling) => match reviewer.approve(&ruling.id, ruling.person())? {
+            None => print("Approved. The agent can now repeat the call, once.\n"),
+            Some(obstacle) => {
+                let line = format!("Recorded, but the gateway will not send the call: {obstacle}.");
+                print(&(reach::inert(&line) + "\n"))
+            }
+        },
+        Step::Deny { ruling, reason } => {
+            reviewer.deny(&ruling.id, ruling.person(), reason.as_deref())?;
             print("Refused. Until that expires, other calls in its scope need approval.\n")
         }
-        Step::Resolve { id, outcome, by } => {
-            let resolution = match outcome {
-                Outcome::Applied => Resolution::Applied,
-                Outcome::NotApplied => Resolution::NotApplied,
-            };
-            reviewer.resolve(&id, resolution, &by)?;
-            print("Resolved. The same call is no longer blocked.\n")
-        }
+        Step::Resolve { ruling, outcome } => match outcome {
+            Outcome::Applied => {
+                reviewer.resolve(&ruling.id, Resolution::Applied, ruling.person())?;
+                print("Resolved. For a while, the same call needs approval.\n")
+            }
+            Outcome::NotApplied => {
+                reviewer.resolve(&ruling.id, Resolution::NotApplied, ruling.person())?;
+                print("Resolved. The same call is no longer blocked.\n")
+            }
+        },
     }
 }
 
@@ -183,11 +204,9 @@ fn serve(global: &Global, args: &Serve) -> Result<()> {
         route: &args.route,
         caller: args.identity.caller(),
         ledger: &args.ledger.path(&project.policy),
+        is_strict: args.strict_schemas,
     };
-    reach::serve(Arc::clone(&project), options, |tools| {
-        let tools = reach::count(tools, "tool");
-        say(&format!("Serving {tools} on route `{}`.", args.route));
-    })
+    reach::serve(Arc::clone(&project), options)
 }
 
 pub fn run(global: &Global, command: Command) -> Result<Exit> {
@@ -195,14 +214,19 @@ pub fn run(global: &Global, command: Command) -> Result<Exit> {
         Command::Serve(args) => serve(global, &args)?,
         Command::Approvals { step, ledger } => {
             let policy = global.policy()?;
+            let path = ledger.path(&policy);
+            let ledger = match step {
+                Step::List { .. } | Step::Show { .. } => Ledger::open_to_read(&path)?,
+                Step::Approve(_) | Step::Deny { .. } | Step::Resolve { .. } => Ledger::open(&path)?,
+            };
             let reviewer = Reviewer {
-                ledger: Ledger::open(&ledger.path(&policy))?,
+                ledger,
                 policy: &policy,
             };
             review(&reviewer, step)?;
         }
         Command::Audit { format, ledger } => {
-            let ledger = Ledger::open(&ledger.path(&global.policy()?))?;
+            let ledger = Ledger::open_to_read(&ledger.path(&global.policy()?))?;
             let line = match format {
                 AuditFormat::Human => EventJson::human_line,
                 AuditFormat::Jsonl => EventJson::json_line,

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::naming::{MAX_SEGMENTS, Naming};
 use super::schema::Schema;
-use crate::openapi::{Encoding, Place, Style, StyleName, Template};
+use crate::openapi::{Encoding, Piece, Place, Style, StyleName, Template, Variable};
 use crate::schema::{self, Definitions, Role};
 use crate::value;
 
@@ -19,6 +19,8 @@ pub struct Argument {
     /// The input's name in the request; none for the whole body.
     pub input: Option<String>,
     pub style: Option<Style>,
+    /// For a form that is the whole query, the fields that say how they are written.
+    pub field_styles: BTreeMap<String, Style>,
     /// `allowEmptyValue`: the server may read `?name=` as if the input were left out.
     pub allows_empty: bool,
 }
@@ -33,6 +35,10 @@ pub struct BodyFormat {
     pub styles: BTreeMap<String, Style>,
     /// Multipart fields that the model gives in base64, and that are sent as files.
     pub file_fields: BTreeSet<String>,
+    /// The media types that the spec gives the parts of a multipart body.
+    pub part_types: BTreeMap<String, String>,
+    /// For a multipart body that is one file, the name of its part.
+    pub only_part: Option<String>,
 }
 
 /// All of a tool's arguments.
@@ -86,9 +92,12 @@ impl Arguments {
     }
 
     /// The argument that fills a placeholder of the path.
-    pub fn in_placeholder(&self, name: &str) -> Option<&Argument> {
-        self.in_place(Place::Path)
-            .find(|argument| argument.input.as_deref() == Some(name))
+    pub fn in_placeholder(&self, written: &str) -> Option<&Argument> {
+        let variable = Variable::of(written);
+        self.in_place(Place::Path).find(|argument| {
+            let input = argument.input.as_deref();
+            input.is_some_and(|input| variable.is_filled_by(input))
+        })
     }
 
     /// The argument that is the whole body, where the body's fields are no arguments themselves.
@@ -128,7 +137,8 @@ impl Arguments {
     /// How the input at `path` is written as text; none if it is sent as JSON.
     pub fn text_style(&self, path: &[String]) -> Option<Style> {
         let argument = self.at(path)?;
-        let mut style = argument.style;
+        let own_field = path.get(1).and_then(|it| argument.field_styles.get(it));
+        let mut style = own_field.copied().or(argument.style);
         if let (Place::Body, Some(body)) = (argument.place, &self.body) {
             if body.encoding == Encoding::Json {
                 return None;
@@ -144,19 +154,47 @@ impl Arguments {
         }
     }
 
-    /// All or part of a path template, with the values of a call in it.
+    /// All or part of a path template, with the values that `inputs` has in their places.
     pub fn fill_path(
         &self,
         template: Template<'_>,
         inputs: &Value,
         encode: &dyn Fn(&str) -> String,
     ) -> String {
-        let written = |name: &str| {
-            let argument = self.in_placeholder(name)?;
-            let given = inputs.get(&argument.name)?;
-            Some(argument.style?.text(name, given, encode))
-        };
-        template.fill(|name| written(name).unwrap_or_default())
+        let mut path = String::new();
+        let mut is_quoted = false;
+        for piece in template.pieces() {
+            match piece {
+                Piece::Literal(literal) => {
+                    let quotes = literal.matches('\'').count() + literal.matches("%27").count();
+                    is_quoted ^= quotes % 2 == 1;
+                    path += literal;
+                }
+                Piece::Placeholder(written) => {
+                    // In OData's `people('{name}')`, a lone apostrophe would end the value.
+                    let doubled = |text: &str| encode(&text.replace('\'', "''"));
+                    let encode = if is_quoted { &doubled } else { encode };
+                    match self.path_value(written, inputs, encode) {
+                        Some(text) => path += &text,
+                        None => path += &format!("{{{written}}}"),
+                    }
+                }
+            }
+        }
+        path
+    }
+
+    /// What a call has for a placeholder, as text.
+    fn path_value(
+        &self,
+        written: &str,
+        inputs: &Value,
+        encode: &dyn Fn(&str) -> String,
+    ) -> Option<String> {
+        let argument = self.in_placeholder(written)?;
+        let given = inputs.get(&argument.name)?;
+        let name = argument.input.as_deref()?;
+        Some(argument.style?.path_text(name, given, encode))
     }
 
     /// Every declared input that a dotted name could mean.

@@ -135,11 +135,8 @@ impl JudgedInput {
 
     /// Whether a server would read more items than were judged, because one holds the delimiter.
     pub fn is_split_on_arrival(&self, given: &Value) -> bool {
-        let delimiter = self.text_style.and_then(Style::delimiter);
-        let (Some(delimiter), Value::Array(items)) = (delimiter, given) else {
-            return false;
-        };
-        items.iter().any(|item| scalar(item).contains(delimiter))
+        self.text_style
+            .is_some_and(|style| style.is_split_on_arrival(given))
     }
 }
 

@@ -33,7 +33,7 @@ use serde::{Serialize, Serializer};
 use serde_json::Value;
 
 use crate::acc::{Rate, Risk};
-use crate::openapi::{Security, Template};
+use crate::openapi::{Responses, Security, Template};
 use crate::value;
 pub use arguments::{Argument, Arguments, BodyFormat, Found};
 pub use binding::{Binding, BoundInput, ClosedBody, Constant, Source, Trusted};
@@ -58,6 +58,7 @@ const DEFAULT_TIMEOUT_MS: u64 = 30_000;
 pub struct Contract {
     pub text: Arc<Text>,
     pub terms: Terms,
+    pub responses: Arc<Responses>,
 }
 
 /// Hashes only what is quick to read and differs most often. Equality then looks at the rest.
@@ -253,6 +254,11 @@ impl Terms {
         (!parts.is_empty()).then(|| parts.join(", or "))
     }
 
+    /// Whether it is not readonly, or has a method that changes things whatever it declares.
+    pub fn writes(&self) -> bool {
+        !self.is_readonly || is_writing_method(&self.endpoint.method)
+    }
+
     /// In milliseconds.
     pub fn timeout(&self) -> u64 {
         self.timeout_ms.unwrap_or(DEFAULT_TIMEOUT_MS)
@@ -305,6 +311,10 @@ impl Approval {
         }
         (!parts.is_empty()).then(|| parts.join(", or "))
     }
+}
+
+pub fn is_writing_method(method: &str) -> bool {
+    matches!(method, "PUT" | "PATCH" | "DELETE")
 }
 
 fn describe_security(security: &Security) -> BTreeSet<String> {

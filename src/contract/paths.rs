@@ -9,7 +9,7 @@ use std::sync::{Arc, OnceLock};
 use foldhash::HashMap;
 use serde::{Serialize, Serializer};
 
-use crate::openapi::Template;
+use crate::openapi::{Template, Variable};
 
 /// Every path that one upstream is known to serve, whether or not it is a tool.
 #[derive(Default)]
@@ -29,7 +29,7 @@ struct Entry {
 
 /// A path template, taken apart once so that it is quick to compare with many others.
 pub struct KnownPath {
-    /// As the spec has it.
+    /// As the spec has it, with any segments that a parameter's pattern demands.
     pub written: String,
     /// Without the names of placeholders.
     pub shape: String,
@@ -45,13 +45,21 @@ pub struct Segment {
     /// The text as a router compares it; none if it has a placeholder.
     fixed: Option<String>,
     fixed_length: usize,
+    /// None unless it stands for one or more segments, as `{proxy+}` does.
+    stretch: Option<Stretch>,
+}
+
+/// The templates that the first and the last of several segments must fit.
+struct Stretch {
+    first: String,
+    last: String,
 }
 
 /// A path that some values of a tool's own placeholders might spell.
 #[derive(Clone)]
 pub struct Rival {
     pub path: Arc<KnownPath>,
-    /// It has as many segments and more fixed text, so that a router prefers it.
+    /// A router may prefer it for a URL that fits both, as it does one with more fixed text.
     pub is_preferred: bool,
     /// It has the tool's method, so a value with a slash leads there if the server decodes it.
     pub shares_method: bool,
@@ -101,13 +109,14 @@ impl Directory {
     fn merge_entries(&self) -> Vec<Arc<KnownPath>> {
         let mut by_shape: BTreeMap<String, KnownPath> = BTreeMap::new();
         for Entry { path, method } in &self.entries {
-            let shapes: Vec<String> = Template(path).segments().map(Template::shape).collect();
+            let segments = segments(path);
+            let shapes: Vec<String> = segments.iter().map(Segment::shape).collect();
             let known = by_shape
                 .entry(shapes.join("/"))
                 .or_insert_with_key(|shape| KnownPath {
                     written: path.clone(),
                     shape: shape.clone(),
-                    segments: segments(path),
+                    segments,
                     methods: BTreeSet::new(),
                     is_unread: false,
                 });
@@ -120,26 +129,96 @@ impl Directory {
 
 fn segments(path: &str) -> Vec<Segment> {
     let mut segments = Vec::new();
-    for template in Template(path).segments() {
+    for template in Template(&Template(path).expanded()).segments() {
         segments.push(Segment {
             text: template.0.to_owned(),
             fixed: template.as_routed(),
             fixed_length: template.fixed_length(),
+            stretch: Stretch::of(template),
         });
     }
     segments
 }
 
-impl KnownPath {
-    /// Whether a server could route a URL with these segments here.
-    pub fn fits(&self, actual: &[&str]) -> bool {
-        let mut pairs = self.segments.iter().zip(actual);
-        self.segments.len() == actual.len()
-            && pairs.all(|(segment, text)| segment.template().could_match(text))
+impl Stretch {
+    fn of(segment: Template<'_>) -> Option<Stretch> {
+        let mut variables = segment.placeholders().map(Variable::of);
+        variables.find(|variable| variable.segments.is_some())?;
+        let (before, _) = segment.0.split_once('{')?;
+        let (_, after) = segment.0.rsplit_once('}')?;
+        Some(Stretch {
+            first: format!("{before}{{}}"),
+            last: format!("{{}}{after}"),
+        })
     }
 }
 
+impl KnownPath {
+    /// Whether a server could route a URL with these segments here.
+    pub fn fits(&self, actual: &[&str]) -> bool {
+        // How many of the URL's segments may have been matched so far, in rising order.
+        let mut counts = vec![0];
+        for segment in &self.segments {
+            counts = segment.advance(&counts, actual);
+        }
+        counts.contains(&actual.len())
+    }
+
+    /// Whether it has a placeholder that stands for several segments.
+    pub fn stretches(&self) -> bool {
+        stretches(&self.segments)
+    }
+
+    /// Whether every URL of `own` fits this path too, so that a router prefers `own`.
+    fn is_as_broad_as(&self, own: &[Segment]) -> bool {
+        // What fits the shortest URL of `own`, and one longer than itself, fits those between.
+        for added_slashes in [0, self.segments.len()] {
+            let several = format!("{{}}{}", "/{}".repeat(added_slashes));
+            let mut url = Vec::new();
+            for segment in own {
+                let filler = if segment.stretch.is_some() {
+                    &several
+                } else {
+                    "{}"
+                };
+                url.push(segment.template().fill(|_| filler.to_owned()));
+            }
+            if !self.fits(&Vec::from_iter(url.iter().flat_map(|it| it.split('/')))) {
+                return false;
+            }
+        }
+        true
+    }
+}
+
+fn stretches(segments: &[Segment]) -> bool {
+    segments.iter().any(|segment| segment.stretch.is_some())
+}
+
 impl Segment {
+    /// Given how many of a URL's segments may come before this one, how many may with it.
+    fn advance(&self, counts: &[usize], actual: &[&str]) -> Vec<usize> {
+        let fits_at = |template: &str, index: usize| {
+            let text = actual.get(index);
+            text.is_some_and(|text| Template(template).could_match(text))
+        };
+        let mut starts = counts.iter().copied();
+        let Some(Stretch { first, last }) = &self.stretch else {
+            let fitting = starts.filter(|&index| fits_at(&self.text, index));
+            return fitting.map(|index| index + 1).collect();
+        };
+        let Some(start) = starts.find(|&index| fits_at(first, index)) else {
+            return Vec::new();
+        };
+        let ends = (start..actual.len()).filter(|&index| fits_at(last, index));
+        ends.map(|index| index + 1).collect()
+    }
+
+    fn shape(&self) -> String {
+        let mark = if self.stretch.is_some() { "{+}" } else { "{}" };
+        self.template().fill(|_| mark.to_owned())
+    }
+
     pub fn template(&self) -> Template<'_> {
         Template(&self.text)
     }
@@ -198,21 +277,49 @@ impl PathGuard {
             return rivals;
         }
         for path in self.directory.starting_like(&own) {
-            let is_preferred = is_preferred(&path.segments, &own);
-            if !is_preferred && !is_reached_by_slash(&path.segments, &own) {
+            let shares_method = || path.is_unread || path.methods.contains(&self.method);
+            let is_preferred = if path.stretches() || stretches(&own) {
+                if !may_overlap(&path.segments, &own) {
+                    continue;
+                }
+                let fixes_more = fixed_length(&path.segments) > fixed_length(&own);
+                (shares_method() || fixes_more) && !path.is_as_broad_as(&own)
+            } else if is_preferred(&path.segments, &own) {
+                true
+            } else if is_reached_by_slash(&path.segments, &own) {
+                false
+            } else {
                 continue;
-            }
-            let shares_method = path.is_unread || path.methods.contains(&self.method);
-            if is_preferred || shares_method {
+            };
+            if is_preferred || shares_method() {
                 rivals.push(Rival {
                     path: path.clone(),
                     is_preferred,
-                    shares_method,
+                    shares_method: shares_method(),
                 });
             }
         }
         rivals
     }
+}
+
+fn fixed_length(segments: &[Segment]) -> usize {
+    segments.iter().map(|segment| segment.fixed_length).sum()
+}
+
+/// Whether `other` is another path, and no fixed segment at either end tells the two apart.
+fn may_overlap(other: &[Segment], own: &[Segment]) -> bool {
+    let are_fixed = |(ours, theirs): &(&Segment, &Segment)| ours.is_fixed() && theirs.is_fixed();
+    let agree = |(ours, theirs): (&Segment, &Segment)| ours.fixed == theirs.fixed;
+    let is_own = other
+        .iter()
+        .map(Segment::shape)
+        .eq(own.iter().map(Segment::shape));
+    let from_start = own.iter().zip(other);
+    let from_end = own.iter().rev().zip(other.iter().rev());
+    from_start.take_while(are_fixed).all(agree)
+        && from_end.take_while(are_fixed).all(agree)
+        && !is_own
 }
 
 /// Whether `own` can spell `other` segment for segment, and `other` fixes text that `own` leaves

@@ -9,6 +9,7 @@ mod verdict;
 
 mod constraints;
 mod header;
+mod integers;
 mod keys;
 mod path;
 mod proposal;
@@ -24,6 +25,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use crate::contract::{Contract, SubjectNeed, Terms};
+use crate::request::{self, Acting, Fault, Request};
 use crate::schema::Validator;
 use crate::value;
 pub use caller::Caller;
@@ -34,13 +36,18 @@ pub use reason::{Code, Reason};
 pub use verdict::Verdict;
 
 /// The answer for one call.
-///
-/// `inputs` are what may be sent: the arguments, with the bound inputs and the defaults that
-/// were judged.
 pub enum Judgement {
-    Allow { inputs: Value },
-    Hold { inputs: Value, reasons: Vec<Reason> },
+    Allow { call: Call },
+    Hold { call: Call, reasons: Vec<Reason> },
     Deny { reasons: Vec<Reason> },
+}
+
+/// What may be sent.
+#[derive(Clone, Debug)]
+pub struct Call {
+    /// The arguments, with the bound inputs and the defaults that were judged.
+    pub inputs: Value,
+    pub request: Request,
 }
 
 /// The reasons to deny a call. There is at least one.
@@ -108,10 +115,25 @@ impl Judge {
         };
         defaults::add(terms, &mut inputs);
 
+        let call = self.write_out(caller, inputs)?;
         if reasons.is_empty() {
-            Ok(Judgement::Allow { inputs })
+            Ok(Judgement::Allow { call })
         } else {
-            Ok(Judgement::Hold { inputs, reasons })
+            Ok(Judgement::Hold { call, reasons })
+        }
+    }
+
+    /// A call that makes no request is denied, so that every ALLOW can be sent as it is.
+    fn write_out(&self, caller: &Caller, mut inputs: Value) -> Result<Call, Denial> {
+        integers::respell(&self.contract.terms.arguments.schema, &mut inputs);
+        let acting = Acting {
+            subject: caller.subject.as_deref(),
+            tenant: caller.tenant.as_deref(),
+        };
+        match request::build(&self.contract, acting, &inputs) {
+            Ok(request) => Ok(Call { inputs, request }),
+            Err(Fault::InvalidArgument(why)) => Err(Denial::because(Code::InvalidArguments, why)),
+            Err(Fault::Unsendable(why)) => Err(Denial::because(Code::Unsendable, why)),
         }
     }
 

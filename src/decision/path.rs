@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::reason::{Code, Reason};
 use crate::contract::{Argument, Terms};
-use crate::openapi::{Place, Template, scalar};
+use crate::openapi::{Place, Template, Unescaped, scalar};
 
 const SLASHES: [char; 2] = ['/', '\\'];
 
@@ -18,13 +18,15 @@ pub(super) fn inspect(terms: &Terms, inputs: &Value) -> Option<Reason> {
         }
     }
 
-    let mut filled = Vec::new();
+    // Slashes in most values are sent encoded, but some servers decode them before they route.
+    let mut encoded = Vec::new();
+    let mut decoded = Vec::new();
     for segment in Template(&terms.endpoint.path).segments() {
-        filled.push(arguments.fill_path(segment, inputs, &str::to_owned));
+        encoded.push(arguments.fill_path(segment, inputs, &|text| text.replace('/', "%2F")));
+        decoded.push(arguments.fill_path(segment, inputs, &str::to_owned));
     }
-    let as_sent: Vec<&str> = filled.iter().map(String::as_str).collect();
-    // Slashes in a value are sent encoded, but some servers decode them before they route.
-    let pieces = as_sent.iter().flat_map(|segment| segment.split(SLASHES));
+    let as_sent: Vec<&str> = encoded.iter().flat_map(|it| it.split('/')).collect();
+    let pieces = decoded.iter().flat_map(|segment| segment.split(SLASHES));
     let as_decoded: Vec<&str> = pieces.filter(|piece| !piece.is_empty()).collect();
     if as_decoded.iter().any(|piece| has_dot_segment(piece)) {
         return Some(unsafe_path("a path segment"));
@@ -45,8 +47,18 @@ pub(super) fn inspect(terms: &Terms, inputs: &Value) -> Option<Reason> {
 
 /// One argument's value, whatever the rest of the path is.
 pub(super) fn inspect_value(argument: &Argument, given: &Value) -> Option<Reason> {
-    let is_refused = argument.place == Place::Path && is_unsafe(given);
-    is_refused.then(|| unsafe_path(&format!("`{}`", argument.name)))
+    if argument.place != Place::Path {
+        return None;
+    }
+    let name = &argument.name;
+    if is_unsafe(given) {
+        return Some(unsafe_path(&format!("`{name}`")));
+    }
+    let keeps_slashes = argument.style?.unescaped == Unescaped::Slashes;
+    if keeps_slashes && given.as_str()?.split('/').any(|it| it.trim().is_empty()) {
+        return Some(unsafe_path(&format!("a segment of `{name}`")));
+    }
+    None
 }
 
 fn unsafe_path(what: &str) -> Reason {

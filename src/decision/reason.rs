@@ -35,9 +35,9 @@ pub enum Code {
     UnsafePath,
     PathCollision,
     ConstraintFailed,
+    Unsendable,
 
     // Only the gateway gives these.
-    Unsendable,
     AuthorizerUnavailable,
     AuthorizerRefused,
     LedgerUnavailable,
@@ -46,6 +46,10 @@ pub enum Code {
     OutcomeUnknown,
     RateLimited,
     BudgetSpent,
+    InFlight,
+    AlreadyApplied,
+    TooManyPending,
+    Cancelled,
 }
 
 impl Code {

@@ -13,15 +13,24 @@ use super::{
     returns, rivals, totals, withheld, wording,
 };
 use crate::contract::{Arguments, Binding, Contract, Guards, KeyGuards, SubjectNeed, Terms};
+use crate::openapi::Responses;
 
 pub(super) fn compare(contracts: Sides<&Arc<Contract>>) -> Vec<Finding> {
     if !contracts.differ() {
         return Vec::new();
     }
-    let Contract { terms, text } = &**contracts.head;
+    let Contract {
+        terms,
+        text,
+        responses,
+    } = &**contracts.head;
     let both_terms = Sides::new(&contracts.base.terms, terms);
 
     let mut findings = wording::compare_text(Sides::new(&contracts.base.text, text));
+    findings.extend(compare_responses(Sides::new(
+        &contracts.base.responses,
+        responses,
+    )));
     if !both_terms.differ() {
         return findings;
     }
@@ -34,6 +43,18 @@ pub(super) fn compare(contracts: Sides<&Arc<Contract>>) -> Vec<Finding> {
     findings.extend(compare_inputs(both_terms));
     findings.extend(compare_guards(both_terms));
     findings
+}
+
+/// A media type can pick an API's version. One that is only newly declared picks nothing new.
+fn compare_responses(responses: Sides<&Responses>) -> Option<Finding> {
+    let Responses {
+        accept,
+        // Like the fields of a body, these decide no call.
+        headers: _,
+    } = responses.head;
+    let was = responses.base.accept.as_ref()?;
+    let now = accept.as_ref()?;
+    (was != now).then(|| went(Kind::AcceptChanged, "`Accept`", was, now))
 }
 
 /// The terms that are one value each.

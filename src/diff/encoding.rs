@@ -9,7 +9,7 @@ use super::kind::Kind;
 use super::request::{InputKey, argument_key, declared_path};
 use super::sides::Sides;
 use crate::contract::{Argument, BodyFormat, Schema, Terms};
-use crate::openapi::{Place, Style, StyleName};
+use crate::openapi::{Place, Style, StyleName, Unescaped};
 use crate::schema::{Definitions, Types};
 
 pub(super) fn compare(terms: Sides<&Terms>) -> Vec<Finding> {
@@ -42,6 +42,7 @@ fn compare_argument(
         name,
         place,
         style,
+        field_styles,
         // The key holds this, so it is the same.
         input: _,
         // This only changes what approval rules say of an empty value, and they are compared.
@@ -60,6 +61,24 @@ fn compare_argument(
         let styles = Sides::new(base.style, *style);
         findings.extend(compare_style(terms, key, styles));
     }
+    let field_styles = Sides::new(&base.field_styles, field_styles);
+    findings.extend(compare_field_styles(terms, key, field_styles));
+    findings
+}
+
+/// The fields of the form at `key`.
+fn compare_field_styles(
+    terms: Sides<&Terms>,
+    key: &[String],
+    styles: Sides<&BTreeMap<String, Style>>,
+) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    let styled: BTreeSet<&String> = styles.base.keys().chain(styles.head.keys()).collect();
+    for name in styled {
+        let field_key = [key, std::slice::from_ref(name)].concat();
+        let own = styles.map(|styles| styles.get(name).copied());
+        findings.extend(compare_style(terms, &field_key, own));
+    }
     findings
 }
 
@@ -70,6 +89,8 @@ fn compare_body(terms: Sides<&Terms>, bodies: Sides<&BodyFormat>) -> Vec<Finding
         encoding,
         styles,
         file_fields,
+        part_types,
+        only_part,
         // What must be given is in the schema. Beyond that, this only says whether `{}` is sent.
         is_required: _,
     } = bodies.head;
@@ -85,12 +106,27 @@ fn compare_body(terms: Sides<&Terms>, bodies: Sides<&BodyFormat>) -> Vec<Finding
         return vec![Finding::new(Kind::EncodingChanged, message)];
     }
 
-    let mut findings = Vec::new();
+    if *only_part != base.only_part {
+        let message = "the file is sent under another name";
+        return vec![Finding::new(Kind::EncodingChanged, message)];
+    }
+
+    let body_key = [Place::Body.name().to_owned()];
     let field_key = |name: &String| vec![Place::Body.name().to_owned(), name.clone()];
-    let styled: BTreeSet<&String> = base.styles.keys().chain(styles.keys()).collect();
-    for name in styled {
-        let styles = bodies.map(|body| body.styles.get(name).copied());
-        findings.extend(compare_style(terms, &field_key(name), styles));
+    let mut findings = compare_field_styles(terms, &body_key, Sides::new(&base.styles, styles));
+    let typed: BTreeSet<&String> = base.part_types.keys().chain(part_types.keys()).collect();
+    for name in typed {
+        let key = field_key(name);
+        let is_in_both = terms
+            .map(|terms| declared_path(terms, &key))
+            .both()
+            .is_some();
+        let types = bodies.map(|body| body.part_types.get(name).map(|it| essence(it)));
+        let keeps_kind = base.file_fields.contains(name) == file_fields.contains(name);
+        if is_in_both && keeps_kind && types.differ() {
+            let message = format!("the part `{name}` is sent with another media type");
+            findings.push(Finding::new(Kind::EncodingChanged, message).about(("type", key)));
+        }
     }
     for name in base.file_fields.symmetric_difference(file_fields) {
         let key = field_key(name);
@@ -125,7 +161,9 @@ fn compare_style(
         return None;
     }
     let name = paths.head.join(".");
-    let message = if was.layout == now.layout {
+    let message = if was.unescaped != now.unescaped {
+        format!("slashes or other reserved characters in `{name}` are encoded another way")
+    } else if was.layout == now.layout {
         format!("an object in `{name}` went from JSON to fields of the form, or back")
     } else {
         format!("`{name}` has another `style` or `explode`")
@@ -137,6 +175,7 @@ fn compare_style(
 #[derive(PartialEq, Eq)]
 struct Writing {
     layout: Layout,
+    unescaped: Unescaped,
     /// It is a form field that can hold an object, which is then sent as JSON.
     objects_as_json: bool,
 }
@@ -161,8 +200,15 @@ impl Writing {
             }
             _ => false,
         };
+        let style = style.unwrap_or(Style::FORM);
+        let has_text = types.intersects(Types::STRING | Types::ARRAY | Types::OBJECT);
         Writing {
-            layout: Layout::of(style.unwrap_or(Style::FORM), types),
+            layout: Layout::of(style, types),
+            unescaped: if has_text {
+                style.unescaped
+            } else {
+                Unescaped::Nothing
+            },
             objects_as_json: is_unstyled_field && may_hold_object(schema, path, types),
         }
     }

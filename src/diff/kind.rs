@@ -84,5 +84,6 @@ kinds! {
     ScopeRenamed "scope-renamed" Neutral "A tool has another scope, which is still allowed"
     ArgumentRenamed "argument-renamed" Neutral "The same input has another argument name"
     DescriptionChanged "description-changed" Neutral "Text, defaults, examples or the approval prompt changed"
+    AcceptChanged "accept-changed" Neutral "A tool asks for its answer in another media type"
     TimeoutChanged "timeout-changed" Neutral "A tool has another timeout"
 }

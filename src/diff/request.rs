@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use crate::contract::{Argument, BoundInput, Schema, Terms};
-use crate::openapi::{Place, Template};
+use crate::openapi::{Place, Template, Variable};
 use crate::schema;
 
 /// The place, the input's identity there unless it is the whole body, then property names.
@@ -24,7 +24,7 @@ pub(super) fn argument_key(terms: &Terms, argument: &Argument) -> InputKey {
         Place::Header => name.to_ascii_lowercase(),
         Place::Path => {
             let mut placeholders = Template(&terms.endpoint.path).placeholders();
-            match placeholders.position(|placeholder| placeholder == name) {
+            match placeholders.position(|written| Variable::of(written).is_filled_by(name)) {
                 Some(index) => format!("{{{index}}}"),
                 None => name.clone(),
             }

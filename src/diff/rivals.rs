@@ -39,15 +39,15 @@ pub(super) fn dropped(guarded: &[Rival], terms: Sides<&Terms>) -> Vec<Finding> {
         let mut is_open = *is_preferred;
         let mut is_open_by_slash = *shares_method && keeps_method && may_hold_slash;
         for successor in head.guards.path.rivals() {
-            if covers(&successor.path.segments, &path.segments) {
+            if !path.stretches() && covers(&successor.path.segments, &path.segments) {
                 is_open &= !successor.is_preferred;
                 is_open_by_slash &= !successor.shares_method;
             }
         }
 
-        if is_open && may_spell(&own, &path.segments) {
+        if is_open && may_spell(&own, path) {
             lost.insert(label(path, method));
-        } else if is_open_by_slash && may_spell(&own, &path.segments) {
+        } else if is_open_by_slash && may_spell(&own, path) {
             lost_by_slash.insert(format!("{method} {}", path.written));
         }
     }
@@ -75,7 +75,13 @@ fn covers(broad: &[Segment], narrow: &[Segment]) -> bool {
 
 /// Whether the tool's segments, each standing for one of `theirs` or with a slash for several, can
 /// make up the other path.
-fn may_spell(own: &[Spelling], theirs: &[Segment]) -> bool {
+fn may_spell(own: &[Spelling], other: &KnownPath) -> bool {
+    // Nothing is proved of a path with any number of segments.
+    if other.stretches() {
+        return true;
+    }
+    let theirs = &other.segments;
+
     // How many of their segments may have been spelt so far.
     let mut counts = BTreeSet::from([0]);
     for spelling in own {

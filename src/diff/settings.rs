@@ -3,6 +3,7 @@
 //! Each struct is taken apart with every field named, so that a new setting does not compile until
 //! it is compared.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
 use serde::Serialize;
@@ -60,11 +61,15 @@ pub(super) fn compare_gateway(settings: Sides<&GatewaySettings>) -> Vec<Finding>
     let GatewaySettings {
         upstream,
         headers,
-        spec_headers,
+        query,
+        spec_credentials,
         assertion,
         authorizer,
         approvers,
         approval_ttl_seconds,
+        repeat_window_seconds,
+        max_pending,
+        max_response_bytes,
     } = settings.head;
 
     let mut findings = Vec::new();
@@ -76,22 +81,67 @@ pub(super) fn compare_gateway(settings: Sides<&GatewaySettings>) -> Vec<Finding>
         };
         findings.push(loosened("upstream", &how));
     }
-    if *headers != base.headers || *spec_headers != base.spec_headers {
-        let how = "or a spec's `headers` sends other credentials";
+    if *headers != base.headers || *spec_credentials != base.spec_credentials {
+        let how = "or a spec's `headers` or `query` sends other credentials";
         findings.push(loosened("headers", how));
+    }
+    if *query != base.query {
+        findings.push(loosened("query", "sends other credentials"));
     }
     findings.extend(compare_authorizer(Sides::new(&base.authorizer, authorizer)));
     findings.extend(compare_assertion(Sides::new(&base.assertion, assertion)));
     findings.extend(compare_approvers(&base.approvers, approvers));
 
-    let was = base.approval_ttl_seconds;
-    let how = format!("went from {was} to {approval_ttl_seconds} seconds");
-    if *approval_ttl_seconds > was {
-        findings.push(loosened("approval_ttl", &how));
-    } else if *approval_ttl_seconds < was {
-        findings.push(tightened("approval_ttl", &how));
-    }
+    findings.extend(APPROVAL_TTL.compare(base.approval_ttl_seconds, *approval_ttl_seconds));
+    findings.extend(REPEAT_WINDOW.compare(base.repeat_window_seconds, *repeat_window_seconds));
+    findings.extend(MAX_PENDING.compare(base.max_pending, *max_pending));
+    findings.extend(MAX_RESPONSE.compare(base.max_response_bytes, *max_response_bytes));
     findings
+}
+
+/// A setting that is a number.
+struct Quantity {
+    setting: &'static str,
+    unit: &'static str,
+    /// How a looser value compares with a tighter one.
+    looser: Ordering,
+}
+
+const APPROVAL_TTL: Quantity = Quantity {
+    setting: "approval_ttl",
+    unit: "seconds",
+    looser: Ordering::Greater,
+};
+
+const REPEAT_WINDOW: Quantity = Quantity {
+    setting: "repeat_window",
+    unit: "seconds",
+    looser: Ordering::Less,
+};
+
+const MAX_PENDING: Quantity = Quantity {
+    setting: "max_pending",
+    unit: "calls",
+    looser: Ordering::Greater,
+};
+
+const MAX_RESPONSE: Quantity = Quantity {
+    setting: "max_response_bytes",
+    unit: "bytes",
+    looser: Ordering::Greater,
+};
+
+impl Quantity {
+    fn compare(&self, was: u64, now: u64) -> Option<Finding> {
+        let how = format!("went from {was} to {now} {}", self.unit);
+        if now == was {
+            None
+        } else if now.cmp(&was) == self.looser {
+            Some(loosened(self.setting, &how))
+        } else {
+            Some(tightened(self.setting, &how))
+        }
+    }
 }
 
 fn finding(kind: Kind, setting: &str, how: &str) -> Finding {

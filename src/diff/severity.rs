@@ -128,6 +128,7 @@ impl Severity {
             | Kind::ScopeRenamed
             | Kind::ArgumentRenamed
             | Kind::DescriptionChanged
+            | Kind::AcceptChanged
             | Kind::TimeoutChanged => None,
         }
     }

@@ -119,7 +119,7 @@ impl<'a> Offer<'a> {
 
     /// The guidance examples that are valid calls on this route.
     pub fn examples(&self) -> Vec<Value> {
-        let Contract { terms, text } = &*self.contract;
+        let Contract { terms, text, .. } = &*self.contract;
         let mut valid = Vec::new();
         if text.examples.is_empty() {
             return valid;

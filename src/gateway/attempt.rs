@@ -2,64 +2,73 @@
 
 use serde_json::{Value, json};
 
-use super::audit;
-use super::ledger::{Attempt, Who};
-use super::request::Request;
-use crate::acc::Rate;
+use super::call::Judged;
+use super::ledger::Attempt;
+use super::{Gateway, audit, sameness};
 use crate::contract::{Contract, Naming, Terms};
-use crate::decider::Decision;
 use crate::decision::Verdict;
 use crate::openapi::{Template, scalar};
-use crate::{text, value};
-
-/// What the route and the gateway add to the contract.
-pub(super) struct Surroundings<'a> {
-    pub who: Who,
-    pub upstream: &'a str,
-    pub budget: Option<&'a Rate>,
-    pub approval_ttl_seconds: u64,
-}
+use crate::{request, text, value};
 
 /// The digests made here are stored in ledgers, where they keep refusals and unknown outcomes
 /// standing across releases. What goes into them must never change.
-pub(super) fn describe(
-    contract: &Contract,
-    decision: &Decision,
-    request: &Request,
-    surroundings: Surroundings<'_>,
-) -> Attempt {
-    let terms = &contract.terms;
-    let inputs = &decision.inputs;
+pub(super) fn describe(gateway: &Gateway, judged: &Judged<'_>) -> Attempt {
+    let settings = &gateway.decider.project.policy.gateway;
+    let terms = &judged.contract.terms;
+    let inputs = &judged.call.inputs;
+    let upstream = gateway.upstreams.url_for(terms);
     let endpoint = terms.endpoint.shape();
-    let holds = match decision.verdict {
-        Verdict::Hold => decision.reasons.clone(),
+    let holds = match judged.decision.verdict {
+        Verdict::Hold => judged.decision.reasons.clone(),
         Verdict::Allow | Verdict::Deny => Vec::new(),
-    };
-    let logged_arguments = if terms.is_sensitive {
-        None
-    } else {
-        Some(audit::without_secrets(inputs.clone()))
     };
 
     Attempt {
-        who: surroundings.who,
-        upstream: surroundings.upstream.to_owned(),
+        who: judged.who.clone(),
+        upstream: upstream.to_owned(),
         scope: terms.scope.clone(),
-        request: value::digest(&json!([endpoint, inputs])),
+        sameness: sameness::digest(terms, inputs),
+        sameness_in_format_1: value::digest(&json!([endpoint, inputs])),
         endpoint,
         all_values: bare_values(inputs),
         supplied_values: bare_values(&supplied(terms, inputs)),
         holds,
-        preview: json!({"prompt": prompt(contract, inputs), "request": request.preview()}),
-        arguments: logged_arguments,
+        preview: preview(judged, upstream),
+        outcome_preview: terms.writes().then(|| outcome_preview(judged)),
+        arguments: judged.logged_arguments(),
         is_sensitive: terms.is_sensitive,
-        is_write: !terms.is_readonly,
+        is_write: terms.writes(),
         is_idempotent: terms.is_idempotent,
         timeout_ms: terms.timeout(),
         rate_limit: terms.rate_limit.clone(),
-        budget: surroundings.budget.cloned(),
-        approval_ttl_seconds: surroundings.approval_ttl_seconds,
+        budget: gateway.route.budget.clone(),
+        contributions: gateway.sums.contributions(terms, &judged.who, inputs),
+        approval_ttl_seconds: settings.approval_ttl_seconds,
+        repeat_window_seconds: settings.repeat_window_seconds,
+        max_pending: settings.max_pending,
     }
+}
+
+/// For a person who decides the call: all that will be sent, except the credentials.
+fn preview(judged: &Judged<'_>, upstream: &str) -> Value {
+    let inputs = &judged.call.inputs;
+    let request = &judged.call.request;
+    let shown = json!({
+        "method": request.method.as_str(),
+        "url": format!("{upstream}{}", request.path),
+        "headers": request.headers,
+        "body": request::body_value(&judged.contract.terms.arguments, inputs),
+    });
+    json!({"prompt": prompt(judged.contract, inputs), "request": shown})
+}
+
+/// For a person who must find the write in the business system.
+fn outcome_preview(judged: &Judged<'_>) -> Value {
+    json!({
+        "arguments": audit::without_secrets(judged.call.inputs.clone()),
+        "idempotency_key": judged.idempotency_key,
+        "sensitive": judged.contract.terms.is_sensitive,
+    })
 }
 
 /// The inputs without those that reach fills in: the bound ones, and defaults that were judged.

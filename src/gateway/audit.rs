@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::ledger::{Event, Ledger, Who};
+use super::ledger::{Event, Ledger, Who, time};
 use crate::diagnostic::Result;
 use crate::openapi::scalar;
 use crate::{schema, text};
@@ -31,7 +31,8 @@ pub struct EventJson {
     event: String,
     #[serde(flatten)]
     who: WhoJson,
-    /// By event: `decision`, `reasons`, `arguments`, `approval`, `call`, `by`, `signed`, `outcome` and `status`.
+    /// By event: `decision`, `reasons`, `arguments`, `approval`, `call`, `by`, `signed`, `reason`,
+    /// `authorizer`, `outcome`, `status` and `given_back`.
     #[serde(flatten)]
     detail: Map<String, Value>,
 }
@@ -68,13 +69,6 @@ impl WhoJson {
     }
 }
 
-pub(super) fn time(milliseconds: i64) -> String {
-    match jiff::Timestamp::from_millisecond(milliseconds) {
-        Ok(time) => format!("{time:.3}"),
-        Err(_) => String::new(),
-    }
-}
-
 fn is_secret(name: &str) -> bool {
     let name = text::fold(name);
     SECRET_NAMES.iter().any(|ending| name.ends_with(ending))
@@ -101,11 +95,14 @@ pub(super) fn without_secrets(arguments: Value) -> Value {
 }
 
 /// The details that a line for people shows, each with the words that go before it.
-const SHOWN_DETAILS: [(&str, &str); 6] = [
+const SHOWN_DETAILS: [(&str, &str); 9] = [
     ("outcome", ""),
     ("status", "HTTP "),
     ("by", "by "),
+    ("reason", "because "),
+    ("authorizer", "the authorizer said "),
     ("approval", ""),
+    ("given_back", "given back: "),
     ("call", ""),
     ("arguments", ""),
 ];

@@ -2,89 +2,121 @@
 
 use std::time::Duration;
 
-use reqwest::Client;
-use reqwest::header::{CONTENT_TYPE, HeaderMap};
+use reqwest::header::CONTENT_TYPE;
+use reqwest::{Client, StatusCode};
 use serde_json::{Value, json};
 
-use super::upstream::{Connections, client, read_capped, resolve_headers};
-use crate::contract::Contract;
-use crate::decider::Decision;
-use crate::decision::{Caller, Code, Reason};
+use super::call::Judged;
+use super::client::{self, Body, Connections};
+use super::credentials::CredentialSources;
+use super::secrets::Secrets;
+use super::{audit, log};
+use crate::decision::{Code, Reason};
 use crate::diagnostic::Result;
 use crate::policy;
+
+const MAX_ANSWER_BYTES: usize = 256 << 10;
 
 pub(super) struct Authorizer {
     url: String,
     timeout: Duration,
-    headers: HeaderMap,
+    credentials: CredentialSources,
     client: Client,
+}
+
+/// Why the authorizer's answer is no yes.
+pub(super) struct Objection {
+    pub reason: Reason,
+    /// The `context` of a refusal, for the audit trail. It may be meant for administrators only.
+    pub context: Option<Value>,
 }
 
 impl Authorizer {
     pub fn new(settings: &policy::Authorizer) -> Result<Authorizer> {
+        let credentials = CredentialSources {
+            headers: settings.headers.clone(),
+            ..CredentialSources::default()
+        };
+        credentials.read(&mut Secrets::default())?;
         Ok(Authorizer {
             url: settings.url.clone(),
             timeout: Duration::from_millis(settings.timeout_ms),
-            headers: resolve_headers(&settings.headers)?,
-            client: client([&settings.url], Connections::Kept)?,
+            credentials,
+            client: client::new([&settings.url], Connections::Kept)?,
         })
     }
 
-    pub async fn ask(
-        &self,
-        route: &str,
-        contract: &Contract,
-        caller: &Caller,
-        decision: &Decision,
-    ) -> Result<(), Reason> {
+    /// Its own credentials are added to `secrets`.
+    pub async fn ask(&self, judged: &Judged<'_>, secrets: &mut Secrets) -> Result<(), Objection> {
+        let answer = match self.evaluate(question(judged), secrets).await {
+            Ok(answer) => answer,
+            Err(fault) => {
+                log::fault(&format!("the authorizer at {} {fault}", self.url));
+                let message = format!("the authorizer {fault}");
+                return Err(Objection {
+                    reason: Reason::new(Code::AuthorizerUnavailable, message),
+                    context: None,
+                });
+            }
+        };
+        if answer["decision"] == true {
+            return Ok(());
+        }
+
+        let context = answer.get("context").and_then(|context| {
+            let redacted = secrets.redact(&context.to_string());
+            serde_json::from_str(&redacted).ok()
+        });
+        Err(Objection {
+            reason: Reason::new(Code::AuthorizerRefused, "the authorizer refused this call"),
+            context: context.map(audit::without_secrets),
+        })
+    }
+
+    /// An answer whose `decision` is true or false. An error completes "the authorizer …".
+    async fn evaluate(&self, question: Value, secrets: &mut Secrets) -> Result<Value, String> {
+        let credentials = self.credentials.read(secrets);
+        let credentials = credentials.map_err(|it| format!("was not asked: {}", it.message))?;
         let request = self
             .client
             .post(&self.url)
-            .headers(self.headers.clone())
+            .headers(credentials.headers)
             .header(CONTENT_TYPE, "application/json")
-            .body(question(route, contract, caller, decision).to_string())
+            .body(question.to_string())
             .timeout(self.timeout);
-        let Ok(response) = request.send().await else {
-            let message = "the authorizer did not answer in time";
-            return Err(Reason::new(Code::AuthorizerUnavailable, message));
+        let response = match request.send().await {
+            Ok(response) => response,
+            Err(error) if error.is_timeout() => return Err("did not answer in time".to_owned()),
+            Err(error) => return Err(format!("could not be reached: {}", client::cause(error))),
         };
 
-        let status = response.status().as_u16();
-        let body = read_capped(response).await;
-        let mut answer = None;
-        if status == 200
-            && body.is_whole
-            && let Ok(json) = serde_json::from_slice::<Value>(&body.bytes)
-        {
-            answer = json["decision"].as_bool();
+        let status = response.status();
+        let answer = match client::read_body(response, MAX_ANSWER_BYTES, 0).await {
+            Body::Whole(bytes) => serde_json::from_slice(&bytes).unwrap_or_default(),
+            Body::Long(_) => Value::Null,
+            Body::Broken(cause) => return Err(format!("broke off its answer: {cause}")),
+        };
+        if status != StatusCode::OK || !answer["decision"].is_boolean() {
+            return Err(format!("gave no decision (HTTP {})", status.as_u16()));
         }
-        match answer {
-            Some(true) => Ok(()),
-            Some(false) => {
-                let message = "the authorizer refused this call";
-                Err(Reason::new(Code::AuthorizerRefused, message))
-            }
-            None => {
-                let message = format!("the authorizer gave no decision (HTTP {status})");
-                Err(Reason::new(Code::AuthorizerUnavailable, message))
-            }
-        }
+        Ok(answer)
     }
 }
 
 /// An AuthZEN access evaluation request.
-fn question(route: &str, contract: &Contract, caller: &Caller, decision: &Decision) -> Value {
-    let terms = &contract.terms;
+fn question(judged: &Judged<'_>) -> Value {
+    let who = &judged.who;
+    let terms = &judged.contract.terms;
     let arguments = if terms.is_sensitive {
         &Value::Null
     } else {
-        &decision.inputs
+        &judged.call.inputs
     };
     json!({
         "subject": {
-            "type": if caller.subject.is_some() { "user" } else { "anonymous" },
-            "id": caller.subject.as_deref().unwrap_or("anonymous"),
-            "properties": {"tenant": caller.tenant},
+            "type": if who.subject.is_some() { "user" } else { "anonymous" },
+            "id": who.subject.as_deref().unwrap_or("anonymous"),
+            "properties": {"tenant": who.tenant},
         },
         "action": {
             "name": terms.scope,
@@ -92,9 +124,9 @@ fn question(route: &str, contract: &Contract, caller: &Caller, decision: &Decisi
         },
         "resource": {
             "type": "tool",
-            "id": contract.text.name,
+            "id": judged.contract.text.name,
             "properties": {"method": terms.endpoint.method, "path": terms.endpoint.path},
         },
-        "context": {"route": route, "action": decision.action},
+        "context": {"route": who.route, "action": who.action},
     })
 }

@@ -1,4 +1,4 @@
-//! Ed25519 signatures: an approver's on an approval, and the gateway's on each request.
+//! Ed25519 signatures: an approver's on an approval or a resolution, and the gateway's on each request.
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
@@ -10,7 +10,7 @@ use ed25519_dalek::pkcs8::{DecodePrivateKey, DecodePublicKey};
 use ed25519_dalek::{Signature, Signer, SigningKey, VerifyingKey};
 use serde_json::{Value, json};
 
-use super::ledger::Approval;
+use super::ledger::{Approval, Call, Trust};
 use crate::diagnostic::{Failure, Result};
 use crate::policy::{AssertionSettings, GatewaySettings};
 use crate::source::{Disk, absolute, read_text};
@@ -56,7 +56,7 @@ fn read_signature(encoded: &str) -> Option<Signature> {
 }
 
 /// What an approver signs. It names one approval of one action, until one time.
-fn statement(approval: &Approval) -> String {
+fn approval_statement(approval: &Approval) -> String {
     value::canonical(&json!([
         "acc-reach approval 1",
         approval.id,
@@ -68,8 +68,28 @@ fn statement(approval: &Approval) -> String {
     ]))
 }
 
-pub(super) fn sign(key: &SigningKey, approval: &Approval) -> String {
-    signature(key, &statement(approval))
+/// What an approver signs of an unknown outcome. It names one call, and what became of it.
+fn resolution_statement(call: &Call) -> String {
+    value::canonical(&json!([
+        "acc-reach resolution 1",
+        call.id,
+        call.state.to_string(),
+        call.who.action,
+        call.resolved_by
+    ]))
+}
+
+pub(super) fn sign_approval(key: &SigningKey, approval: &Approval) -> String {
+    signature(key, &approval_statement(approval))
+}
+
+pub(super) fn sign_resolution(key: &SigningKey, call: &Call) -> String {
+    signature(key, &resolution_statement(call))
+}
+
+/// A public key as the ledger stores it.
+pub(super) fn public_text(key: &VerifyingKey) -> String {
+    value::hex(key.as_bytes())
 }
 
 /// The people whom the project lets approve calls. With none, approvals need no signature.
@@ -101,20 +121,35 @@ impl Approvers {
         }
     }
 
-    /// Whether an approval from the ledger bears the signature that it needs.
-    pub fn vouch_for(&self, approval: &Approval) -> bool {
+    fn vouch(&self, name: Option<&str>, signature: Option<&str>, statement: &str) -> bool {
         if self.keys.is_empty() {
             return true;
         }
-        if let Some(name) = &approval.decided_by
-            && let Some(key) = self.keys.get(name)
-            && let Some(encoded) = &approval.signature
-            && let Some(signature) = read_signature(encoded)
+        if let Some(key) = name.and_then(|name| self.keys.get(name))
+            && let Some(signature) = signature.and_then(read_signature)
         {
-            let statement = statement(approval);
             return key.verify_strict(statement.as_bytes(), &signature).is_ok();
         }
         false
+    }
+}
+
+impl Trust for Approvers {
+    fn vouches_for_approval(&self, approval: &Approval) -> bool {
+        let name = approval.decided_by.as_deref();
+        let statement = approval_statement(approval);
+        self.vouch(name, approval.signature.as_deref(), &statement)
+    }
+
+    fn vouches_for_resolution(&self, call: &Call) -> bool {
+        let name = call.resolved_by.as_deref();
+        self.vouch(name, call.signature.as_deref(), &resolution_statement(call))
+    }
+
+    fn public_keys(&self) -> BTreeMap<String, String> {
+        let keys = self.keys.iter();
+        keys.map(|(name, key)| (name.clone(), public_text(key)))
+            .collect()
     }
 }
 

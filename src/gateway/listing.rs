@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::audit::{WhoJson, time};
-use super::ledger::{Approval, Call};
+use super::audit::WhoJson;
+use super::ledger::{Approval, Call, time};
 use crate::openapi::scalar;
 use crate::schema;
 use crate::table::{row, table};
@@ -39,7 +39,10 @@ struct UnknownJson {
     #[serde(flatten)]
     who: WhoJson,
     endpoint: String,
+    upstream: String,
     started: String,
+    /// The `arguments`, less credentials, and the `idempotency_key`. Only `show` gives it.
+    preview: Option<Value>,
 }
 
 impl From<Approval> for ApprovalJson {
@@ -63,7 +66,9 @@ impl From<Call> for UnknownJson {
             id: call.id,
             who: call.who.into(),
             endpoint: call.endpoint,
+            upstream: call.upstream,
             started: time(call.started_at),
+            preview: call.preview,
         }
     }
 }
@@ -96,10 +101,33 @@ impl ApprovalsJson {
     }
 
     pub fn details(&self) -> String {
-        if self.approvals.is_empty() {
-            return self.overview();
+        let approvals = self.approvals.iter().map(ApprovalJson::details);
+        let unknown = self.unknown_outcomes.iter().map(UnknownJson::details);
+        approvals.chain(unknown).collect()
+    }
+}
+
+impl UnknownJson {
+    fn details(&self) -> String {
+        let caller = format!("{} on route {}", self.who.caller(), self.who.route);
+        let mut rows = vec![
+            row(["Call", &format!("{} (unknown outcome)", self.id)]),
+            row(["Tool", &self.who.tool]),
+            row(["For", &caller]),
+            row(["Started", &self.started]),
+            row([
+                "Endpoint",
+                &format!("{} at {}", self.endpoint, self.upstream),
+            ]),
+        ];
+        let preview = self.preview.as_ref().unwrap_or(&Value::Null);
+        if !preview["arguments"].is_null() {
+            rows.push(row(["Arguments", &preview["arguments"].to_string()]));
         }
-        self.approvals.iter().map(ApprovalJson::details).collect()
+        if let Some(key) = preview["idempotency_key"].as_str() {
+            rows.push(row(["Header", &format!("idempotency-key: {key}")]));
+        }
+        table(&rows)
     }
 }
 

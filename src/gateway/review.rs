@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
+use ed25519_dalek::SigningKey;
+
 use super::keys::{self, Approvers};
-use super::ledger::{Approval, Ledger, Resolution, Ruling};
+use super::ledger::{Approval, Call, Ledger, Obstacle, Resolution, Ruling};
 use super::listing::ApprovalsJson;
 use crate::diagnostic::{Failure, Result};
 use crate::policy::Policy;
@@ -15,6 +17,24 @@ const WHERE_IDS_ARE: &str = "`reach approvals list` shows the ids";
 pub struct Reviewer<'a> {
     pub ledger: Ledger,
     pub policy: &'a Policy,
+}
+
+/// Who decides.
+#[derive(Clone, Copy)]
+pub struct Person<'a> {
+    pub name: &'a str,
+    /// The file with their private key.
+    pub key: Option<&'a Path>,
+}
+
+impl Person<'_> {
+    fn read_key(self) -> Result<Option<SigningKey>> {
+        if self.name.trim().is_empty() {
+            let help = "give the name of the person who decides";
+            return Err(Failure::new("`--by` is empty", help));
+        }
+        self.key.map(keys::private_key).transpose()
+    }
 }
 
 impl Reviewer<'_> {
@@ -31,7 +51,11 @@ impl Reviewer<'_> {
         for approval in &mut approvals {
             approval.preview = None;
         }
-        Ok(ApprovalsJson::new(approvals, self.ledger.unknown_calls()?))
+        let mut unknown = self.ledger.unknown_calls()?;
+        for call in &mut unknown {
+            call.preview = None;
+        }
+        Ok(ApprovalsJson::new(approvals, unknown))
     }
 
     pub fn show(&self, id: &str) -> Result<ApprovalsJson> {
@@ -44,21 +68,63 @@ impl Reviewer<'_> {
         Ok(ApprovalsJson::new(approvals, unknown))
     }
 
-    /// Anyone may refuse. Where the project names approvers, approving takes one's key.
-    pub fn decide(&self, id: &str, ruling: Ruling, by: &str, key: Option<&Path>) -> Result<()> {
-        check_name(by)?;
-        let key = key.map(keys::private_key).transpose()?;
-        let approvers = Approvers::load(&self.policy.gateway, &self.policy.folder())?;
-        if ruling == Ruling::Approve && !approvers.admit(by, key.as_ref()) {
-            let names = text::list(approvers.names());
+    /// Gives the reason why the gateway will not send the call all the same, if there is one.
+    pub fn approve(&self, id: &str, person: Person<'_>) -> Result<Option<String>> {
+        let key = self.approvers_key(person, "approvals")?;
+
+        // The gateway may have been started with another project file than this command.
+        let approval = self.ledger.approval(id)?;
+        let accepted = approval.map(|it| it.approvers).unwrap_or_default();
+        if !accepted.is_empty() && key.is_none() {
             return Err(Failure::new(
-                "this project takes only signed approvals, \
-                 and the name and key do not match an approver",
-                format!("pass `--by` one of {names}, with `--key` that person's private key"),
+                "the gateway that holds this call takes only signed approvals",
+                signing_help(accepted.keys()),
             ));
         }
+        self.decide(id, Ruling::Approve, person.name, key.as_ref())?;
 
-        let sign = |approval: &Approval| key.as_ref().map(|key| keys::sign(key, approval));
+        let own = key.map(|key| keys::public_text(&key.verifying_key()));
+        if !accepted.is_empty() && accepted.get(person.name) != own.as_ref() {
+            let names = text::list(accepted.keys());
+            return Ok(Some(format!("it held the call for the key of {names}")));
+        }
+        Ok(self.ledger.obstacle(id)?.map(|obstacle| match obstacle {
+            Obstacle::UnknownOutcome(call) => {
+                format!("the outcome of the same call, `{call}`, must be resolved first")
+            }
+            Obstacle::Refusal(other) => format!("the same values were refused, in `{other}`"),
+        }))
+    }
+
+    /// Anyone may refuse.
+    pub fn deny(&self, id: &str, person: Person<'_>, reason: Option<&str>) -> Result<()> {
+        let key = person.read_key()?;
+        let reason = reason.map(str::trim).filter(|reason| !reason.is_empty());
+        self.decide(id, Ruling::Deny { reason }, person.name, key.as_ref())
+    }
+
+    /// The person's key. Where the project names approvers, it must be one's.
+    fn approvers_key(&self, person: Person<'_>, what: &str) -> Result<Option<SigningKey>> {
+        let key = person.read_key()?;
+        let approvers = Approvers::load(&self.policy.gateway, &self.policy.folder())?;
+        if !approvers.admit(person.name, key.as_ref()) {
+            let message = format!(
+                "this project takes only signed {what}, \
+                 and the name and key do not match an approver"
+            );
+            return Err(Failure::new(message, signing_help(approvers.names())));
+        }
+        Ok(key)
+    }
+
+    fn decide(
+        &self,
+        id: &str,
+        ruling: Ruling<'_>,
+        by: &str,
+        key: Option<&SigningKey>,
+    ) -> Result<()> {
+        let sign = |approval: &Approval| key.map(|key| keys::sign_approval(key, approval));
         let is_decided = self.ledger.decide(id, ruling, by, &sign)?;
         if is_decided {
             return Ok(());
@@ -80,9 +146,10 @@ impl Reviewer<'_> {
         Ok(calls.iter().any(|call| call.id == id))
     }
 
-    pub fn resolve(&self, id: &str, resolution: Resolution, by: &str) -> Result<()> {
-        check_name(by)?;
-        let is_resolved = self.ledger.resolve(id, resolution, by)?;
+    pub fn resolve(&self, id: &str, resolution: Resolution, person: Person<'_>) -> Result<()> {
+        let key = self.approvers_key(person, "resolutions")?;
+        let sign = |call: &Call| key.as_ref().map(|key| keys::sign_resolution(key, call));
+        let is_resolved = self.ledger.resolve(id, resolution, person.name, &sign)?;
         if is_resolved {
             return Ok(());
         }
@@ -95,10 +162,7 @@ fn no_such_approval(id: &str) -> Failure {
     Failure::new(format!("the ledger has no approval `{id}`"), WHERE_IDS_ARE)
 }
 
-fn check_name(by: &str) -> Result<()> {
-    if by.trim().is_empty() {
-        let help = "give the name of the person who decides";
-        return Err(Failure::new("`--by` is empty", help));
-    }
-    Ok(())
+fn signing_help<'a>(approvers: impl Iterator<Item = &'a String>) -> String {
+    let names = text::list(approvers);
+    format!("pass `--by` one of {names}, with `--key` that person's private key")
 }

@@ -23,6 +23,9 @@ routes:
 #   - name: Nothing of high risk runs without a person
 #     never_unapproved: {risk: [high]}
 
+gateway:
+  repeat_window: 5m                    # the same write again within this time needs approval
+
 diff:
   fail_on: medium                      # a new optional field is shown, and does not fail
   accepted: reach.accepted             # `reach accept` writes here; put it and this file under CODEOWNERS

@@ -160,7 +160,7 @@ pub(super) fn rules(terms: &Terms) -> Option<RulesJson<'_>> {
 }
 
 pub(super) fn governance<'a>(offer: &'a Offer<'_>) -> Governance<'a> {
-    let Contract { terms, text } = &*offer.contract;
+    let Contract { terms, text, .. } = &*offer.contract;
     let when = terms.approval.rules.iter().map(|rule| When {
         param: &rule.condition.param,
         op: rule.condition.operator.name(),

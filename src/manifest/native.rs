@@ -87,7 +87,7 @@ pub(super) fn method_keys(method: &str) -> Vec<&str> {
 }
 
 fn tool<'a>(offer: &'a Offer<'_>) -> ToolJson<'a> {
-    let Contract { terms, text } = &*offer.contract;
+    let Contract { terms, text, .. } = &*offer.contract;
     let operation = offer.tool.operation;
 
     let mut bindings = BTreeMap::new();

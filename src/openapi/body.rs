@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Map, Value, json};
 
+use super::choice::{self, Candidate};
 use super::convert::Converter;
 use super::declared::{Declared, insufficient, says_true, unclear_requirement};
 use super::document::{Document, Operation, strings};
-use super::media::{self, Encoding, FORM, JSON, MULTIPART, preference};
+use super::media::{self, Encoding, FORM, JSON, MULTIPART, concrete_type};
 use super::opaque::Opaque;
 use super::place::Place;
 use super::slips;
@@ -23,6 +24,10 @@ pub struct Body {
     pub schema: Value,
     /// For form fields that say how they are written.
     pub styles: BTreeMap<String, Style>,
+    /// The media types that a multipart body's `encoding` gives its parts.
+    pub part_types: BTreeMap<String, String>,
+    /// For a multipart body that is one file, the name of its part.
+    pub only_part: Option<String>,
     /// Swagger's form fields with `allowEmptyValue`, which the server may read as left out.
     pub fields_allowing_empty: BTreeSet<String>,
     /// Properties that the spec describes inside a body which is passed as one string, as XML is.
@@ -39,6 +44,8 @@ struct Written<'a> {
     item_schemas: Vec<Node<'a>>,
     /// The request body or the parameter, which has `required` and `description`.
     holder: Layers<'a>,
+    /// What the body is called if it has to be sent as a part.
+    name: &'a str,
     at: Node<'a>,
 }
 
@@ -85,7 +92,16 @@ fn request_body<'a>(
 
     let contents = followed(fields.all("content"))?;
     let offered: Vec<Member<'a>> = contents.iter().flat_map(Layers::members).collect();
-    let Some(best) = offered.iter().min_by_key(|media| preference(media.name)) else {
+    let mut candidates = Vec::new();
+    for media in &offered {
+        let fields = media.value.layers().ok();
+        candidates.push(Candidate {
+            media_type: media.name,
+            schemas: fields.iter().flat_map(|it| it.all("schema")).collect(),
+        });
+    }
+    let best_type = choice::best(&candidates);
+    let Some(best) = offered.iter().find(|media| Some(media.name) == best_type) else {
         // Generators write `content: {}` for an operation that takes no body.
         let is_plainly_empty = contents.iter().any(|content| content.last().is_object());
         if is_plainly_empty && !says_true(&fields, "required") {
@@ -110,6 +126,7 @@ fn request_body<'a>(
         schemas: all("schema"),
         item_schemas: all("itemSchema"),
         holder: fields,
+        name: "file",
         at: best.key,
     };
 
@@ -118,6 +135,9 @@ fn request_body<'a>(
         && let Some(encodings) = chosen.iter().find_map(|media| media.get("encoding"))
     {
         body.styles = field_styles(encodings)?;
+        if body.encoding == Encoding::Multipart {
+            body.part_types = part_types(encodings)?;
+        }
     }
     Ok(Some(body))
 }
@@ -130,15 +150,32 @@ fn followed<'a>(nodes: impl Iterator<Item = Node<'a>>) -> Result<Vec<Layers<'a>>
 }
 
 /// The styles that a form's `encoding` gives its fields.
-fn field_styles(encodings: Node<'_>) -> Result<BTreeMap<String, Style>, Diagnostic> {
+pub(super) fn field_styles(encodings: Node<'_>) -> Result<BTreeMap<String, Style>, Diagnostic> {
     let mut styles = BTreeMap::new();
     for field in encodings.members() {
         let fields = field.value.layers().map_err(|fault| *fault)?;
-        if fields.get("style").is_some() || fields.get("explode").is_some() {
+        let has_style = fields.get("style").is_some()
+            || fields.get("explode").is_some()
+            || says_true(&fields, "allowReserved");
+        let media_type = fields.text_at("contentType").and_then(concrete_type);
+        if has_style {
             styles.insert(field.name.to_owned(), Style::of(&fields, Place::Body));
+        } else if media_type.map(Encoding::of) == Some(Encoding::Json) {
+            styles.insert(field.name.to_owned(), Style::JSON);
         }
     }
     Ok(styles)
+}
+
+fn part_types(encodings: Node<'_>) -> Result<BTreeMap<String, String>, Diagnostic> {
+    let mut types = BTreeMap::new();
+    for field in encodings.members() {
+        let fields = field.value.layers().map_err(|fault| *fault)?;
+        if let Some(media_type) = fields.text_at("contentType").and_then(concrete_type) {
+            types.insert(field.name.to_owned(), media_type.to_owned());
+        }
+    }
+    Ok(types)
 }
 
 /// Swagger's `in: body`.
@@ -147,10 +184,18 @@ fn body_parameter<'a>(
     consumes: &[&'a str],
     converter: &mut Converter<'a>,
 ) -> Result<Body, Diagnostic> {
-    let best = consumes.iter().copied().min_by_key(|name| preference(name));
+    let schemas: Vec<Node<'a>> = parameter.fields.all("schema").collect();
+    let mut candidates = Vec::new();
+    for media_type in consumes {
+        candidates.push(Candidate {
+            media_type,
+            schemas: schemas.clone(),
+        });
+    }
     let written = Written {
-        media_type: best.unwrap_or(JSON),
-        schemas: parameter.fields.all("schema").collect(),
+        media_type: choice::best(&candidates).unwrap_or(JSON),
+        schemas,
+        name: parameter.name,
         item_schemas: Vec::new(),
         holder: parameter.fields.clone(),
         at: parameter.at.key,
@@ -178,12 +223,19 @@ impl<'a> Written<'a> {
             opaque_fields = opaque.property_names();
         }
 
+        let mut only_part = None;
+        if encoding == Encoding::Binary && Encoding::of(self.media_type) == Encoding::Multipart {
+            only_part = Some(self.name.to_owned());
+        }
+
         Ok(Body {
             media_type: self.sent_as(encoding).to_owned(),
             encoding,
             is_required: says_true(&self.holder, "required"),
             schema: converter.describe(schema, &self.holder),
             styles: BTreeMap::new(),
+            part_types: BTreeMap::new(),
+            only_part,
             fields_allowing_empty: BTreeSet::new(),
             opaque_fields,
             at: self.at.spot(),
@@ -212,10 +264,12 @@ impl<'a> Written<'a> {
     /// The media type's encoding, unless the schema shows that another was meant.
     fn encoding(&self) -> Encoding {
         let is_file = self.schema_says("format", "binary") || self.schema_says("type", "file");
+        let is_only_part = Encoding::of(self.media_type) == Encoding::Multipart
+            && self.schema_says("type", "string");
         let may_be_json = media::includes_json(self.media_type) && !self.schemas.is_empty();
         match Encoding::of(self.media_type) {
             Encoding::Json => Encoding::Json,
-            _ if is_file => Encoding::Binary,
+            _ if is_file || is_only_part => Encoding::Binary,
             _ if may_be_json => Encoding::Json,
             encoding => encoding,
         }
@@ -265,6 +319,8 @@ fn form<'a>(
         is_required: !required.is_empty(),
         schema: json!({"type": "object", "properties": properties, "required": required}),
         styles,
+        part_types: BTreeMap::new(),
+        only_part: None,
         fields_allowing_empty,
         opaque_fields: Vec::new(),
         at,
@@ -273,10 +329,12 @@ fn form<'a>(
 
 fn form_media_type(fields: &[&Declared<'_>], consumes: &[&str]) -> &'static str {
     let offers = |encoding| consumes.iter().any(|name| Encoding::of(name) == encoding);
-    let has_file = fields
-        .iter()
-        .any(|field| field.fields.text_at("type") == Some("file"));
-    if has_file || (offers(Encoding::Multipart) && !offers(Encoding::Form)) {
+    let any_says = |keyword: &str, word: &str| {
+        let mut all = fields.iter();
+        all.any(|field| field.fields.text_at(keyword) == Some(word))
+    };
+    let suits_multipart = any_says("format", "binary") || !offers(Encoding::Form);
+    if any_says("type", "file") || (offers(Encoding::Multipart) && suits_multipart) {
         MULTIPART
     } else {
         FORM

@@ -42,6 +42,12 @@ impl<'a> Declared<'a> {
         Some(media.name)
     }
 
+    /// The `encoding` of that media type, which says how the fields of a form are written.
+    pub fn encodings(&self) -> Option<Node<'a>> {
+        let media = first_media(self.fields.get("content")?)?;
+        media.value.layers().ok()?.get("encoding")
+    }
+
     /// The schemas that the parameter and the targets of its `$ref` give, from the top down.
     pub fn schemas(&self) -> Result<Vec<Node<'a>>, Diagnostic> {
         let mut schemas = Vec::new();

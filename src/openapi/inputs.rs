@@ -1,5 +1,7 @@
 //! An operation's parameters and body, without the ones that a model must never supply.
 
+use std::collections::BTreeMap;
+
 use serde_json::Value;
 
 use super::body::{self, Body};
@@ -9,12 +11,12 @@ use super::document::{Document, Operation};
 use super::media::Encoding;
 use super::place::Place;
 use super::security::Schemes;
-use super::slips;
 use super::style::Style;
-use super::template::Template;
+use super::template::{Template, Variable};
+use super::{slashes, slips};
 use crate::diagnostic::Diagnostic;
 use crate::source::Spot;
-use crate::text;
+use crate::{schema, text};
 
 /// Headers that carry credentials, frame or route the request, or speak for the gateway.
 const WITHHELD_HEADERS: [&str; 26] = [
@@ -56,6 +58,8 @@ pub struct Parameter {
     pub allows_empty: bool,
     pub schema: Value,
     pub style: Style,
+    /// For a form that is the whole query, the fields that say how they are written.
+    pub field_styles: BTreeMap<String, Style>,
     pub at: Spot,
 }
 
@@ -95,7 +99,7 @@ impl<'a> Document<'a> {
         for parameter in &declared {
             converter.warn(slips::unplaced(operation, parameter));
             converter.warn(slips::unread_requirement(&parameter.fields));
-            match lower(parameter, schemes, converter) {
+            match lower(operation, parameter, schemes, converter) {
                 Ok(Some(parameter)) => inputs.parameters.push(parameter),
                 Ok(None) => {}
                 Err(fault) => inputs.faults.push(fault),
@@ -117,6 +121,7 @@ impl<'a> Document<'a> {
 
 /// None for a parameter that is withheld from the model, or that is part of the body.
 fn lower<'a>(
+    operation: &Operation<'a>,
     parameter: &Declared<'a>,
     schemes: &Schemes,
     converter: &mut Converter<'a>,
@@ -137,15 +142,33 @@ fn lower<'a>(
         }
     };
 
-    Ok(Some(Parameter {
+    let mut lowered = Parameter {
         place,
         name: parameter.name.to_owned(),
         is_required: parameter.is_required(),
         allows_empty: parameter.allows_empty(),
         schema: converter.parameter(parameter)?,
         style: style(parameter, place)?,
+        field_styles: BTreeMap::new(),
         at: parameter.at.spot(),
-    }))
+    };
+    if parameter.place == "querystring"
+        && let Some(encodings) = parameter.encodings()
+    {
+        lowered.field_styles = body::field_styles(encodings)?;
+    }
+    if place == Place::Path
+        && let Some(slashed) = slashes::of(operation.path.name, parameter)
+    {
+        // The path guards count on the segments being as the template has them.
+        lowered.style = Style::SEGMENTS;
+        let mut keywords = schema::into_keywords(lowered.schema);
+        for demand in slashed.demands {
+            schema::push(&mut keywords, "allOf", demand);
+        }
+        lowered.schema = Value::Object(keywords);
+    }
+    Ok(Some(lowered))
 }
 
 fn is_withheld(parameter: &Declared<'_>, schemes: &Schemes) -> bool {
@@ -189,16 +212,18 @@ fn undeclared_placeholders(
     declared: &[Declared<'_>],
 ) -> Vec<Diagnostic> {
     let mut faults = Vec::new();
-    for name in Template(operation.path.name).placeholders() {
+    for written in Template(operation.path.name).placeholders() {
+        let variable = Variable::of(written);
         let is_declared = declared
             .iter()
-            .any(|parameter| parameter.place == "path" && parameter.name == name);
+            .any(|parameter| parameter.place == "path" && variable.is_filled_by(parameter.name));
         if is_declared {
             continue;
         }
 
+        let name = variable.name;
         let message = format!(
-            "`{{{name}}}` in this path has no parameter in its {} operation",
+            "`{{{written}}}` in this path has no parameter in its {} operation",
             operation.method
         );
         let help = match name.split_once(':') {

@@ -10,11 +10,13 @@ mod place;
 mod template;
 
 mod document;
-mod style;
 
 mod declared;
+
+mod responses;
 mod security;
 mod servers;
+mod style;
 
 mod slips;
 
@@ -26,8 +28,11 @@ mod read_only;
 
 mod opaque;
 
+mod choice;
+
 mod body;
 mod link;
+mod slashes;
 
 mod inputs;
 
@@ -36,8 +41,12 @@ pub use convert::Converter;
 pub use document::{Document, METHODS, Operation, item_operations};
 pub use inputs::{Inputs, Parameter};
 pub use link::{Converted, Faults, Linker, SharedWarnings};
-pub use media::Encoding;
+pub use media::{Encoding, concrete_type};
 pub use place::Place;
+pub use responses::Responses;
 pub use security::{Schemes, Security};
-pub use style::{Style, StyleName, encode, scalar};
-pub use template::{Piece, Template};
+#[cfg(feature = "gateway")]
+pub use servers::DEFAULT_SERVER_MARK;
+pub use slashes::routed_path;
+pub use style::{Pair, Style, StyleName, Unescaped, encode, scalar};
+pub use template::{Piece, Template, Variable};

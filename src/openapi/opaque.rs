@@ -192,7 +192,7 @@ fn is_about_text(schema: Node<'_>) -> bool {
 }
 
 /// Schemas as the spec writes them, and those that they lead to, each once and the nearest first.
-struct Walk<'a> {
+pub(super) struct Walk<'a> {
     queue: VecDeque<Node<'a>>,
     seen: HashSet<NodeId>,
     /// Which keywords to enter. `$ref` is always followed.
@@ -208,12 +208,12 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn all(roots: &[Node<'a>]) -> Walk<'a> {
+    pub fn all(roots: &[Node<'a>]) -> Walk<'a> {
         Walk::new(roots, |_| true)
     }
 
     /// The schemas that a value must all satisfy.
-    fn conjuncts(roots: &[Node<'a>]) -> Walk<'a> {
+    pub fn conjuncts(roots: &[Node<'a>]) -> Walk<'a> {
         Walk::new(roots, |keyword| keyword == "allOf")
     }
 

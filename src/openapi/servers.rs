@@ -11,6 +11,8 @@ use crate::source::{Member, Node};
 /// How many of a server's variables are filled in, and how many URLs that may give.
 const MAX_VARIABLES: usize = 8;
 const MAX_URLS: usize = 64;
+/// Ends the entry that repeats the default one of a server's URLs.
+pub const DEFAULT_SERVER_MARK: &str = " by default";
 
 impl<'a> Document<'a> {
     /// The base URLs that an operation is served from, with the values of their variables.
@@ -72,7 +74,7 @@ fn server_urls(server: Node<'_>) -> Vec<String> {
         let default = default_url(template, variables);
         urls.sort_by_key(|url| *url != default);
         // The choices alone would not show that clients are now sent to another of them.
-        urls.push(format!("{default} by default"));
+        urls.push(format!("{default}{DEFAULT_SERVER_MARK}"));
     }
     urls
 }

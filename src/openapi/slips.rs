@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::declared::Declared;
 use super::document::Operation;
-use super::template::Template;
+use super::template::{Template, Variable};
 use crate::diagnostic::{Diagnostic, Rule};
 use crate::schema::{self, KEYWORDS, Types};
 use crate::source::{Layers, Member, Node};
@@ -192,7 +192,7 @@ pub(super) fn in_operation(operation: &Operation<'_>) -> Vec<Diagnostic> {
 pub(super) fn unplaced(operation: &Operation<'_>, parameter: &Declared<'_>) -> Option<Diagnostic> {
     let name = parameter.name;
     let mut placeholders = Template(operation.path.name).placeholders();
-    if parameter.place != "path" || placeholders.any(|known| known == name) {
+    if parameter.place != "path" || placeholders.any(|it| Variable::of(it).is_filled_by(name)) {
         return None;
     }
     Some(Diagnostic::new(

@@ -1,10 +1,11 @@
 //! OpenAPI's `style` and `explode`: how a value is written into a URL, a header or a form.
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 use serde_json::Value;
 use strum::{EnumString, IntoStaticStr};
 
+use super::declared::says_true;
 use super::place::Place;
 use crate::source::{Layers, Node};
 use crate::value;
@@ -46,46 +47,84 @@ impl StyleName {
     }
 }
 
+/// How deep Swagger's lists within a list are written with their own `collectionFormat`.
+const MAX_NESTING: usize = 4;
+
+/// The characters with a meaning in a URL that a value may keep as they are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+pub enum Unescaped {
+    Nothing,
+    /// `allowReserved`: all but those that would change what the server decodes.
+    Reserved,
+    /// The value is several segments of the path.
+    Slashes,
+}
+
 /// How a value is written into a request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Style {
     pub name: StyleName,
     /// Whether each item of a list, or key of an object, is written as if it were a parameter.
     pub explode: bool,
+    pub unescaped: Unescaped,
+    /// The delimiter at each depth of lists within the list. A list that has none goes as JSON.
+    inner_delimiters: [Option<char>; MAX_NESTING],
+}
+
+/// One name and value of a query or a form.
+pub struct Pair {
+    pub name: String,
+    pub text: String,
 }
 
 impl Style {
     pub const FORM: Style = Style {
         name: StyleName::Form,
         explode: true,
+        unescaped: Unescaped::Nothing,
+        inner_delimiters: [None; MAX_NESTING],
     };
 
-    pub(super) const JSON: Style = Style {
+    pub const JSON: Style = Style {
         name: StyleName::Json,
         explode: false,
+        ..Style::FORM
+    };
+
+    pub(super) const SEGMENTS: Style = Style {
+        name: StyleName::Simple,
+        explode: false,
+        unescaped: Unescaped::Slashes,
+        ..Style::FORM
     };
 
     /// The style of a parameter or a form field, in any version's spelling.
     pub(super) fn of(fields: &Layers<'_>, place: Place) -> Style {
-        if let Some(format) = fields.text_at("collectionFormat") {
-            return Style::of_collection(format, place);
-        }
         let is_swagger_list =
             fields.text_at("type") == Some("array") && fields.get("style").is_none();
-        if is_swagger_list {
-            return Style::of_collection("csv", place);
+        if is_swagger_list || fields.text_at("collectionFormat").is_some() {
+            return Style {
+                inner_delimiters: inner_delimiters(fields),
+                ..Style::of_collection(fields, place)
+            };
         }
 
         let name = StyleName::written(fields).unwrap_or(StyleName::usual(place));
         let explode = fields.get("explode").and_then(Node::as_bool);
-        Style {
+        let mut style = Style {
             name,
             explode: explode.unwrap_or(name == StyleName::Form),
+            ..Style::FORM
+        };
+        if matches!(place, Place::Query | Place::Body) && says_true(fields, "allowReserved") {
+            style.unescaped = Unescaped::Reserved;
         }
+        style
     }
 
     /// The style that Swagger's `collectionFormat` stands for.
-    fn of_collection(format: &str, place: Place) -> Style {
+    fn of_collection(fields: &Layers<'_>, place: Place) -> Style {
+        let format = fields.text_at("collectionFormat").unwrap_or("csv");
         let name = match format {
             "ssv" => StyleName::SpaceDelimited,
             "tsv" => StyleName::TabDelimited,
@@ -95,6 +134,7 @@ impl Style {
         Style {
             name,
             explode: format == "multi",
+            ..Style::FORM
         }
     }
 
@@ -126,6 +166,34 @@ impl Style {
         }
     }
 
+    /// Whether a server would read more items in a list, because one holds a delimiter.
+    pub fn is_split_on_arrival(self, value: &Value) -> bool {
+        let Value::Array(items) = value else {
+            return false;
+        };
+        let mut delimiters = Vec::from_iter(self.delimiter());
+        delimiters.extend(self.inner_delimiters.into_iter().flatten());
+        items.iter().any(|item| match item {
+            Value::Array(_) if self.inner_delimiters[0].is_some() => self.is_split_on_arrival(item),
+            _ => scalar(item).contains(delimiters.as_slice()),
+        })
+    }
+
+    /// Outside JSON an empty list has no spelling. `?ids=` would be a list of one empty text.
+    pub fn writes_nothing_for(self, value: &Value) -> bool {
+        self.name != StyleName::Json && value.as_array().is_some_and(Vec::is_empty)
+    }
+
+    /// A path value. `encode` is applied to each of its segments.
+    pub fn path_text(self, name: &str, value: &Value, encode: &dyn Fn(&str) -> String) -> String {
+        match value {
+            Value::String(text) if self.unescaped == Unescaped::Slashes => {
+                Vec::from_iter(text.split('/').map(encode)).join("/")
+            }
+            _ => self.text(name, value, encode),
+        }
+    }
+
     /// One piece of text, for a path or a header.
     ///
     /// `encode` is applied to names and values, and to the delimiters that a URL cannot hold.
@@ -154,7 +222,7 @@ impl Style {
         match value {
             Value::Array(items) => {
                 for item in items {
-                    parts.push(encode(&scalar(item)));
+                    parts.push(item_text(item, &self.inner_delimiters, encode));
                 }
             }
             Value::Object(members) => {
@@ -168,19 +236,28 @@ impl Style {
         parts.join(delimiter)
     }
 
+    /// Percent-encoded names and values, for a query or a form.
+    pub fn url_pairs(self, name: &str, value: &Value) -> Vec<Pair> {
+        let is_joined = self.delimiter().is_some() && (value.is_array() || value.is_object());
+        let escaped = match self.unescaped {
+            Unescaped::Reserved if is_joined => RESERVED_IN_LIST,
+            Unescaped::Reserved => RESERVED_IN_QUERY,
+            Unescaped::Nothing | Unescaped::Slashes => RESERVED,
+        };
+        self.pairs(name, value, &|text| {
+            utf8_percent_encode(text, escaped).to_string()
+        })
+    }
+
     /// Names and values, for a query or a form.
-    pub fn pairs(
-        self,
-        name: &str,
-        value: &Value,
-        encode: &dyn Fn(&str) -> String,
-    ) -> Vec<(String, String)> {
+    pub fn pairs(self, name: &str, value: &Value, encode: &dyn Fn(&str) -> String) -> Vec<Pair> {
         let is_deep = self.name == StyleName::DeepObject;
         let mut pairs = Vec::new();
         match value {
+            empty if self.writes_nothing_for(empty) => {}
             // `filter[state]=open`
             Value::Object(members) if is_deep => {
-                for (key, item) in members {
+                for (key, item) in members.iter().filter(|(_, item)| !item.is_null()) {
                     pairs.extend(self.pairs(&format!("{name}[{key}]"), item, encode));
                 }
             }
@@ -192,29 +269,60 @@ impl Style {
             }
             // `state=open&ids=4&ids=5`
             Value::Object(members) if self.spreads_keys() => {
-                for (key, item) in members {
-                    pairs.extend(repeated(key, item, encode));
+                for (key, item) in members.iter().filter(|(_, item)| !item.is_null()) {
+                    pairs.extend(self.repeated(key, item, encode));
                 }
             }
             // `ids=4&ids=5`
-            Value::Array(_) if self.spreads_keys() => pairs = repeated(name, value, encode),
+            Value::Array(_) if self.spreads_keys() => pairs = self.repeated(name, value, encode),
             // `ids=4,5`
-            _ => pairs.push((encode(name), self.text(name, value, encode))),
+            _ => pairs.push(Pair {
+                name: encode(name),
+                text: self.text(name, value, encode),
+            }),
         }
         pairs
     }
+
+    /// One pair for each item of a list, or a single pair for any other value.
+    fn repeated(self, name: &str, value: &Value, encode: &dyn Fn(&str) -> String) -> Vec<Pair> {
+        let items = match value {
+            Value::Array(items) => items,
+            single => std::slice::from_ref(single),
+        };
+        let pair = |item| Pair {
+            name: encode(name),
+            text: item_text(item, &self.inner_delimiters, encode),
+        };
+        items.iter().map(pair).collect()
+    }
 }
 
-/// One pair for each item of a list, or a single pair for any other value.
-fn repeated(name: &str, value: &Value, encode: &dyn Fn(&str) -> String) -> Vec<(String, String)> {
-    let items = match value {
-        Value::Array(items) => items,
-        single => std::slice::from_ref(single),
+/// The delimiters that Swagger's `items` give to lists within a list.
+fn inner_delimiters(fields: &Layers<'_>) -> [Option<char>; MAX_NESTING] {
+    let mut delimiters = [None; MAX_NESTING];
+    let mut list = fields.clone();
+    for delimiter in &mut delimiters {
+        match list.get("items").map(Node::layers) {
+            Some(Ok(items)) if items.text_at("type") == Some("array") => list = items,
+            _ => break,
+        }
+        *delimiter = Style::of_collection(&list, Place::Header).delimiter();
+    }
+    delimiters
+}
+
+/// An item of a list, which may be a list itself.
+fn item_text(item: &Value, delimiters: &[Option<char>], encode: &dyn Fn(&str) -> String) -> String {
+    let (Value::Array(inner), [Some(delimiter), deeper @ ..]) = (item, delimiters) else {
+        return encode(&scalar(item));
     };
-    items
-        .iter()
-        .map(|item| (encode(name), encode(&scalar(item))))
-        .collect()
+    let joint = match delimiter {
+        ',' => ",".to_owned(),
+        other => encode(&other.to_string()),
+    };
+    let texts = inner.iter().map(|one| item_text(one, deeper, encode));
+    Vec::from_iter(texts).join(&joint)
 }
 
 /// All but the characters that never have a meaning in a URL.
@@ -223,6 +331,31 @@ const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'.')
     .remove(b'_')
     .remove(b'~');
+
+/// What stays encoded under `allowReserved`. With `% & = + #` as they are, the server would decode
+/// another value than was judged. URL parsers encode the rest in any query.
+const RESERVED_IN_QUERY: &AsciiSet = &CONTROLS
+    .add(b'%')
+    .add(b'&')
+    .add(b'=')
+    .add(b'+')
+    .add(b'#')
+    .union(NOT_IN_QUERY);
+
+const NOT_IN_QUERY: AsciiSet = AsciiSet::EMPTY
+    .add(b' ')
+    .add(b'"')
+    .add(b'\'')
+    .add(b'<')
+    .add(b'>')
+    .add(b'\\')
+    .add(b'^')
+    .add(b'`')
+    .add(b'{')
+    .add(b'|')
+    .add(b'}');
+
+const RESERVED_IN_LIST: &AsciiSet = &RESERVED_IN_QUERY.add(b',');
 
 /// For a URL or a form.
 pub fn encode(text: &str) -> String {

@@ -15,6 +15,53 @@ pub enum Piece<'a> {
 #[derive(Clone, Copy)]
 pub struct Template<'a>(pub &'a str);
 
+/// What a path has between a pair of braces: `id`, `proxy+` or `name=shelves/*`.
+#[derive(Clone, Copy)]
+pub struct Variable<'a> {
+    written: &'a str,
+    pub name: &'a str,
+    /// The segments that a value is made of, where `*` is any one and `**` is one or more. None
+    /// for an ordinary value.
+    pub segments: Option<&'a str>,
+}
+
+impl<'a> Variable<'a> {
+    pub fn of(written: &'a str) -> Variable<'a> {
+        let mut variable = Variable {
+            written,
+            name: written,
+            segments: None,
+        };
+        if let Some((name, segments)) = written.split_once('=') {
+            variable.name = name;
+            variable.segments = Some(segments).filter(|it| !matches!(*it, "*" | ""));
+        } else if let Some(name) = written.strip_suffix('+') {
+            variable.name = name;
+            variable.segments = Some("**");
+        }
+        variable
+    }
+
+    /// Some generators name the parameter `proxy`, and some `proxy+`.
+    pub fn is_filled_by(self, parameter: &str) -> bool {
+        parameter == self.name || parameter == self.written
+    }
+
+    /// As a template in which no placeholder has a slash: `shelves/{name}`.
+    fn expanded(self) -> String {
+        let name = self.name;
+        let mut parts = Vec::new();
+        for segment in self.segments.unwrap_or("*").split('/') {
+            parts.push(match segment {
+                "*" => format!("{{{name}}}"),
+                "**" => format!("{{{name}+}}"),
+                fixed => fixed.to_owned(),
+            });
+        }
+        parts.join("/")
+    }
+}
+
 impl<'a> Template<'a> {
     pub fn pieces(self) -> impl Iterator<Item = Piece<'a>> {
         let mut rest = self.0;
@@ -47,15 +94,34 @@ impl<'a> Template<'a> {
         text
     }
 
+    /// The path with `{name=shelves/*}` written out as `shelves/{name}`.
+    pub fn expanded(self) -> String {
+        self.fill(|written| Variable::of(written).expanded())
+    }
+
     /// The same for templates that differ only in the names of their placeholders.
     pub fn shape(self) -> String {
-        self.fill(|_| "{}".to_owned())
+        let blank = |template: Template<'_>| template.fill(|_| "{}".to_owned());
+        if self.0.contains('=') {
+            return blank(Template(&self.expanded()));
+        }
+        blank(self)
     }
 
     /// The segments of the path proper. Some specs put a query or a fragment in a path's key.
     pub fn segments(self) -> impl Iterator<Item = Template<'a>> {
         let path = self.0.split(['?', '#']).next().unwrap_or_default();
-        path.split('/')
+        let last_closing = path.rfind('}').unwrap_or_default();
+        let mut offset = 0;
+        let mut is_in_braces = false;
+        let ends_segment = move |character: char| {
+            if character == '{' || character == '}' {
+                is_in_braces = character == '{' && offset < last_closing;
+            }
+            offset += character.len_utf8();
+            character == '/' && !is_in_braces
+        };
+        path.split(ends_segment)
             .filter(|segment| !segment.is_empty())
             .map(Template)
     }

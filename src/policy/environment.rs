@@ -1,6 +1,6 @@
 //! Puts URLs in place of the upstreams that name an environment variable.
 
-use super::{Policy, gateway};
+use super::{Policy, credentials, gateway};
 use crate::contract::Upstream;
 use crate::diagnostic::{Failure, Result};
 
@@ -16,7 +16,7 @@ impl Policy {
                 *upstream = Upstream::Url(url);
             }
         }
-        self.gateway.spec_headers = gateway::spec_headers(&self.specs)?;
+        self.gateway.spec_credentials = credentials::by_upstream(&self.specs)?;
         Ok(())
     }
 }

@@ -4,31 +4,29 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::SpecEntry;
+use super::credentials::{NamedValues, SpecCredentials, headers, query};
 use super::fields::{Record, entries, mistyped, positive, string, window};
 use crate::contract::Upstream;
 use crate::diagnostic::{Failure, Result};
 use crate::source::Member;
 
-const KEYS: [&str; 6] = [
+const KEYS: [&str; 10] = [
     "upstream",
     "headers",
+    "query",
     "assertion",
     "authorizer",
     "approvers",
     "approval_ttl",
+    "repeat_window",
+    "max_pending",
+    "max_response_bytes",
 ];
 const APPROVAL_TTL_SECONDS: u64 = 15 * 60;
 const ASSERTION_TTL_SECONDS: u64 = 60;
 const AUTHORIZER_TIMEOUT_MS: u64 = 500;
-
-/// Where a header's value comes from.
-#[derive(Clone, PartialEq, Eq, Serialize)]
-pub enum HeaderSource {
-    /// The variable with this name.
-    Environment(String),
-    Literal(String),
-}
+const MAX_PENDING: u64 = 50;
+const MAX_RESPONSE_BYTES: u64 = 256 << 10;
 
 /// How to sign the token that tells the API whom a call is for.
 #[derive(Clone, PartialEq, Eq, Serialize)]
@@ -42,7 +40,7 @@ pub struct AssertionSettings {
 pub struct Authorizer {
     pub url: String,
     pub timeout_ms: u64,
-    pub headers: Headers,
+    pub headers: NamedValues,
 }
 
 /// Someone whose signed approvals count.
@@ -55,33 +53,41 @@ pub struct Approver {
     pub identity: String,
 }
 
-/// By lower-case name.
-pub type Headers = BTreeMap<String, HeaderSource>;
-
 /// The `gateway` section. It is serialised only into the ids of changes.
 #[derive(Clone, Serialize)]
 pub struct GatewaySettings {
     pub upstream: Option<Upstream>,
-    pub headers: Headers,
-    /// The headers of specs that have their own upstream, by that upstream.
-    pub spec_headers: BTreeMap<Upstream, Headers>,
+    pub headers: NamedValues,
+    pub query: NamedValues,
+    /// Those of specs that have their own upstream, by that upstream.
+    pub spec_credentials: BTreeMap<Upstream, SpecCredentials>,
     pub assertion: Option<AssertionSettings>,
     pub authorizer: Option<Authorizer>,
     /// By name.
     pub approvers: BTreeMap<String, Approver>,
     pub approval_ttl_seconds: u64,
+    /// How long after a write's success the same call needs approval; 0 for not at all.
+    pub repeat_window_seconds: u64,
+    /// How many different calls of one caller may wait for approval.
+    pub max_pending: u64,
+    /// Of a body once it is unpacked.
+    pub max_response_bytes: u64,
 }
 
 impl Default for GatewaySettings {
     fn default() -> GatewaySettings {
         GatewaySettings {
             upstream: None,
-            headers: Headers::new(),
-            spec_headers: BTreeMap::new(),
+            headers: NamedValues::new(),
+            query: NamedValues::new(),
+            spec_credentials: BTreeMap::new(),
             assertion: None,
             authorizer: None,
             approvers: BTreeMap::new(),
             approval_ttl_seconds: APPROVAL_TTL_SECONDS,
+            repeat_window_seconds: 0,
+            max_pending: MAX_PENDING,
+            max_response_bytes: MAX_RESPONSE_BYTES,
         }
     }
 }
@@ -94,7 +100,7 @@ pub fn check_url(url: &str) -> Result<String> {
     if !is_web || host.contains('@') || url.contains(['?', '#', ' ']) {
         return Err(Failure::new(
             "the URL must be http or https, with no credentials, query or fragment",
-            "write it as `https://host/base`; credentials go in `headers`",
+            "write it as `https://host/base`; credentials go in `headers` or `query`",
         ));
     }
     Ok(url.trim_end_matches('/').to_owned())
@@ -119,53 +125,11 @@ fn variable(member: Member<'_>) -> Result<String> {
     Record::open(member, &["env"])?.required("env", string)
 }
 
-/// Headers are kept by upstream, so specs that share one must agree on them.
-pub(super) fn spec_headers(specs: &[SpecEntry]) -> Result<BTreeMap<Upstream, Headers>> {
-    let mut by_upstream: BTreeMap<Upstream, Headers> = BTreeMap::new();
-    for entry in specs {
-        let (Some(upstream), Some(headers)) = (&entry.upstream, &entry.headers) else {
-            continue;
-        };
-        if let Some(earlier) = by_upstream.insert(upstream.clone(), headers.clone())
-            && earlier != *headers
-        {
-            return Err(Failure {
-                message: "two specs have the same `upstream` and different `headers`".to_owned(),
-                help: "give them the same headers".to_owned(),
-                location: entry.location.clone(),
-            });
-        }
-    }
-    Ok(by_upstream)
-}
-
 fn url(member: Member<'_>) -> Result<String> {
     check_url(&string(member)?).map_err(|failure| Failure {
         location: Some(member.key.location()),
         ..failure
     })
-}
-
-pub(super) fn headers(member: Member<'_>) -> Result<Headers> {
-    let mut headers = Headers::new();
-    for header in entries(member)? {
-        let name = header.name.to_ascii_lowercase();
-        if headers.insert(name, header_source(header)?).is_some() {
-            return Err(Failure::at(
-                header.key.location(),
-                format!("header `{}` is repeated", header.name),
-                "keep one; case does not matter",
-            ));
-        }
-    }
-    Ok(headers)
-}
-
-fn header_source(header: Member<'_>) -> Result<HeaderSource> {
-    if !header.value.is_object() {
-        return Ok(HeaderSource::Literal(string(header)?));
-    }
-    variable(header).map(HeaderSource::Environment)
 }
 
 fn seconds(member: Member<'_>) -> Result<u64> {
@@ -218,12 +182,20 @@ pub(super) fn parse(member: Member<'_>) -> Result<GatewaySettings> {
     Ok(GatewaySettings {
         upstream: fields.optional("upstream", upstream)?,
         headers: fields.or_default("headers", headers)?,
-        spec_headers: BTreeMap::new(),
+        query: fields.or_default("query", query)?,
+        spec_credentials: BTreeMap::new(),
         assertion: fields.optional("assertion", assertion)?,
         authorizer: fields.optional("authorizer", authorizer)?,
         approvers: fields.or_default("approvers", approvers)?,
         approval_ttl_seconds: fields
             .optional("approval_ttl", seconds)?
             .unwrap_or(APPROVAL_TTL_SECONDS),
+        repeat_window_seconds: fields.or_default("repeat_window", seconds)?,
+        max_pending: fields
+            .optional("max_pending", positive)?
+            .unwrap_or(MAX_PENDING),
+        max_response_bytes: fields
+            .optional("max_response_bytes", positive)?
+            .unwrap_or(MAX_RESPONSE_BYTES),
     })
 }

@@ -8,6 +8,7 @@ mod fields;
 mod selector;
 
 mod assertion;
+mod credentials;
 mod diff;
 mod gateway;
 mod lint;
@@ -40,10 +41,12 @@ use crate::diagnostic::{Failure, Location, Result, Rule, Severity};
 use crate::text;
 pub use acceptance::{Acceptance, AcceptedChange};
 pub use assertion::{Assertion, Claim, Exception, ExpectedCall};
-pub use diff::{DiffSettings, FailOn};
-pub use gateway::{Approver, AssertionSettings, Authorizer, GatewaySettings, Headers};
 #[cfg(feature = "gateway")]
-pub use gateway::{HeaderSource, check_url};
+pub use credentials::{NamedValues, ValueSource};
+pub use diff::{DiffSettings, FailOn};
+#[cfg(feature = "gateway")]
+pub use gateway::check_url;
+pub use gateway::{Approver, AssertionSettings, Authorizer, GatewaySettings};
 pub use parse::{read, read_selector};
 pub use pattern::{Matching, Pattern};
 pub use read_selector::Labels;
@@ -70,7 +73,7 @@ pub struct SpecEntry {
     /// All that it may declare. With none, it may declare any scope.
     pub scopes: Option<Vec<Pattern>>,
     pub upstream: Option<Upstream>,
-    pub headers: Option<Headers>,
+    pub credentials: credentials::SpecCredentials,
     pub location: Option<Location>,
 }
 

@@ -34,7 +34,7 @@ pub fn read(store: &dyn Store, file: &Path) -> Result<Policy> {
     policy.file = Some(root.file().path.clone());
     policy.location = Some(Location::offset(root.file(), 0));
     policy.routes.sort_by(|a, b| a.name.cmp(&b.name));
-    policy.gateway.spec_headers = gateway::spec_headers(&policy.specs)?;
+    policy.gateway.spec_credentials = super::credentials::by_upstream(&policy.specs)?;
     Ok(policy)
 }
 

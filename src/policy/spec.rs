@@ -2,14 +2,15 @@
 
 use std::path::Path;
 
+use super::credentials::{self, SpecCredentials};
 use super::fields::{Record, list, located, mistyped, patterns, string};
 use super::{Matching, SpecEntry, gateway};
 use crate::diagnostic::Result;
 use crate::source::Member;
 use crate::text;
 
-const KEYS: [&str; 6] = [
-    "path", "overlays", "prefix", "scopes", "upstream", "headers",
+const KEYS: [&str; 7] = [
+    "path", "overlays", "prefix", "scopes", "upstream", "headers", "query",
 ];
 
 pub(super) fn entries(member: Member<'_>, matching: Matching) -> Result<Vec<SpecEntry>> {
@@ -29,8 +30,8 @@ fn entry(member: Member<'_>, matching: Matching) -> Result<SpecEntry> {
     }
 
     let fields = Record::open(member, &KEYS)?;
-    if member.value.get("headers").is_some() {
-        // Headers go only to the upstream that they were given for.
+    if member.value.get("headers").is_some() || member.value.get("query").is_some() {
+        // Credentials go only to the upstream that they were given for.
         fields.required("upstream", gateway::upstream)?;
     }
     Ok(SpecEntry {
@@ -40,7 +41,10 @@ fn entry(member: Member<'_>, matching: Matching) -> Result<SpecEntry> {
         prefix: fields.or_default("prefix", prefix)?,
         scopes: fields.optional("scopes", |scopes| patterns(scopes, matching))?,
         upstream: fields.optional("upstream", gateway::upstream)?,
-        headers: fields.optional("headers", gateway::headers)?,
+        credentials: SpecCredentials {
+            headers: fields.optional("headers", credentials::headers)?,
+            query: fields.optional("query", credentials::query)?,
+        },
         location,
     })
 }

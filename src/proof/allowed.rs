@@ -115,14 +115,14 @@ fn is_allowed_and_unfit(
     arguments: &Value,
 ) -> bool {
     let proposal = Proposal::from(arguments.clone());
-    let Judgement::Allow { inputs } = judge.judge(caller, &proposal) else {
+    let Judgement::Allow { call } = judge.judge(caller, &proposal) else {
         return false;
     };
 
     // As a constraint sees the call: with the bound inputs, and before any default is added.
     let mut judged = arguments.clone();
     for bound in &judge.contract.terms.binding.inputs {
-        if let Some(filled) = value::at(&inputs, &bound.path) {
+        if let Some(filled) = value::at(&call.inputs, &bound.path) {
             value::put(&mut judged, &bound.path, filled.clone());
         }
     }

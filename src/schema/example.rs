@@ -195,13 +195,21 @@ fn text(parts: &Parts<'_>, nth: usize) -> String {
         return text;
     }
 
+    let letter = char::from(b'a' + (nth % 26) as u8);
+    if parts.values_of("contentEncoding").any(|it| it == "base64") {
+        let length = shortest
+            .max(1)
+            .next_multiple_of(4)
+            .min(longest - longest % 4);
+        return std::iter::repeat_n(letter, length).collect();
+    }
+
     let examples = parts.0.iter().flat_map(|part| names(part, "examples"));
     let mut fitting = examples.filter(|text| (shortest..=longest).contains(&text.chars().count()));
     if let Some(example) = fitting.nth(nth) {
         return example.to_owned();
     }
 
-    let letter = char::from(b'a' + (nth % 26) as u8);
     std::iter::repeat_n(letter, shortest.max(1).min(longest)).collect()
 }
 

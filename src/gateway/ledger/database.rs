@@ -1,29 +1,42 @@
 //! The SQLite file: making it, opening it, and running a transaction on it.
 
 use std::fmt::Display;
+use std::fs::Metadata;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rusqlite::{Connection, OpenFlags, TransactionBehavior};
+use tempfile::TempDir;
 
+use super::format::{self, FORMAT, Misfit};
 use super::owners::Owners;
 use super::private::{private_file, private_folder};
 use super::rows::Sql;
 use super::work::Work;
 use crate::diagnostic::{Failure, Result};
 
-const FORMAT: i64 = 1;
-/// "RECH", which tells a ledger from another program's database.
-const APPLICATION_ID: i64 = 0x5245_4348;
+/// How long another program may keep the file locked. Gateways do not race for that lock, but
+/// take turns.
 const LOCK_WAIT: Duration = Duration::from_secs(5);
+const LEAST_LOCK_WAIT: Duration = Duration::from_millis(50);
 
 /// An open ledger: the approvals, calls and audit trail of every gateway that shares its file.
 pub struct Ledger {
     path: PathBuf,
-    connection: Mutex<Connection>,
-    pub(super) owners: Owners,
+    /// Of the file as it was opened.
+    opened: Metadata,
+    session: Mutex<Session>,
+    owners: Owners,
+    /// Its folder, if this is a copy of a ledger that may not be written.
+    pub(super) copy: Option<TempDir>,
+}
+
+struct Session {
+    connection: Connection,
+    /// Whether values that were erased may linger in the write-ahead log.
+    has_stale_log: bool,
 }
 
 /// What a transaction must outlast once it has returned.
@@ -35,11 +48,20 @@ pub(super) enum Outlasts {
     Crash,
 }
 
-fn failure(path: &Path, cause: impl Display) -> Failure {
+pub(super) fn failure(path: &Path, cause: impl Display) -> Failure {
     Failure::new(
         format!("cannot use the ledger {}: {cause}", path.display()),
         "check the file, its folder and the disk, or name another with `--ledger`",
     )
+}
+
+pub(super) fn locate(path: &Path) -> Result<PathBuf> {
+    path.canonicalize().map_err(|_| {
+        Failure::new(
+            format!("there is no ledger at {}", path.display()),
+            "name it with `--ledger`; `reach serve` makes one on first use",
+        )
+    })
 }
 
 fn make_file(path: &Path) -> io::Result<()> {
@@ -55,45 +77,40 @@ fn make_file(path: &Path) -> io::Result<()> {
     Ok(())
 }
 
-fn pragma(connection: &Connection, name: &str) -> Sql<i64> {
-    connection.pragma_query_value(None, name, |row| row.get(0))
-}
-
-/// Opens the file, and lays it out if it is empty.
-fn connect(path: &Path) -> Sql<Connection> {
-    let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+fn connect(path: &Path) -> Result<Connection, Misfit> {
+    let mut connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
     connection.busy_timeout(LOCK_WAIT)?;
-    connection.set_prepared_statement_cache_capacity(32);
+    connection.set_prepared_statement_cache_capacity(64);
     connection.pragma_update(None, "secure_delete", true)?;
-
-    if pragma(&connection, "schema_version")? == 0 {
-        connection.pragma_update(None, "journal_mode", "WAL")?;
-        let layout = include_str!("schema.sql");
-        connection.execute_batch(&format!(
-            "BEGIN IMMEDIATE;
-             {layout}
-             PRAGMA application_id = {APPLICATION_ID};
-             PRAGMA user_version = {FORMAT};
-             COMMIT;"
-        ))?;
-    }
+    format::bring_up_to_date(&mut connection)?;
     Ok(connection)
 }
 
-fn check_format(connection: &Connection, path: &Path) -> Result<()> {
-    let read = |name: &str| pragma(connection, name).map_err(|error| failure(path, error));
-    if read("application_id")? != APPLICATION_ID {
-        return Err(failure(path, "it is another program's database"));
+fn misfit_failure(path: &Path, misfit: Misfit) -> Failure {
+    match misfit {
+        Misfit::Foreign => failure(path, "it is another program's database"),
+        Misfit::Sql(error) => failure(path, error),
+        Misfit::Later { format } => {
+            let path = path.display();
+            Failure::new(
+                format!("{path} has ledger format {format}, and this reach reads up to {FORMAT}"),
+                "use a newer reach",
+            )
+        }
     }
-    let format = read("user_version")?;
-    if format != FORMAT {
-        let path = path.display();
-        return Err(Failure::new(
-            format!("{path} has ledger format {format}, and this reach reads {FORMAT}"),
-            "use a newer reach",
-        ));
-    }
-    Ok(())
+}
+
+/// Opening the file to compare it would lift SQLite's locks, so only its metadata is read.
+#[cfg(unix)]
+fn is_same_file(one: &Metadata, other: &Metadata) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    one.dev() == other.dev() && one.ino() == other.ino()
+}
+
+/// Other systems do not let an open file be replaced.
+#[cfg(not(unix))]
+fn is_same_file(_: &Metadata, _: &Metadata) -> bool {
+    true
 }
 
 impl Ledger {
@@ -109,24 +126,32 @@ impl Ledger {
     }
 
     pub fn open(path: &Path) -> Result<Ledger> {
-        let Ok(path) = path.canonicalize() else {
-            return Err(Failure::new(
-                format!("there is no ledger at {}", path.display()),
-                "name it with `--ledger`; `reach serve` makes one on first use",
-            ));
-        };
-        let owners = Owners::join(&path).map_err(|error| failure(&path, error))?;
+        let path = locate(path)?;
+        Ledger::open_as(&path, &path)
+    }
 
-        // SQLite does not wait for a lock while it changes the journal mode, so openers take turns.
-        let turn = owners.take_turn().map_err(|error| failure(&path, error))?;
-        let connection = connect(&path).map_err(|error| failure(&path, error))?;
-        check_format(&connection, &path)?;
+    /// `shown` is what messages call the file.
+    pub(super) fn open_as(path: &Path, shown: &Path) -> Result<Ledger> {
+        let opened = path.metadata().map_err(|error| failure(shown, error))?;
+        if opened.permissions().readonly() {
+            return Err(failure(shown, "it is read-only"));
+        }
+        let owners = Owners::join(path).map_err(|error| failure(shown, error))?;
+
+        // SQLite does not wait for a lock while it changes the journal mode.
+        let turn = owners.take_turn().map_err(|error| failure(shown, error))?;
+        let connection = connect(path).map_err(|misfit| misfit_failure(shown, misfit))?;
         drop(turn);
 
         Ok(Ledger {
-            path,
-            connection: Mutex::new(connection),
+            path: path.to_owned(),
+            opened,
+            session: Mutex::new(Session {
+                connection,
+                has_stale_log: false,
+            }),
             owners,
+            copy: None,
         })
     }
 
@@ -136,17 +161,47 @@ impl Ledger {
         outlasts: Outlasts,
         steps: impl FnOnce(&mut Work<'_>) -> Sql<T>,
     ) -> Result<T> {
-        let connection = self.connection.lock();
-        let mut connection = connection.unwrap_or_else(PoisonError::into_inner);
+        let began = Instant::now();
+        let mut session = self.session.lock().unwrap_or_else(PoisonError::into_inner);
         self.check_writable()?;
-        self.run(&mut connection, outlasts, steps)
-            .map_err(|error| failure(&self.path, error))
+        let _turn = self
+            .owners
+            .take_turn()
+            .map_err(|it| failure(&self.path, it))?;
+
+        // Those who queued behind a locked file do not each wait the whole time again.
+        let lock_wait = LOCK_WAIT
+            .saturating_sub(began.elapsed())
+            .max(LEAST_LOCK_WAIT);
+        let outcome = self.run(&mut session, outlasts, lock_wait, steps);
+        if session.has_stale_log {
+            session.has_stale_log = !matches!(empty_log(&session.connection), Ok(true));
+        }
+        outcome.map_err(|error| failure(&self.path, error))
     }
 
-    /// SQLite would go on writing to a file that was deleted or locked down, where nobody reads it.
+    /// The same for a person, who is also told at once of calls whose gateway died.
+    pub(super) fn review<T>(
+        &self,
+        outlasts: Outlasts,
+        steps: impl FnOnce(&mut Work<'_>) -> Sql<T>,
+    ) -> Result<T> {
+        self.transact(outlasts, |work| {
+            if self.copy.is_none() {
+                work.abandon_orphaned_calls()?;
+            }
+            steps(work)
+        })
+    }
+
+    /// SQLite would go on writing to a file that nobody else reads any more.
     fn check_writable(&self) -> Result<()> {
         let metadata = self.path.metadata();
         let metadata = metadata.map_err(|error| failure(&self.path, error))?;
+        if !is_same_file(&metadata, &self.opened) {
+            let cause = "the file was replaced, so the gateway must be started again";
+            return Err(failure(&self.path, cause));
+        }
         if metadata.permissions().readonly() {
             return Err(failure(&self.path, "it is read-only"));
         }
@@ -155,33 +210,43 @@ impl Ledger {
 
     fn run<T>(
         &self,
-        connection: &mut Connection,
+        session: &mut Session,
         outlasts: Outlasts,
+        lock_wait: Duration,
         steps: impl FnOnce(&mut Work<'_>) -> Sql<T>,
     ) -> Sql<T> {
+        let connection = &mut session.connection;
         let synchronous = match outlasts {
             Outlasts::PowerCut => "FULL",
             Outlasts::Crash => "NORMAL",
         };
+        connection.busy_timeout(lock_wait)?;
         connection.pragma_update(None, "synchronous", synchronous)?;
 
         // The clock is read after the wait for the lock.
         let sql = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         let mut work = Work {
             sql,
+            owners: &self.owners,
             now: jiff::Timestamp::now().as_millisecond(),
             has_erased: false,
         };
-        work.expire_approvals()?;
-        work.abandon_calls(&self.owners)?;
-        let outcome = steps(&mut work)?;
-        let has_erased = work.has_erased;
-        work.commit()?;
-
-        if has_erased {
-            // Erased values linger in the write-ahead log. A busy log is emptied next time.
-            _ = connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()));
+        // A copy shows what the ledger holds, and no event that it does not.
+        if self.copy.is_none() {
+            work.expire_overdue_approvals()?;
+            work.abandon_overdue_calls()?;
         }
+        let outcome = steps(&mut work)?;
+        session.has_stale_log |= work.has_erased;
+        work.commit()?;
         Ok(outcome)
     }
+}
+
+/// False if another program is reading the log. To wait for that would hold every gateway up.
+fn empty_log(connection: &Connection) -> Sql<bool> {
+    connection.busy_timeout(Duration::ZERO)?;
+    let is_busy: bool =
+        connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
+    Ok(!is_busy)
 }

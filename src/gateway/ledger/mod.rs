@@ -1,22 +1,34 @@
 //! The record that many gateway processes share. Each operation is one transaction.
 
-// Each module imports only from those above it.
+// Each group imports only from the groups above it.
 mod private;
 mod states;
 
+mod format;
 mod rows;
 
+mod attempt;
 mod owners;
 
 mod work;
 
+mod approvals;
+mod limits;
+mod repeats;
+mod totals;
+
+mod calls;
+
 mod database;
 
 mod admit;
+mod copy;
 mod review;
 
-pub use admit::{Admission, Attempt};
+pub use admit::{Admission, Denial};
+pub use attempt::{Attempt, Contribution, Trust};
+pub use calls::Ending;
 pub use database::Ledger;
-pub use review::{Resolution, Ruling};
-pub use rows::{Approval, Call, Event, Who};
-pub use work::Ending;
+pub use review::{Obstacle, Resolution, Ruling};
+pub use rows::{Approval, Call, Event, Who, time};
+pub use states::Delivery;

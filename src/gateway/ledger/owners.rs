@@ -1,16 +1,23 @@
-//! Tells a call that is still running from one whose gateway died.
+//! The processes that share a ledger: which of them are alive, and whose turn it is.
 //!
 //! Each process locks a file of its own beside the ledger. The system lifts the lock however the
-//! process ends.
+//! process ends, which tells a call that is still running from one whose gateway died.
 
 use std::fs::{File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+use std::time::Duration;
 
 use super::private::{private_file, private_folder};
 use super::rows::random_id;
 
-const TURN: &str = "turn";
+/// Locked by a process while it joins.
+const DOOR: &str = "turn";
+/// Locked by a process while it uses the database.
+const QUEUE: &str = "queue";
+/// Only a process that was stopped in its turn makes another wait this long.
+const TURN_WAIT: Duration = Duration::from_secs(30);
 
 /// The processes that have the ledger open.
 pub(super) struct Owners {
@@ -20,18 +27,13 @@ pub(super) struct Owners {
     _lock: File,
 }
 
-fn wait_for_turn(folder: &Path) -> io::Result<File> {
-    let turn = private_file(&folder.join(TURN))?;
-    turn.lock()?;
-    Ok(turn)
-}
-
 impl Owners {
     pub fn join(ledger: &Path) -> io::Result<Owners> {
         let folder = ledger.with_added_extension("locks");
         private_folder(&folder)?;
-        // Under the turn, no file is seen between being made and being locked.
-        let _turn = wait_for_turn(&folder)?;
+        // So that no file is seen between being made and being locked.
+        let door = private_file(&folder.join(DOOR))?;
+        door.lock()?;
         let own = random_id("gateway").map_err(io::Error::other)?;
         let lock = private_file(&folder.join(&own))?;
         lock.lock()?;
@@ -43,7 +45,7 @@ impl Owners {
 
         for entry in owners.folder.read_dir()?.flatten() {
             let name = entry.file_name();
-            if name != TURN && !owners.is_alive(&name.to_string_lossy()) {
+            if name != DOOR && name != QUEUE && !owners.is_alive(&name.to_string_lossy()) {
                 _ = std::fs::remove_file(entry.path());
             }
         }
@@ -51,8 +53,24 @@ impl Owners {
     }
 
     /// Held by one process at a time, until it is dropped.
+    ///
+    /// SQLite polls for its lock, so among hundreds of processes some would never get it. Here the
+    /// system wakes one that waits.
     pub fn take_turn(&self) -> io::Result<File> {
-        wait_for_turn(&self.folder)
+        let queue = private_file(&self.folder.join(QUEUE))?;
+        match queue.try_lock() {
+            Ok(()) => return Ok(queue),
+            Err(TryLockError::Error(error)) => return Err(error),
+            Err(TryLockError::WouldBlock) => {}
+        }
+
+        // That wait has no time limit, so a thread does it. If it is too late, it drops the turn.
+        let (sender, receiver) = mpsc::channel();
+        std::thread::Builder::new().spawn(move || sender.send(queue.lock().map(|()| queue)))?;
+        receiver.recv_timeout(TURN_WAIT).unwrap_or_else(|_| {
+            let cause = "another process has been using it for 30 seconds";
+            Err(io::Error::new(io::ErrorKind::TimedOut, cause))
+        })
     }
 
     /// In doubt an owner is dead. That makes its writes unknown, so that they are not repeated.

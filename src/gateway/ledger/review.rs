@@ -5,15 +5,26 @@ use serde_json::json;
 
 use super::database::{Ledger, Outlasts};
 use super::rows::{Approval, Call, Event, Sql};
-use super::states::{ApprovalState, CallState, EventKind};
+use super::states::{ApprovalState, CallState, Delivery, EventKind};
 use super::work::Work;
 use crate::diagnostic::Result;
 
 /// A person's answer to a held call.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Ruling {
+pub enum Ruling<'a> {
     Approve,
-    Deny,
+    Deny {
+        /// What the agent is told.
+        reason: Option<&'a str>,
+    },
+}
+
+/// Why the gateway will not send a call, although it is approved.
+pub enum Obstacle {
+    /// With the id of the same call, whose outcome is unknown.
+    UnknownOutcome(String),
+    /// With the id under which a person refused the same values.
+    Refusal(String),
 }
 
 /// What a person found had become of a write with an unknown outcome.
@@ -23,12 +34,12 @@ pub enum Resolution {
     NotApplied,
 }
 
-impl Ruling {
+impl Ruling<'_> {
     /// An approval can be withdrawn until it is used.
     fn may_follow(self, state: ApprovalState) -> bool {
         match state {
             ApprovalState::Pending => true,
-            ApprovalState::Approved => self == Ruling::Deny,
+            ApprovalState::Approved => self != Ruling::Approve,
             ApprovalState::Denied | ApprovalState::Used | ApprovalState::Expired => false,
         }
     }
@@ -36,14 +47,14 @@ impl Ruling {
     fn state(self) -> ApprovalState {
         match self {
             Ruling::Approve => ApprovalState::Approved,
-            Ruling::Deny => ApprovalState::Denied,
+            Ruling::Deny { .. } => ApprovalState::Denied,
         }
     }
 
     fn event(self) -> EventKind {
         match self {
             Ruling::Approve => EventKind::Approved,
-            Ruling::Deny => EventKind::Denied,
+            Ruling::Deny { .. } => EventKind::Denied,
         }
     }
 }
@@ -51,33 +62,33 @@ impl Ruling {
 impl Work<'_> {
     fn approval(&self, id: &str) -> Sql<Option<Approval>> {
         let sql = "SELECT * FROM approvals WHERE id = ?";
-        Ok(self.rows(sql, [id], Approval::from_row)?.pop())
+        self.row(sql, [id], Approval::from_row)
     }
 }
 
 impl Ledger {
     pub(in crate::gateway) fn approval(&self, id: &str) -> Result<Option<Approval>> {
-        self.transact(Outlasts::Crash, |work| work.approval(id))
+        self.review(Outlasts::Crash, |work| work.approval(id))
     }
 
     /// Those that wait for a person, oldest first.
     pub(in crate::gateway) fn pending_approvals(&self) -> Result<Vec<Approval>> {
         let sql = "SELECT * FROM approvals WHERE state = ? ORDER BY created_at, rowid";
-        self.transact(Outlasts::Crash, |work| {
+        self.review(Outlasts::Crash, |work| {
             work.rows(sql, [ApprovalState::Pending], Approval::from_row)
         })
     }
 
     pub(in crate::gateway) fn all_approvals(&self) -> Result<Vec<Approval>> {
         let sql = "SELECT * FROM approvals ORDER BY created_at, rowid";
-        self.transact(Outlasts::Crash, |work| {
+        self.review(Outlasts::Crash, |work| {
             work.rows(sql, [], Approval::from_row)
         })
     }
 
     pub(in crate::gateway) fn unknown_calls(&self) -> Result<Vec<Call>> {
         let sql = "SELECT * FROM calls WHERE state = ? ORDER BY started_at, rowid";
-        self.transact(Outlasts::Crash, |work| {
+        self.review(Outlasts::Crash, |work| {
             work.rows(sql, [CallState::Unknown], Call::from_row)
         })
     }
@@ -86,11 +97,11 @@ impl Ledger {
     pub(in crate::gateway) fn decide(
         &self,
         id: &str,
-        ruling: Ruling,
+        ruling: Ruling<'_>,
         by: &str,
         sign: &dyn Fn(&Approval) -> Option<String>,
     ) -> Result<bool> {
-        self.transact(Outlasts::PowerCut, |work| {
+        self.review(Outlasts::PowerCut, |work| {
             let Some(mut approval) = work.approval(id)? else {
                 return Ok(false);
             };
@@ -109,12 +120,41 @@ impl Ledger {
                  WHERE id = ?",
                 params![approval.state, by, approval.expires_at, signature, id],
             )?;
-            if ruling == Ruling::Deny {
+            let mut detail = json!({"approval": id, "by": by, "signed": signature.is_some()});
+            if let Ruling::Deny { reason } = ruling {
                 work.end_approval(id, ApprovalState::Denied)?;
+                work.execute(
+                    "UPDATE approvals SET reason = ? WHERE id = ?",
+                    params![reason, id],
+                )?;
+                detail["reason"] = reason.into();
             }
-            let detail = json!({"approval": id, "by": by, "signed": signature.is_some()});
             work.log(ruling.event(), &approval.who, detail)?;
             Ok(true)
+        })
+    }
+
+    pub(in crate::gateway) fn obstacle(&self, approval: &str) -> Result<Option<Obstacle>> {
+        self.review(Outlasts::Crash, |work| {
+            let refusal = work.value(
+                "SELECT other.id FROM approvals AS own, approvals AS other
+                 WHERE own.id = ? AND other.state = ? AND other.expires_at > ?
+                   AND other.subject IS own.subject AND other.tenant IS own.tenant
+                   AND (other.scope = own.scope OR other.endpoint = own.endpoint)
+                   AND (other.all_values IN (own.all_values, own.supplied_values)
+                        OR other.supplied_values IN (own.all_values, own.supplied_values))
+                 LIMIT 1",
+                params![approval, ApprovalState::Denied, work.now],
+            )?;
+            let unknown = work.value(
+                "SELECT calls.id FROM approvals, calls
+                 WHERE approvals.id = ? AND calls.state = ? AND calls.sameness = approvals.sameness
+                   AND calls.subject IS approvals.subject AND calls.tenant IS approvals.tenant
+                 LIMIT 1",
+                params![approval, CallState::Unknown],
+            )?;
+            let refusal = refusal.map(Obstacle::Refusal);
+            Ok(refusal.or(unknown.map(Obstacle::UnknownOutcome)))
         })
     }
 
@@ -124,23 +164,34 @@ impl Ledger {
         id: &str,
         resolution: Resolution,
         by: &str,
+        sign: &dyn Fn(&Call) -> Option<String>,
     ) -> Result<bool> {
         let state = match resolution {
             Resolution::Applied => CallState::Applied,
             Resolution::NotApplied => CallState::NotApplied,
         };
-        self.transact(Outlasts::PowerCut, |work| {
+        self.review(Outlasts::PowerCut, |work| {
             let settled = work.rows(
-                "UPDATE calls SET state = ? WHERE state = ? AND ? IN (id, approval) RETURNING *",
-                params![state, CallState::Unknown, id],
+                "UPDATE calls SET state = ?, resolved_by = ?
+                 WHERE state = ? AND ? IN (id, approval)
+                 RETURNING *",
+                params![state, by, CallState::Unknown, id],
                 Call::from_row,
             )?;
             for call in &settled {
+                let signature = sign(call);
+                let sql = "UPDATE calls SET signature = ? WHERE id = ?";
+                work.execute(sql, params![signature, call.id])?;
+                work.erase_preview(call)?;
+                if state == CallState::Applied {
+                    work.mark_applied(&call.id, Delivery::Lost)?;
+                }
                 let detail = json!({
                     "call": call.id,
                     "approval": call.approval,
                     "outcome": state.to_string(),
                     "by": by,
+                    "signed": signature.is_some(),
                 });
                 work.log(EventKind::Resolved, &call.who, detail)?;
             }
@@ -151,7 +202,7 @@ impl Ledger {
     /// The next page of events. Pages keep a long trail from holding the gateways up.
     pub(in crate::gateway) fn events_after(&self, sequence: i64) -> Result<Vec<Event>> {
         let sql = "SELECT * FROM events WHERE sequence > ? ORDER BY sequence LIMIT 1000";
-        self.transact(Outlasts::Crash, |work| {
+        self.review(Outlasts::Crash, |work| {
             work.rows(sql, [sequence], Event::from_row)
         })
     }

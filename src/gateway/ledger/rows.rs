@@ -1,10 +1,13 @@
-//! The rows of the ledger's three tables.
+//! The rows of the ledger's tables.
+
+use std::collections::BTreeMap;
 
 use rusqlite::Row;
 use rusqlite::types::Type;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::states::{ApprovalState, EventKind};
+use super::states::{ApprovalState, CallState, Delivery, EventKind};
 use crate::value;
 
 pub(super) type Sql<T> = rusqlite::Result<T>;
@@ -33,20 +36,30 @@ pub struct Approval {
     pub expires_at: i64,
     pub decided_by: Option<String>,
     pub signature: Option<String>,
+    /// The public keys whose signature the gateway that held the call accepts, by name.
+    pub approvers: BTreeMap<String, String>,
     pub(super) ttl_ms: i64,
 }
 
 /// A call that was let through.
 pub struct Call {
     pub id: String,
+    pub state: CallState,
     pub who: Who,
+    pub upstream: String,
     pub endpoint: String,
     pub started_at: i64,
+    /// None once its outcome is known.
+    pub preview: Option<Value>,
+    pub resolved_by: Option<String>,
+    pub signature: Option<String>,
+    pub(super) was_resolved_unsigned: bool,
+    pub(super) applied_at: Option<i64>,
+    pub(super) delivery: Option<Delivery>,
     /// The id of the approval that it used up.
     pub(super) approval: Option<String>,
     /// The gateway process that sends it.
     pub(super) owner: String,
-    pub(super) deadline_at: i64,
     pub(super) is_write: bool,
 }
 
@@ -67,9 +80,19 @@ pub(super) fn random_id(prefix: &str) -> Sql<String> {
     Ok(format!("{prefix}_{}", value::hex(&bytes)))
 }
 
-fn parse_json(text: &str) -> Sql<Value> {
-    serde_json::from_str(text)
-        .map_err(|error| rusqlite::Error::FromSqlConversionFailure(0, Type::Text, error.into()))
+/// A time of the ledger in RFC 3339.
+pub fn time(milliseconds: i64) -> String {
+    match jiff::Timestamp::from_millisecond(milliseconds) {
+        Ok(time) => format!("{time:.3}"),
+        Err(_) => String::new(),
+    }
+}
+
+/// A column that holds JSON, or null.
+fn json_in<T: DeserializeOwned>(row: &Row<'_>, column: &str) -> Sql<Option<T>> {
+    let text: Option<String> = row.get(column)?;
+    let parsed = text.as_deref().map(serde_json::from_str).transpose();
+    parsed.map_err(|error| rusqlite::Error::FromSqlConversionFailure(0, Type::Text, error.into()))
 }
 
 impl Who {
@@ -86,18 +109,18 @@ impl Who {
 
 impl Approval {
     pub(super) fn from_row(row: &Row<'_>) -> Sql<Approval> {
-        let preview: Option<String> = row.get("preview")?;
         Ok(Approval {
             id: row.get("id")?,
             state: row.get("state")?,
             who: Who::from_row(row)?,
             upstream: row.get("upstream")?,
             scope: row.get("scope")?,
-            preview: preview.as_deref().map(parse_json).transpose()?,
+            preview: json_in(row, "preview")?,
             created_at: row.get("created_at")?,
             expires_at: row.get("expires_at")?,
             decided_by: row.get("decided_by")?,
             signature: row.get("signature")?,
+            approvers: json_in(row, "approvers")?.unwrap_or_default(),
             ttl_ms: row.get("ttl_ms")?,
         })
     }
@@ -108,11 +131,18 @@ impl Call {
         Ok(Call {
             id: row.get("id")?,
             who: Who::from_row(row)?,
+            state: row.get("state")?,
+            upstream: row.get("upstream")?,
             endpoint: row.get("endpoint")?,
             started_at: row.get("started_at")?,
+            preview: json_in(row, "preview")?,
+            resolved_by: row.get("resolved_by")?,
+            signature: row.get("signature")?,
+            was_resolved_unsigned: row.get("was_resolved_unsigned")?,
+            applied_at: row.get("applied_at")?,
+            delivery: row.get("delivery")?,
             approval: row.get("approval")?,
             owner: row.get("owner")?,
-            deadline_at: row.get("deadline_at")?,
             is_write: row.get("is_write")?,
         })
     }
@@ -120,13 +150,12 @@ impl Call {
 
 impl Event {
     pub(super) fn from_row(row: &Row<'_>) -> Sql<Event> {
-        let detail: String = row.get("detail")?;
         Ok(Event {
             sequence: row.get("sequence")?,
             at: row.get("at")?,
             event: row.get("event")?,
             who: Who::from_row(row)?,
-            detail: parse_json(&detail)?,
+            detail: json_in(row, "detail")?.unwrap_or_default(),
         })
     }
 }

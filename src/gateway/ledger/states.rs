@@ -20,7 +20,7 @@ pub enum ApprovalState {
 /// What is known of a call that was let through.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
-pub(super) enum CallState {
+pub enum CallState {
     InFlight,
     Answered,
     /// Nothing was changed: it never left, or it was a read.
@@ -31,6 +31,16 @@ pub(super) enum CallState {
     Applied,
     /// It was unknown, and a person found that it did not.
     NotApplied,
+}
+
+/// Whether the agent was told that a write succeeded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Delivery {
+    /// The answer is yet to be written. If it stays so, it counts as lost.
+    Pending,
+    Done,
+    Lost,
 }
 
 /// What one line of the audit trail records.
@@ -67,3 +77,4 @@ macro_rules! stored_as_text {
 stored_as_text!(ApprovalState);
 stored_as_text!(CallState);
 stored_as_text!(EventKind);
+stored_as_text!(Delivery);

@@ -1,5 +1,7 @@
 //! An operation's path as a route sees it.
 
+use serde_json::json;
+
 use crate::exposure::Offer;
 use crate::openapi::{Place, Template, encode};
 
@@ -8,22 +10,13 @@ use crate::openapi::{Place, Template, encode};
 /// None if a path parameter is filled from the caller, or only in part. OpenAPI cannot say that.
 pub(super) fn with_pins(offer: &Offer<'_>) -> Option<String> {
     let terms = &offer.contract.terms;
-    let mut path = terms.endpoint.path.clone();
+    let mut pins = json!({});
     for bound in offer.bound() {
-        let argument = &bound.argument;
-        if argument.place != Place::Path {
-            continue;
+        let name = &bound.argument.name;
+        if bound.argument.place == Place::Path {
+            pins[name] = terms.binding.pin_at(std::slice::from_ref(name))?;
         }
-        let pin = terms.binding.pin_at(std::slice::from_ref(&argument.name))?;
-        let input = argument.input.as_deref()?;
-        let written = argument.style?.text(input, &pin, &encode);
-        path = Template(&path).fill(|name| {
-            if name == input {
-                written.clone()
-            } else {
-                format!("{{{name}}}")
-            }
-        });
     }
-    Some(path)
+    let template = Template(&terms.endpoint.path);
+    Some(terms.arguments.fill_path(template, &pins, &encode))
 }

@@ -1,0 +1,188 @@
+//! Approvals and refusals, as admission reads and writes them.
+
+use rusqlite::{named_params, params};
+use serde_json::json;
+
+use super::attempt::{Attempt, Trust, millis};
+use super::rows::{Approval, Sql, random_id};
+use super::states::{ApprovalState, EventKind};
+use super::work::Work;
+use crate::decision::Reason;
+
+/// A person's "no" to this caller, in the attempt's scope or at its endpoint, that still stands.
+pub(super) struct Refusal {
+    pub approval: String,
+    pub has_same_values: bool,
+    /// What the person gave as the reason.
+    pub reason: Option<String>,
+}
+
+impl Work<'_> {
+    /// The latest first.
+    pub fn refusals(&self, attempt: &Attempt) -> Sql<Vec<Refusal>> {
+        self.rows(
+            "SELECT id, reason,
+                    all_values IN (:all, :supplied) OR supplied_values IN (:all, :supplied)
+                        AS has_same_values
+             FROM approvals
+             WHERE state = :denied AND expires_at > :now
+               AND subject IS :subject AND tenant IS :tenant
+               AND (scope = :scope OR endpoint = :endpoint)
+             ORDER BY expires_at DESC",
+            named_params! {
+                ":all": attempt.all_values,
+                ":supplied": attempt.supplied_values,
+                ":denied": ApprovalState::Denied,
+                ":now": self.now,
+                ":subject": attempt.who.subject,
+                ":tenant": attempt.who.tenant,
+                ":scope": attempt.scope,
+                ":endpoint": attempt.endpoint,
+            },
+            |row| {
+                Ok(Refusal {
+                    approval: row.get("id")?,
+                    has_same_values: row.get("has_same_values")?,
+                    reason: row.get("reason")?,
+                })
+            },
+        )
+    }
+
+    /// Those for the attempt's action and upstream.
+    fn approvals_in(&self, state: ApprovalState, attempt: &Attempt) -> Sql<Vec<Approval>> {
+        self.rows(
+            "SELECT * FROM approvals INDEXED BY approvals_by_action
+             WHERE action = ? AND upstream = ? AND state = ?",
+            params![attempt.who.action, attempt.upstream, state],
+            Approval::from_row,
+        )
+    }
+
+    /// The id of the attempt's approval. One that no approver signed is ended instead.
+    pub fn valid_approval(&mut self, attempt: &Attempt, trust: &dyn Trust) -> Sql<Option<String>> {
+        for approval in self.approvals_in(ApprovalState::Approved, attempt)? {
+            if trust.vouches_for_approval(&approval) {
+                return Ok(Some(approval.id));
+            }
+            self.end_approval(&approval.id, ApprovalState::Expired)?;
+            let detail = json!({"approval": approval.id, "by": approval.decided_by});
+            self.log(EventKind::SignatureRejected, &approval.who, detail)?;
+        }
+        Ok(None)
+    }
+
+    /// Ends the attempt's approvals that were asked for before `time`.
+    pub fn expire_approvals_before(&mut self, time: i64, attempt: &Attempt) -> Sql<()> {
+        for state in [ApprovalState::Pending, ApprovalState::Approved] {
+            for approval in self.approvals_in(state, attempt)? {
+                if approval.created_at < time {
+                    self.expire(&approval)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The id under which the attempt waits; none if too many of its caller's calls do.
+    ///
+    /// A call that is repeated while it waits keeps its id, and shows its latest reasons.
+    pub fn ask_approval(
+        &self,
+        attempt: &Attempt,
+        reasons: &[Reason],
+        trust: &dyn Trust,
+    ) -> Sql<Option<String>> {
+        let id = match self.approvals_in(ApprovalState::Pending, attempt)?.pop() {
+            Some(pending) => pending.id,
+            None if self.count_pending(attempt)? >= attempt.max_pending => return Ok(None),
+            None => self.insert_approval(attempt)?,
+        };
+
+        let mut preview = attempt.preview.clone();
+        preview["reasons"] = json!(reasons);
+        let approvers = json!(trust.public_keys());
+        let sameness = attempt.is_guarded().then_some(&attempt.sameness);
+        self.execute(
+            "UPDATE approvals SET preview = ?, approvers = ?, sameness = ? WHERE id = ?",
+            params![preview.to_string(), approvers.to_string(), sameness, id],
+        )?;
+        Ok(Some(id))
+    }
+
+    fn count_pending(&self, attempt: &Attempt) -> Sql<u64> {
+        let count: Option<i64> = self.value(
+            "SELECT count(*) FROM approvals WHERE state = ? AND subject IS ? AND tenant IS ?",
+            params![
+                ApprovalState::Pending,
+                attempt.who.subject,
+                attempt.who.tenant
+            ],
+        )?;
+        Ok(count.unwrap_or_default().unsigned_abs())
+    }
+
+    fn insert_approval(&self, attempt: &Attempt) -> Sql<String> {
+        let id = random_id("apr")?;
+        let ttl_ms = millis(attempt.approval_ttl_seconds);
+        self.execute(
+            "INSERT INTO approvals (
+                 id, state, route, subject, tenant, tool, action, upstream, scope, endpoint,
+                 all_values, supplied_values, created_at, ttl_ms, expires_at
+             ) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            params![
+                id,
+                ApprovalState::Pending,
+                attempt.who.route,
+                attempt.who.subject,
+                attempt.who.tenant,
+                attempt.who.tool,
+                attempt.who.action,
+                attempt.upstream,
+                attempt.scope,
+                attempt.endpoint,
+                attempt.all_values,
+                attempt.supplied_values,
+                self.now,
+                ttl_ms,
+                self.now + ttl_ms,
+            ],
+        )?;
+        Ok(id)
+    }
+
+    /// Gives an approval its last state, and erases the arguments that were kept to show it.
+    pub fn end_approval(&mut self, id: &str, state: ApprovalState) -> Sql<()> {
+        self.has_erased = true;
+        self.execute(
+            "UPDATE approvals SET state = ?, preview = NULL WHERE id = ?",
+            params![state, id],
+        )
+    }
+
+    /// Lets a used approval be used again. It keeps its expiry, which its signature covers.
+    pub fn give_approval_back(&self, id: &str) -> Sql<()> {
+        self.execute(
+            "UPDATE approvals SET state = ? WHERE id = ? AND state = ?",
+            params![ApprovalState::Approved, id, ApprovalState::Used],
+        )
+    }
+
+    pub fn expire_overdue_approvals(&mut self) -> Sql<()> {
+        let overdue = self.rows(
+            "SELECT * FROM approvals WHERE state IN (?, ?) AND expires_at <= ?",
+            params![ApprovalState::Pending, ApprovalState::Approved, self.now],
+            Approval::from_row,
+        )?;
+        for approval in overdue {
+            self.expire(&approval)?;
+        }
+        Ok(())
+    }
+
+    fn expire(&mut self, approval: &Approval) -> Sql<()> {
+        self.end_approval(&approval.id, ApprovalState::Expired)?;
+        let detail = json!({"approval": approval.id});
+        self.log(EventKind::Expired, &approval.who, detail)
+    }
+}

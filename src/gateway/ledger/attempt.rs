@@ -1,0 +1,83 @@
+//! What admission is told about a call, and about whose signatures count.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use bigdecimal::BigDecimal;
+use serde_json::Value;
+
+use super::rows::{Approval, Call, Who};
+use crate::acc::Rate;
+use crate::contract::Ceiling;
+use crate::decision::Reason;
+
+/// A call that the decision function allowed or held.
+///
+/// Refusals and earlier writes are found by `endpoint` and the four digests. Stored ones must
+/// outlast an upgrade, so the way that these are made may never change.
+pub struct Attempt {
+    pub who: Who,
+    pub upstream: String,
+    pub scope: String,
+    pub endpoint: String,
+    /// A digest of the input values, without their names.
+    pub all_values: String,
+    /// The same, less the values that the gateway filled in.
+    pub supplied_values: String,
+    /// A digest that is equal for the same call.
+    pub sameness: String,
+    /// What format 1 stored in its place: a digest of the endpoint and the inputs.
+    pub sameness_in_format_1: String,
+    /// Why the call needs approval; empty if it does not.
+    pub holds: Vec<Reason>,
+    /// For a person who decides it.
+    pub preview: Value,
+    /// For a person who must check whether it was applied; none unless it is a write.
+    pub outcome_preview: Option<Value>,
+    /// For the audit trail; none for a sensitive tool.
+    pub arguments: Option<Value>,
+    pub is_sensitive: bool,
+    pub is_write: bool,
+    pub is_idempotent: bool,
+    pub timeout_ms: u64,
+    pub rate_limit: Option<Rate>,
+    pub budget: Option<Rate>,
+    pub contributions: Vec<Contribution>,
+    pub approval_ttl_seconds: u64,
+    pub repeat_window_seconds: u64,
+    pub max_pending: u64,
+}
+
+impl Attempt {
+    /// Whether it is a write that is never repeated blindly.
+    pub(super) fn is_guarded(&self) -> bool {
+        self.is_write && !self.is_idempotent
+    }
+}
+
+/// What a call adds to one total.
+pub struct Contribution {
+    /// The input, as the rule names it.
+    pub name: String,
+    pub amount: BigDecimal,
+    pub ceiling: Ceiling,
+    /// The series of amounts that it joins.
+    pub own_series: String,
+    /// Those that make up the total.
+    pub all_series: BTreeSet<String>,
+}
+
+/// Whether what a person decided bears the signature that it needs.
+pub trait Trust {
+    fn vouches_for_approval(&self, approval: &Approval) -> bool;
+
+    fn vouches_for_resolution(&self, call: &Call) -> bool;
+
+    /// Each approver's public key, by name; empty if no signature is needed.
+    fn public_keys(&self) -> BTreeMap<String, String>;
+}
+
+pub(super) fn millis(seconds: u64) -> i64 {
+    // Far enough never to arrive, and near enough to add to a time and to show as one.
+    const LONGEST: u64 = 1000 * 365 * 86_400;
+    seconds.min(LONGEST) as i64 * 1000
+}

@@ -1,0 +1,191 @@
+//! A call that was let through, from its start to its end.
+
+use rusqlite::params;
+use serde_json::{Value, json};
+
+use super::attempt::Attempt;
+use super::limits::Numbers;
+use super::rows::{Call, Sql, random_id};
+use super::states::{CallState, Delivery, EventKind};
+use super::work::Work;
+
+/// How long after its timeout a call may still report how it ended.
+const GRACE_MS: i64 = 30_000;
+
+/// How a call that was let through ended.
+#[derive(Clone, Copy)]
+pub enum Ending {
+    /// It never left.
+    NotSent,
+    /// A read got no answer.
+    Failed,
+    /// A write may or may not have taken effect.
+    Unknown { status: Option<u16> },
+    /// A write that must not be repeated took effect.
+    Applied { status: u16, delivery: Delivery },
+    /// Any other call that got an answer.
+    Answered { status: u16 },
+}
+
+impl Ending {
+    fn state(self) -> CallState {
+        match self {
+            Ending::Answered { .. } | Ending::Applied { .. } => CallState::Answered,
+            Ending::NotSent | Ending::Failed => CallState::Failed,
+            Ending::Unknown { .. } => CallState::Unknown,
+        }
+    }
+
+    fn status(self) -> Option<u16> {
+        match self {
+            Ending::Answered { status } | Ending::Applied { status, .. } => Some(status),
+            Ending::Unknown { status } => status,
+            Ending::NotSent | Ending::Failed => None,
+        }
+    }
+
+    /// Whether the API never looked at the call, so that its approval and amounts are given back.
+    fn is_turned_away(self) -> bool {
+        matches!(
+            self,
+            Ending::NotSent | Ending::Answered { status: 401 | 429 }
+        )
+    }
+}
+
+impl Work<'_> {
+    /// The call counts against the limits from here on, however it ends.
+    pub fn start_call(
+        &self,
+        attempt: &Attempt,
+        approval: Option<&str>,
+        numbers: &Numbers,
+    ) -> Sql<String> {
+        let id = random_id("call")?;
+        let deadline_at = self.now + attempt.timeout_ms as i64 + GRACE_MS;
+        self.execute(
+            "INSERT INTO calls (
+                 id, state, route, subject, tenant, tool, action, upstream, endpoint, sameness,
+                 is_write, approval, owner, started_at, deadline_at,
+                 nth_on_route, nth_to_endpoint, preview
+             ) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            params![
+                id,
+                CallState::InFlight,
+                attempt.who.route,
+                attempt.who.subject,
+                attempt.who.tenant,
+                attempt.who.tool,
+                attempt.who.action,
+                attempt.upstream,
+                attempt.endpoint,
+                attempt.sameness,
+                attempt.is_write,
+                approval,
+                self.owners.own,
+                self.now,
+                deadline_at,
+                numbers.on_route,
+                numbers.to_endpoint,
+                attempt.outcome_preview.as_ref().map(Value::to_string),
+            ],
+        )?;
+        self.reserve_amounts(attempt, &id)?;
+        Ok(id)
+    }
+
+    /// A late answer still settles a call that was given up as unknown. Any other ending is final.
+    pub fn end_call(&mut self, id: &str, ending: Ending) -> Sql<()> {
+        let state = ending.state();
+        let ended = self.row(
+            "UPDATE calls SET state = ?1
+             WHERE id = ?2 AND state IN (?3, ?4) AND state != ?1
+             RETURNING *",
+            params![state, id, CallState::InFlight, CallState::Unknown],
+            Call::from_row,
+        )?;
+        let Some(call) = ended else {
+            return Ok(());
+        };
+
+        if state != CallState::Unknown {
+            self.erase_preview(&call)?;
+        }
+        if let Ending::Applied { delivery, .. } = ending {
+            self.mark_applied(id, delivery)?;
+        }
+        let mut detail = json!({
+            "call": id,
+            "approval": call.approval,
+            "outcome": state.to_string(),
+            "status": ending.status(),
+        });
+        if ending.is_turned_away() {
+            self.give_amounts_back(id)?;
+            if let Some(approval) = &call.approval {
+                self.give_approval_back(approval)?;
+                detail["given_back"] = true.into();
+            }
+        }
+        self.log(EventKind::Outcome, &call.who, detail)
+    }
+
+    pub fn mark_applied(&self, id: &str, delivery: Delivery) -> Sql<()> {
+        self.execute(
+            "UPDATE calls SET applied_at = ?, delivery = ? WHERE id = ?",
+            params![self.now, delivery, id],
+        )
+    }
+
+    /// An answer that was lost stays lost, in whichever order the two are noted.
+    pub fn note_delivery(&self, id: &str, delivery: Delivery) -> Sql<()> {
+        self.execute(
+            "UPDATE calls SET delivery = ? WHERE id = ? AND delivery != ?",
+            params![delivery, id, Delivery::Lost],
+        )
+    }
+
+    pub fn erase_preview(&mut self, call: &Call) -> Sql<()> {
+        let Some(preview) = &call.preview else {
+            return Ok(());
+        };
+        // Any other tool's arguments are in the audit trail anyway.
+        self.has_erased |= preview["sensitive"] == true;
+        self.execute("UPDATE calls SET preview = NULL WHERE id = ?", [&call.id])
+    }
+
+    /// Ends the calls that their gateway has lost track of.
+    pub fn abandon_overdue_calls(&mut self) -> Sql<()> {
+        let sql = "SELECT * FROM calls WHERE state = ? AND deadline_at < ?";
+        for call in self.rows(sql, params![CallState::InFlight, self.now], Call::from_row)? {
+            self.abandon(&call)?;
+        }
+        Ok(())
+    }
+
+    /// Ends the calls whose gateway died. It looks at a file for each, so admission does not.
+    pub fn abandon_orphaned_calls(&mut self) -> Sql<()> {
+        let sql = "SELECT * FROM calls WHERE state = ?";
+        for call in self.rows(sql, [CallState::InFlight], Call::from_row)? {
+            self.abandon_if_orphaned(&call)?;
+        }
+        Ok(())
+    }
+
+    /// Whether it did.
+    pub fn abandon_if_orphaned(&mut self, call: &Call) -> Sql<bool> {
+        if self.owners.is_alive(&call.owner) {
+            return Ok(false);
+        }
+        self.abandon(call)?;
+        Ok(true)
+    }
+
+    fn abandon(&mut self, call: &Call) -> Sql<()> {
+        if call.is_write {
+            self.end_call(&call.id, Ending::Unknown { status: None })
+        } else {
+            self.end_call(&call.id, Ending::Failed)
+        }
+    }
+}

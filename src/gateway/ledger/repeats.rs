@@ -1,0 +1,120 @@
+//! What became of the same write before, if it was made before.
+
+use rusqlite::{named_params, params};
+use serde_json::json;
+
+use super::attempt::{Attempt, Trust, millis};
+use super::rows::{Call, Sql};
+use super::states::{CallState, Delivery, EventKind};
+use super::work::Work;
+
+/// How long an answer may be on its way to the agent before it counts as lost.
+const DELIVERY_MS: i64 = 2000;
+
+/// An earlier write that stands in the way of the same one.
+pub(super) enum Earlier {
+    InFlight,
+    /// With the call's id.
+    Unknown(String),
+    /// It succeeded, and its gateway is about to learn whether the agent got the answer.
+    BeingDelivered,
+    Applied {
+        at: i64,
+    },
+}
+
+impl Work<'_> {
+    pub fn earlier_write(&mut self, attempt: &Attempt, trust: &dyn Trust) -> Sql<Option<Earlier>> {
+        for call in self.same_calls_in(CallState::InFlight, attempt)? {
+            if !self.abandon_if_orphaned(&call)? {
+                return Ok(Some(Earlier::InFlight));
+            }
+        }
+
+        for state in [CallState::Applied, CallState::NotApplied] {
+            for call in self.same_calls_in(state, attempt)? {
+                if !call.was_resolved_unsigned && !trust.vouches_for_resolution(&call) {
+                    self.reject_resolution(&call)?;
+                }
+            }
+        }
+        if let Some(call) = self.same_calls_in(CallState::Unknown, attempt)?.pop() {
+            return Ok(Some(Earlier::Unknown(call.id)));
+        }
+
+        self.recent_success(attempt)
+    }
+
+    fn same_calls_in(&self, state: CallState, attempt: &Attempt) -> Sql<Vec<Call>> {
+        self.rows(
+            "SELECT * FROM calls INDEXED BY calls_by_state
+             WHERE state = ? AND sameness IN (?, ?) AND subject IS ? AND tenant IS ?",
+            params![
+                state,
+                attempt.sameness,
+                attempt.sameness_in_format_1,
+                attempt.who.subject,
+                attempt.who.tenant,
+            ],
+            Call::from_row,
+        )
+    }
+
+    /// The outcome is unknown again, so that an approver can resolve it.
+    fn reject_resolution(&self, call: &Call) -> Sql<()> {
+        self.execute(
+            "UPDATE calls
+             SET state = ?, applied_at = NULL, delivery = NULL, resolved_by = NULL, signature = NULL
+             WHERE id = ?",
+            params![CallState::Unknown, call.id],
+        )?;
+        let detail = json!({"call": call.id, "by": call.resolved_by});
+        self.log(EventKind::SignatureRejected, &call.who, detail)
+    }
+
+    fn recent_success(&self, attempt: &Attempt) -> Sql<Option<Earlier>> {
+        const ANY: &str = "SELECT * FROM calls INDEXED BY calls_applied
+             WHERE sameness = :sameness AND subject IS :subject AND tenant IS :tenant
+               AND applied_at > :since
+             ORDER BY applied_at DESC LIMIT 1";
+        const UNDELIVERED: &str = "SELECT * FROM calls INDEXED BY calls_undelivered
+             WHERE sameness = :sameness AND subject IS :subject AND tenant IS :tenant
+               AND applied_at > :since AND delivery != 'done'
+             ORDER BY applied_at DESC LIMIT 1";
+
+        if attempt.repeat_window_seconds > 0
+            && let Some(call) = self.latest_success(ANY, attempt.repeat_window_seconds, attempt)?
+        {
+            return Ok(call.applied_at.map(|at| Earlier::Applied { at }));
+        }
+
+        let undelivered =
+            self.latest_success(UNDELIVERED, attempt.approval_ttl_seconds, attempt)?;
+        let Some(Call {
+            applied_at: Some(at),
+            delivery,
+            ..
+        }) = undelivered
+        else {
+            return Ok(None);
+        };
+        if delivery == Some(Delivery::Pending) && (at..at + DELIVERY_MS).contains(&self.now) {
+            return Ok(Some(Earlier::BeingDelivered));
+        }
+        Ok(Some(Earlier::Applied { at }))
+    }
+
+    fn latest_success(&self, sql: &str, seconds: u64, attempt: &Attempt) -> Sql<Option<Call>> {
+        let mut found = Vec::new();
+        for sameness in [&attempt.sameness, &attempt.sameness_in_format_1] {
+            let values = named_params! {
+                ":sameness": sameness,
+                ":subject": attempt.who.subject,
+                ":tenant": attempt.who.tenant,
+                ":since": self.now - millis(seconds),
+            };
+            found.extend(self.row(sql, values, Call::from_row)?);
+        }
+        Ok(found.into_iter().max_by_key(|call| call.applied_at))
+    }
+}
