@@ -147,6 +147,11 @@ pub fn fingerprint(value: &impl Serialize) -> String {
     sha256(serde_json::to_vec(value).expect("the keys of each map are strings"))
 }
 
+/// Keeps a field that a project does not use out of a digest, so that adding it changes no id.
+pub fn is_default<T: Default + PartialEq>(field: &T) -> bool {
+    *field == T::default()
+}
+
 /// An output struct as indented JSON with a final line break.
 pub fn pretty(output: &impl Serialize) -> String {
     // Serialising fails only for maps whose keys are not strings, which no output has.

@@ -20,6 +20,7 @@ pub struct Argument {
     pub input: Option<String>,
     pub style: Option<Style>,
     /// For a form that is the whole query, the fields that say how they are written.
+    #[serde(skip_serializing_if = "value::is_default")]
     pub field_styles: BTreeMap<String, Style>,
     /// `allowEmptyValue`: the server may read `?name=` as if the input were left out.
     pub allows_empty: bool,
@@ -36,8 +37,10 @@ pub struct BodyFormat {
     /// Multipart fields that the model gives in base64, and that are sent as files.
     pub file_fields: BTreeSet<String>,
     /// The media types that the spec gives the parts of a multipart body.
+    #[serde(skip_serializing_if = "value::is_default")]
     pub part_types: BTreeMap<String, String>,
     /// For a multipart body that is one file, the name of its part.
+    #[serde(skip_serializing_if = "value::is_default")]
     pub only_part: Option<String>,
 }
 

@@ -51,8 +51,9 @@ impl StyleName {
 const MAX_NESTING: usize = 4;
 
 /// The characters with a meaning in a URL that a value may keep as they are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize)]
 pub enum Unescaped {
+    #[default]
     Nothing,
     /// `allowReserved`: all but those that would change what the server decodes.
     Reserved,
@@ -66,8 +67,10 @@ pub struct Style {
     pub name: StyleName,
     /// Whether each item of a list, or key of an object, is written as if it were a parameter.
     pub explode: bool,
+    #[serde(skip_serializing_if = "value::is_default")]
     pub unescaped: Unescaped,
     /// The delimiter at each depth of lists within the list. A list that has none goes as JSON.
+    #[serde(skip_serializing_if = "value::is_default")]
     inner_delimiters: [Option<char>; MAX_NESTING],
 }
 

@@ -9,6 +9,7 @@ use super::fields::{Record, entries, mistyped, positive, string, window};
 use crate::contract::Upstream;
 use crate::diagnostic::{Failure, Result};
 use crate::source::Member;
+use crate::value;
 
 const KEYS: [&str; 10] = [
     "upstream",
@@ -58,8 +59,10 @@ pub struct Approver {
 pub struct GatewaySettings {
     pub upstream: Option<Upstream>,
     pub headers: NamedValues,
+    #[serde(skip_serializing_if = "value::is_default")]
     pub query: NamedValues,
     /// Those of specs that have their own upstream, by that upstream.
+    #[serde(rename = "spec_headers")]
     pub spec_credentials: BTreeMap<Upstream, SpecCredentials>,
     pub assertion: Option<AssertionSettings>,
     pub authorizer: Option<Authorizer>,
@@ -67,11 +70,18 @@ pub struct GatewaySettings {
     pub approvers: BTreeMap<String, Approver>,
     pub approval_ttl_seconds: u64,
     /// How long after a write's success the same call needs approval; 0 for not at all.
+    #[serde(skip_serializing_if = "value::is_default")]
     pub repeat_window_seconds: u64,
     /// How many different calls of one caller may wait for approval.
+    #[serde(skip_serializing_if = "is::<MAX_PENDING>")]
     pub max_pending: u64,
     /// Of a body once it is unpacked.
+    #[serde(skip_serializing_if = "is::<MAX_RESPONSE_BYTES>")]
     pub max_response_bytes: u64,
+}
+
+fn is<const DEFAULT: u64>(setting: &u64) -> bool {
+    *setting == DEFAULT
 }
 
 impl Default for GatewaySettings {

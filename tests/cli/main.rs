@@ -32,6 +32,7 @@ mod limits;
 mod lint;
 mod overlays;
 mod properties;
+mod requests;
 mod routes;
 mod rules;
 mod schemas;

@@ -1,6 +1,6 @@
 //! A loopback API that records what reaches it, and an MCP client for the real binary.
 
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
@@ -96,7 +96,8 @@ fn answer(request: Request, record: &Value) {
 
 pub struct Agent {
     child: Child,
-    output: BufReader<ChildStdout>,
+    /// None once the client has hung up.
+    output: Option<BufReader<ChildStdout>>,
     /// What 2026-07-28 sends with each request, in place of a handshake.
     meta: Value,
 }
@@ -124,7 +125,7 @@ impl Agent {
             "io.modelcontextprotocol/clientInfo": {"name": "test", "version": "1"},
         });
         Agent {
-            output: BufReader::new(child.stdout.take().unwrap()),
+            output: child.stdout.take().map(BufReader::new),
             child,
             meta,
         }
@@ -146,35 +147,65 @@ impl Agent {
     }
 
     /// `params` is members, each with its comma. As text, it can repeat a key.
-    pub fn send(&mut self, method: &str, params: &str) {
+    pub fn send(&mut self, method: &str, params: &str) -> usize {
         static NEXT_ID: AtomicUsize = AtomicUsize::new(1);
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
         let params = format!(r#"{{{params} "_meta": {}}}"#, self.meta);
         self.write(&format!(
             r#"{{"jsonrpc": "2.0", "id": {id}, "method": "{method}", "params": {params}}}"#
         ));
+        id
     }
 
-    fn write(&mut self, line: &str) {
+    /// Returns once the gateway has seen the cancellation, since it reads messages in order.
+    pub fn cancel(&mut self, id: usize) {
+        let method = "notifications/cancelled";
+        let notice = json!({"jsonrpc": "2.0", "method": method, "params": {"requestId": id}});
+        self.write(&notice.to_string());
+        self.send("tools/list", "");
+        assert!(self.receive()["tools"].is_array());
+    }
+
+    /// Stops reading, as a client that crashed does.
+    pub fn hang_up(&mut self) {
+        self.output = None;
+    }
+
+    /// Ends the input, and waits for the gateway. Gives its standard error, if that was piped.
+    pub fn finish(&mut self) -> String {
+        self.child.stdin = None;
+        let mut log = String::new();
+        if let Some(errors) = &mut self.child.stderr {
+            errors.read_to_string(&mut log).unwrap();
+        }
+        assert!(self.child.wait().unwrap().success(), "{log}");
+        log
+    }
+
+    pub fn write(&mut self, line: &str) {
         let input = self.child.stdin.as_mut().unwrap();
         writeln!(input, "{line}").unwrap();
     }
 
+    pub fn next_message(&mut self) -> Value {
+        let mut line = String::new();
+        self.output.as_mut().unwrap().read_line(&mut line).unwrap();
+        serde_json::from_str(&line).unwrap()
+    }
+
     /// The result in the next answer.
     pub fn receive(&mut self) -> Value {
-        let mut line = String::new();
-        self.output.read_line(&mut line).unwrap();
-        let answer: Value = serde_json::from_str(&line).unwrap();
-        assert!(answer.get("result").is_some(), "{line}");
+        let answer = self.next_message();
+        assert!(answer.get("result").is_some(), "{answer}");
         answer["result"].clone()
     }
 
     /// Sends a call, and does not wait for its answer.
-    pub fn propose(&mut self, tool: &str, arguments: &str) {
+    pub fn propose(&mut self, tool: &str, arguments: &str) -> usize {
         self.send(
             "tools/call",
             &format!(r#""name": "{tool}", "arguments": {arguments},"#),
-        );
+        )
     }
 
     pub fn call(&mut self, tool: &str, arguments: &str) -> Value {

@@ -16,7 +16,7 @@ fn eight_processes_share_a_budget_and_a_rate_limit() {
     folder.replace("shop.yaml", "count: 30, window: 1m", "count: 2, window: 1h");
     let api = Api::start();
 
-    let ticket = r#"{"title": "a"}"#;
+    let ticket = r##"{"title": "a#"}"##;
     assert_eq!(race(&folder, &api, SUPPORT, "createTicket", ticket), 5);
     assert_eq!(api.seen().len(), 5);
     let late = Agent::start(&folder, &api, SUPPORT).call("getOrder", ORDER);

@@ -1,11 +1,18 @@
 //! `reach serve` on the sample shop, between a real MCP client and a loopback API.
 
+mod answers;
 mod approvals;
+mod credentials;
 pub mod harness;
 mod ledger;
+mod protocol;
+mod repeats;
 mod requests;
 mod rules;
 mod signatures;
+mod strain;
+mod stub;
+mod totals;
 mod upgrade;
 
 use serde_json::Value;
@@ -39,14 +46,27 @@ fn text(result: &Value) -> &str {
     result["content"][0]["text"].as_str().unwrap()
 }
 
-/// How many of eight processes were allowed the same call at once.
+/// The verdict and the reason codes, as in `deny in-flight`.
+fn ruling(result: &Value) -> String {
+    let meta = &result["_meta"];
+    let mut words = vec![&meta["acc-reach/decision"]];
+    words.extend(meta["acc-reach/reasons"].as_array().unwrap());
+    Vec::from_iter(words.iter().map(|word| word.as_str().unwrap())).join(" ")
+}
+
+/// The ledger's id of a call that was sent.
+fn call_id(result: &Value) -> &str {
+    result["_meta"]["acc-reach/call"].as_str().unwrap()
+}
+
+/// How many of eight processes were allowed a call at once. Each puts its number for any `#`.
 fn race(folder: &Folder, api: &Api, flags: &str, tool: &str, arguments: &str) -> usize {
     let mut agents = Vec::new();
     for _ in 0..8 {
         agents.push(Agent::stateless(folder, api, flags));
     }
-    for agent in &mut agents {
-        agent.propose(tool, arguments);
+    for (number, agent) in agents.iter_mut().enumerate() {
+        agent.propose(tool, &arguments.replace('#', &number.to_string()));
     }
 
     let mut allowed = 0;

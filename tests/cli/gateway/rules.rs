@@ -46,20 +46,6 @@ fn only_what_the_rules_let_through_is_sent() {
 }
 
 #[test]
-fn a_route_with_a_total_or_returns_is_not_served() {
-    for clause in ["returns: [id]", "total: {param: n, max: 1, window: 1d}"] {
-        let folder = Folder::case(&format!(
-            "params: [{{name: n, in: query, schema: {{type: number}}}}],
-             route: {{rules: [{{match: {{tools: [act]}}, {clause}}}]}},
-             config: {{routes: {{s: [thing.*]}}, gateway: {{upstream: 'http://127.0.0.1:9'}}}}"
-        ));
-        let run = folder.run("serve --route r");
-        run.exits(2).says("does not enforce").says("reach.yaml:");
-        folder.run("serve --route s").exits(0);
-    }
-}
-
-#[test]
 fn an_upstream_is_read_from_its_variable_with_its_own_headers() {
     let api = Api::start();
     let folder = Folder::case(

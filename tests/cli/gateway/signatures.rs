@@ -8,11 +8,12 @@ use ed25519_dalek::{Signature, SigningKey};
 use serde_json::Value;
 
 use super::harness::{Agent, Api};
-use super::{REFUND, SUPPORT, shop};
+use super::stub::{Reply, Stub};
+use super::{REFUND, SUPPORT, call_id, ruling, shop};
 use crate::support::Folder;
 
 /// Writes `NAME.pem` and `NAME.pub`, with each kind of line end.
-fn write_key(folder: &Folder, name: &str, seed: u8) -> SigningKey {
+pub fn write_key(folder: &Folder, name: &str, seed: u8) -> SigningKey {
     let key = SigningKey::from_bytes(&[seed; 32]);
     let private = key.to_pkcs8_pem(LineEnding::LF).unwrap();
     let public = key.verifying_key().to_public_key_pem(LineEnding::CRLF);
@@ -48,7 +49,15 @@ fn approvals_and_requests_are_signed() {
 
     // Going round the project file gets an approval into the ledger, but not past the gateway.
     folder.write("lax.yaml", "version: 1");
-    approve(&id, "--key reach.pem --config lax.yaml").exits(0);
+    let unsigned = approve(&id, "--config lax.yaml");
+    unsigned.exits(2).says("takes only signed approvals");
+    let foreign = approve(&id, "--key reach.pem --config lax.yaml").exits(0);
+    assert!(
+        !foreign
+            .says("will not send the call")
+            .out
+            .contains("Approved")
+    );
     let id = agent.held("createRefundRequest", REFUND);
 
     approve(&id, "--key lead.pem").exits(0);
@@ -60,4 +69,35 @@ fn approvals_and_requests_are_signed() {
     assert_eq!(claims["sub"], "u1");
     assert_eq!(claims["tenant"], "north");
     assert_eq!(claims["scope"], "refund.request.create");
+}
+
+#[test]
+fn an_unsigned_resolution_is_ignored() {
+    let folder = Folder::case("config: {gateway: {approvers: {lead: lead.pub}}}");
+    folder.write("lax.yaml", "version: 1");
+    write_key(&folder, "lead", 1);
+    write_key(&folder, "other", 2);
+    let stub = Stub::start();
+    let mut agent = stub.agent(&folder, "");
+    stub.answer(Reply::status(500));
+    let unknown = agent.call("act", "{}");
+    let resolve = |flags: &str| {
+        let id = call_id(&unknown);
+        folder.run(&format!(
+            "approvals resolve {id} --outcome not-applied --by lead {flags}"
+        ))
+    };
+
+    resolve("").exits(2).says("only signed resolutions");
+    resolve("--key other.pem").exits(2);
+    for flags in ["--config lax.yaml", "--config lax.yaml --key other.pem"] {
+        resolve(flags).exits(0);
+        assert_eq!(ruling(&agent.call("act", "{}")), "deny outcome-unknown");
+    }
+    folder.run("audit").says("signature-rejected");
+
+    resolve("--key lead.pem").exits(0);
+    stub.answer(Reply::status(200));
+    assert_eq!(agent.verdict("act", "{}"), "allow");
+    assert_eq!(stub.count(), 2);
 }

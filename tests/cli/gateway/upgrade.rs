@@ -1,9 +1,11 @@
-//! What the first release wrote in a ledger still stands, though its `action` digests do not.
+//! What each release wrote in a ledger still stands, even where its `action` digests do not.
 
 use rusqlite::Connection;
 use serde_json::{Map, Value};
 
 use super::harness::{Agent, Api};
+use super::signatures::write_key;
+use super::{ruling, text};
 use crate::support::{Folder, pluck, repository};
 
 fn data(name: &str) -> String {
@@ -37,7 +39,7 @@ fn repeat_calls(folder: &Folder, api: &Api, subject: &str) -> Vec<String> {
     let mut answers: Vec<String> = Vec::new();
     for (tool, arguments) in calls {
         let result = agent.call(&tool, &arguments.to_string());
-        answers.push(format!("{tool}: {}", super::text(&result)));
+        answers.push(format!("{tool}: {}", text(&result)));
     }
     answers
 }
@@ -100,7 +102,85 @@ fn the_shop_is_still_held_to_its_old_ledger() {
         ("cancelOrder", r#"{"order_id": "SO-1004"}"#, "like this one"),
     ] {
         let result = agent.call(tool, arguments);
-        assert!(super::text(&result).contains(said), "{result}");
+        assert!(text(&result).contains(said), "{result}");
     }
     assert_eq!(api.seen().len(), 0);
+}
+
+#[test]
+fn a_resolution_of_the_first_release_stands_without_a_signature() {
+    let folder = standing("UPDATE calls SET state = 'not-applied' WHERE state = 'unknown'");
+    write_key(&folder, "lead", 1);
+    folder.replace(
+        "reach.yaml",
+        "gateway:\n",
+        "gateway:\n  approvers: {lead: lead.pub}\n",
+    );
+    let api = Api::start();
+    repeat_calls(&folder, &api, "unsure");
+    assert_eq!(api.seen().len(), 5);
+}
+
+#[test]
+fn migrated_calls_count_against_a_budget_and_show_their_arguments() {
+    let folder = Folder::shop();
+    folder.replace("reach.yaml", "calls: 200", "calls: 2");
+    let now = "UPDATE calls SET started_at = unixepoch() * 1000, route = 'customer-service'";
+    restore(&folder, "ledger-1.sql", now);
+
+    let flags = format!("{} --ledger ledger.db", super::SUPPORT);
+    let result = Agent::start(&folder, &Api::start(), &flags).call("getOrder", super::ORDER);
+    assert_eq!(ruling(&result), "deny budget-spent");
+    let shown = folder.run("approvals show call_8d824ca2886783bc --ledger ledger.db");
+    shown.says(r#"{"title":"Late""#);
+}
+
+#[test]
+fn a_migration_that_fails_changes_nothing() {
+    let folder = Folder::shop();
+    restore(&folder, "ledger-1.sql", "CREATE TABLE amounts (in_the_way)");
+    let list = "approvals list --ledger ledger.db";
+    folder.run(list).exits(2).says("cannot use the ledger");
+
+    let ledger = Connection::open(folder.path("ledger.db")).unwrap();
+    let sql = "SELECT count(request), (SELECT * FROM pragma_user_version) FROM calls";
+    let (calls, format): (i64, i64) = ledger
+        .query_row(sql, [], |row| Ok((row.get(0)?, row.get(1)?)))
+        .unwrap();
+    assert!(calls > 0);
+    assert_eq!(format, 1);
+
+    ledger.execute_batch("DROP TABLE amounts").unwrap();
+    folder.run(list).exits(0).says("call_8d824ca2886783bc");
+}
+
+#[test]
+fn all_that_a_format_2_ledger_holds_stands() {
+    let folder = Folder::new();
+    for name in ["api.yaml", "reach.yaml", "lead.pub"] {
+        folder.write(name, data(&format!("ledger-2/{name}")));
+    }
+    restore(&folder, "ledger-2/ledger.sql", "");
+    let api = Api::start();
+    let mut agent = Agent::start(&folder, &api, "--route r --subject u1 --ledger ledger.db");
+
+    // The project's windows are long enough for each of these to last.
+    for (order, amount, expected) in [
+        ("unknown", 1, "deny outcome-unknown"),
+        ("applied", 2, "hold already-applied"),
+        ("cancelled", 3, "hold already-applied"),
+        ("not-applied", 4, "allow allowed"),
+        ("new", 86, "allow allowed"),
+        ("over", 1, "hold total-exceeded"),
+    ] {
+        let arguments = format!(r#"{{"order": "{order}", "amount": {amount}}}"#);
+        assert_eq!(
+            ruling(&agent.call("refund", &arguments)),
+            expected,
+            "{order}"
+        );
+    }
+    let refused = agent.call("close", r#"{"order": "refused"}"#);
+    assert!(text(&refused).contains("Not this week"), "{refused}");
+    assert_eq!(api.seen().len(), 2);
 }

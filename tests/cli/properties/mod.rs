@@ -6,6 +6,7 @@ mod assertions;
 mod fuzz;
 mod generate;
 mod releases;
+mod requests;
 mod rules;
 mod soundness;
 mod tools;
