@@ -117,6 +117,11 @@ fn the_gateway_walkthrough() {
 }
 
 #[test]
+fn the_request_of_a_refund() {
+    follow(&page("docs/requests.md"), &Folder::shop());
+}
+
+#[test]
 fn the_sample_project_files_are_valid() {
     for name in ["docs/project-file.md", "docs/routes.md", "docs/gateway.md"] {
         Folder::shop()
