@@ -1,7 +1,7 @@
 //! Reads the values of `headers` and `query`, and notes which of them are secrets.
 
 use percent_encoding::percent_decode_str;
-use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
+use reqwest::header::{COOKIE, HeaderMap, HeaderName, HeaderValue};
 use url::Url;
 
 use super::secrets::Secrets;
@@ -47,7 +47,9 @@ impl CredentialSources {
                     "remove line breaks and other control characters",
                 ));
             };
-            if !matches!(source, ValueSource::Literal(_)) || is_secret_name(name) {
+            if header == COOKIE {
+                secrets.add_cookies(&text);
+            } else if !matches!(source, ValueSource::Literal(_)) || is_secret_name(name) {
                 secrets.add(&text);
             }
             credentials.headers.insert(header, value);

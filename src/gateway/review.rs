@@ -159,7 +159,10 @@ impl Reviewer<'_> {
 }
 
 fn no_such_approval(id: &str) -> Failure {
-    Failure::new(format!("the ledger has no approval `{id}`"), WHERE_IDS_ARE)
+    Failure::new(
+        format!("the ledger has no approval or unknown outcome `{id}`"),
+        WHERE_IDS_ARE,
+    )
 }
 
 fn signing_help<'a>(approvers: impl Iterator<Item = &'a String>) -> String {

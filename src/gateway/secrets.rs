@@ -8,8 +8,8 @@ use base64::engine::general_purpose::STANDARD;
 
 /// A shorter token is more likely to be a word than a secret, and hiding it would mangle responses.
 const SHORTEST: usize = 8;
-/// The most bytes that one byte of a secret takes when it is escaped: `\u002F`, in UTF-16.
-const WIDEST_SPELLING: usize = 12;
+/// The most bytes that one byte of a secret takes when it is escaped: `\\u002F`, in UTF-16.
+const WIDEST_SPELLING: usize = 14;
 const MARK: &str = "[redacted]";
 
 #[derive(Clone, Default)]
@@ -26,6 +26,18 @@ impl Secrets {
             && let Ok(decoded) = STANDARD.decode(encoded.trim())
         {
             self.add_tokens(&String::from_utf8_lossy(&decoded));
+        }
+    }
+
+    /// Adds the values of a `Cookie` header. A name such as `language` is no secret.
+    pub fn add_cookies(&mut self, header: &str) {
+        for cookie in header.split(';') {
+            self.add_tokens(
+                cookie
+                    .split_once('=')
+                    .map_or(cookie, |(_, value)| value)
+                    .trim(),
+            );
         }
     }
 
@@ -49,8 +61,11 @@ impl Secrets {
         longest.unwrap_or_default() * WIDEST_SPELLING
     }
 
+    /// Zero bytes are passed over, which finds a secret in UTF-16 too.
     pub fn are_in(&self, bytes: &[u8]) -> bool {
-        !self.find(bytes).is_empty()
+        let mut bytes = bytes.to_vec();
+        bytes.retain(|byte| *byte != 0);
+        !self.find(&bytes).is_empty()
     }
 
     pub fn redact(&self, text: &str) -> String {
@@ -108,26 +123,39 @@ fn escaped_length(bytes: &[u8], token: &str) -> Option<usize> {
     Some(bytes.len() - rest.len())
 }
 
-/// As in `\/` and `\u002f`.
+/// As in `\/` and `\u002f`, and `\\/` for JSON in a JSON string.
 fn after_json_escape(bytes: &[u8], character: char) -> Option<&[u8]> {
-    if let [b'\\', escaped @ (b'/' | b'\\' | b'"'), rest @ ..] = bytes {
+    if character == '\\' {
+        return bytes.strip_prefix(br"\\");
+    }
+    if let [escaped @ (b'/' | b'"'), rest @ ..] = after_backslashes(bytes)? {
         return (char::from(*escaped) == character).then_some(rest);
     }
     let mut rest = bytes;
     for unit in character.encode_utf16(&mut [0; 2]) {
-        rest = after_hex(rest.strip_prefix(b"\\u")?, 4, *unit)?;
+        rest = after_hex(after_backslashes(rest)?.strip_prefix(b"u")?, 4, *unit)?;
     }
     Some(rest)
 }
 
-/// As in `%2F`, and the `+` that a form has for a space.
+fn after_backslashes(bytes: &[u8]) -> Option<&[u8]> {
+    let count = bytes
+        .iter()
+        .take(3)
+        .take_while(|byte| **byte == b'\\')
+        .count();
+    (count > 0).then(|| &bytes[count..])
+}
+
+/// As in `%2F`, and `%252F` for a URL in a query. A form swaps `+` and space.
 fn after_percent_encoding<'a>(bytes: &'a [u8], plain: &[u8]) -> Option<&'a [u8]> {
-    if let (b" ", [b'+', rest @ ..]) = (plain, bytes) {
+    if let (b" " | b"+", [b' ' | b'+', rest @ ..]) = (plain, bytes) {
         return Some(rest);
     }
     let mut rest = bytes;
     for byte in plain {
-        rest = after_hex(rest.strip_prefix(b"%")?, 2, u16::from(*byte))?;
+        let digits_after = |lead: &[u8]| after_hex(rest.strip_prefix(lead)?, 2, u16::from(*byte));
+        rest = digits_after(b"%25").or_else(|| digits_after(b"%"))?;
     }
     Some(rest)
 }

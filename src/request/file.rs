@@ -19,13 +19,15 @@ impl File {
     /// `argument` is for the message.
     pub fn read(argument: &str, given: &str) -> Result<File, Fault> {
         let file = match DataUrl::process(given) {
+            Ok(_) if has_misplaced_marker(given) => None,
             Ok(url) => File::from_url(&url),
             Err(_) => File::from_base64(given),
         };
         file.ok_or_else(|| {
             let argument = text::clip(argument, 100);
             Fault::InvalidArgument(format!(
-                "`{argument}` is a file, so it must be base64, or a `data:` URL with no `#`"
+                "`{argument}` is a file, so it must be base64, or a URL such as \
+                 `data:text/csv;name=a%20b.csv;base64,YSxi`"
             ))
         })
     }
@@ -46,7 +48,10 @@ impl File {
         }
 
         let mut media_type = url.mime_type().clone();
-        let name = media_type.get_parameter("name").map(|written| {
+        let name = media_type
+            .get_parameter("name")
+            .or(media_type.get_parameter("filename"));
+        let name = name.map(|written| {
             let decoded = percent_decode_str(written).decode_utf8_lossy();
             decoded.into_owned()
         });
@@ -57,4 +62,11 @@ impl File {
             name: name.filter(|name| !name.is_empty()),
         })
     }
+}
+
+/// With a comma in its name, or `;base64` before that, a URL is valid and holds the wrong bytes.
+fn has_misplaced_marker(url: &str) -> bool {
+    let url = url.to_ascii_lowercase();
+    let head = url.split(',').next().unwrap_or_default();
+    url.contains(";base64") && !head.trim_end().ends_with(";base64")
 }

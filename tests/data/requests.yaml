@@ -209,6 +209,8 @@
         {"k":1}
         --B--
     - {args: {body: {p: not base64}}, denied: invalid-arguments}
+    - {args: {body: {p: "data:text/csv;name=a, b.csv;base64,YQ=="}}, denied: invalid-arguments}
+    - {args: {body: {p: "data:text/csv;base64;name=a.csv,YQ=="}}, denied: invalid-arguments}
     - {args: {body: {p: "data:,a#b"}}, denied: invalid-arguments}
 - name: a binary body under multipart
   doc: {<<: *swagger, consumes: [multipart/form-data]}

@@ -5,9 +5,10 @@
 
 use std::fs::File;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::database::{Ledger, failure, locate};
+use super::files::log_of;
 use super::private::private_file;
 use crate::diagnostic::Result;
 
@@ -48,10 +49,4 @@ fn copy_with_log(ledger: &Path, copy: &Path) -> io::Result<()> {
         )?;
     }
     Ok(())
-}
-
-fn log_of(ledger: &Path) -> PathBuf {
-    let mut name = ledger.as_os_str().to_owned();
-    name.push("-wal");
-    PathBuf::from(name)
 }

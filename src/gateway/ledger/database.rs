@@ -1,7 +1,6 @@
 //! The SQLite file: making it, opening it, and running a transaction on it.
 
 use std::fmt::Display;
-use std::fs::Metadata;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
@@ -10,6 +9,7 @@ use std::time::{Duration, Instant};
 use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 use tempfile::TempDir;
 
+use super::files::{self, Files};
 use super::format::{self, FORMAT, Misfit};
 use super::owners::Owners;
 use super::private::{private_file, private_folder};
@@ -25,8 +25,8 @@ const LEAST_LOCK_WAIT: Duration = Duration::from_millis(50);
 /// An open ledger: the approvals, calls and audit trail of every gateway that shares its file.
 pub struct Ledger {
     path: PathBuf,
-    /// Of the file as it was opened.
-    opened: Metadata,
+    /// As they were when it was opened.
+    files: Files,
     session: Mutex<Session>,
     owners: Owners,
     /// Its folder, if this is a copy of a ledger that may not be written.
@@ -77,6 +77,14 @@ fn make_file(path: &Path) -> io::Result<()> {
     Ok(())
 }
 
+/// SQLite would go on writing to a file that was locked down after it was opened.
+fn check_permissions(path: &Path) -> io::Result<()> {
+    if path.metadata()?.permissions().readonly() {
+        return Err(io::Error::other("it is read-only"));
+    }
+    Ok(())
+}
+
 fn connect(path: &Path) -> Result<Connection, Misfit> {
     let mut connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
     connection.busy_timeout(LOCK_WAIT)?;
@@ -100,19 +108,6 @@ fn misfit_failure(path: &Path, misfit: Misfit) -> Failure {
     }
 }
 
-/// Opening the file to compare it would lift SQLite's locks, so only its metadata is read.
-#[cfg(unix)]
-fn is_same_file(one: &Metadata, other: &Metadata) -> bool {
-    use std::os::unix::fs::MetadataExt;
-    one.dev() == other.dev() && one.ino() == other.ino()
-}
-
-/// Other systems do not let an open file be replaced.
-#[cfg(not(unix))]
-fn is_same_file(_: &Metadata, _: &Metadata) -> bool {
-    true
-}
-
 impl Ledger {
     /// Where a project keeps its ledger, unless told otherwise.
     pub fn default_path(project_folder: &Path) -> PathBuf {
@@ -132,20 +127,20 @@ impl Ledger {
 
     /// `shown` is what messages call the file.
     pub(super) fn open_as(path: &Path, shown: &Path) -> Result<Ledger> {
-        let opened = path.metadata().map_err(|error| failure(shown, error))?;
-        if opened.permissions().readonly() {
-            return Err(failure(shown, "it is read-only"));
-        }
-        let owners = Owners::join(path).map_err(|error| failure(shown, error))?;
+        let fault = |error: io::Error| failure(shown, error);
+        check_permissions(path).map_err(fault)?;
+        let owners = Owners::join(path).map_err(fault)?;
 
         // SQLite does not wait for a lock while it changes the journal mode.
-        let turn = owners.take_turn().map_err(|error| failure(shown, error))?;
+        let _turn = owners.take_turn().map_err(fault)?;
+        files::set_stale_log_aside(path, &owners.note()).map_err(fault)?;
         let connection = connect(path).map_err(|misfit| misfit_failure(shown, misfit))?;
-        drop(turn);
+        let files = Files::at(path);
+        files.remember(&owners.note()).map_err(fault)?;
 
         Ok(Ledger {
             path: path.to_owned(),
-            opened,
+            files,
             session: Mutex::new(Session {
                 connection,
                 has_stale_log: false,
@@ -194,16 +189,11 @@ impl Ledger {
         })
     }
 
-    /// SQLite would go on writing to a file that nobody else reads any more.
     fn check_writable(&self) -> Result<()> {
-        let metadata = self.path.metadata();
-        let metadata = metadata.map_err(|error| failure(&self.path, error))?;
-        if !is_same_file(&metadata, &self.opened) {
+        check_permissions(&self.path).map_err(|error| failure(&self.path, error))?;
+        if Files::at(&self.path) != self.files {
             let cause = "the file was replaced, so the gateway must be started again";
             return Err(failure(&self.path, cause));
-        }
-        if metadata.permissions().readonly() {
-            return Err(failure(&self.path, "it is read-only"));
         }
         Ok(())
     }

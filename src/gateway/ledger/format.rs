@@ -23,10 +23,12 @@ impl From<rusqlite::Error> for Misfit {
 
 /// Lays out an empty file, or migrates an earlier ledger, wholly or not at all.
 pub(super) fn bring_up_to_date(connection: &mut Connection) -> Result<(), Misfit> {
-    match stored_format(connection)? {
-        FORMAT => return Ok(()),
-        0 => connection.pragma_update(None, "journal_mode", "WAL")?,
-        _ => {}
+    // Another program's database is left as it is.
+    stored_format(connection)?;
+    // Some ways to make a backup lose this mode, without which a reader would stop every gateway.
+    connection.pragma_update(None, "journal_mode", "WAL")?;
+    if stored_format(connection)? == FORMAT {
+        return Ok(());
     }
 
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;

@@ -1,6 +1,7 @@
 //! The record that many gateway processes share. Each operation is one transaction.
 
 // Each group imports only from the groups above it.
+mod files;
 mod private;
 mod states;
 

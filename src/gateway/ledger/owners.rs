@@ -16,6 +16,8 @@ use super::rows::random_id;
 const DOOR: &str = "turn";
 /// Locked by a process while it uses the database.
 const QUEUE: &str = "queue";
+/// Says which files the ledger was when it was last opened.
+const NOTE: &str = "files";
 /// Only a process that was stopped in its turn makes another wait this long.
 const TURN_WAIT: Duration = Duration::from_secs(30);
 
@@ -45,11 +47,16 @@ impl Owners {
 
         for entry in owners.folder.read_dir()?.flatten() {
             let name = entry.file_name();
-            if name != DOOR && name != QUEUE && !owners.is_alive(&name.to_string_lossy()) {
+            let is_shared = [DOOR, QUEUE, NOTE].iter().any(|shared| name == *shared);
+            if !is_shared && !owners.is_alive(&name.to_string_lossy()) {
                 _ = std::fs::remove_file(entry.path());
             }
         }
         Ok(owners)
+    }
+
+    pub fn note(&self) -> PathBuf {
+        self.folder.join(NOTE)
     }
 
     /// Held by one process at a time, until it is dropped.

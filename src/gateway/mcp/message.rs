@@ -15,7 +15,7 @@ pub(super) enum Incoming {
     Message(Box<ClientJsonRpcMessage>),
     /// It cannot be read, and this line is the answer.
     Refused(String),
-    /// A blank line, or a notification that cannot be read.
+    /// A blank line, a response, or a notification that cannot be read.
     Ignored,
 }
 
@@ -38,8 +38,12 @@ pub(super) fn read(line: &[u8]) -> Incoming {
         Err(error) => return unreadable(line, &format!("this is no JSON-RPC message: {error}")),
     };
 
-    let is_request = envelope.contains_key("method");
-    let id = envelope.get("id").filter(|_| is_request);
+    // The server asks the client nothing, so it has no use for a response.
+    let has = |key: &str| envelope.contains_key(key);
+    if !has("method") && (has("result") || has("error")) {
+        return Incoming::Ignored;
+    }
+    let id = envelope.get("id");
     match (parse(&envelope), id) {
         (Ok(request @ JsonRpcMessage::Request(_)), _) => Incoming::Message(Box::new(request)),
         (Ok(other), None) => Incoming::Message(Box::new(other)),

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use rmcp::RoleServer;
@@ -16,8 +17,8 @@ use tokio_util::task::TaskTracker;
 
 use super::exchanges::Exchanges;
 use super::message::{self, Incoming};
-use crate::gateway::Gateway;
 use crate::gateway::ledger::Delivery;
+use crate::gateway::{Gateway, log};
 
 const MAX_MESSAGE_BYTES: u64 = 32 << 20;
 
@@ -28,6 +29,8 @@ pub(super) struct Connection {
     /// Calls and answers, which must run to their ends before the process does.
     pub tasks: TaskTracker,
     output: Mutex<Stdout>,
+    /// Whether an answer could not be written.
+    is_deaf: AtomicBool,
 }
 
 pub(super) struct Stdio {
@@ -75,6 +78,7 @@ impl Connection {
             exchanges: Exchanges::default(),
             tasks: TaskTracker::new(),
             output: Mutex::new(tokio::io::stdout()),
+            is_deaf: AtomicBool::new(false),
         }
     }
 
@@ -87,6 +91,9 @@ impl Connection {
             let Ok(length @ 1..) = limited.read_until(b'\n', &mut line).await else {
                 break;
             };
+            if self.is_deaf.load(Ordering::SeqCst) {
+                break;
+            }
             if length as u64 == MAX_MESSAGE_BYTES {
                 let refusal = message::unreadable(&line, "the message is over 32 MiB");
                 self.pass_on(refusal, &server).await;
@@ -152,7 +159,17 @@ impl Connection {
 
     async fn write_line(&self, line: String) -> io::Result<()> {
         let mut output = self.output.lock().await;
-        output.write_all((line + "\n").as_bytes()).await?;
-        output.flush().await
+        let mut written = output.write_all((line + "\n").as_bytes()).await;
+        if written.is_ok() {
+            written = output.flush().await;
+        }
+        if let Err(error) = &written
+            && !self.is_deaf.swap(true, Ordering::SeqCst)
+        {
+            log::fault(&format!(
+                "the client reads no answers, so no more calls are taken: {error}"
+            ));
+        }
+        written
     }
 }

@@ -1,7 +1,7 @@
 //! A response as a model may read it.
 
+use data_url::mime::Mime;
 use encoding_rs::{Encoding as Charset, UTF_8};
-use mime::Mime;
 use reqwest::StatusCode;
 use reqwest::header::{CONTENT_ENCODING, CONTENT_TYPE, HeaderMap};
 
@@ -15,6 +15,9 @@ use crate::openapi::Encoding;
 const ALWAYS_SHOWN: [&str; 4] = ["Location", "Link", "Retry-After", "ETag"];
 /// Cookies are credentials, and OpenAPI says to ignore a declared `Content-Type`.
 const NEVER_SHOWN: [&str; 4] = ["content-type", "cookie", "set-cookie", "set-cookie2"];
+
+/// Words in the names of text types that no request body has, such as `x-amz-json-1.1`.
+const TEXT_WORDS: [&str; 6] = ["csv", "diff", "json", "patch", "toml", "tsv"];
 
 /// One item of a tool's result.
 pub enum Content {
@@ -129,7 +132,7 @@ impl Reading<'_> {
 
     fn charset(&self) -> Option<&'static Charset> {
         let media_type = self.media_type()?;
-        Charset::for_label_no_replacement(media_type.get_param(mime::CHARSET)?.as_str().as_bytes())
+        Charset::for_label_no_replacement(media_type.get_parameter("charset")?.as_bytes())
     }
 
     fn decode(&self, bytes: &[u8]) -> String {
@@ -137,20 +140,25 @@ impl Reading<'_> {
     }
 
     fn is_text(&self, bytes: &[u8]) -> bool {
-        let is_readable = || {
-            // The last character of a long body may be cut in two.
-            let text = self.decode(bytes);
-            let text = text.trim_end_matches(char::REPLACEMENT_CHARACTER);
-            !text.is_empty() && !text.contains(['\0', char::REPLACEMENT_CHARACTER])
-        };
+        // The last character of a long body may be cut in two.
+        let text = self.decode(bytes);
+        let text = text.trim_end_matches(char::REPLACEMENT_CHARACTER);
+        if text.contains('\0') {
+            return false;
+        }
+        let is_readable = !text.is_empty() && !text.contains(char::REPLACEMENT_CHARACTER);
         let Some(media_type) = self.media_type() else {
-            return is_readable();
+            return is_readable;
         };
-        match Encoding::of(media_type.as_ref()) {
+
+        match Encoding::of(&media_type.to_string()) {
             Encoding::Json | Encoding::Form | Encoding::Text => true,
-            // Some servers add a charset to every type, and some vendors' types are text.
+            // Some servers add a charset to every type.
+            Encoding::Multipart | Encoding::Binary if media_type.type_ == "image" => false,
             Encoding::Multipart | Encoding::Binary => {
-                media_type.type_() != mime::IMAGE && self.charset().is_some() && is_readable()
+                let mut words = media_type.subtype.split(['-', '.', '+']);
+                let says_text = words.any(|word| TEXT_WORDS.contains(&word));
+                is_readable && (says_text || self.charset().is_some())
             }
         }
     }
@@ -170,9 +178,10 @@ impl Reading<'_> {
     }
 
     fn binary(&self, bytes: Vec<u8>) -> Content {
-        let declared = self.media_type().unwrap_or(mime::APPLICATION_OCTET_STREAM);
-        let media_type = self.secrets.redact(declared.essence_str());
-        if declared.type_() == mime::IMAGE {
+        let unknown = || Mime::new("application", "octet-stream");
+        let Mime { type_, subtype, .. } = self.media_type().unwrap_or_else(unknown);
+        let media_type = self.secrets.redact(&format!("{type_}/{subtype}"));
+        if type_ == "image" {
             Content::Image { media_type, bytes }
         } else {
             Content::Binary { media_type, bytes }

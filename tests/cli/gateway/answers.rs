@@ -33,9 +33,10 @@ fn text_is_decoded_by_its_charset_and_packing() {
         |name: &str, bytes| Reply::of("text/plain", bytes).header("Content-Encoding", name);
 
     for reply in [
-        Reply::of("text/plain; charset=ISO-8859-2", b"\xa3\xf3d\xbc"),
+        Reply::of("text/plain ; charset=ISO-8859-2", b"\xa3\xf3d\xbc"),
         Reply::of("text/csv; charset=\"utf-16\"", utf16),
         Reply::of("application/vnd.diff; charset=utf-8", "Łódź"),
+        Reply::of("application/x-amz-json-1.1", "Łódź"),
         Reply::status(200).body("Łódź"),
         packed("gzip", gzip("Łódź".as_bytes())),
         packed("deflate", deflated.finish().unwrap()),

@@ -10,7 +10,7 @@ const SECRETS: &str = "config: {gateway: {
     headers: {
         Authorization: Basic c2hvcDpvcGVuLXNlc2FtZQ==,
         X-Vendor-Key: 'lime/green+7781',
-        Cookie: 'a=b; sid=damson-55120',
+        Cookie: 'language=en; sid=damson-55120',
         Api-Version: '2031-04-15'},
     query: {appkey: pear-tree-31}}}";
 
@@ -23,12 +23,15 @@ fn each_token_is_redacted_in_each_spelling() {
         r"lime\/green\u002B7781",
         "lime%2fgreen%2B7781",
         r"\u006cime\/green%2B7781",
+        "lime%252Fgreen%252B7781",
+        r"lime\\/green 7781",
         "damson-55120",
         "pear-tree-31",
     ] {
-        let reply = Reply::status(400).body(format!("<{spelling}> 2031-04-15"));
+        let reply = Reply::status(400).body(format!("<{spelling}> language 2031-04-15"));
         let answer = result(SECRETS, reply.header("Location", spelling));
-        let expected = "HTTP 400 Bad Request.\nLocation: [redacted]\n<[redacted]> 2031-04-15";
+        let expected =
+            "HTTP 400 Bad Request.\nLocation: [redacted]\n<[redacted]> language 2031-04-15";
         assert_eq!(text(&answer), expected);
     }
 }
@@ -43,6 +46,8 @@ fn neither_a_cut_nor_a_charset_nor_a_binary_body_lets_one_through() {
     );
 
     let utf16 = Vec::from_iter("pear-tree-31".encode_utf16().flat_map(u16::to_le_bytes));
+    let answer = result(SECRETS, Reply::of("text/plain", &utf16));
+    assert!(text(&answer).contains("holds a credential"), "{answer}");
     let answer = result(SECRETS, Reply::of("text/plain; charset=utf-16le", utf16));
     assert_eq!(text(&answer), "[redacted]");
 

@@ -23,6 +23,7 @@ fn every_request_with_an_id_is_answered() {
         r#"{"jsonrpc": "2.0", "id": "x", "method": "tools/call", "params": 7}"#,
         r#"{"jsonrpc": "2.0", "id": "x", "method": "tools/call"}"#,
         r#"{"jsonrpc": "2.0", "id": "x", "method": 7}"#,
+        r#"{"jsonrpc": "2.0", "id": "x"}"#,
         r#"{"jsonrpc": "2.0", "id": "x", "method": "tools/li"#,
     ] {
         agent.write(line);

@@ -68,7 +68,7 @@ fn an_answer_that_nobody_reads_was_not_delivered() {
     stub.wait_for(1);
     agent.hang_up();
     stub.answer(Reply::status(200));
-    agent.finish();
+    assert!(agent.finish().contains("reads no answers"));
     assert_eq!(retry(&mut stub.agent(&folder, "")), "hold already-applied");
 
     // The client's timeout fires while the answer is in the pipe.

@@ -3,7 +3,7 @@
 use rusqlite::Connection;
 
 use super::harness::{Agent, Api};
-use super::stub::Stub;
+use super::stub::{Reply, Stub};
 use super::{approve, ruling};
 use crate::support::Folder;
 
@@ -82,4 +82,24 @@ fn a_gateway_whose_ledger_was_replaced_denies_and_says_why() {
     assert_eq!(ruling(&agent.call("act", "{}")), "deny ledger-unavailable");
     assert!(agent.finish().contains("the file was replaced"));
     assert_eq!(stub.count(), 0);
+}
+
+#[test]
+fn a_backup_that_is_moved_into_place_is_not_spoilt_by_the_old_log() {
+    let folder = Folder::case("");
+    let stub = Stub::start();
+    let mut agent = stub.agent(&folder, "--ledger backup.db");
+    stub.answer(Reply::status(500));
+    agent.call("act", "{}");
+    agent.finish();
+
+    let mut running = stub.agent(&folder, "");
+    running.call("noSuchTool", "{}");
+    folder.shell("mv backup.db .reach/ledger.db").exits(0);
+    let result = stub.agent(&folder, "").call("act", "{}");
+    assert_eq!(ruling(&result), "deny outcome-unknown");
+    assert_eq!(
+        ruling(&running.call("act", "{}")),
+        "deny ledger-unavailable"
+    );
 }

@@ -113,8 +113,8 @@ fn a_resolution_of_the_first_release_stands_without_a_signature() {
     write_key(&folder, "lead", 1);
     folder.replace(
         "reach.yaml",
-        "gateway:\n",
-        "gateway:\n  approvers: {lead: lead.pub}\n",
+        "gateway: {",
+        "gateway: {approvers: {lead: lead.pub}, ",
     );
     let api = Api::start();
     repeat_calls(&folder, &api, "unsure");
