@@ -3,6 +3,7 @@
 mod condition;
 mod fields;
 mod parse;
+mod quoted;
 mod reader;
 mod unknown;
 
@@ -16,6 +17,7 @@ use crate::source::Spot;
 pub use condition::{Condition, Operator, WrittenCondition};
 pub use fields::{FIELDS, KEY};
 pub use parse::parse;
+pub use quoted::with_parse_value;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]

@@ -3,6 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::fields::TOP;
+use super::quoted::with_parse_value;
 use super::reader::{Group, Reader, Refusal, choice};
 use super::{Condition, Declaration, Operator, Rate, Risk, Window, WrittenCondition, is_scope};
 use crate::diagnostic::{Diagnostic, Rule};
@@ -117,7 +118,9 @@ fn examples(reader: &mut Reader, guidance: &Group<'_>) -> Vec<(Value, Spot)> {
         if !item.is_object() {
             let found = item.describe();
             let message = format!("an example must be a mapping, but this is {found}");
-            reader.invalid(item.location(), message, "map argument names to values");
+            let text = item.as_str().unwrap_or_default();
+            let help = with_parse_value("map argument names to values", text);
+            reader.invalid(item.location(), message, help);
         }
         examples.push((item.to_sorted_json(), item.spot()));
     }

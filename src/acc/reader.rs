@@ -7,6 +7,7 @@ use std::ops::RangeInclusive;
 use bigdecimal::{BigDecimal, ToPrimitive};
 
 use super::fields::{KEY, TOP, fields_under, last_name};
+use super::quoted::with_parse_value;
 use super::unknown;
 use crate::diagnostic::{Diagnostic, Location, Rule};
 use crate::source::{Member, Node, Spot};
@@ -89,7 +90,8 @@ impl Reader {
             Some(hint) => hint,
             None => format!("make it {expected}"),
         };
-        self.invalid(member.location(), message, help);
+        let text = member.value.as_str().unwrap_or_default();
+        self.invalid(member.location(), message, with_parse_value(help, text));
     }
 
     /// The mapping that `members` write together, with their references followed.

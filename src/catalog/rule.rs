@@ -2,12 +2,31 @@
 
 use serde_json::Value;
 
-use crate::acc::{Condition, Operator, WrittenCondition};
+use crate::acc::{Condition, Operator, WrittenCondition, with_parse_value};
 use crate::contract::{ApprovalRule, Arguments, JudgedInput, Naming, Schema};
 use crate::diagnostic::{Diagnostic, Rule};
 use crate::schema::{self, Types};
 use crate::source::Tree;
 use crate::{text, value};
+
+/// The formats that stand for a number.
+const NUMERIC_FORMATS: [&str; 15] = [
+    "int8",
+    "int16",
+    "int32",
+    "int64",
+    "int128",
+    "uint8",
+    "uint16",
+    "uint32",
+    "uint64",
+    "uint128",
+    "float",
+    "double",
+    "double-int",
+    "decimal",
+    "decimal128",
+];
 
 /// Why a condition cannot be used.
 struct Fault {
@@ -44,13 +63,37 @@ pub(super) fn tie(
 }
 
 fn approval_rule(condition: &Condition, arguments: &Arguments) -> Result<ApprovalRule, Fault> {
-    let input = JudgedInput::new(arguments, resolve(&condition.param, arguments)?);
+    let mut input = JudgedInput::new(arguments, resolve(&condition.param, arguments)?);
+    if input.types == Types::ANY && condition.operator != Operator::Exists {
+        input.types = types_by_format(&arguments.schema, &input.path);
+    }
     let item_types = item_types(&arguments.schema, &input.path);
     check_type(condition, input.types, item_types)?;
     Ok(ApprovalRule {
         condition: condition.clone(),
         input,
     })
+}
+
+/// The types of an input that has a numeric `format` in place of a `type`, as ASP.NET writes it.
+///
+/// The schema still accepts text there. The rule then denies it, as it does any undeclared type.
+fn types_by_format(schema: &Schema, path: &[String]) -> Types {
+    let mut has_numeric_format = false;
+    let mut types = Types::NUMBER;
+    for branch in schema.definitions.alternatives(&schema.declared_at(path)) {
+        if let Some(Value::String(format)) = branch.get("format") {
+            has_numeric_format |= NUMERIC_FORMATS.contains(&format.as_str());
+        }
+        if Types::declared(branch) == Types::NULL {
+            types |= Types::NULL;
+        }
+    }
+    if has_numeric_format {
+        types
+    } else {
+        Types::ANY
+    }
 }
 
 /// The types that the items of a list at `path` are declared to have.
@@ -166,6 +209,7 @@ fn check_type(condition: &Condition, types: Types, item_types: Types) -> Result<
         Operator::In => {
             let Some(members) = given.as_array() else {
                 let help = format!("write `[{}]`", value::brief(given));
+                let help = with_parse_value(help, given.as_str().unwrap_or_default());
                 return Err(Fault::of_type("`in` needs a list of values", help));
             };
             for member in members {
@@ -199,7 +243,9 @@ fn check_value(condition: &Condition, given: &Value, wanted: Types) -> Result<()
     let reads_as_typed =
         |text: &str| text.parse::<serde_json::Number>().is_ok() || text.parse::<bool>().is_ok();
     let help = match given {
-        Value::String(text) if reads_as_typed(text) => format!("write `{text}` without quotes"),
+        Value::String(text) if reads_as_typed(text) => {
+            with_parse_value(format!("write `{text}` without quotes"), text)
+        }
         Value::Null | Value::Bool(_) | Value::Number(_) if wanted.contains(Types::STRING) => {
             format!("write `\"{given}\"` in quotes")
         }

@@ -60,6 +60,7 @@ impl Example {
             Rule::IgnoredConstraint => example!("ignored-constraint"),
             Rule::UnusableInput => example!("unusable-input"),
             Rule::ConditionEvadable => example!("condition-evadable"),
+            Rule::ConditionText => example!("condition-text"),
             Rule::ConditionDead => example!("condition-dead"),
             Rule::HighRiskUnapproved => example!("high-risk-unapproved"),
             Rule::ReadonlyWrite => example!("readonly-write"),

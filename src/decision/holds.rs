@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::constraints;
 use super::reason::{Code, Reason};
-use crate::contract::{ApprovalRule, Outcome, Terms};
+use crate::contract::{ApprovalRule, Outcome, Sent, Terms};
 
 /// The reasons to hold a call, perhaps none. An error is a reason to deny it.
 pub(super) fn reasons(terms: &Terms, inputs: &Value) -> Result<Vec<Reason>, Reason> {
@@ -23,14 +23,19 @@ pub(super) fn reasons(terms: &Terms, inputs: &Value) -> Result<Vec<Reason>, Reas
     }
 
     for rule in terms.approval.rules.iter() {
-        let outcome = terms.judge_condition(rule, rule.input.sent_in(inputs));
-        reasons.extend(for_condition(rule, outcome)?);
+        let sent = rule.input.sent_in(inputs);
+        let outcome = terms.judge_condition(rule, sent);
+        reasons.extend(for_condition(rule, sent, outcome)?);
     }
     reasons.extend(constraints::to_hold(terms, inputs));
     Ok(reasons)
 }
 
-fn for_condition(rule: &ApprovalRule, outcome: Outcome) -> Result<Option<Reason>, Reason> {
+fn for_condition(
+    rule: &ApprovalRule,
+    sent: Sent<'_>,
+    outcome: Outcome,
+) -> Result<Option<Reason>, Reason> {
     let condition = &rule.condition;
     let param = &condition.param;
     match outcome {
@@ -43,13 +48,26 @@ fn for_condition(rule: &ApprovalRule, outcome: Outcome) -> Result<Option<Reason>
             Ok(Some(Reason::new(Code::ConditionMatched, message)))
         }
         Outcome::Undecided => {
-            let message =
-                format!("`{condition}` cannot be decided, as `{param}` has no value to compare");
+            let cause = why_undecided(rule, sent);
+            let message = format!("`{condition}` cannot be decided, as `{param}` {cause}");
             Ok(Some(Reason::new(Code::ConditionUndecided, message)))
         }
         Outcome::IllTyped => {
             let message = format!("`{param}` must be {}", rule.input.types);
             Err(Reason::new(Code::InvalidArguments, message))
         }
+    }
+}
+
+/// Completes a sentence that starts with the input's name.
+fn why_undecided(rule: &ApprovalRule, sent: Sent<'_>) -> &'static str {
+    let is_threshold = rule.condition.operator.is_ordering();
+    let has_text_default = rule.input.all_defaults().any(Value::is_string);
+    match sent {
+        Sent::Value(Value::String(_)) if is_threshold => "is text, and not a number",
+        Sent::Nothing if is_threshold && has_text_default => {
+            "is left out, and its default is text, and not a number"
+        }
+        _ => "has no value to compare",
     }
 }

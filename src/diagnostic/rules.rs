@@ -77,6 +77,7 @@ pub enum Rule {
     IgnoredConstraint,
     UnusableInput,
     ConditionEvadable,
+    ConditionText,
     ConditionDead,
     HighRiskUnapproved,
     ReadonlyWrite,
@@ -217,7 +218,8 @@ fn definition(rule: Rule) -> Definition {
             summary: "An approval condition does not fit its input's type",
             explanation: "Ordering needs a numeric input and a number; `==` and `!=` a value of \
                 the input's type; `in` an array of such values; `contains` a string or an array. \
-                Only `exists` needs no `value` and no declared type.",
+                Only `exists` needs no `value` and no declared type. A numeric `format`, such as \
+                `int32`, stands in for a missing `type`.",
         },
         Rule::SelectorUnmatched => Definition {
             class: Class::Hides,
@@ -297,15 +299,23 @@ fn definition(rule: Rule) -> Definition {
         Rule::UnusableInput => Definition {
             class: Class::Warns,
             summary: "An input can never be valid, or is never sent",
-            explanation: "No value of its `enum` has its `type`, so every call that gives it is \
-                denied; or it is a path parameter with no `{name}` in the path. Correct the schema \
-                or the path.",
+            explanation: "Its `type` fits no value of its `enum`, or no branch beside it, so every \
+                call that gives it is denied; or it is a path parameter with no `{name}` in the \
+                path. Correct the schema or the path.",
         },
         Rule::ConditionEvadable => Definition {
             class: Class::Warns,
             summary: "A threshold judges an argument that may be left out or null",
             explanation: "reach holds such a call, but another runtime may let it through. Make \
                 the argument required and not nullable, or give it a `default`.",
+        },
+        Rule::ConditionText => Definition {
+            class: Class::Warns,
+            summary: "A threshold judges an argument that may be a number or text",
+            explanation: "A condition compares only numbers, so `\"5.00\"` is held however small it \
+                is. Pydantic describes a `Decimal` this way. Put the limit in a route's \
+                `hold_unless`, whose `min` and `max` read decimal text too, or make the input a \
+                number.",
         },
         Rule::ConditionDead => Definition {
             class: Class::Warns,

@@ -15,6 +15,7 @@ pub(super) fn check(linter: &mut Linter<'_>) {
         for (rule, written) in tool.rules().iter().zip(&tool.declaration.conditions) {
             let findings = [
                 evadable(tool, rule, written),
+                threshold_on_text(tool, rule, written),
                 exists_with_false(tool, rule, written),
                 dead(tool, rule, written).or_else(|| misspelt_member(tool, rule, written)),
             ];
@@ -47,6 +48,27 @@ fn evadable(tool: Tool<'_>, rule: &ApprovalRule, written: &WrittenCondition) -> 
         format!("`{param}` may be {gap}, and then `{condition}` has no answer"),
         "make it required and not nullable, or give it a `default`; \
          reach holds such a call, but other runtimes may not",
+    ))
+}
+
+/// A condition such as `amount > 100`, where the amount may be given as `"5.00"`.
+fn threshold_on_text(
+    tool: Tool<'_>,
+    rule: &ApprovalRule,
+    written: &WrittenCondition,
+) -> Option<Diagnostic> {
+    let condition = &rule.condition;
+    let may_be_text = rule.input.types.contains(Types::STRING);
+    if !may_be_text || !condition.operator.is_ordering() || tool.declaration.needs_approval {
+        return None;
+    }
+    let param = &condition.param;
+    Some(Diagnostic::new(
+        Rule::ConditionText,
+        tool.operation.spec.tree.locate(written.param_at),
+        format!("`{param}` may be text, and then `{condition}` holds the call whatever the amount"),
+        "move the limit to a route's `hold_unless`, which reads decimal text too, \
+         or make the input a number",
     ))
 }
 

@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
+use super::recursion;
 use crate::schema::{self, Keywords, Types};
 use crate::value;
 
@@ -16,6 +17,8 @@ pub(super) enum Quirk {
     RequiredMustBeDeclared,
     /// Amazon Nova refuses `additionalProperties` and `$defs` at the top.
     NovaTopLevel,
+    /// A loop of references must pass through a property that is not required.
+    RecursionMustBeOptional,
 }
 
 /// Sentences that say what a schema lost.
@@ -60,6 +63,7 @@ pub(super) fn for_provider(root: &mut Value, quirks: &[Quirk]) -> Lost {
         match quirk {
             Quirk::RequiredMustBeDeclared => schema::visit_mut(root, &mut declare_required),
             Quirk::NovaTopLevel => open_top_level(root, &mut lost),
+            Quirk::RecursionMustBeOptional => note_recursion(root, &mut lost),
         }
     }
     lost
@@ -141,6 +145,14 @@ fn open_top_level(root: &mut Value, lost: &mut Lost) {
     );
     if keywords.contains_key("$defs") {
         lost.insert("the schema needs `$defs`, which Amazon Nova refuses");
+    }
+}
+
+fn note_recursion(root: &Value, lost: &mut Lost) {
+    if recursion::has_loop_without_optional_property(root) {
+        lost.insert(
+            "the schema is recursive other than through an optional property, which Gemini refuses",
+        );
     }
 }
 

@@ -44,9 +44,10 @@ pub fn mcp_tool(offer: &Offer<'_>) -> Value {
 
 fn hints(offer: &Offer<'_>) -> Value {
     let terms = &offer.contract.terms;
-    // ACC has no field for "only adds". So a write counts as destructive unless it is of low risk
-    // and never needs approval.
-    let is_harmless = terms.risk == Risk::Low && offer.approval_summary().is_none();
+    // ACC has no field for "only adds". So a write counts as destructive unless it is of low risk,
+    // never needs approval, and has a method that neither replaces nor removes.
+    let overwrites = matches!(terms.endpoint.method.as_str(), "PUT" | "DELETE");
+    let is_harmless = !overwrites && terms.risk == Risk::Low && offer.approval_summary().is_none();
     json!({
         "readOnlyHint": terms.is_readonly,
         "destructiveHint": !terms.is_readonly && !is_harmless,

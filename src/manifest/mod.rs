@@ -1,6 +1,8 @@
 //! A route's tools, in reach's own format or in a provider's.
 
 // Each group imports only from the groups above it.
+mod recursion;
+
 mod adapt;
 mod governance;
 mod rendered;

@@ -66,7 +66,10 @@ pub(super) const PROVIDERS: &[Provider] = &[
         name: "gemini",
         entry: gemini_entry,
         list: gemini_list,
-        quirks: &[Quirk::RequiredMustBeDeclared],
+        quirks: &[
+            Quirk::RequiredMustBeDeclared,
+            Quirk::RecursionMustBeOptional,
+        ],
         strict_mode: None,
         takes_examples: false,
         tool_limits: &[

@@ -79,6 +79,13 @@ impl Dialect {
         }
     }
 
+    pub(super) fn takes_enum_beside_type_list(self) -> bool {
+        match self {
+            Dialect::OpenAi => true,
+            Dialect::Anthropic => false,
+        }
+    }
+
     pub(super) fn takes_text_beside_reference(self) -> bool {
         match self {
             Dialect::OpenAi => false,

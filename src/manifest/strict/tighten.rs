@@ -70,6 +70,13 @@ impl<'a> Tightener<'a> {
             return self.isolate(keywords);
         }
         give_type(schema)?;
+        let has_type_list = !schema::list(schema, "type").is_empty();
+        if has_type_list
+            && schema.get("enum").is_some()
+            && !self.dialect.takes_enum_beside_type_list()
+        {
+            return split_enum_by_type(schema);
+        }
         if Types::declared(schema).contains(Types::OBJECT) {
             self.close(schema)?;
         }
@@ -98,7 +105,6 @@ impl<'a> Tightener<'a> {
 
     /// A union or a reference must be the only constraint in its schema.
     fn isolate(&self, keywords: &mut Keywords) -> Result<(), Cause> {
-        let is_text = |name: &str| matches!(name, "description" | "title" | "default");
         let constraints = keywords.keys().filter(|name| !is_text(name)).count();
         if constraints > 1 {
             return Err("a union or a reference has constraints beside it");
@@ -168,6 +174,44 @@ fn give_type(schema: &mut Value) -> Result<(), Cause> {
         [only] => json!(only),
         several => json!(several),
     };
+    Ok(())
+}
+
+/// Whether a keyword may stand beside a union or a reference.
+fn is_text(name: &str) -> bool {
+    matches!(name, "description" | "title" | "default")
+}
+
+/// Writes an `enum` with several types, as a nullable one has, as a union with one for each type.
+fn split_enum_by_type(schema: &mut Value) -> Result<(), Cause> {
+    let types = Types::declared(schema);
+    let (mut outer, limits): (Keywords, Keywords) = schema::into_keywords(schema.take())
+        .into_iter()
+        .partition(|(name, _)| is_text(name));
+    let limits = Value::Object(limits);
+
+    let mut branches = Vec::new();
+    for name in types.names() {
+        let wanted = Types::named(name).unwrap_or(Types::NONE);
+        let mut values = schema::list(&limits, "enum").to_vec();
+        values.retain(|value| wanted.contains(Types::of(value)));
+        if values.is_empty() {
+            continue;
+        }
+        let mut branch = json!({});
+        if wanted != Types::NULL {
+            branch = limits.clone();
+            branch["enum"] = values.into();
+        }
+        branch["type"] = name.into();
+        branches.push(branch);
+    }
+
+    if branches.is_empty() {
+        return Err("an enum has no value of its type");
+    }
+    outer.insert("anyOf".to_owned(), branches.into());
+    *schema = Value::Object(outer);
     Ok(())
 }
 
