@@ -10,7 +10,7 @@ use foldhash::HashSet;
 
 use crate::acc::KEY;
 use crate::diagnostic::{Diagnostic, Rule, Severity};
-use crate::openapi::{Document, METHODS, Operation};
+use crate::openapi::{Document, METHODS, Named, Operation, recursive};
 use crate::source::{Member, Node, NodeId, Tree};
 
 /// Keys whose values reach no decision.
@@ -149,12 +149,13 @@ enum Keys {
 
 /// Gathers the repeated keys in a part of a spec, and in all that it refers to.
 #[derive(Default)]
-struct Walk {
+struct Walk<'a> {
+    named: Named<'a>,
     found: BTreeSet<NodeId>,
     visited: HashSet<NodeId>,
 }
 
-impl Walk {
+impl<'a> Walk<'a> {
     fn check(&mut self, key: Node<'_>) {
         if key.shadowed().is_some() {
             self.found.insert(key.id);
@@ -162,13 +163,13 @@ impl Walk {
     }
 
     /// Checks a reference, and each key on the way to its target.
-    fn follow<'a>(&mut self, reference: Member<'a>) -> Option<Node<'a>> {
+    fn follow(&mut self, reference: Member<'a>) -> Option<Node<'a>> {
         self.check(reference.key);
         reference.trace(&mut |key| self.check(key)).ok()
     }
 
     /// Checks a member, and all under it that is not [`INERT`].
-    fn enter(&mut self, top: Member<'_>) {
+    fn enter(&mut self, top: Member<'a>) {
         self.check(top.key);
         let mut pending = vec![(top.value, Keys::Keywords)];
         while let Some((node, keys)) = pending.pop() {
@@ -176,6 +177,10 @@ impl Walk {
                 continue;
             }
             pending.extend(node.items().map(|item| (item, Keys::Keywords)));
+            for tagged in self.named.reached_by_tag(node) {
+                self.check(tagged.key_or_self());
+                pending.push((tagged, Keys::Keywords));
+            }
 
             for member in node.members() {
                 if keys == Keys::Keywords && INERT.contains(&member.name) {
@@ -186,6 +191,13 @@ impl Walk {
                     (Keys::Keywords, "$ref") => {
                         (self.follow(member).unwrap_or(member.value), Keys::Keywords)
                     }
+                    (Keys::Names, "$ref") if member.value.as_str().is_some() => {
+                        (self.follow(member).unwrap_or(member.value), Keys::Names)
+                    }
+                    (Keys::Keywords, "$recursiveRef") => (
+                        recursive::target(member, None).unwrap_or(member.value),
+                        Keys::Keywords,
+                    ),
                     (Keys::Keywords, "properties") => (member.value, Keys::Names),
                     _ => (member.value, Keys::Keywords),
                 };

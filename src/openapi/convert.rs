@@ -2,10 +2,14 @@
 
 use bigdecimal::{BigDecimal, Signed};
 use foldhash::HashSet;
+use serde_json::map::Entry;
 use serde_json::{Map, Value, json};
 
+use super::by_name::NamedSchema;
 use super::declared::{Declared, insufficient};
-use super::slips;
+use super::discriminator::{self, Discriminator};
+use super::inheritance::own_parts;
+use super::{by_name, contradiction, recursive, slips};
 use crate::diagnostic::{Diagnostic, Rule};
 use crate::schema::{self, Form, KEYWORDS, Keywords, Role, Types};
 use crate::source::{Kind, Layers, Member, Node, NodeId};
@@ -14,17 +18,48 @@ use crate::value;
 /// Stands where a schema could not be converted, and holds the index of the fault.
 pub(super) const FAULT: &str = "x-fault";
 
+/// Marks a union that has a discriminator, and holds the index of what is known about that.
+pub(super) const TAGGING: &str = "x-tagging";
+
+/// A schema that stands for another, which the linker will convert.
+#[derive(Clone, Copy)]
+pub(super) struct Reference<'a> {
+    /// The `$ref`, or whatever else led there.
+    pub origin: Member<'a>,
+    /// None if it is the target of `origin`, which is yet to be followed.
+    pub target: Option<Node<'a>>,
+    /// The `$recursiveAnchor` that is in force.
+    pub anchor: Option<Node<'a>>,
+    /// Whether it means its target alone, and never a child that a tag names.
+    pub is_exact: bool,
+}
+
+/// A discriminator beside a union.
+#[derive(Clone, Copy)]
+pub(super) struct TaggedUnion<'a> {
+    pub discriminator: Discriminator<'a>,
+    pub anchor: Option<Node<'a>>,
+}
+
 /// Converts the schemas of one operation, or one shared schema.
 ///
-/// In the schemas that it returns, `$ref` and [`FAULT`] index its own lists until they are linked.
+/// In the schemas that it returns, `$ref`, [`FAULT`] and [`TAGGING`] index its own lists until they
+/// are linked.
 #[derive(Default)]
 pub struct Converter<'a> {
-    pub(super) references: Vec<Member<'a>>,
+    pub(super) references: Vec<Reference<'a>>,
+    pub(super) unions: Vec<TaggedUnion<'a>>,
     pub(super) faults: Vec<Diagnostic>,
     warnings: Vec<Diagnostic>,
     pub(super) has_read_only: bool,
     /// Every text and value that was copied for the model to read.
     pub(super) texts: Vec<NodeId>,
+    /// The shared schema that is being converted, if it is one.
+    shared: Option<Node<'a>>,
+    /// The `$recursiveAnchor` that is in force.
+    anchor: Option<Node<'a>>,
+    /// Under `not` or `if`, where a discriminator would make the test fit fewer values.
+    is_in_test: bool,
 }
 
 /// Records a fault, and gives the schema that stands for it.
@@ -34,6 +69,15 @@ pub(super) fn stand_in(faults: &mut Vec<Diagnostic>, fault: Diagnostic) -> Value
 }
 
 impl<'a> Converter<'a> {
+    /// For one shared schema, which was reached with `anchor` in force.
+    pub(super) fn of_shared(schema: Node<'a>, anchor: Option<Node<'a>>) -> Converter<'a> {
+        Converter {
+            shared: Some(schema),
+            anchor,
+            ..Converter::default()
+        }
+    }
+
     pub(super) fn warn(&mut self, warnings: impl IntoIterator<Item = Diagnostic>) {
         self.warnings.extend(warnings);
     }
@@ -51,7 +95,8 @@ impl<'a> Converter<'a> {
             self.all_of(&schemas)
         } else if parameter.fields.get("type").is_some() {
             // Swagger writes the keywords in the parameter itself.
-            self.keywords(&parameter.fields.members())
+            let members = parameter.fields.members();
+            self.keywords(&members, None)
         } else {
             let message = format!("parameter `{}` has no schema", parameter.name);
             let help = "add `schema: {type: string}`, or its real type";
@@ -83,13 +128,63 @@ impl<'a> Converter<'a> {
 
     pub(super) fn schema(&mut self, node: Node<'a>) -> Value {
         match node.kind() {
-            Kind::Object => self.keywords(&node.members().collect::<Vec<_>>()),
+            Kind::Object => self.mapping(node),
             Kind::Bool => node.to_json(),
             Kind::Null => json!({}),
             Kind::Number | Kind::String | Kind::Array | Kind::Foreign => {
                 self.malformed(node, "a schema", "a mapping")
             }
         }
+    }
+
+    fn mapping(&mut self, node: Node<'a>) -> Value {
+        let members: Vec<Member<'a>> = node.members().collect();
+        let mut discriminator = None;
+        if let Some(member) = find(&members, discriminator::KEY)
+            && !self.is_in_test
+        {
+            self.warn(discriminator::without_property(member));
+            discriminator = Discriminator::of(node);
+        }
+        // The linker finds the children of a shared schema, so a parent is treated as one.
+        if let Some(found) = discriminator
+            && found.union.is_none()
+            && !found.mapping().is_empty()
+            && !self.is_part_of_shared(node)
+        {
+            return json!({"$ref": self.refer(found.at, Some(node))});
+        }
+
+        let outer = self.anchor;
+        if find(&members, recursive::ANCHOR).is_some() {
+            self.anchor = recursive::anchor_inside(node, outer);
+        }
+        let converted = self.keywords(&members, discriminator);
+        self.anchor = outer;
+        converted
+    }
+
+    fn test(&mut self, node: Node<'a>) -> Value {
+        let was_in_test = std::mem::replace(&mut self.is_in_test, true);
+        let converted = self.schema(node);
+        self.is_in_test = was_in_test;
+        converted
+    }
+
+    fn is_part_of_shared(&self, node: Node<'a>) -> bool {
+        let mut parts = self.shared.into_iter().flat_map(own_parts);
+        parts.any(|part| part.id == node.id)
+    }
+
+    /// The value for a `$ref`.
+    fn refer(&mut self, origin: Member<'a>, target: Option<Node<'a>>) -> Value {
+        self.references.push(Reference {
+            origin,
+            target,
+            anchor: self.anchor,
+            is_exact: self.is_in_test,
+        });
+        (self.references.len() - 1).into()
     }
 
     fn malformed(&mut self, node: Node<'a>, what: &str, expected: &str) -> Value {
@@ -102,12 +197,18 @@ impl<'a> Converter<'a> {
     }
 
     /// Converts the members that are schema keywords, and passes over the rest.
-    fn keywords(&mut self, members: &[Member<'a>]) -> Value {
+    fn keywords(
+        &mut self,
+        members: &[Member<'a>],
+        discriminator: Option<Discriminator<'a>>,
+    ) -> Value {
         let ranked = self.ranked(members);
         let mut keywords = Map::with_capacity(ranked.len() + 1);
         for (rank, node) in ranked {
             let (name, form, role) = KEYWORDS[rank];
-            if let Some(converted) = self.keyword(name, form, node) {
+            if form == Form::SchemaByName && node.is_object() {
+                self.schemas_by_name(name, node, &mut keywords);
+            } else if let Some(converted) = self.keyword(name, form, node) {
                 if !says_nothing(name, form, &converted) {
                     self.has_read_only |= name == "readOnly";
                     keywords.insert(name.to_owned(), converted);
@@ -120,7 +221,17 @@ impl<'a> Converter<'a> {
         for &member in members {
             self.other_syntax(member, &mut keywords);
         }
+        if let Some(discriminator) = discriminator
+            && discriminator.union.is_some()
+        {
+            keywords.insert(TAGGING.to_owned(), self.unions.len().into());
+            self.unions.push(TaggedUnion {
+                discriminator,
+                anchor: self.anchor,
+            });
+        }
 
+        self.warn(contradiction::in_schema(members));
         let converted = Value::Object(keywords);
         if let Some(listed) = find(members, "enum") {
             self.warn(slips::unusable_enum(listed, &converted));
@@ -171,37 +282,61 @@ impl<'a> Converter<'a> {
                 .into_iter()
                 .map(|entry| Some((entry.name, name_list(entry.value)?)))
                 .collect(),
+            Form::Schema if schema::role(name) == Some(Role::Tests) => Some(self.test(node)),
             Form::Schema => Some(self.schema(node)),
             Form::SchemaList if node.is_array() => {
                 Some(node.items().map(|item| self.schema(item)).collect())
             }
-            Form::SchemaByName if node.is_object() => self.schemas_by_name(node),
             Form::DataList | Form::NamesByName | Form::SchemaList | Form::SchemaByName => None,
         }
     }
 
-    fn schemas_by_name(&mut self, node: Node<'a>) -> Option<Value> {
-        // Some bundlers share a whole `properties` mapping by reference, which no standard allows.
-        if node.get("$ref").and_then(Node::as_str).is_some() {
-            return None;
-        }
-        self.texts.extend(node.members().map(|entry| entry.key.id));
+    /// Adds a keyword such as `properties`.
+    fn schemas_by_name(&mut self, keyword: &str, mapping: Node<'a>, keywords: &mut Keywords) {
+        let mut entries = match by_name::entries(mapping) {
+            Ok(entries) => entries,
+            Err(fault) => {
+                // Under a name, since `allOf` may be yet to come.
+                let fault = stand_in(&mut self.faults, *fault);
+                keywords.insert(keyword.to_owned(), json!({"unread": fault}));
+                return;
+            }
+        };
+        entries.sort_by_key(|entry| entry.member.name);
 
-        let mut schemas = Map::with_capacity(node.members().len());
-        for entry in sorted(node) {
-            schemas.insert(entry.name.to_owned(), self.schema(entry.value));
+        let mut schemas = Map::with_capacity(entries.len());
+        for NamedSchema { member, through } in entries {
+            self.texts.push(member.key.id);
+            // A shared mapping may hold itself, so its schemas are shared too.
+            let schema = match through {
+                Some(reference) => json!({"$ref": self.refer(reference, Some(member.value))}),
+                None => self.schema(member.value),
+            };
+            match schemas.entry(member.name) {
+                Entry::Vacant(entry) => _ = entry.insert(schema),
+                Entry::Occupied(mut entry) => {
+                    let earlier = entry.get_mut();
+                    *earlier = json!({"allOf": [earlier.take(), schema]});
+                }
+            }
         }
-        Some(Value::Object(schemas))
+        keywords.insert(keyword.to_owned(), Value::Object(schemas));
     }
 
     /// References, and the forms that 2020-12 spells another way.
     fn other_syntax(&mut self, member: Member<'a>, keywords: &mut Keywords) {
         match member.name {
             "$ref" => {
-                keywords.insert("$ref".to_owned(), self.references.len().into());
-                self.references.push(member);
+                keywords.insert("$ref".to_owned(), self.refer(member, None));
             }
-            "$dynamicRef" | "$recursiveRef" => {
+            "$recursiveRef" => {
+                let part = match recursive::target(member, self.anchor) {
+                    Ok(target) => json!({"$ref": self.refer(member, Some(target))}),
+                    Err(fault) => stand_in(&mut self.faults, *fault),
+                };
+                schema::push(keywords, "allOf", part);
+            }
+            "$dynamicRef" => {
                 let fault = Diagnostic::new(
                     Rule::UnresolvedRef,
                     member.location(),
@@ -363,8 +498,10 @@ fn mark_as_file(keywords: &mut Keywords) {
 
 /// Adds to `required` each property that says `required: true` itself, as draft 3 had it.
 fn require_flagged(properties: Node<'_>, keywords: &mut Keywords) {
-    let mut flagged: Vec<&str> = properties
-        .members()
+    let mut flagged: Vec<&str> = by_name::entries(properties)
+        .unwrap_or_default()
+        .into_iter()
+        .map(|entry| entry.member)
         .filter(|property| property.value.is_true_at("required"))
         .map(|property| property.name)
         .collect();

@@ -72,6 +72,12 @@ fn groups(definitions: &Definitions) -> Vec<Group> {
     groups
 }
 
+/// The index of every definition, each after those that it applies.
+pub(super) fn order(definitions: &Definitions) -> Vec<usize> {
+    let groups = groups(definitions).into_iter();
+    groups.flat_map(|group| group.definitions).collect()
+}
+
 /// Cuts the common loop of `Pet: oneOf [Cat]` with `Cat: allOf [Pet]`.
 ///
 /// What `Cat` inherits is `Pet` without the union, so it gets a copy of that, called `PetBase`.

@@ -5,25 +5,35 @@
 //! the schemas of all operations into one graph.
 
 // Each group imports only from the groups above it.
+mod by_name;
+mod discriminator;
 mod media;
 mod place;
 mod template;
 
 mod document;
+mod inheritance;
 mod style;
+mod walk;
 
 mod declared;
 mod security;
 mod servers;
 
+mod contradiction;
 mod slips;
+
+pub mod recursive;
 
 mod convert;
 
 mod byte_length;
 mod loops;
 mod read_only;
+mod tags;
 
+mod choices;
+mod identifying;
 mod opaque;
 
 mod body;
@@ -32,8 +42,11 @@ mod link;
 mod inputs;
 
 pub use body::Body;
+pub use by_name::entries as schemas_by_name;
 pub use convert::Converter;
+pub use discriminator::mapped_schema;
 pub use document::{Document, METHODS, Operation, item_operations};
+pub use inheritance::Named;
 pub use inputs::{Inputs, Parameter};
 pub use link::{Converted, Faults, Linker, SharedWarnings};
 pub use media::Encoding;

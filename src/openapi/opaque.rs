@@ -3,14 +3,12 @@
 //! reach does not parse them, so it can enforce only the limits on that string as a whole. Any
 //! other limit in their schema is reported.
 
-use std::collections::VecDeque;
-
 use bigdecimal::{ToPrimitive, Zero};
-use foldhash::HashSet;
 use serde_json::{Value, json};
 
 use super::convert::{self, Converter};
-use super::{byte_length, slips};
+use super::walk::Walk;
+use super::{by_name, byte_length, slips};
 use crate::diagnostic::{Diagnostic, Rule};
 use crate::schema::{self, Form, Role};
 use crate::source::{Member, Node, NodeId};
@@ -108,7 +106,8 @@ impl<'a> Opaque<'_, 'a> {
         let mut names = Vec::new();
         for schema in Walk::new(self.schemas, follows) {
             if let Some(properties) = schema.get("properties") {
-                names.extend(properties.members().map(|member| member.name.to_owned()));
+                let entries = by_name::entries(properties).unwrap_or_default();
+                names.extend(entries.iter().map(|entry| entry.member.name.to_owned()));
             }
         }
         names
@@ -165,7 +164,8 @@ fn is_limit(member: Member<'_>) -> bool {
     let value = member.value;
     let is_false = value.as_bool() == Some(false);
     match form {
-        Form::Types | Form::SchemaList | Form::SchemaByName => false,
+        Form::Types | Form::SchemaList => false,
+        Form::SchemaByName => by_name::entries(value).is_err(),
         Form::Schema => is_false || role == Role::Tests || member.name == "contains",
         Form::Data | Form::DataList | Form::Text | Form::NamesByName => true,
         Form::Flag | Form::Number => !is_false,
@@ -189,67 +189,4 @@ fn is_about_text(schema: Node<'_>) -> bool {
             None => true,
         },
     })
-}
-
-/// Schemas as the spec writes them, and those that they lead to, each once and the nearest first.
-struct Walk<'a> {
-    queue: VecDeque<Node<'a>>,
-    seen: HashSet<NodeId>,
-    /// Which keywords to enter. `$ref` is always followed.
-    follows: fn(&str) -> bool,
-}
-
-impl<'a> Walk<'a> {
-    fn new(roots: &[Node<'a>], follows: fn(&str) -> bool) -> Walk<'a> {
-        Walk {
-            queue: roots.iter().copied().collect(),
-            seen: HashSet::default(),
-            follows,
-        }
-    }
-
-    fn all(roots: &[Node<'a>]) -> Walk<'a> {
-        Walk::new(roots, |_| true)
-    }
-
-    /// The schemas that a value must all satisfy.
-    fn conjuncts(roots: &[Node<'a>]) -> Walk<'a> {
-        Walk::new(roots, |keyword| keyword == "allOf")
-    }
-
-    fn enter(&mut self, member: Member<'a>) {
-        if member.name == "$ref" {
-            self.queue.extend(member.target());
-            return;
-        }
-        if !(self.follows)(member.name) {
-            return;
-        }
-
-        let value = member.value;
-        match schema::keyword(member.name) {
-            Some((Form::Schema, _)) if value.is_object() => self.queue.push_back(value),
-            // `items` may be a list, too.
-            Some((Form::Schema | Form::SchemaList, _)) => self.queue.extend(value.items()),
-            Some((Form::SchemaByName, _)) => {
-                self.queue.extend(value.members().map(|entry| entry.value));
-            }
-            _ => {}
-        }
-    }
-}
-
-impl<'a> Iterator for Walk<'a> {
-    type Item = Node<'a>;
-
-    fn next(&mut self) -> Option<Node<'a>> {
-        let mut schema = self.queue.pop_front()?;
-        while !self.seen.insert(schema.id) {
-            schema = self.queue.pop_front()?;
-        }
-        for member in schema.members() {
-            self.enter(member);
-        }
-        Some(schema)
-    }
 }

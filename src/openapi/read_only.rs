@@ -10,12 +10,21 @@ use crate::schema::{self, Definitions, FORBIDDEN, Types};
 /// How many definitions may be copied to take one `readOnly` property out of one schema.
 const MAX_COPIES: usize = 1000;
 
+/// Lists the `readOnly` properties of a schema that [`remove`] must leave in it.
+pub(super) const OFFERED: &str = "x-offered";
+
+/// Whether each definition is read-only as a whole.
+pub(super) fn by_definition(definitions: &Definitions, order: &[usize]) -> Vec<bool> {
+    let mut known = vec![false; order.len()];
+    for &index in order {
+        known[index] = is_read_only(&definitions.all[index].schema, &known);
+    }
+    known
+}
+
 /// `order` lists every definition, each after those that it applies to the same value.
 pub(super) fn remove(definitions: &mut Definitions, order: &[usize], roots: &mut [&mut Value]) {
-    let mut by_definition = vec![false; order.len()];
-    for &index in order {
-        by_definition[index] = is_read_only(&definitions.all[index].schema, &by_definition);
-    }
+    let by_definition = by_definition(definitions, order);
 
     let shared = definitions.all.par_iter_mut().map(|one| &mut one.schema);
     let own = roots.par_iter_mut().map(|root| &mut **root);
@@ -34,7 +43,7 @@ pub(super) fn remove(definitions: &mut Definitions, order: &[usize], roots: &mut
 }
 
 /// Whether a value is read-only whichever branch it takes, other than null.
-fn is_read_only(schema: &Value, by_definition: &[bool]) -> bool {
+pub(super) fn is_read_only(schema: &Value, by_definition: &[bool]) -> bool {
     let every_branch = |union: &str| {
         let mut branches = schema::list(schema, union)
             .iter()
@@ -55,22 +64,29 @@ fn is_read_only(schema: &Value, by_definition: &[bool]) -> bool {
 fn forbid_own(schema: &mut Value, by_definition: &[bool]) {
     let read_only: Vec<String> = schema::properties(schema)
         .filter(|(_, property)| is_read_only(property, by_definition))
+        .filter(|(name, _)| !schema::names(schema, OFFERED).any(|offered| offered == *name))
         .map(|(name, _)| name.clone())
         .collect();
+    let has_offers = schema::get(schema, OFFERED).is_some();
     if let Value::Object(keywords) = schema {
+        if has_offers {
+            keywords.shift_remove(OFFERED);
+        }
         for name in read_only {
             schema::remove_property(keywords, &name);
         }
     }
 }
 
+pub(super) fn is_composed(schema: &Value) -> bool {
+    let mut keywords = schema.as_object().into_iter().flat_map(|all| all.keys());
+    keywords.any(|name| matches!(name.as_str(), "$ref" | "allOf" | "anyOf" | "oneOf"))
+}
+
 /// A property that one part of an `allOf` forbids must also leave the parts that require or
 /// describe it.
 fn spread(definitions: &Definitions, schema: &mut Value) {
-    let is_composed = ["$ref", "allOf", "anyOf", "oneOf"]
-        .iter()
-        .any(|keyword| schema::get(schema, keyword).is_some());
-    if !is_composed {
+    if !is_composed(schema) {
         return;
     }
 

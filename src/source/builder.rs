@@ -26,6 +26,8 @@ enum KeyRole {
     Plain,
     /// It starts with `$`, so it may be a reference or an identifier.
     Dollar,
+    /// Its `mapping` may hold references.
+    Discriminator,
     /// YAML's `<<`.
     Merge,
 }
@@ -113,6 +115,8 @@ impl<'a> Builder<'a> {
     pub fn key(&mut self, key: Scalar<'_>) -> NodeId {
         if key.text.starts_with('$') {
             self.push_key(key, KeyRole::Dollar)
+        } else if key.text == "discriminator" {
+            self.push_key(key, KeyRole::Discriminator)
         } else {
             self.push_key(key, KeyRole::Plain)
         }
@@ -147,6 +151,10 @@ impl<'a> Builder<'a> {
             KeyRole::Dollar => {
                 self.entries.push(entry);
                 self.note_reference(entry);
+            }
+            KeyRole::Discriminator => {
+                self.entries.push(entry);
+                self.note_discriminator(value);
             }
         }
     }
@@ -270,6 +278,20 @@ impl<'a> Builder<'a> {
             }
             _ => {}
         }
+    }
+
+    /// A file may be named nowhere but in a discriminator's `mapping`.
+    fn note_discriminator(&mut self, discriminator: NodeId) {
+        let mut with_address = Vec::new();
+        for value in self.tree.node(discriminator).mapped_values() {
+            // Anything else is the name of a schema.
+            let text = value.as_str().unwrap_or_default();
+            if !text.starts_with('#') && text.contains(['/', '.']) {
+                with_address.push(value.id);
+            }
+        }
+        self.tree.targets.with_address.extend(with_address);
+        self.tree.targets.has_discriminator = true;
     }
 
     /// Of members with the same key, keeps the last and records the one that it replaced.

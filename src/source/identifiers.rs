@@ -312,13 +312,11 @@ impl<'a> Walk<'a> {
     }
 
     fn note_references(&mut self, member: Member<'a>, context: Context) {
-        if member.name == "$ref" {
+        if matches!(member.name, "$ref" | "$recursiveRef" | "$dynamicRef") {
             self.note_base(member.value, context);
-        } else if member.name == "discriminator"
-            && let Some(mapping) = member.value.get("mapping")
-        {
-            for entry in mapping.members() {
-                self.note_base(entry.value, context);
+        } else if member.name == "discriminator" {
+            for value in member.value.mapped_values() {
+                self.note_base(value, context);
             }
         }
     }

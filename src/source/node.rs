@@ -184,6 +184,13 @@ impl<'a> Node<'a> {
         self.get(name).and_then(Node::as_bool) == Some(true)
     }
 
+    /// For a discriminator, the values that each give a schema by name or by reference.
+    pub(super) fn mapped_values(self) -> Vec<Node<'a>> {
+        let entries = self.get("mapping").into_iter().flat_map(Node::members);
+        let values = entries.map(|entry| entry.value);
+        values.chain(self.get("defaultMapping")).collect()
+    }
+
     /// The container that this node was written in.
     pub fn parent(self) -> Option<Node<'a>> {
         match self.slot().parent {
@@ -213,6 +220,11 @@ impl<'a> Node<'a> {
 
     pub fn file(self) -> &'a Arc<SourceFile> {
         &self.tree.file(self.slot().file).source
+    }
+
+    /// Whether it is in a file that the spec refers to, and not in the spec or an overlay.
+    pub fn is_in_other_file(self) -> bool {
+        self.tree.home_of(self.id) != FIRST_FILE
     }
 
     /// The node's own bytes in its file.
@@ -276,7 +288,7 @@ impl<'a> Node<'a> {
     }
 
     /// Whether two nodes hold the same keys and values, in any order of keys.
-    pub(super) fn is_like(self, other: Node<'a>) -> bool {
+    pub fn is_like(self, other: Node<'a>) -> bool {
         if self.id == other.id {
             return true;
         }

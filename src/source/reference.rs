@@ -20,7 +20,8 @@ type Visit<'v, 'a> = &'v mut dyn FnMut(Node<'a>);
 const MAX_SUGGESTIONS: usize = 5000;
 
 impl<'a> Member<'a> {
-    pub(super) fn unresolved(self, cause: &str, help: impl Into<String>) -> RefFault {
+    /// The fault of a reference that cannot be followed.
+    pub fn unresolved(self, cause: &str, help: impl Into<String>) -> RefFault {
         let reference = text::clip(self.value.as_text().unwrap_or_default(), 200);
         Box::new(Diagnostic::new(
             Rule::UnresolvedRef,

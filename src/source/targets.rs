@@ -75,10 +75,11 @@ pub(super) enum Target {
 /// The references of a tree, and their targets.
 #[derive(Default)]
 pub(super) struct Targets {
-    /// The value of each `$ref` that has an address.
+    /// The value of each `$ref`, and of each entry of a discriminator, that has an address.
     pub with_address: Vec<NodeId>,
     /// Whether any file has a key such as `$id`, even in an example.
     pub may_have_identifiers: bool,
+    pub has_discriminator: bool,
     pub identifiers: Identifiers,
     pub by_address: HashMap<(Base, String), Target>,
     /// Each file that was looked for.

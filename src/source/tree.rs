@@ -53,6 +53,11 @@ impl Tree {
         self.files.iter().map(|file| file.source.path.as_path())
     }
 
+    /// Whether any file has the key `discriminator`, even in an example.
+    pub fn has_discriminator(&self) -> bool {
+        self.targets.has_discriminator
+    }
+
     /// How many links the arena holds, for callers that bound its growth.
     pub fn size(&self) -> usize {
         self.links.len()

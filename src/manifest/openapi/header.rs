@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
+use super::verbatim::verbatim;
 use crate::catalog::Spec;
 use crate::diagnostic::{Failure, Result};
 
@@ -63,8 +64,8 @@ pub(super) fn merged(specs: &[&Spec], inheritance: Inheritance) -> Result<Map<St
         kept.extend(INHERITED);
     }
     for key in kept {
-        if let Some(value) = root.get(key) {
-            document.insert(key.to_owned(), value.to_json());
+        if let Some(value) = root.member(key).and_then(verbatim) {
+            document.insert(key.to_owned(), value);
         }
     }
     Ok(document)

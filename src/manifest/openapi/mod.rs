@@ -1,10 +1,12 @@
 //! One OpenAPI document, in the specs' own version, with a route's operations and what they use.
 
 // Each group imports only from the groups above it.
-mod header;
 mod path;
-mod schemas;
+mod verbatim;
 mod yaml;
+
+mod header;
+mod schemas;
 
 mod parts;
 mod security;
@@ -102,6 +104,7 @@ pub(super) fn render(
     let mut document = Value::Object(document);
     add_shared(&mut document, layout.schemas, schemas.finish());
     add_shared(&mut document, layout.security_schemes, security_schemes);
+    verbatim::remove_dangling_extensions(&mut document);
 
     let text = match syntax {
         Syntax::Json => value::pretty(&document),

@@ -7,7 +7,8 @@ use serde_json::{Map, Value, json};
 use super::header::{INHERITED, Inheritance};
 use super::input::{Input, copy_input};
 use super::parts::{self, Part};
-use super::schemas::{Omitted, Schemas, verbatim};
+use super::schemas::{Omitted, Schemas};
+use super::verbatim::{remove_referring_extensions, verbatim};
 use crate::acc::KEY;
 use crate::contract::Argument;
 use crate::exposure::{Offer, clauses_for};
@@ -46,11 +47,11 @@ pub(super) fn copy<'a>(
 
     for key in INHERITED {
         let inherited = match inheritance {
-            Inheritance::AtTop => item.get(key),
-            Inheritance::InEachOperation => item.get(key).or(root.get(key)),
+            Inheritance::AtTop => item.member(key),
+            Inheritance::InEachOperation => item.member(key).or(root.member(key)),
         };
-        if let Some(inherited) = inherited {
-            copy.entry(key).or_insert(inherited.to_json());
+        if let Some(inherited) = inherited.and_then(verbatim) {
+            copy.entry(key).or_insert(inherited);
         }
     }
 
@@ -88,7 +89,11 @@ fn copy_field<'a>(
     let stack = [field.value];
     match field.name {
         "operationId" | "parameters" | "callbacks" => None,
-        KEY => Some(offer.tool.declaration.written.clone()),
+        KEY => {
+            let mut block = offer.tool.declaration.written.clone();
+            remove_referring_extensions(&mut block);
+            Some(block)
+        }
         "requestBody" if offer.contract.terms.omitted_body().is_some() => None,
         "requestBody" => {
             let mut body = copy_input(offer, field.value, Input::Body, schemas);

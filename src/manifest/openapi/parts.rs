@@ -6,7 +6,8 @@
 use foldhash::HashSet;
 use serde_json::{Map, Value};
 
-use super::schemas::{Omitted, Schemas, verbatim};
+use super::schemas::{Omitted, Schemas};
+use super::verbatim::verbatim;
 use crate::schema;
 use crate::source::{Layers, Member, Node};
 

@@ -3,15 +3,20 @@
 use foldhash::HashMap;
 use serde_json::{Map, Value, json};
 
+use super::verbatim::verbatim;
 use crate::catalog::clean;
+use crate::openapi::{self, recursive};
 use crate::schema::{self, Form, Role};
 use crate::source::{Member, Node, NodeId};
 
 /// How many shared schemas may be written inside each other to take a property out.
 const MAX_INLINE_DEPTH: usize = 12;
 
+/// Past this many shared schemas, none is copied again for another `$recursiveAnchor`.
+const MAX_SHARED_UNDER_ANCHORS: usize = 100_000;
+
 /// The properties to leave out of a schema, each as a path of names from that schema down.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Omitted {
     paths: Vec<Vec<String>>,
     /// Whether a rule took them out. A `oneOf` may then have lost what tells its branches apart.
@@ -36,8 +41,11 @@ impl Omitted {
         self.paths.iter().any(|path| *path == [property])
     }
 
-    /// What to leave out of one property's own schema.
-    fn below(&self, property: &str) -> Omitted {
+    /// What to leave out of one property's own schema. None if the whole property is left out.
+    fn below(&self, property: &str) -> Option<Omitted> {
+        if self.contains(property) {
+            return None;
+        }
         let mut below = Omitted {
             paths: Vec::new(),
             is_by_rule: self.is_by_rule,
@@ -49,7 +57,7 @@ impl Omitted {
                 below.add(rest.to_vec());
             }
         }
-        below
+        Some(below)
     }
 }
 
@@ -58,6 +66,15 @@ impl Omitted {
 struct Identity {
     tree_address: usize,
     node: NodeId,
+    /// Under another `$recursiveAnchor`, the same text means something else.
+    anchor: Option<NodeId>,
+}
+
+/// A shared schema that is yet to be copied.
+struct Waiting<'a> {
+    name: String,
+    node: Node<'a>,
+    anchor: Option<Node<'a>>,
 }
 
 /// Copies schemas, and gathers the shared ones that they refer to.
@@ -67,9 +84,11 @@ pub(super) struct Schemas<'a> {
     names: HashMap<Identity, String>,
     /// By name. Each is null until its turn in `queue` comes.
     shared: Map<String, Value>,
-    queue: Vec<(String, Node<'a>)>,
+    queue: Vec<Waiting<'a>>,
     /// The shared schemas that are being written in place.
     inlining: Vec<NodeId>,
+    /// The `$recursiveAnchor` that is in force.
+    anchor: Option<Node<'a>>,
 }
 
 impl<'a> Schemas<'a> {
@@ -81,12 +100,14 @@ impl<'a> Schemas<'a> {
             shared: Map::new(),
             queue: Vec::new(),
             inlining: Vec::new(),
+            anchor: None,
         }
     }
 
     /// The shared schemas that the copies lead to.
     pub fn finish(mut self) -> Map<String, Value> {
-        while let Some((name, node)) = self.queue.pop() {
+        while let Some(Waiting { name, node, anchor }) = self.queue.pop() {
+            self.anchor = anchor;
             self.shared[&name] = self.copy(node, Omitted::NONE);
         }
         self.shared.sort_keys();
@@ -102,12 +123,20 @@ impl<'a> Schemas<'a> {
             return node.to_json();
         }
 
+        let outer = self.anchor;
+        self.anchor = recursive::anchor_inside(node, outer);
+        let copy = self.copy_mapping(node, omitted);
+        self.anchor = outer;
+        copy
+    }
+
+    fn copy_mapping(&mut self, node: Node<'a>, omitted: &Omitted) -> Value {
         let mut copy = Map::new();
-        let mut inlined = None;
+        let mut parts = Vec::new();
         for member in node.members() {
-            // Others may need the omitted properties, so the shared schema itself cannot lose them.
-            if member.name == "$ref" && !omitted.is_empty() {
-                inlined = self.inline(member, omitted);
+            let is_dynamic = matches!(member.name, "$recursiveRef" | "$dynamicRef");
+            if is_dynamic || (member.name == "$ref" && !omitted.is_empty()) {
+                parts.extend(self.copy_target(member, omitted));
             } else if let Some(value) = self.copy_keyword(member, omitted) {
                 copy.insert(member.name.to_owned(), value);
             }
@@ -120,13 +149,26 @@ impl<'a> Schemas<'a> {
         {
             copy.insert("anyOf".to_owned(), branches);
         }
-        if let Some(target) = inlined {
-            if copy.is_empty() {
-                return target;
-            }
-            schema::push(&mut copy, "allOf", target);
+        if copy.is_empty() {
+            return schema::all_of(parts);
+        }
+        for part in parts {
+            schema::push(&mut copy, "allOf", part);
         }
         Value::Object(copy)
+    }
+
+    /// What a reference of any kind stands for. None if it cannot be followed.
+    fn copy_target(&mut self, reference: Member<'a>, omitted: &Omitted) -> Option<Value> {
+        let target = match reference.name {
+            "$recursiveRef" => recursive::target(reference, self.anchor).ok()?,
+            _ => reference.target().ok()?,
+        };
+        if omitted.is_empty() {
+            return Some(json!({"$ref": self.share(target)}));
+        }
+        // Others may need the omitted properties, so the shared schema itself cannot lose them.
+        self.inline(target, omitted)
     }
 
     /// None for a keyword that is left out.
@@ -135,12 +177,19 @@ impl<'a> Schemas<'a> {
         match member.name {
             "$ref" => Some(self.share(member.target().ok()?)),
             // References are rewritten, so what they were resolved by has no more use.
-            "$id" | "$anchor" | "$dynamicAnchor" | "$schema" | "$defs" | "definitions" => None,
+            "$id"
+            | "$anchor"
+            | "$dynamicAnchor"
+            | "$schema"
+            | "$defs"
+            | "definitions"
+            | recursive::ANCHOR => None,
             // These may name or hold a property that was taken out.
             "discriminator" | "example" | "examples" | "default" if !omitted.is_empty() => None,
-            "discriminator" => Some(self.copy_discriminator(node)),
+            "discriminator" => self.copy_discriminator(member),
             "required" if node.is_array() => copy_required(node, omitted),
-            "properties" => Some(self.copy_properties(node, omitted)),
+            "properties" => self.copy_by_name(node, |name| omitted.below(name)),
+            "dependencies" => self.copy_by_name(node, |_| Some(Omitted::default())),
             "additionalItems" | "contentSchema" => Some(self.copy(node, Omitted::NONE)),
             _ => self.copy_by_form(member, omitted),
         }
@@ -159,44 +208,58 @@ impl<'a> Schemas<'a> {
 
         match form {
             Form::Schema | Form::SchemaList => Some(self.copy(member.value, omitted)),
-            Form::SchemaByName => {
-                let mut copies = Map::new();
-                for entry in member.value.members() {
-                    copies.insert(entry.name.to_owned(), self.copy(entry.value, omitted));
-                }
-                Some(Value::Object(copies))
-            }
+            Form::SchemaByName => self.copy_by_name(member.value, |_| Some(omitted.clone())),
             _ => verbatim(member),
         }
     }
 
-    fn copy_properties(&mut self, properties: Node<'a>, omitted: &Omitted) -> Value {
+    /// A mapping such as `properties`, with the entries of its `$ref` written in place.
+    fn copy_by_name(
+        &mut self,
+        mapping: Node<'a>,
+        omitted_in: impl Fn(&str) -> Option<Omitted>,
+    ) -> Option<Value> {
         let mut copies = Map::new();
-        for property in properties.members() {
-            if !omitted.contains(property.name) {
-                let copy = self.copy(property.value, &omitted.below(property.name));
-                copies.insert(property.name.to_owned(), copy);
+        for entry in openapi::schemas_by_name(mapping).ok()? {
+            let Member { name, value, .. } = entry.member;
+            let Some(omitted) = omitted_in(name) else {
+                continue;
+            };
+            // A shared mapping may hold itself, so its schemas stay shared.
+            let mut copy = match entry.through {
+                None => self.copy(value, &omitted),
+                Some(_) if omitted.is_empty() => json!({"$ref": self.share(value)}),
+                Some(_) => self.inline(value, &omitted).unwrap_or(json!({})),
+            };
+            if let Some(earlier) = copies.get_mut(name) {
+                copy = json!({"allOf": [Value::take(earlier), copy]});
             }
+            copies.insert(name.to_owned(), copy);
         }
-        Value::Object(copies)
+        Some(Value::Object(copies))
     }
 
-    fn copy_discriminator(&mut self, node: Node<'a>) -> Value {
+    fn copy_discriminator(&mut self, member: Member<'a>) -> Option<Value> {
+        let node = member.value;
         let Some(property) = node.text_at("propertyName") else {
-            return node.to_json();
+            return verbatim(member);
         };
         let mut copy = json!({"propertyName": property});
         for entry in node.get("mapping").into_iter().flat_map(Node::members) {
-            if let Some(target) = mapped_schema(entry) {
+            if let Ok(target) = openapi::mapped_schema(entry) {
                 copy["mapping"][entry.name] = self.share(target);
             }
         }
-        copy
+        if let Some(entry) = node.member("defaultMapping")
+            && let Ok(target) = openapi::mapped_schema(entry)
+        {
+            copy[entry.name] = self.share(target);
+        }
+        Some(copy)
     }
 
-    /// The target of a reference, without `omitted`. One that is being inlined adds nothing again.
-    fn inline(&mut self, reference: Member<'a>, omitted: &Omitted) -> Option<Value> {
-        let target = reference.target().ok()?;
+    /// A shared schema, without `omitted`. One that is being inlined adds nothing again.
+    fn inline(&mut self, target: Node<'a>, omitted: &Omitted) -> Option<Value> {
         if self.inlining.contains(&target.id) || self.inlining.len() >= MAX_INLINE_DEPTH {
             return None;
         }
@@ -208,7 +271,12 @@ impl<'a> Schemas<'a> {
 
     /// The reference to a shared schema, which [`Schemas::finish`] will copy.
     fn share(&mut self, node: Node<'a>) -> Value {
+        let mut anchor = recursive::anchor_inside(node, self.anchor);
+        if self.names.len() > MAX_SHARED_UNDER_ANCHORS {
+            anchor = None;
+        }
         let identity = Identity {
+            anchor: anchor.map(|anchor| anchor.id),
             tree_address: std::ptr::from_ref(node.tree()).addr(),
             node: node.id,
         };
@@ -218,7 +286,11 @@ impl<'a> Schemas<'a> {
                 name = format!("{name}Schema.{}", self.names.len());
             }
             self.shared.insert(name.clone(), Value::Null);
-            self.queue.push((name.clone(), node));
+            self.queue.push(Waiting {
+                name: name.clone(),
+                node,
+                anchor,
+            });
             self.names.insert(identity, name);
         }
         format!("{}{}", self.prefix, self.names[&identity]).into()
@@ -239,15 +311,6 @@ fn copy_required(list: Node<'_>, omitted: &Omitted) -> Option<Value> {
     Some(Value::Array(names))
 }
 
-/// The schema that an entry of a discriminator's `mapping` gives, by reference or by name.
-fn mapped_schema(entry: Member<'_>) -> Option<Node<'_>> {
-    if let Ok(target) = entry.target() {
-        return Some(target);
-    }
-    let components = entry.value.tree().root().get("components")?;
-    components.get("schemas")?.get(entry.value.as_str()?)
-}
-
 /// A schema's key, or else its file's name, in the characters that OpenAPI allows a component.
 fn legal_name(node: Node<'_>) -> String {
     let file_name = node.file().path.file_stem().unwrap_or_default();
@@ -260,18 +323,4 @@ fn legal_name(node: Node<'_>) -> String {
     } else {
         clean(written)
     }
-}
-
-/// A member's value as it is. None for an extension with a `$ref`, whose target is not copied.
-pub(super) fn verbatim(member: Member<'_>) -> Option<Value> {
-    if member.name.starts_with("x-") && has_reference(member.value) {
-        return None;
-    }
-    Some(member.value.to_json())
-}
-
-fn has_reference(node: Node<'_>) -> bool {
-    node.get("$ref").is_some()
-        || node.members().any(|member| has_reference(member.value))
-        || node.items().any(has_reference)
 }

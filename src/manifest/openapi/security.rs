@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Map, Value};
 
 use super::header::cannot_merge;
-use super::schemas::verbatim;
+use super::verbatim::verbatim;
 use crate::catalog::Spec;
 use crate::diagnostic::Result;
 use crate::openapi::Document;

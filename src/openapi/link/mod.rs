@@ -1,18 +1,27 @@
 //! Joins schemas that were converted apart into one graph. Each shared schema is converted once.
 
+mod families;
+
 use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
-use super::convert::{Converter, FAULT};
-use super::{loops, read_only, slips};
+use super::choices::{Choice, Meaning};
+use super::convert::{Converter, FAULT, Reference};
+use super::inheritance::Named;
+use super::tags::{self, Tagging};
+use super::{identifying, loops, read_only, recursive, slips};
 use crate::diagnostic::Diagnostic;
 use crate::schema::{self, Definition, Definitions};
 use crate::source::{Member, Node, NodeId, RefFault, Spot};
+use families::Family;
 
 /// The longest name that a definition is given.
 const MAX_NAME_LENGTH: usize = 100;
+
+/// A schema is converted once for each `$recursiveAnchor` that leads to it, up to this many in all.
+const MAX_UNDER_ANCHORS: usize = 100_000;
 
 /// The shared schemas of one spec, and what was found in them.
 pub struct Converted {
@@ -62,22 +71,54 @@ enum Referrer {
     Definition(usize),
 }
 
+/// A shared schema as the spec writes it, and how it was first reached.
+#[derive(Clone, Copy)]
+struct Source<'a> {
+    node: Node<'a>,
+    origin: Member<'a>,
+    /// The `$recursiveAnchor` that is in force inside it.
+    anchor: Option<Node<'a>>,
+}
+
+/// Tells one shared schema from another. Under another anchor, the same text means something else.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Identity {
+    node: NodeId,
+    anchor: Option<NodeId>,
+}
+
+/// What is left to do for a definition.
+enum Task<'a> {
+    Convert,
+    /// It stands for the definition `exact` together with the family of that.
+    Expand {
+        exact: usize,
+        meaning: Meaning<'a>,
+    },
+}
+
 /// Gathers the schemas that operations refer to, as [`Definitions`].
 #[derive(Default)]
 pub struct Linker<'a> {
     definitions: Definitions,
-    /// For each definition, the first reference that led to it.
-    origins: Vec<Member<'a>>,
+    /// By definition.
+    sources: Vec<Source<'a>>,
     /// For each definition, all that refers to it.
     referrers: Vec<Vec<Referrer>>,
     faults: Vec<Diagnostic>,
-    /// By the index of the definition that they are about.
-    warnings: Vec<(usize, Vec<Diagnostic>)>,
+    /// By what they are about.
+    warnings: Vec<(Referrer, Vec<Diagnostic>)>,
     has_read_only: bool,
     texts: Vec<NodeId>,
-    targets: HashMap<NodeId, Target>,
+    targets: HashMap<Identity, Target>,
+    count_under_anchors: usize,
+    named: Named<'a>,
+    taggings: Vec<Tagging>,
+    /// For a definition, the one that a reference to it means. They differ in a family.
+    meant: HashMap<usize, usize>,
+    families: HashMap<usize, Family>,
     /// The definitions that are yet to be converted. A queue keeps long chains off the stack.
-    queue: Vec<(usize, Node<'a>)>,
+    queue: Vec<(usize, Task<'a>)>,
 }
 
 impl<'a> Linker<'a> {
@@ -93,20 +134,35 @@ impl<'a> Linker<'a> {
 
     /// Completes the definitions, and with them `roots`: all the schemas that were linked.
     pub fn finish(mut self, mut roots: Vec<&mut Value>) -> Converted {
-        while let Some((index, node)) = self.queue.pop() {
-            self.convert_definition(index, node);
+        while let Some((index, task)) = self.queue.pop() {
+            self.definitions.all[index].schema = match task {
+                Task::Convert => self.convert_definition(index),
+                Task::Expand { exact, meaning } => self.expand(index, exact, meaning),
+            };
         }
 
         let mut warnings = Vec::new();
-        for (index, findings) in std::mem::take(&mut self.warnings) {
-            let users = self.users_of(index);
+        for (about, findings) in std::mem::take(&mut self.warnings) {
+            let users = match about {
+                Referrer::Operation(spot) => HashSet::from_iter([spot]),
+                Referrer::Definition(index) => self.users_of(index),
+            };
             warnings.push(SharedWarnings { findings, users });
         }
 
-        loops::separate_inheritance(&mut self.definitions, &mut self.origins);
-        let order = loops::refuse(&mut self.definitions, &self.origins, &mut self.faults);
+        let mut origins: Vec<Member<'a>> = self.sources.iter().map(|it| it.origin).collect();
+        loops::separate_inheritance(&mut self.definitions, &mut origins);
+        let mut order = loops::refuse(&mut self.definitions, &origins, &mut self.faults);
         if self.has_read_only {
+            identifying::offer(&mut self.definitions, &order, &mut roots);
+            if self.definitions.all.len() > order.len() {
+                order = loops::order(&self.definitions);
+            }
             read_only::remove(&mut self.definitions, &order, &mut roots);
+        }
+        // Last, so that requiring a tag never offers one that is `readOnly`.
+        if !self.taggings.is_empty() {
+            tags::apply(&self.taggings, &mut self.definitions, &order, &mut roots);
         }
 
         self.texts.sort_unstable();
@@ -119,15 +175,19 @@ impl<'a> Linker<'a> {
         }
     }
 
-    fn convert_definition(&mut self, index: usize, node: Node<'a>) {
-        let mut converter = Converter::default();
+    fn convert_definition(&mut self, index: usize) -> Value {
+        let Source { node, anchor, .. } = self.sources[index];
+        let mut converter = Converter::of_shared(node, anchor);
         let mut schema = converter.schema(node);
-        let warnings = converter.take_warnings();
-        if !warnings.is_empty() {
-            self.warnings.push((index, warnings));
-        }
+        self.warn(Referrer::Definition(index), converter.take_warnings());
         self.take_over(Referrer::Definition(index), converter, [&mut schema]);
-        self.definitions.all[index].schema = schema;
+        schema
+    }
+
+    fn warn(&mut self, about: Referrer, warnings: Vec<Diagnostic>) {
+        if !warnings.is_empty() {
+            self.warnings.push((about, warnings));
+        }
     }
 
     /// Moves a converter's references and faults to the linker's lists, and renumbers `schemas`.
@@ -139,35 +199,61 @@ impl<'a> Linker<'a> {
     ) {
         self.has_read_only |= converter.has_read_only;
         self.texts.extend(converter.texts);
-        if converter.references.is_empty() && converter.faults.is_empty() {
+        let has_indices = !converter.references.is_empty()
+            || !converter.faults.is_empty()
+            || !converter.unions.is_empty();
+        if !has_indices {
             return;
         }
 
         let first_fault = self.faults.len();
         self.faults.extend(converter.faults);
 
+        let mut exact = self.inheriting_references(referrer);
+        let first_tagging = self.taggings.len();
+        let mut added_branches = Vec::new();
+        for union in converter.unions {
+            let choice = Choice::of_union(union.discriminator, &mut self.named);
+            exact.extend(choice.remapped_references());
+            added_branches.push(self.added_branches(referrer, &choice, union.anchor));
+            self.add_tagging(referrer, choice);
+        }
+
         let mut targets = Vec::new();
         for reference in converter.references {
-            let target = self.target_of(reference);
-            if let Target::Definition(index) = target {
-                self.referrers[index].push(referrer);
+            let mut target = self.target_of(reference);
+            if !reference.is_exact && !exact.contains(&reference.origin.key.id) {
+                target = self.with_family(target);
             }
+            self.note_referrer(target, referrer);
             targets.push(target);
         }
 
         for root in schemas {
-            schema::visit_mut(root, &mut |schema| renumber(schema, first_fault, &targets));
+            schema::visit_mut(root, &mut |schema| {
+                renumber(schema, first_fault, &targets);
+                self.allow_overlap_in_family(schema);
+                if let Some(index) = tags::index_in(schema) {
+                    self.mark_union(schema, first_tagging + index, &added_branches[index]);
+                }
+            });
         }
     }
 
-    fn target_of(&mut self, reference: Member<'a>) -> Target {
+    fn note_referrer(&mut self, target: Target, referrer: Referrer) {
+        if let Target::Definition(index) = target {
+            self.referrers[index].push(referrer);
+        }
+    }
+
+    fn target_of(&mut self, reference: Reference<'a>) -> Target {
         let mut passed = HashSet::default();
         let target = self.follow(reference, &mut passed).unwrap_or_else(|fault| {
             self.faults.push(*fault);
             Target::Fault(self.faults.len() - 1)
         });
-        for id in passed {
-            self.targets.insert(id, target);
+        for identity in passed {
+            self.targets.insert(identity, target);
         }
         target
     }
@@ -175,38 +261,61 @@ impl<'a> Linker<'a> {
     /// Follows schemas that are nothing but a `$ref`, up to the first that is more.
     fn follow(
         &mut self,
-        mut reference: Member<'a>,
-        passed: &mut HashSet<NodeId>,
+        mut reference: Reference<'a>,
+        passed: &mut HashSet<Identity>,
     ) -> Result<Target, RefFault> {
         loop {
-            let node = reference.target()?;
-            if let Some(known) = self.targets.get(&node.id) {
+            let origin = reference.origin;
+            let node = match reference.target.take() {
+                Some(node) => node,
+                None => origin.target()?,
+            };
+            let anchor = recursive::anchor_inside(node, reference.anchor);
+            let identity = Identity {
+                node: node.id,
+                anchor: anchor.map(|anchor| anchor.id),
+            };
+            if let Some(known) = self.targets.get(&identity) {
                 return Ok(*known);
             }
-            if !passed.insert(node.id) {
-                return Err(reference.circular());
+            if !passed.insert(identity) {
+                return Err(origin.circular());
             }
             if slips::is_collection(node) {
-                return Err(reference.incomplete("a schema", node));
+                return Err(origin.incomplete("a schema", node));
             }
-            match node.member("$ref") {
-                Some(next) if node.members().len() == 1 => reference = next,
-                _ => return Ok(self.define(node, reference)),
+            if let Some(next) = node.member("$ref")
+                && node.members().len() == 1
+            {
+                reference.origin = next;
+                continue;
             }
+
+            self.count_under_anchors += usize::from(anchor.is_some());
+            if anchor.is_some() && self.count_under_anchors > MAX_UNDER_ANCHORS {
+                let cause = format!("anchors lead to more than {MAX_UNDER_ANCHORS} schemas");
+                return Err(origin.unresolved(&cause, "use `$ref` in place of `$recursiveRef`"));
+            }
+            let source = Source {
+                node,
+                origin,
+                anchor,
+            };
+            return Ok(Target::Definition(self.define(source, Task::Convert)));
         }
     }
 
-    /// Gives a schema its index, and leaves converting it for later.
-    fn define(&mut self, node: Node<'a>, origin: Member<'a>) -> Target {
+    /// Gives a schema its index, and leaves the rest for later.
+    fn define(&mut self, source: Source<'a>, task: Task<'a>) -> usize {
         let index = self.definitions.all.len();
         self.definitions.all.push(Definition {
-            name: definition_name(node),
+            name: definition_name(source.node),
             schema: Value::Null,
         });
-        self.origins.push(origin);
+        self.sources.push(source);
         self.referrers.push(Vec::new());
-        self.queue.push((index, node));
-        Target::Definition(index)
+        self.queue.push((index, task));
+        index
     }
 
     /// The operations that refer to a definition, directly or through others.

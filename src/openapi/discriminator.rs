@@ -1,0 +1,138 @@
+//! A schema's `discriminator`, as the spec writes it.
+//!
+//! It names a property, whose value is a *tag*. Each tag names the schema that the object must fit.
+
+use foldhash::HashSet;
+
+use crate::diagnostic::{Diagnostic, Rule};
+use crate::source::{Member, Node, RefFault};
+
+pub(super) const KEY: &str = "discriminator";
+
+/// Where a schema gives its own tag, for AutoRest and for Swagger Codegen.
+const OWN_TAG_KEYS: [&str; 2] = ["x-ms-discriminator-value", "x-discriminator-value"];
+
+#[derive(Clone, Copy)]
+pub(super) struct Discriminator<'a> {
+    pub at: Member<'a>,
+    pub property: &'a str,
+    /// The `oneOf` or `anyOf` beside it. With none, it chooses among the schema's children.
+    pub union: Option<Member<'a>>,
+}
+
+/// An entry of `mapping`, or OpenAPI 3.2's `defaultMapping`.
+pub(super) struct Mapped<'a> {
+    /// None for the default.
+    pub tag: Option<&'a str>,
+    pub at: Member<'a>,
+    pub target: Result<Node<'a>, RefFault>,
+}
+
+impl<'a> Discriminator<'a> {
+    /// A schema's own.
+    pub fn of(schema: Node<'a>) -> Option<Discriminator<'a>> {
+        let at = schema.member(KEY)?;
+        let mut unions = ["oneOf", "anyOf"].iter().filter_map(|it| schema.member(it));
+        Some(Discriminator {
+            at,
+            property: property_name(at)?,
+            union: unions.find(|union| union.value.items().len() > 0),
+        })
+    }
+
+    pub fn branches(self) -> Vec<Node<'a>> {
+        match self.union {
+            Some(union) => union.value.items().collect(),
+            None => Vec::new(),
+        }
+    }
+
+    pub fn mapping(self) -> Vec<Mapped<'a>> {
+        let mut mapping = Vec::new();
+        let mut add = |tag: Option<&'a str>, at: Member<'a>| {
+            let target = mapped_schema(at).map(behind_aliases);
+            mapping.push(Mapped { tag, at, target });
+        };
+        if let Some(entries) = self.at.value.get("mapping") {
+            for entry in entries.members() {
+                add(Some(entry.name), entry);
+            }
+        }
+        if let Some(default) = self.at.value.member("defaultMapping") {
+            add(None, default);
+        }
+        mapping.sort_by_key(|entry| entry.tag);
+        mapping
+    }
+}
+
+impl Mapped<'_> {
+    pub fn leads_to(&self, schema: Node<'_>) -> bool {
+        self.target.as_ref().is_ok_and(|it| it.id == schema.id)
+    }
+}
+
+/// Swagger 2.0 gives the name alone.
+fn property_name(discriminator: Member<'_>) -> Option<&str> {
+    let written = discriminator.value;
+    let name = written.as_str().or(written.text_at("propertyName"))?;
+    (!name.is_empty()).then_some(name)
+}
+
+/// A finding, if a `discriminator` names no property.
+pub(super) fn without_property(discriminator: Member<'_>) -> Option<Diagnostic> {
+    if discriminator.value.is_null() || property_name(discriminator).is_some() {
+        return None;
+    }
+    Some(Diagnostic::new(
+        Rule::IgnoredConstraint,
+        discriminator.key.location(),
+        "`discriminator` names no property, so it is ignored",
+        "add `propertyName`",
+    ))
+}
+
+/// The tag that a schema gives itself in an extension.
+pub(super) fn own_tag(schema: Node<'_>) -> Option<&str> {
+    OWN_TAG_KEYS.iter().find_map(|key| schema.text_at(key))
+}
+
+/// Where a document keeps its schemas by name.
+pub(super) fn named_schemas(top: Node<'_>) -> Vec<Node<'_>> {
+    let mut collections = Vec::new();
+    collections.extend(top.get("components").and_then(|it| it.get("schemas")));
+    collections.extend(top.get("definitions"));
+    let followed = collections.iter().filter_map(|it| it.layers().ok());
+    followed.flat_map(|it| Vec::from_iter(it.nodes())).collect()
+}
+
+/// The schema that an entry of `mapping` gives: by name, or else by reference.
+pub fn mapped_schema(entry: Member<'_>) -> Result<Node<'_>, RefFault> {
+    if let Some(reference) = entry.value.member("$ref") {
+        return reference.target();
+    }
+    let written = entry.value.as_text().unwrap_or_default();
+    for collection in named_schemas(entry.value.tree().root()) {
+        if let Some(schema) = collection.get(written) {
+            return Ok(schema);
+        }
+    }
+    if !written.contains(['#', '/', '.']) {
+        let help = "correct the name, or delete this entry";
+        return Err(entry.unresolved("no schema has that name", help));
+    }
+    entry.target()
+}
+
+/// The first schema, from this one on, that is more than a `$ref`.
+pub(super) fn behind_aliases(mut schema: Node<'_>) -> Node<'_> {
+    let mut passed = HashSet::default();
+    while schema.members().len() == 1
+        && let Some(reference) = schema.member("$ref")
+        && let Ok(target) = reference.target()
+        && passed.insert(schema.id)
+    {
+        schema = target;
+    }
+    schema
+}

@@ -1,0 +1,345 @@
+//! Writes what a discriminator means in plain JSON Schema: each branch takes only its own tags.
+//!
+//! With `kind` as the discriminator, `oneOf: [Card, Wire]` becomes `oneOf: [Card with kind "Card",
+//! Wire with kind "Wire"]`. So the model, the decision and the diff need not know of discriminators.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+
+use super::convert::{FAULT, TAGGING};
+use crate::schema::{self, CompiledPattern, Definitions, Domain, FORBIDDEN, Types};
+use crate::value;
+
+/// Which tags name which branch of one union, as far as names and `mapping` tell.
+#[derive(Default)]
+pub(super) struct Tagging {
+    pub property: String,
+    /// `oneOf` or `anyOf`.
+    pub keyword: &'static str,
+    /// Whether the branches are a parent's children, with the parent itself as the last.
+    pub is_family: bool,
+    /// In the union's order.
+    pub branches: Vec<Naming>,
+    /// Tags that name some schema, even one that is no branch. No other branch may take them.
+    pub taken: Vec<String>,
+    pub unresolved: Vec<Unresolved>,
+}
+
+/// How a spec names one branch.
+#[derive(Default)]
+pub(super) struct Naming {
+    /// By `mapping`, or by an extension.
+    pub tags: Vec<String>,
+    /// The schema's own names, which are its tags only if it has no others.
+    pub names: Vec<String>,
+    /// Whether it takes a value whose tag is missing, or names nothing.
+    pub is_default: bool,
+}
+
+/// An entry of `mapping` that leads nowhere.
+pub(super) struct Unresolved {
+    pub tag: Option<String>,
+    /// Its index among the linker's faults.
+    pub fault: usize,
+}
+
+/// Replaces every [`TAGGING`]. `order` has each definition after those that it applies.
+pub(super) fn apply(
+    taggings: &[Tagging],
+    definitions: &mut Definitions,
+    order: &[usize],
+    roots: &mut [&mut Value],
+) {
+    // A branch may be a union itself, whose tags must be known first.
+    for edit in [apply_to_same_value, apply_everywhere] {
+        for &index in order {
+            if is_marked(&definitions.all[index].schema) {
+                let mut schema = definitions.all[index].schema.clone();
+                edit(taggings, definitions, &mut schema);
+                definitions.all[index].schema = schema;
+            }
+        }
+    }
+    for root in roots {
+        apply_everywhere(taggings, definitions, root);
+    }
+}
+
+fn is_marked(schema: &Value) -> bool {
+    schema::get(schema, TAGGING).is_some()
+        || schema::children(schema).any(|(.., child)| is_marked(child))
+}
+
+fn apply_to_same_value(taggings: &[Tagging], definitions: &Definitions, schema: &mut Value) {
+    for (_, role, child) in schema::children_mut(schema) {
+        if role.applies_to_same_value() {
+            apply_to_same_value(taggings, definitions, child);
+        }
+    }
+    apply_here(taggings, definitions, schema);
+}
+
+fn apply_everywhere(taggings: &[Tagging], definitions: &Definitions, root: &mut Value) {
+    schema::visit_mut(root, &mut |one| apply_here(taggings, definitions, one));
+}
+
+pub(super) fn index_in(schema: &Value) -> Option<usize> {
+    usize::try_from(schema::get(schema, TAGGING)?.as_u64()?).ok()
+}
+
+fn apply_here(taggings: &[Tagging], definitions: &Definitions, schema: &mut Value) {
+    let Some(tagging) = index_in(schema).and_then(|index| taggings.get(index)) else {
+        return;
+    };
+    let Value::Object(keywords) = schema else {
+        return;
+    };
+    keywords.shift_remove(TAGGING);
+    // What a child inherits of its parent is without the union.
+    let Some(Value::Array(written)) = keywords.get_mut(tagging.keyword).map(Value::take) else {
+        return;
+    };
+
+    let mut branches = Vec::new();
+    for (branch, naming) in written.into_iter().zip(&tagging.branches) {
+        branches.push(Branch::read(definitions, schema, branch, tagging, naming));
+    }
+    let fault = unexcused_fault(tagging, &branches);
+    assign_tags(tagging, &mut branches);
+
+    let mut keywords = schema::into_keywords(schema.take());
+    let mut kept = restricted(tagging, branches);
+    if kept.is_empty() {
+        kept.push(Value::Bool(false));
+    }
+    if tagging.is_family && kept.len() == 1 {
+        keywords.shift_remove(tagging.keyword);
+        keywords.insert("allOf".to_owned(), kept.into());
+    } else {
+        keywords.insert(tagging.keyword.to_owned(), kept.into());
+    }
+    if let Some(fault) = fault {
+        schema::push(&mut keywords, "allOf", json!({FAULT: fault}));
+    }
+    *schema = Value::Object(keywords);
+}
+
+/// One branch, with what its schema says of the tag.
+struct Branch {
+    schema: Value,
+    is_default: bool,
+    /// False if it is no object, or if its tag is `readOnly` or has no place in it.
+    can_carry_tag: bool,
+    /// The values that it lists for the tag, with `enum` or `const`.
+    listed: Option<Vec<Value>>,
+    /// At first, those that name it and that it accepts.
+    tags: Vec<Value>,
+}
+
+impl Branch {
+    /// `holder` is the schema that has the union.
+    fn read(
+        definitions: &Definitions,
+        holder: &Value,
+        branch: Value,
+        tagging: &Tagging,
+        naming: &Naming,
+    ) -> Branch {
+        let property = &tagging.property;
+        let path = std::slice::from_ref(property);
+        let domain = definitions.possible_at(&branch, path);
+        let domain = domain.and(definitions.possible_at(holder, path));
+        let declared = definitions.conjuncts(&definitions.demanded_at(&branch, path));
+
+        let mut candidates: Vec<&String> = naming.tags.iter().collect();
+        if candidates.is_empty() {
+            candidates.extend(&naming.names);
+        }
+        let mut tags = Vec::new();
+        for candidate in candidates {
+            tags.extend(accepted_as(candidate, &domain, &declared));
+        }
+
+        let parts = definitions.conjuncts(&[holder, &branch]);
+        let is_withheld = |part: &&Value| schema::names(part, FORBIDDEN).any(|it| it == property);
+        let is_closed = |part: &&Value| part.get("additionalProperties") == Some(&json!(false));
+        let has_no_place = parts.iter().any(is_closed) && !schema::declares(&parts, property);
+        let types = definitions.possible_at(&branch, &[]).types;
+        let can_carry_tag =
+            types.contains(Types::OBJECT) && !has_no_place && !parts.iter().any(is_withheld);
+
+        Branch {
+            schema: branch,
+            is_default: naming.is_default,
+            can_carry_tag,
+            listed: domain.values,
+            tags,
+        }
+    }
+
+    fn lists(&self, tag: &Value) -> bool {
+        value::contains(self.listed.iter().flatten(), tag)
+    }
+}
+
+/// The value that a tag stands for, if the property takes it. A key of `mapping` is always text,
+/// also where the property is a number or a flag.
+fn accepted_as(tag: &str, domain: &Domain, declared: &[&Value]) -> Option<Value> {
+    let mut patterns = declared.iter().filter_map(|it| it.get("pattern")?.as_str());
+    let fits =
+        |pattern| CompiledPattern::new(pattern).and_then(|it| it.matches(tag)) != Some(false);
+    if domain.admits(&Value::from(tag)) && patterns.all(fits) {
+        return Some(tag.into());
+    }
+    scalar_spelt_by(tag).filter(|scalar| domain.admits(scalar))
+}
+
+fn scalar_spelt_by(tag: &str) -> Option<Value> {
+    let scalar: Value = serde_json::from_str(tag).ok()?;
+    let is_usable = scalar.is_boolean() || scalar.is_number();
+    (is_usable && value::has_only_tractable_numbers(&scalar)).then_some(scalar)
+}
+
+/// A broken entry of `mapping` is a fault, unless a branch of a union lists that tag itself.
+fn unexcused_fault(tagging: &Tagging, branches: &[Branch]) -> Option<usize> {
+    for entry in &tagging.unresolved {
+        let is_listed = |branch: &Branch| branch.lists(&json!(entry.tag));
+        if tagging.is_family || !branches.iter().any(is_listed) {
+            return Some(entry.fault);
+        }
+    }
+    None
+}
+
+/// Gives each branch the values that it lists itself, where those name no other schema.
+fn assign_tags(tagging: &Tagging, branches: &mut [Branch]) {
+    let named = all_tags(tagging, branches);
+    let mut additions = Vec::new();
+    for (index, branch) in branches.iter().enumerate() {
+        let mut listed = branch.listed.clone().unwrap_or_default();
+        listed.retain(|tag| !named.contains(tag) && may_claim(tagging, branches, index, tag));
+        additions.push(listed);
+    }
+    for (branch, listed) in branches.iter_mut().zip(additions) {
+        branch.tags.extend(listed);
+    }
+}
+
+/// Branches often inherit one list of all the tags, which says nothing of any one of them.
+fn may_claim(tagging: &Tagging, branches: &[Branch], index: usize, tag: &Value) -> bool {
+    let branch = &branches[index];
+    if !tagging.is_family {
+        let listers = branches.iter().filter(|other| other.lists(tag));
+        return branch.tags.is_empty() || listers.count() == 1;
+    }
+
+    let Some((parent, children)) = branches.split_last() else {
+        return false;
+    };
+    let count = |one: &Branch| one.listed.as_ref().map(Vec::len);
+    let narrows_to_tag = |child: &Branch| count(child) != count(parent) && child.lists(tag);
+    if index < children.len() {
+        narrows_to_tag(branch)
+    } else {
+        !children.iter().any(narrows_to_tag)
+    }
+}
+
+/// Tags, each once.
+#[derive(Default)]
+struct TagSet(BTreeMap<String, Value>);
+
+impl TagSet {
+    fn insert(&mut self, tag: Value) {
+        self.0.insert(value::canonical(&tag), tag);
+    }
+
+    fn contains(&self, tag: &Value) -> bool {
+        self.0.contains_key(&value::canonical(tag))
+    }
+
+    fn without(&self, others: &[Value]) -> Vec<Value> {
+        let mut tags: Vec<Value> = self.0.values().cloned().collect();
+        tags.retain(|tag| !value::contains(others, tag));
+        tags
+    }
+}
+
+/// Every tag that is spoken for.
+fn all_tags(tagging: &Tagging, branches: &[Branch]) -> TagSet {
+    let mut all = TagSet::default();
+    for tag in &tagging.taken {
+        all.insert(tag.as_str().into());
+        if let Some(scalar) = scalar_spelt_by(tag) {
+            all.insert(scalar);
+        }
+    }
+    for tag in branches.iter().flat_map(|branch| &branch.tags) {
+        all.insert(tag.clone());
+    }
+    all
+}
+
+/// The branches that some value can take, each with its demand on the tag.
+fn restricted(tagging: &Tagging, mut branches: Vec<Branch>) -> Vec<Value> {
+    let all = all_tags(tagging, &branches);
+    let has_default = branches.iter().any(|branch| branch.is_default);
+    if tagging.is_family {
+        drop_unnamed_members(&mut branches);
+    }
+    let has_choice = branches.len() > 1;
+
+    let mut kept = Vec::new();
+    for branch in branches {
+        let is_exact = branch.listed.as_ref().map(Vec::len) == Some(branch.tags.len());
+        let is_unnamed = branch.tags.is_empty();
+        let must_be_required = has_default || (tagging.is_family && has_choice);
+
+        if !branch.can_carry_tag {
+            kept.push(branch.schema);
+        } else if branch.is_default || (is_unnamed && branch.listed.is_none()) {
+            let others = all.without(&branch.tags);
+            kept.push(refusing(branch.schema, &tagging.property, others));
+        } else if is_unnamed {
+            // Every value that it lists names another schema.
+        } else if is_exact && !must_be_required {
+            kept.push(branch.schema);
+        } else {
+            let mut keywords = schema::into_keywords(demanding(branch, &tagging.property));
+            if has_choice || !tagging.is_family {
+                schema::push(&mut keywords, "required", tagging.property.as_str().into());
+            }
+            kept.push(Value::Object(keywords));
+        }
+    }
+    kept
+}
+
+/// A member of a family that no tag names judges no value. The parent stays if no child does.
+fn drop_unnamed_members(branches: &mut Vec<Branch>) {
+    let Some(parent) = branches.pop() else {
+        return;
+    };
+    let is_named = |one: &Branch| one.can_carry_tag && (one.is_default || !one.tags.is_empty());
+    branches.retain(is_named);
+    if branches.is_empty() || is_named(&parent) {
+        branches.push(parent);
+    }
+}
+
+fn demanding(branch: Branch, property: &str) -> Value {
+    // Unlike a second `enum`, a `const` can be merged with the property's own schema.
+    let tag = match branch.tags.as_slice() {
+        [only] => json!({"const": only}),
+        several => json!({"enum": several}),
+    };
+    json!({"properties": {property: tag}, "allOf": [branch.schema]})
+}
+
+fn refusing(branch: Value, property: &str, tags: Vec<Value>) -> Value {
+    if tags.is_empty() {
+        return branch;
+    }
+    json!({"properties": {property: {"not": {"enum": tags}}}, "allOf": [branch]})
+}
