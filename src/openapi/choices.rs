@@ -173,6 +173,7 @@ pub(super) fn meaning_of<'a>(schema: Node<'a>, named: &mut Named<'a>) -> Option<
     }
 
     let mut own = naming_of(schema, &mapping, named);
+    let is_bundled_copy = own.names.is_empty() && members.is_empty();
     if founder.id == schema.id && !mapping.is_empty() {
         // A parent that lists its children, and not itself, is abstract.
         own.names.clear();
@@ -198,6 +199,10 @@ pub(super) fn meaning_of<'a>(schema: Node<'a>, named: &mut Named<'a>) -> Option<
     }
 
     for entry in mapping.into_iter().filter(|entry| entry.target.is_err()) {
+        if is_bundled_copy {
+            choice.warnings.push(stale_entry(entry.at));
+            continue;
+        }
         choice.tagging.taken.extend(entry.tag.map(str::to_owned));
         if is_owner {
             choice.broken.push(entry);
@@ -287,15 +292,13 @@ fn used_schema(branch: Node<'_>) -> Node<'_> {
     }
 }
 
-/// Bundlers write branches out in place, and leave `mapping` pointing at where they were.
+/// Bundlers write schemas out in place, and leave `mapping` pointing at where they were.
 fn stale_entry(entry: Member<'_>) -> Diagnostic {
     let tag = entry.name;
     Diagnostic::new(
         Rule::IgnoredConstraint,
         entry.location(),
-        format!(
-            "the mapping of `{tag}` leads nowhere, so any branch that takes that tag may judge it"
-        ),
-        "point it at one of the branches, or give that branch's property a `const`",
+        format!("the mapping of `{tag}` leads nowhere, so it is ignored"),
+        "point it at the schema that a value with this tag must fit",
     )
 }

@@ -326,16 +326,11 @@ impl<'a> Converter<'a> {
     /// References, and the forms that 2020-12 spells another way.
     fn other_syntax(&mut self, member: Member<'a>, keywords: &mut Keywords) {
         match member.name {
-            "$ref" => {
-                keywords.insert("$ref".to_owned(), self.refer(member, None));
-            }
-            "$recursiveRef" => {
-                let part = match recursive::target(member, self.anchor) {
-                    Ok(target) => json!({"$ref": self.refer(member, Some(target))}),
-                    Err(fault) => stand_in(&mut self.faults, *fault),
-                };
-                schema::push(keywords, "allOf", part);
-            }
+            "$ref" => add_reference(keywords, self.refer(member, None)),
+            "$recursiveRef" => match recursive::target(member, self.anchor) {
+                Ok(target) => add_reference(keywords, self.refer(member, Some(target))),
+                Err(fault) => schema::push(keywords, "allOf", stand_in(&mut self.faults, *fault)),
+            },
             "$dynamicRef" => {
                 let fault = Diagnostic::new(
                     Rule::UnresolvedRef,
@@ -369,6 +364,15 @@ impl<'a> Converter<'a> {
             }
             _ => {}
         }
+    }
+}
+
+/// A schema may have both `$ref` and `$recursiveRef`.
+fn add_reference(keywords: &mut Keywords, index: Value) {
+    if keywords.contains_key("$ref") {
+        schema::push(keywords, "allOf", json!({"$ref": index}));
+    } else {
+        keywords.insert("$ref".to_owned(), index);
     }
 }
 

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use super::convert::{FAULT, TAGGING};
-use crate::schema::{self, CompiledPattern, Definitions, Domain, FORBIDDEN, Types};
+use crate::schema::{self, CompiledPattern, Definitions, Domain, FORBIDDEN, TAGGED, Types};
 use crate::value;
 
 /// Which tags name which branch of one union, as far as names and `mapping` tell.
@@ -109,15 +109,17 @@ fn apply_here(taggings: &[Tagging], definitions: &Definitions, schema: &mut Valu
     assign_tags(tagging, &mut branches);
 
     let mut keywords = schema::into_keywords(schema.take());
-    let mut kept = restricted(tagging, branches);
-    if kept.is_empty() {
-        kept.push(Value::Bool(false));
-    }
-    if tagging.is_family && kept.len() == 1 {
+    let has_named_child = branches.iter().rev().skip(1).any(Branch::is_named);
+    if tagging.is_family && !has_named_child {
+        // With no choice to make, the schema's properties can still become arguments.
         keywords.shift_remove(tagging.keyword);
-        keywords.insert("allOf".to_owned(), kept.into());
+        let own = branches.pop().map(|own| alone(tagging, own));
+        keywords.insert("allOf".to_owned(), Value::from_iter(own));
     } else {
-        keywords.insert(tagging.keyword.to_owned(), kept.into());
+        keywords.insert(
+            tagging.keyword.to_owned(),
+            restricted(tagging, branches).into(),
+        );
     }
     if let Some(fault) = fault {
         schema::push(&mut keywords, "allOf", json!({FAULT: fault}));
@@ -176,6 +178,22 @@ impl Branch {
             listed: domain.values,
             tags,
         }
+    }
+
+    fn is_named(&self) -> bool {
+        self.can_carry_tag && (self.is_default || !self.tags.is_empty())
+    }
+
+    /// Whether it accepts its own tags and no others, as it is written.
+    fn lists_only_its_tags(&self) -> bool {
+        self.listed
+            .as_ref()
+            .is_some_and(|listed| listed.iter().all(|tag| value::contains(&self.tags, tag)))
+    }
+
+    /// Whether it takes any tag that names no other schema.
+    fn takes_the_rest(&self) -> bool {
+        self.is_default || (self.tags.is_empty() && self.listed.is_none())
     }
 
     fn lists(&self, tag: &Value) -> bool {
@@ -282,49 +300,43 @@ fn all_tags(tagging: &Tagging, branches: &[Branch]) -> TagSet {
 }
 
 /// The branches that some value can take, each with its demand on the tag.
-fn restricted(tagging: &Tagging, mut branches: Vec<Branch>) -> Vec<Value> {
+fn restricted(tagging: &Tagging, branches: Vec<Branch>) -> Vec<Value> {
     let all = all_tags(tagging, &branches);
     let has_default = branches.iter().any(|branch| branch.is_default);
-    if tagging.is_family {
-        drop_unnamed_members(&mut branches);
-    }
-    let has_choice = branches.len() > 1;
 
     let mut kept = Vec::new();
     for branch in branches {
-        let is_exact = branch.listed.as_ref().map(Vec::len) == Some(branch.tags.len());
-        let is_unnamed = branch.tags.is_empty();
-        let must_be_required = has_default || (tagging.is_family && has_choice);
-
-        if !branch.can_carry_tag {
-            kept.push(branch.schema);
-        } else if branch.is_default || (is_unnamed && branch.listed.is_none()) {
-            let others = all.without(&branch.tags);
-            kept.push(refusing(branch.schema, &tagging.property, others));
-        } else if is_unnamed {
-            // Every value that it lists names another schema.
-        } else if is_exact && !must_be_required {
-            kept.push(branch.schema);
-        } else {
-            let mut keywords = schema::into_keywords(demanding(branch, &tagging.property));
-            if has_choice || !tagging.is_family {
-                schema::push(&mut keywords, "required", tagging.property.as_str().into());
-            }
-            kept.push(Value::Object(keywords));
+        if tagging.is_family && !branch.is_named() {
+            continue;
         }
+        // A union's author may leave a tag optional, where each branch lists its own.
+        let may_stay = branch.lists_only_its_tags() && !has_default && !tagging.is_family;
+
+        if !branch.can_carry_tag || may_stay {
+            kept.push(branch.schema);
+        } else if branch.takes_the_rest() {
+            kept.push(refusing_others(branch, &tagging.property, &all));
+        } else if !branch.tags.is_empty() {
+            let mut demand = demanding(branch, &tagging.property);
+            demand["required"] = json!([tagging.property]);
+            kept.push(demand);
+        }
+        // Otherwise, every value that it lists names another schema.
+    }
+    if kept.is_empty() {
+        kept.push(Value::Bool(false));
     }
     kept
 }
 
-/// A member of a family that no tag names judges no value. The parent stays if no child does.
-fn drop_unnamed_members(branches: &mut Vec<Branch>) {
-    let Some(parent) = branches.pop() else {
-        return;
-    };
-    let is_named = |one: &Branch| one.can_carry_tag && (one.is_default || !one.tags.is_empty());
-    branches.retain(is_named);
-    if branches.is_empty() || is_named(&parent) {
-        branches.push(parent);
+/// A member of a family that has no descendant for a tag to name.
+fn alone(tagging: &Tagging, own: Branch) -> Value {
+    if !own.can_carry_tag || own.lists_only_its_tags() {
+        own.schema
+    } else if own.is_default || own.tags.is_empty() {
+        refusing_others(own, &tagging.property, &all_tags(tagging, &[]))
+    } else {
+        demanding(own, &tagging.property)
     }
 }
 
@@ -334,12 +346,13 @@ fn demanding(branch: Branch, property: &str) -> Value {
         [only] => json!({"const": only}),
         several => json!({"enum": several}),
     };
-    json!({"properties": {property: tag}, "allOf": [branch.schema]})
+    json!({"properties": {property: tag}, "allOf": [branch.schema], TAGGED: property})
 }
 
-fn refusing(branch: Value, property: &str, tags: Vec<Value>) -> Value {
+fn refusing_others(branch: Branch, property: &str, all: &TagSet) -> Value {
+    let tags = all.without(&branch.tags);
     if tags.is_empty() {
-        return branch;
+        return branch.schema;
     }
-    json!({"properties": {property: {"not": {"enum": tags}}}, "allOf": [branch]})
+    json!({"properties": {property: {"not": {"enum": tags}}}, "allOf": [branch.schema]})
 }

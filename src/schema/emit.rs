@@ -5,9 +5,9 @@
 use foldhash::{HashMap, HashSet};
 use serde_json::{Map, Value};
 
-use super::graph::{Definitions, FORBIDDEN, Keywords, reference};
+use super::graph::{Definitions, FORBIDDEN, Keywords, TAGGED, reference};
 use super::keyword::{children, children_mut, list};
-use super::merge::absorb;
+use super::merge::{absorb, absorb_tagged};
 
 /// A schema that is used twice is still inlined if its [`weight`] is no more than this in all.
 const SMALL: usize = 48;
@@ -123,8 +123,12 @@ impl Emitter<'_> {
         if let Some(Value::Array(listed)) = keywords.shift_remove("allOf") {
             parts.extend(listed);
         }
+        let tag = keywords.shift_remove(TAGGED);
         for part in parts {
-            absorb(keywords, part);
+            match &tag {
+                Some(Value::String(property)) => absorb_tagged(keywords, part, property),
+                _ => absorb(keywords, part),
+            }
         }
     }
 

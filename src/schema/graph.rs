@@ -11,6 +11,10 @@ pub type Keywords = Map<String, Value>;
 /// reach's own keyword, which lists properties that were taken out and must never be sent.
 pub const FORBIDDEN: &str = "x-forbidden";
 
+/// reach's own keyword, on a schema that only narrows one property of its `allOf` to some tags.
+/// It holds that property's name, and limits nothing.
+pub const TAGGED: &str = "x-tagged";
+
 /// A schema that others refer to.
 #[derive(Clone)]
 pub struct Definition {

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::edit::push;
+use super::edit::{into_keywords, push};
 use super::graph::Keywords;
 use super::keyword::annotates;
 
@@ -23,6 +23,33 @@ pub(super) fn absorb(into: &mut Keywords, part: Value) {
         Value::Object(part) if into.is_empty() => *into = part,
         Value::Object(part) if can_merge(into, &part) => merge(into, part),
         part => push(into, "allOf", part),
+    }
+}
+
+/// Like [`absorb`], where `into` only narrows `property` to some of the values that `part` takes.
+///
+/// If `part` declares the property, the tags go in there. That is safe even in a closed object,
+/// which gains no key.
+pub(super) fn absorb_tagged(into: &mut Keywords, mut part: Value, property: &str) {
+    let has_tags = into.get("properties").is_some_and(|all| {
+        all.as_object().is_some_and(|all| all.keys().eq([property])) && all[property].is_object()
+    });
+    let says_no_more = into
+        .keys()
+        .all(|name| name == "properties" || name == "required");
+    let declared = part
+        .get_mut("properties")
+        .and_then(|all| all.get_mut(property));
+    if has_tags
+        && says_no_more
+        && let Some(Value::Object(declared)) = declared
+    {
+        // Each tag is one of these values.
+        declared.shift_remove("enum");
+        let tags = std::mem::replace(into, into_keywords(part));
+        merge(into, tags);
+    } else {
+        absorb(into, part);
     }
 }
 

@@ -1,7 +1,8 @@
 //! Argument schemas as a graph, in which each shared schema exists once.
 //!
-//! A schema here is JSON Schema 2020-12 with two differences: `$ref` is an index into
-//! [`Definitions`], and [`FORBIDDEN`] lists properties that were taken out and must never be sent.
+//! A schema here is JSON Schema 2020-12 with three differences: `$ref` is an index into
+//! [`Definitions`], [`FORBIDDEN`] lists properties that were taken out and must never be sent, and
+//! [`TAGGED`] marks what a discriminator added.
 //! No schema applies itself to the same value, so following `$ref`, `allOf` and unions always ends.
 
 mod domain;
@@ -23,8 +24,8 @@ pub use edit::{admit_null, all_of, into_keywords, push, remove_from_samples, rem
 pub use emit::{Audience, emitted_target};
 pub use example::example_matches;
 pub use graph::{
-    Definition, Definitions, FORBIDDEN, Keywords, declares, forbidden, nullable_branch, properties,
-    property, reference,
+    Definition, Definitions, FORBIDDEN, Keywords, TAGGED, declares, forbidden, nullable_branch,
+    properties, property, reference,
 };
 pub use identical::{Annotations, is_identical};
 pub use keyword::{

@@ -15,6 +15,7 @@ mod check;
 mod checkouts;
 mod contracts;
 mod credentials;
+mod dialects;
 mod diff;
 mod docs;
 mod enforce;

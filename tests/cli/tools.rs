@@ -138,12 +138,12 @@ fn read_only_properties_leave_every_part_that_names_them() {
     let case = "
         body: {properties: {inner: {allOf: [
           {$ref: '#/components/schemas/Base'},
-          {$ref: '#/components/schemas/Needs'}
+          {$ref: '#/components/schemas/Describes'}
         ]}}},
         doc: {components: {schemas: {
           Id: {type: string, readOnly: true},
-          Base: {properties: {id: {$ref: '#/components/schemas/Id'}}},
-          Needs: {required: [id]}
+          Base: {required: [id], properties: {id: {$ref: '#/components/schemas/Id'}}},
+          Describes: {properties: {id: {maxLength: 9}}}
         }}}";
     assert_accepts(case, "[{inner: {}}]", "[]");
     assert!(!tool(case)["input_schema"].to_string().contains("\"id\""));
