@@ -18,10 +18,18 @@ pub(super) struct Choice<'a> {
     pub discriminator: Discriminator<'a>,
     pub tagging: Tagging,
     /// The schemas to add as branches. `tagging` has them after any that the union lists.
-    pub added: Vec<Node<'a>>,
+    pub added: Vec<Added<'a>>,
     /// The entries of `mapping` that lead nowhere, and may hide the tool.
     pub broken: Vec<Mapped<'a>>,
     pub warnings: Vec<Diagnostic>,
+}
+
+/// A schema that a tag names, and that no union lists.
+#[derive(Clone, Copy)]
+pub(super) struct Added<'a> {
+    pub schema: Node<'a>,
+    /// What the value must fit too, since `schema` does not inherit it.
+    pub within: Option<Node<'a>>,
 }
 
 /// What a reference to a schema stands for, other than that schema alone.
@@ -93,19 +101,21 @@ impl<'a> Choice<'a> {
             if schemas.iter().any(|schema| schema.id == target.id) {
                 continue;
             }
-            // A bundler may have copied the target into the union. Any target that is neither a
-            // branch nor extends one stays out, since an overlay may have removed it on purpose.
+            // A bundler may have copied the target into the union. A target that no branch covers
+            // stays out, since an overlay may have removed it on purpose.
             if let Some(copy) = written.iter().find(|branch| branch.is_like(*target)) {
                 *target = used_schema(*copy);
-            } else if schemas.iter().any(|schema| extends(*target, *schema)) {
-                choice.added.push(*target);
+            } else if let Some(added) = written.iter().find_map(|it| as_case_of(*it, *target)) {
+                choice.added.push(added);
                 schemas.push(*target);
             }
         }
 
         let mut has_nameless_branch = false;
         for &schema in &schemas {
-            let naming = naming_of(schema, &mapping, named);
+            let mut naming = naming_of(schema, &mapping, named);
+            let mut holders = choice.added.iter().filter_map(|added| added.within);
+            naming.is_split = holders.any(|holder| used_schema(holder).id == schema.id);
             let is_null = schema.text_at("type") == Some("null");
             has_nameless_branch |= naming.tags.is_empty() && naming.names.is_empty() && !is_null;
             choice.tagging.branches.push(naming);
@@ -184,10 +194,13 @@ pub(super) fn meaning_of<'a>(schema: Node<'a>, named: &mut Named<'a>) -> Option<
     for &member in &members {
         let naming = naming_of(member, &mapping, named);
         choice.tagging.branches.push(naming);
+        choice.added.push(Added {
+            schema: member,
+            within: (!extends(member, schema)).then_some(schema),
+        });
     }
     choice.tagging.branches.push(own);
     choice.tagging.is_family = true;
-    choice.added = members;
     for relative in named.descendants(founder) {
         let naming = naming_of(relative, &mapping, named);
         let tags = if naming.tags.is_empty() {
@@ -209,6 +222,25 @@ pub(super) fn meaning_of<'a>(schema: Node<'a>, named: &mut Named<'a>) -> Option<
         }
     }
     Some(Meaning::Family(Box::new(choice)))
+}
+
+/// `schema` as a branch, if it extends this one, or is in a union that this one is.
+fn as_case_of<'a>(branch: Node<'a>, schema: Node<'a>) -> Option<Added<'a>> {
+    if extends(schema, behind_aliases(branch)) {
+        return Some(Added {
+            schema,
+            within: None,
+        });
+    }
+    let is_union = |keyword: &str| matches!(keyword, "anyOf" | "oneOf");
+    let mut cases = Walk::new(&[branch], is_union);
+    if extends(schema, used_schema(branch)) || cases.any(|case| case.id == schema.id) {
+        return Some(Added {
+            schema,
+            within: Some(branch),
+        });
+    }
+    None
 }
 
 /// Of two entries for one tag, the first counts.

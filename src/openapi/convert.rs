@@ -145,6 +145,7 @@ impl<'a> Converter<'a> {
         {
             self.warn(discriminator::without_property(member));
             discriminator = Discriminator::of(node);
+            self.warn(discriminator.and_then(|it| discriminator::away_from_union(node, it)));
         }
         // The linker finds the children of a shared schema, so a parent is treated as one.
         if let Some(found) = discriminator

@@ -4,6 +4,7 @@
 
 use foldhash::HashSet;
 
+use super::walk::Walk;
 use crate::diagnostic::{Diagnostic, Rule};
 use crate::source::{Member, Node, RefFault};
 
@@ -92,6 +93,27 @@ pub(super) fn without_property(discriminator: Member<'_>) -> Option<Diagnostic> 
     ))
 }
 
+/// A finding, if a discriminator with no `mapping` was meant for a union that is not beside it.
+pub(super) fn away_from_union(schema: Node<'_>, found: Discriminator<'_>) -> Option<Diagnostic> {
+    if found.union.is_some() || !found.mapping().is_empty() {
+        return None;
+    }
+    let is_plain_union = |part: Node<'_>| {
+        let unions = [part.get("oneOf"), part.get("anyOf")].into_iter().flatten();
+        let mut branches = unions.flat_map(Node::items);
+        part.get(KEY).is_none() && branches.any(|branch| branch.get("$ref").is_some())
+    };
+    if !Walk::conjuncts(&[schema]).any(is_plain_union) {
+        return None;
+    }
+    Some(Diagnostic::new(
+        Rule::IgnoredConstraint,
+        found.at.key.location(),
+        "`discriminator` is not beside the union, so it does not choose a branch",
+        "move it beside `oneOf` or `anyOf`",
+    ))
+}
+
 /// The tag that a schema gives itself in an extension.
 pub(super) fn own_tag(schema: Node<'_>) -> Option<&str> {
     OWN_TAG_KEYS.iter().find_map(|key| schema.text_at(key))
@@ -108,8 +130,9 @@ pub(super) fn named_schemas(top: Node<'_>) -> Vec<Node<'_>> {
 
 /// The schema that an entry of `mapping` gives: by name, or else by reference.
 pub fn mapped_schema(entry: Member<'_>) -> Result<Node<'_>, RefFault> {
-    if let Some(reference) = entry.value.member("$ref") {
-        return reference.target();
+    // Pydantic writes a nested union out in place.
+    if entry.value.is_object() {
+        return Ok(entry.value);
     }
     let written = entry.value.as_text().unwrap_or_default();
     for collection in named_schemas(entry.value.tree().root()) {

@@ -6,21 +6,21 @@
 
 // Each group imports only from the groups above it.
 mod by_name;
-mod discriminator;
 mod media;
 mod place;
 mod template;
 
 mod document;
-mod inheritance;
 mod style;
 mod walk;
 
 mod declared;
+mod discriminator;
 mod security;
 mod servers;
 
 mod contradiction;
+mod inheritance;
 mod slips;
 
 pub mod recursive;

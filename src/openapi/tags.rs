@@ -35,6 +35,8 @@ pub(super) struct Naming {
     pub names: Vec<String>,
     /// Whether it takes a value whose tag is missing, or names nothing.
     pub is_default: bool,
+    /// Whether tags name its own branches or children, which were added to the union.
+    pub is_split: bool,
 }
 
 /// An entry of `mapping` that leads nowhere.
@@ -131,6 +133,7 @@ fn apply_here(taggings: &[Tagging], definitions: &Definitions, schema: &mut Valu
 struct Branch {
     schema: Value,
     is_default: bool,
+    is_split: bool,
     /// False if it is no object, or if its tag is `readOnly` or has no place in it.
     can_carry_tag: bool,
     /// The values that it lists for the tag, with `enum` or `const`.
@@ -174,6 +177,7 @@ impl Branch {
         Branch {
             schema: branch,
             is_default: naming.is_default,
+            is_split: naming.is_split,
             can_carry_tag,
             listed: domain.values,
             tags,
@@ -193,7 +197,7 @@ impl Branch {
 
     /// Whether it takes any tag that names no other schema.
     fn takes_the_rest(&self) -> bool {
-        self.is_default || (self.tags.is_empty() && self.listed.is_none())
+        self.is_default || (self.tags.is_empty() && self.listed.is_none() && !self.is_split)
     }
 
     fn lists(&self, tag: &Value) -> bool {
@@ -321,7 +325,7 @@ fn restricted(tagging: &Tagging, branches: Vec<Branch>) -> Vec<Value> {
             demand["required"] = json!([tagging.property]);
             kept.push(demand);
         }
-        // Otherwise, every value that it lists names another schema.
+        // Otherwise, every tag that it could take names another schema.
     }
     if kept.is_empty() {
         kept.push(Value::Bool(false));

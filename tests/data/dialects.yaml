@@ -169,6 +169,17 @@
     discriminator: {propertyName: v, mapping: {"1": Old, "2": New}}
   allow: [{body: {v: 1, n: 1}}, {body: {v: 2, n: 2}}]
   refused: [{body: {v: 1, n: 2}}, {body: {v: 3}}]
+- name: a mapping may name the branches of a nested union
+  doc: *parcels
+  body:
+    oneOf: [{type: object, required: [grams], anyOf: *both}, {type: "null"}]
+    discriminator: {propertyName: by, mapping: {post: Letter, ship: Crate}}
+  allow: [{body: {by: post, grams: 50}}, {body: {by: ship, grams: 51}}]
+  refused: [{body: {by: post, grams: 51}}, {body: {by: post}}, {body: {by: pigeon, grams: 1}}]
+- name: a discriminator above its union is reported
+  doc: *parcels
+  body: {allOf: [{anyOf: *both}], discriminator: {propertyName: by}}
+  lint: [ignored-constraint]
 - name: a pinned tag leaves one branch
   doc: *parcels
   body: {oneOf: *both, discriminator: {propertyName: by}}

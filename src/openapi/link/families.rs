@@ -7,9 +7,9 @@ use foldhash::HashSet;
 use serde_json::{Value, json};
 
 use super::{Linker, Referrer, Source, Target, Task};
-use crate::openapi::choices::{self, Choice, Meaning};
+use crate::openapi::choices::{self, Added, Choice, Meaning};
 use crate::openapi::convert::{FAULT, Reference, TAGGING};
-use crate::openapi::inheritance::{extends, parent_links};
+use crate::openapi::inheritance::parent_links;
 use crate::openapi::tags::Unresolved;
 use crate::schema::{self, Types};
 use crate::source::{Node, NodeId};
@@ -57,7 +57,7 @@ impl<'a> Linker<'a> {
         if let Some(meaning) = choices::meaning_of(source.node, &mut self.named) {
             let mut members = HashSet::from_iter([source.node.id]);
             if let Meaning::Family(choice) = &meaning {
-                members.extend(choice.added.iter().map(|member| member.id));
+                members.extend(choice.added.iter().map(|member| member.schema.id));
             }
             meant = self.define(source, Task::Expand { exact, meaning });
             let parent = source.node.id;
@@ -70,11 +70,7 @@ impl<'a> Linker<'a> {
     /// The schema of the definition `index`, which [`Linker::with_family`] made for `exact`.
     pub(super) fn expand(&mut self, index: usize, exact: usize, meaning: Meaning<'a>) -> Value {
         let referrer = Referrer::Definition(index);
-        let Source {
-            node,
-            origin,
-            anchor,
-        } = self.sources[exact];
+        let Source { origin, anchor, .. } = self.sources[exact];
         self.note_referrer(Target::Definition(exact), referrer);
         let own = Target::Definition(exact).as_schema();
 
@@ -93,12 +89,6 @@ impl<'a> Linker<'a> {
             }
             Meaning::Family(choice) => {
                 let mut branches = self.added_branches(referrer, &choice, anchor);
-                for (branch, &member) in branches.iter_mut().zip(&choice.added) {
-                    // `mapping` may name a schema that lacks the parent's limits.
-                    if !extends(member, node) {
-                        *branch = json!({"allOf": [own.clone(), branch.take()]});
-                    }
-                }
                 branches.push(own);
                 json!({"anyOf": branches, TAGGING: self.add_tagging(referrer, *choice)})
             }
@@ -112,18 +102,26 @@ impl<'a> Linker<'a> {
         anchor: Option<Node<'a>>,
     ) -> Vec<Value> {
         let mut branches = Vec::new();
-        for &schema in &choice.added {
-            let mut target = self.target_of(Reference {
-                origin: choice.discriminator.at,
-                target: Some(schema),
-                anchor,
-                is_exact: true,
-            });
+        let reference_to = |schema| Reference {
+            origin: choice.discriminator.at,
+            target: Some(schema),
+            anchor,
+            is_exact: true,
+        };
+        for &Added { schema, within } in &choice.added {
+            let mut target = self.target_of(reference_to(schema));
             if choice.is_chosen_again(schema) {
                 target = self.with_family(target);
             }
             self.note_referrer(target, referrer);
-            branches.push(target.as_schema());
+
+            let mut branch = target.as_schema();
+            if let Some(outer) = within {
+                let outer = self.target_of(reference_to(outer));
+                self.note_referrer(outer, referrer);
+                branch = json!({"allOf": [outer.as_schema(), branch]});
+            }
+            branches.push(branch);
         }
         branches
     }
