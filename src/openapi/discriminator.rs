@@ -22,6 +22,7 @@ pub(super) struct Discriminator<'a> {
 }
 
 /// An entry of `mapping`, or OpenAPI 3.2's `defaultMapping`.
+#[derive(Clone)]
 pub(super) struct Mapped<'a> {
     /// None for the default.
     pub tag: Option<&'a str>,
@@ -64,12 +65,6 @@ impl<'a> Discriminator<'a> {
         }
         mapping.sort_by_key(|entry| entry.tag);
         mapping
-    }
-}
-
-impl Mapped<'_> {
-    pub fn leads_to(&self, schema: Node<'_>) -> bool {
-        self.target.as_ref().is_ok_and(|it| it.id == schema.id)
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use foldhash::{HashMap, HashSet};
 
+use super::by_name;
 use super::discriminator::{Discriminator, behind_aliases, named_schemas};
 use crate::source::{MAX_DEPTH, Member, Node, NodeId};
 
@@ -18,6 +19,16 @@ pub(super) fn own_parts(schema: Node<'_>) -> Vec<Node<'_>> {
         }
     }
     parts
+}
+
+/// The properties that `parts` declare themselves.
+pub(super) fn own_properties<'a>(parts: &[Node<'a>]) -> Vec<Member<'a>> {
+    let mut properties = Vec::new();
+    for mapping in parts.iter().filter_map(|part| part.get("properties")) {
+        let entries = by_name::entries(mapping).unwrap_or_default();
+        properties.extend(entries.iter().map(|entry| entry.member));
+    }
+    properties
 }
 
 /// The references by which a schema inherits.

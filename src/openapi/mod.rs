@@ -32,9 +32,13 @@ mod loops;
 mod read_only;
 mod tags;
 
-mod choices;
 mod identifying;
+mod mapping;
 mod opaque;
+
+mod choices;
+
+mod family;
 
 mod body;
 mod link;

@@ -4,6 +4,7 @@
 //! Wire with kind "Wire"]`. So the model, the decision and the diff need not know of discriminators.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde_json::{Value, json};
 
@@ -22,7 +23,7 @@ pub(super) struct Tagging {
     /// In the union's order.
     pub branches: Vec<Naming>,
     /// Tags that name some schema, even one that is no branch. No other branch may take them.
-    pub taken: Vec<String>,
+    pub taken: Arc<TagSet>,
     pub unresolved: Vec<Unresolved>,
 }
 
@@ -37,6 +38,17 @@ pub(super) struct Naming {
     pub is_default: bool,
     /// Whether tags name its own branches or children, which were added to the union.
     pub is_split: bool,
+}
+
+impl Naming {
+    /// Its tags, if the property accepts them.
+    pub fn candidates(&self) -> &[String] {
+        if self.tags.is_empty() {
+            &self.names
+        } else {
+            &self.tags
+        }
+    }
 }
 
 /// An entry of `mapping` that leads nowhere.
@@ -157,12 +169,8 @@ impl Branch {
         let domain = domain.and(definitions.possible_at(holder, path));
         let declared = definitions.conjuncts(&definitions.demanded_at(&branch, path));
 
-        let mut candidates: Vec<&String> = naming.tags.iter().collect();
-        if candidates.is_empty() {
-            candidates.extend(&naming.names);
-        }
         let mut tags = Vec::new();
-        for candidate in candidates {
+        for candidate in naming.candidates() {
             tags.extend(accepted_as(candidate, &domain, &declared));
         }
 
@@ -236,11 +244,12 @@ fn unexcused_fault(tagging: &Tagging, branches: &[Branch]) -> Option<usize> {
 
 /// Gives each branch the values that it lists itself, where those name no other schema.
 fn assign_tags(tagging: &Tagging, branches: &mut [Branch]) {
-    let named = all_tags(tagging, branches);
+    let named = with_tags_of(branches, TagSet::default());
+    let is_free = |tag: &Value| !named.contains(tag) && !tagging.taken.contains(tag);
     let mut additions = Vec::new();
     for (index, branch) in branches.iter().enumerate() {
         let mut listed = branch.listed.clone().unwrap_or_default();
-        listed.retain(|tag| !named.contains(tag) && may_claim(tagging, branches, index, tag));
+        listed.retain(|tag| is_free(tag) && may_claim(tagging, branches, index, tag));
         additions.push(listed);
     }
     for (branch, listed) in branches.iter_mut().zip(additions) {
@@ -269,12 +278,20 @@ fn may_claim(tagging: &Tagging, branches: &[Branch], index: usize, tag: &Value) 
 }
 
 /// Tags, each once.
-#[derive(Default)]
-struct TagSet(BTreeMap<String, Value>);
+#[derive(Clone, Default)]
+pub(super) struct TagSet(BTreeMap<String, Value>);
 
 impl TagSet {
     fn insert(&mut self, tag: Value) {
         self.0.insert(value::canonical(&tag), tag);
+    }
+
+    /// Adds a tag, and the number or flag that it may stand for.
+    pub fn insert_text(&mut self, tag: &str) {
+        self.insert(tag.into());
+        if let Some(scalar) = scalar_spelt_by(tag) {
+            self.insert(scalar);
+        }
     }
 
     fn contains(&self, tag: &Value) -> bool {
@@ -288,15 +305,8 @@ impl TagSet {
     }
 }
 
-/// Every tag that is spoken for.
-fn all_tags(tagging: &Tagging, branches: &[Branch]) -> TagSet {
-    let mut all = TagSet::default();
-    for tag in &tagging.taken {
-        all.insert(tag.as_str().into());
-        if let Some(scalar) = scalar_spelt_by(tag) {
-            all.insert(scalar);
-        }
-    }
+/// `all`, and the tags of `branches`.
+fn with_tags_of(branches: &[Branch], mut all: TagSet) -> TagSet {
     for tag in branches.iter().flat_map(|branch| &branch.tags) {
         all.insert(tag.clone());
     }
@@ -305,7 +315,7 @@ fn all_tags(tagging: &Tagging, branches: &[Branch]) -> TagSet {
 
 /// The branches that some value can take, each with its demand on the tag.
 fn restricted(tagging: &Tagging, branches: Vec<Branch>) -> Vec<Value> {
-    let all = all_tags(tagging, &branches);
+    let all = with_tags_of(&branches, TagSet::clone(&tagging.taken));
     let has_default = branches.iter().any(|branch| branch.is_default);
 
     let mut kept = Vec::new();
@@ -338,7 +348,7 @@ fn alone(tagging: &Tagging, own: Branch) -> Value {
     if !own.can_carry_tag || own.lists_only_its_tags() {
         own.schema
     } else if own.is_default || own.tags.is_empty() {
-        refusing_others(own, &tagging.property, &all_tags(tagging, &[]))
+        refusing_others(own, &tagging.property, &tagging.taken)
     } else {
         demanding(own, &tagging.property)
     }

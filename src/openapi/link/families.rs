@@ -7,15 +7,16 @@ use foldhash::HashSet;
 use serde_json::{Value, json};
 
 use super::{Linker, Referrer, Source, Target, Task};
-use crate::openapi::choices::{self, Added, Choice, Meaning};
+use crate::openapi::choices::{Added, Choice};
 use crate::openapi::convert::{FAULT, Reference, TAGGING};
+use crate::openapi::family::{self, Meaning};
 use crate::openapi::inheritance::parent_links;
 use crate::openapi::tags::Unresolved;
 use crate::schema::{self, Types};
 use crate::source::{Node, NodeId};
 
 /// A definition that stands for whichever member of a family a tag names.
-pub(super) struct Family {
+pub(super) struct Expansion {
     parent: NodeId,
     /// With the parent.
     members: HashSet<NodeId>,
@@ -36,7 +37,7 @@ impl<'a> Linker<'a> {
         let mut keys = HashSet::default();
         if let Referrer::Definition(index) = referrer {
             let node = self.sources[index].node;
-            if !choices::in_force(node).is_empty() {
+            if !family::in_force(node).is_empty() {
                 keys.extend(parent_links(node).iter().map(|link| link.key.id));
             }
         }
@@ -54,14 +55,14 @@ impl<'a> Linker<'a> {
 
         let source = self.sources[exact];
         let mut meant = exact;
-        if let Some(meaning) = choices::meaning_of(source.node, &mut self.named) {
+        if let Some(meaning) = self.families.meaning_of(source.node, &mut self.named) {
             let mut members = HashSet::from_iter([source.node.id]);
             if let Meaning::Family(choice) = &meaning {
                 members.extend(choice.added.iter().map(|member| member.schema.id));
             }
             meant = self.define(source, Task::Expand { exact, meaning });
             let parent = source.node.id;
-            self.families.insert(meant, Family { parent, members });
+            self.expansions.insert(meant, Expansion { parent, members });
         }
         self.meant.insert(exact, meant);
         Target::Definition(meant)
@@ -139,8 +140,11 @@ impl<'a> Linker<'a> {
             }
         }
         // The model reads the tags.
-        let mapping = choice.discriminator.mapping();
-        self.texts.extend(mapping.iter().map(|it| it.at.key.id));
+        if let Some(mapping) = choice.discriminator.at.value.get("mapping")
+            && self.read_mappings.insert(mapping.id)
+        {
+            self.texts.extend(mapping.members().map(|it| it.key.id));
+        }
 
         self.warn(referrer, choice.warnings);
         self.taggings.push(tagging);
@@ -163,19 +167,19 @@ impl<'a> Linker<'a> {
     /// Generators write `oneOf: [Pet, Cat, Dog]`, in which every cat fits twice, since it is a pet.
     /// Both branches judge it as a cat, so one is enough.
     pub(super) fn allow_overlap_in_family(&self, schema: &mut Value) {
-        if self.families.is_empty() || schema::get(schema, "anyOf").is_some() {
+        if self.expansions.is_empty() || schema::get(schema, "anyOf").is_some() {
             return;
         }
         let mut families = Vec::new();
         for branch in schema::list(schema, "oneOf") {
-            match schema::reference(branch).and_then(|index| self.families.get(&index)) {
+            match schema::reference(branch).and_then(|index| self.expansions.get(&index)) {
                 Some(family) => families.push(family),
                 None if Types::declared(branch) == Types::NULL => {}
                 None => return,
             }
         }
 
-        let covers = |one: &Family, other: &Family| {
+        let covers = |one: &Expansion, other: &Expansion| {
             one.parent != other.parent && one.members.contains(&other.parent)
         };
         let mut parents = families.iter().filter(|one| one.members.len() > 1);

@@ -7,15 +7,16 @@ use std::collections::BTreeSet;
 use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
-use super::choices::{Choice, Meaning};
+use super::choices::Choice;
 use super::convert::{Converter, FAULT, Reference};
+use super::family::{Families, Meaning};
 use super::inheritance::Named;
 use super::tags::{self, Tagging};
 use super::{identifying, loops, read_only, recursive, slips};
 use crate::diagnostic::Diagnostic;
 use crate::schema::{self, Definition, Definitions};
 use crate::source::{Member, Node, NodeId, RefFault, Spot};
-use families::Family;
+use families::Expansion;
 
 /// The longest name that a definition is given.
 const MAX_NAME_LENGTH: usize = 100;
@@ -114,9 +115,12 @@ pub struct Linker<'a> {
     count_under_anchors: usize,
     named: Named<'a>,
     taggings: Vec<Tagging>,
+    /// The mappings of discriminators whose keys are in `texts`.
+    read_mappings: HashSet<NodeId>,
     /// For a definition, the one that a reference to it means. They differ in a family.
     meant: HashMap<usize, usize>,
-    families: HashMap<usize, Family>,
+    families: Families<'a>,
+    expansions: HashMap<usize, Expansion>,
     /// The definitions that are yet to be converted. A queue keeps long chains off the stack.
     queue: Vec<(usize, Task<'a>)>,
 }
