@@ -179,7 +179,8 @@ fn definition(rule: Rule) -> Definition {
                 collection where one schema or path item was meant. Correct the reference, copy a \
                 remote file into the repository, or pass `--root`. Under an `$id`, a reference is \
                 relative to that `$id`. A broken reference to a path item or an operation is \
-                always reported, since it may hold a declaration.",
+                always reported, since it may hold a declaration. `$recursiveRef` and the entries of \
+                a discriminator's `mapping` are references too.",
         },
         Rule::InsufficientSchema => Definition {
             class: Class::Hides,

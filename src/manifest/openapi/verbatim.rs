@@ -1,5 +1,7 @@
 //! Copies values that are no schemas, without a reference whose target would be left behind.
 
+use std::borrow::Cow;
+
 use serde_json::{Map, Value};
 
 use crate::source::{Member, Node};
@@ -86,15 +88,15 @@ struct Extension {
     name: String,
 }
 
-fn find_dangling(
-    value: &Value,
+fn find_dangling<'a>(
+    value: &'a Value,
     document: &Value,
-    steps: &mut Vec<String>,
+    steps: &mut Vec<Cow<'a, str>>,
     found: &mut Vec<Extension>,
 ) {
     for (index, item) in value.as_array().into_iter().flatten().enumerate() {
         if item.is_object() {
-            steps.push(index.to_string());
+            steps.push(index.to_string().into());
             find_dangling(item, document, steps, found);
             steps.pop();
         }
@@ -107,7 +109,7 @@ fn find_dangling(
                 name: name.clone(),
             });
         } else if !is_data && (member.is_object() || member.is_array()) {
-            steps.push(name.clone());
+            steps.push(name.into());
             find_dangling(member, document, steps, found);
             steps.pop();
         }
