@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Map, Value, json};
 
-use super::choice::{self, Candidate};
+use super::body_type::{self, Candidate};
 use super::convert::Converter;
 use super::declared::{Declared, insufficient, says_true, unclear_requirement};
 use super::document::{Document, Operation, strings};
@@ -100,7 +100,7 @@ fn request_body<'a>(
             schemas: fields.iter().flat_map(|it| it.all("schema")).collect(),
         });
     }
-    let best_type = choice::best(&candidates);
+    let best_type = body_type::best(&candidates);
     let Some(best) = offered.iter().find(|media| Some(media.name) == best_type) else {
         // Generators write `content: {}` for an operation that takes no body.
         let is_plainly_empty = contents.iter().any(|content| content.last().is_object());
@@ -193,7 +193,7 @@ fn body_parameter<'a>(
         });
     }
     let written = Written {
-        media_type: choice::best(&candidates).unwrap_or(JSON),
+        media_type: body_type::best(&candidates).unwrap_or(JSON),
         schemas,
         name: parameter.name,
         item_schemas: Vec::new(),

@@ -5,30 +5,43 @@
 //! the schemas of all operations into one graph.
 
 // Each group imports only from the groups above it.
+mod by_name;
 mod media;
 mod place;
 mod template;
 
 mod document;
+mod walk;
 
 mod declared;
+mod discriminator;
 
 mod responses;
 mod security;
 mod servers;
 mod style;
 
+mod contradiction;
+mod inheritance;
 mod slips;
+
+pub mod recursive;
 
 mod convert;
 
 mod byte_length;
 mod loops;
 mod read_only;
+mod tags;
 
+mod identifying;
+mod mapping;
 mod opaque;
 
-mod choice;
+mod body_type;
+mod choices;
+
+mod family;
 
 mod body;
 mod link;
@@ -37,8 +50,11 @@ mod slashes;
 mod inputs;
 
 pub use body::Body;
+pub use by_name::entries as schemas_by_name;
 pub use convert::Converter;
+pub use discriminator::mapped_schema;
 pub use document::{Document, METHODS, Operation, item_operations};
+pub use inheritance::Named;
 pub use inputs::{Inputs, Parameter};
 pub use link::{Converted, Faults, Linker, SharedWarnings};
 pub use media::{Encoding, concrete_type};

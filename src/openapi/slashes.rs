@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 
 use super::declared::{self, Declared};
 use super::document::Operation;
-use super::opaque::Walk;
 use super::template::{Template, Variable};
+use super::walk::Walk;
 
 /// What the value of a path parameter that keeps its slashes must be.
 pub(super) struct Slashed {

@@ -109,7 +109,7 @@ fn the_shop_is_still_held_to_its_old_ledger() {
 
 #[test]
 fn a_resolution_of_the_first_release_stands_without_a_signature() {
-    let folder = standing("UPDATE calls SET state = 'not-applied' WHERE state = 'unknown'");
+    let folder = standing("UPDATE calls SET state = 'not-applied'");
     write_key(&folder, "lead", 1);
     folder.replace(
         "reach.yaml",

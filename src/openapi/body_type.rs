@@ -1,7 +1,7 @@
 //! Which of a body's media types it is sent in.
 
 use super::media::{self, Encoding, preference};
-use super::opaque::Walk;
+use super::walk::Walk;
 use crate::source::Node;
 
 /// A media type that an operation takes, with the schemas that it has there.
