@@ -9,9 +9,9 @@ use super::upstream::Destination;
 use super::{BATCH, Operation};
 use crate::contract::{
     Approval, ApprovalRule, Arguments, Binding, Contract, Directory, Endpoint, Guards, KeyGuards,
-    PathGuard, SubjectNeed, Terms, Text,
+    PathGuard, Served, SubjectNeed, Terms, Text,
 };
-use crate::openapi::{Responses, Security};
+use crate::openapi::{Responses, Security, Template};
 
 /// What an operation's own spec tells. Its name and the paths around it depend on the others.
 pub(super) struct Parts {
@@ -57,6 +57,7 @@ fn draw_up(
     let endpoint = Endpoint {
         method: operation.method.clone(),
         path: operation.path.clone(),
+        slashed_shape: slashed_shape(operation),
         servers: operation.servers.clone(),
         upstream: operation.spec.upstream.clone(),
         security: parts.security,
@@ -66,7 +67,11 @@ fn draw_up(
     } else {
         SubjectNeed::Optional
     };
-    let path_guard = PathGuard::new(&operation.method, &operation.routed_path, directory.clone());
+    let own = Served {
+        path: operation.path.clone(),
+        method: operation.method.clone(),
+    };
+    let path_guard = PathGuard::new(own, operation.patterned.clone(), directory.clone());
 
     let terms = Terms {
         endpoint: Arc::new(endpoint),
@@ -101,4 +106,14 @@ fn draw_up(
         text: Arc::new(text),
         responses: Arc::new(parts.responses),
     })
+}
+
+/// None if no value keeps its slashes.
+fn slashed_shape(operation: &Operation) -> Option<String> {
+    let path = Template(match &operation.patterned {
+        Some(patterned) => &patterned.narrow,
+        None => &operation.path,
+    });
+    let keeps_slashes = operation.patterned.is_some() || path.has_slashed_placeholder();
+    keeps_slashes.then(|| path.marked_shape())
 }

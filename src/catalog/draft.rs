@@ -97,7 +97,7 @@ impl<'a> Draft<'a> {
             id: id.filter(|id| !id.trim().is_empty()).map(str::to_owned),
             method: written.method.clone(),
             path: written.path.name.to_owned(),
-            routed_path: openapi::routed_path(written),
+            patterned: openapi::Patterned::of(written),
             at: written.member.spot(),
             block: written.fields.member(acc::KEY).map(|block| block.spot()),
             servers: self.servers,

@@ -24,7 +24,7 @@ use crate::contract::{
     ApprovalRule, Argument, Arguments, Contract, Terms, Upstream, is_writing_method,
 };
 use crate::diagnostic::{Diagnostic, Location, Rule, Severity};
-use crate::openapi::{SharedWarnings, Template};
+use crate::openapi::{Patterned, SharedWarnings, Template};
 use crate::policy::{LintSettings, Pattern, Profile, Selector, Setting, SpecEntry};
 use crate::schema::Definitions;
 use crate::source::{NodeId, Spot, Tree};
@@ -83,8 +83,8 @@ pub struct Operation {
     pub id: Option<String>,
     pub method: String,
     pub path: String,
-    /// The path with the segments that its parameters' patterns demand.
-    routed_path: String,
+    /// None unless a parameter's pattern demands slashes.
+    patterned: Option<Patterned>,
     /// The first is the one that clients use by default.
     pub servers: Vec<String>,
     pub at: Spot,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use url::Url;
 
 use super::{Operation, Spec};
-use crate::contract::{Directory, Upstream};
+use crate::contract::{Directory, Served, Upstream};
 use crate::openapi::Template;
 
 /// An upstream, taken apart so that two spellings of one URL are equal.
@@ -88,9 +88,21 @@ pub(super) fn directories<'a>(
 fn directory(own: &Destination, specs: &[Arc<Spec>], operations: &[Operation]) -> Directory {
     let mut directory = Directory::default();
     for operation in operations {
-        if let Some(path) = own.own_name_for(&operation.routed_path, &operation.spec.destination) {
-            directory.add(path, Some(operation.method.clone()));
+        let theirs = &operation.spec.destination;
+        let Some(path) = own.own_name_for(&operation.path, theirs) else {
+            continue;
+        };
+        let served = Served {
+            path: path.clone(),
+            method: operation.method.clone(),
+        };
+        // One router knows the patterns and another does not, so both readings are guarded.
+        if let Some(patterned) = &operation.patterned
+            && let Some(narrow) = own.own_name_for(&patterned.narrow, theirs)
+        {
+            directory.add(narrow, Some(served.clone()));
         }
+        directory.add(path, Some(served));
     }
     for spec in specs {
         for unread in &spec.unread_paths {

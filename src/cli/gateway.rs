@@ -170,7 +170,7 @@ fn review(reviewer: &Reviewer<'_>, step: Step) -> Result<()> {
         },
         Step::Deny { ruling, reason } => {
             reviewer.deny(&ruling.id, ruling.person(), reason.as_deref())?;
-            print("Refused. Until that expires, other calls in its scope need approval.\n")
+            print("Refused. For a while, other calls in its scope need approval.\n")
         }
         Step::Resolve { ruling, outcome } => match outcome {
             Outcome::Applied => {

@@ -165,16 +165,18 @@ impl Arguments {
         encode: &dyn Fn(&str) -> String,
     ) -> String {
         let mut path = String::new();
-        let mut is_quoted = false;
+        let count_quotes = |text: &str| text.matches('\'').count() + text.matches("%27").count();
+        let all_quotes = count_quotes(template.0);
+        let mut quotes_before = 0;
         for piece in template.pieces() {
             match piece {
                 Piece::Literal(literal) => {
-                    let quotes = literal.matches('\'').count() + literal.matches("%27").count();
-                    is_quoted ^= quotes % 2 == 1;
+                    quotes_before += count_quotes(literal);
                     path += literal;
                 }
                 Piece::Placeholder(written) => {
                     // In OData's `people('{name}')`, a lone apostrophe would end the value.
+                    let is_quoted = quotes_before % 2 == 1 && quotes_before < all_quotes;
                     let doubled = |text: &str| encode(&text.replace('\'', "''"));
                     let encode = if is_quoted { &doubled } else { encode };
                     match self.path_value(written, inputs, encode) {

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::arguments::{Argument, Arguments};
 use super::binding::Source;
-use super::paths::PathGuard;
+use super::rivals::PathGuard;
 use super::rule::ApprovalRule;
 use crate::openapi::Place;
 use crate::schema::{self, Types};

@@ -7,18 +7,20 @@
 // Each group imports only from the groups above it.
 mod constraint;
 mod naming;
-mod paths;
 mod returns;
 mod schema;
+mod segment;
 mod upstream;
 
 mod arguments;
+mod paths;
 
 mod binding;
 mod fallback;
 mod input;
 
 mod requirement;
+mod rivals;
 mod rule;
 mod total;
 
@@ -43,11 +45,13 @@ pub use guards::{
 };
 pub use input::{JudgedInput, Sent};
 pub use naming::{KeyMatch, Naming, without_x};
-pub use paths::{Directory, KnownPath, PathGuard, Rival, Segment};
+pub use paths::{Directory, KnownPath, Served};
 pub use requirement::{Requirement, describe_all};
 pub use returns::Returns;
+pub use rivals::{PathGuard, Rival};
 pub use rule::{ApprovalRule, Outcome};
 pub use schema::Schema;
+pub use segment::Segment;
 pub use total::{Ceiling, Total};
 pub use upstream::Upstream;
 
@@ -118,6 +122,9 @@ pub struct Terms {
 pub struct Endpoint {
     pub method: String,
     pub path: String,
+    /// Where a value keeps its slashes, the URLs that it can make, as in `/v1/shelves/{}/{+}`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub slashed_shape: Option<String>,
     /// The spec's servers. Clients use the first by default, and the gateway uses none.
     pub servers: Vec<String>,
     /// Where the gateway sends this spec's calls; none for the gateway's own upstream.

@@ -54,8 +54,10 @@ pub(super) fn inspect_value(argument: &Argument, given: &Value) -> Option<Reason
     if is_unsafe(given) {
         return Some(unsafe_path(&format!("`{name}`")));
     }
-    let keeps_slashes = argument.style?.unescaped == Unescaped::Slashes;
-    if keeps_slashes && given.as_str()?.split('/').any(|it| it.trim().is_empty()) {
+    let keeps_slashes = argument
+        .style
+        .is_some_and(|it| it.unescaped == Unescaped::Slashes);
+    if keeps_slashes && scalar(given).split('/').any(|it| it.trim().is_empty()) {
         return Some(unsafe_path(&format!("a segment of `{name}`")));
     }
     None

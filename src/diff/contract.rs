@@ -49,7 +49,7 @@ pub(super) fn compare(contracts: Sides<&Arc<Contract>>) -> Vec<Finding> {
 fn compare_responses(responses: Sides<&Responses>) -> Option<Finding> {
     let Responses {
         accept,
-        // Like the fields of a body, these decide no call.
+        // These are compared with the fields of a body, if the project asks for that.
         headers: _,
     } = responses.head;
     let was = responses.base.accept.as_ref()?;

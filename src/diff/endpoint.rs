@@ -21,6 +21,7 @@ pub(super) fn compare(endpoints: Sides<&Endpoint>) -> Vec<Finding> {
     let Endpoint {
         method,
         path,
+        slashed_shape,
         servers,
         upstream,
         security,
@@ -30,6 +31,12 @@ pub(super) fn compare(endpoints: Sides<&Endpoint>) -> Vec<Finding> {
     if endpoints.map(Endpoint::shape).differ() {
         let was = format!("{} {}", base.method, base.path);
         let message = format!("it calls `{method} {path}` instead of `{was}`");
+        findings.push(Finding::new(Kind::EndpointChanged, message));
+    } else if let (Some(was), Some(now)) = (&base.slashed_shape, slashed_shape)
+        && was != now
+    {
+        // A value that newly keeps its slashes, or no longer does, is a change of encoding.
+        let message = format!("its path values make `{now}` instead of `{was}`");
         findings.push(Finding::new(Kind::EndpointChanged, message));
     }
     if *upstream != base.upstream {

@@ -103,8 +103,9 @@ fn may_spell(own: &[Spelling], other: &KnownPath) -> bool {
 
 /// The operation to name for a path: the one with the tool's own method, if there is one.
 fn label(path: &KnownPath, own_method: &str) -> String {
-    match path.methods.get(own_method).or(path.methods.first()) {
-        Some(method) => format!("{method} {}", path.written),
+    let own = path.operations.iter().find(|one| one.method == own_method);
+    match own.or(path.operations.first()) {
+        Some(one) => format!("{} {}", one.method, path.written),
         None => path.written.clone(),
     }
 }

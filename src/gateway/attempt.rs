@@ -32,6 +32,7 @@ pub(super) fn describe(gateway: &Gateway, judged: &Judged<'_>) -> Attempt {
         endpoint,
         all_values: bare_values(inputs),
         supplied_values: bare_values(&supplied(terms, inputs)),
+        arrived_at: judged.arrived_at,
         holds,
         preview: preview(judged, upstream),
         outcome_preview: terms.writes().then(|| outcome_preview(judged)),

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::answer::Answer;
-use super::ledger::{Admission, Attempt, Delivery, Denial, Ending, Ledger, Who};
+use super::ledger::{self, Admission, Attempt, Denial, Ending, Ledger, Receipt, Who};
 use super::upstream::{Access, Reply};
 use super::{Gateway, attempt, audit, log, sameness};
 use crate::contract::Contract;
@@ -20,17 +20,28 @@ use crate::text;
 /// How often the ledger is asked again while the answer to the same write is on its way.
 const RETRY_PAUSE: Duration = Duration::from_millis(5);
 
-/// Set once the client no longer waits for a call's answer.
-#[derive(Clone, Default)]
-pub(super) struct Cancellation(Arc<AtomicBool>);
+/// The client's wait for one call's answer.
+#[derive(Clone)]
+pub(super) struct Waiting {
+    /// When the call arrived, on the ledger's clock.
+    since: i64,
+    is_cancelled: Arc<AtomicBool>,
+}
 
-impl Cancellation {
+impl Waiting {
+    pub fn begin() -> Waiting {
+        Waiting {
+            since: ledger::now(),
+            is_cancelled: Arc::default(),
+        }
+    }
+
     pub fn cancel(&self) {
-        self.0.store(true, Ordering::SeqCst);
+        self.is_cancelled.store(true, Ordering::SeqCst);
     }
 
     pub fn is_cancelled(&self) -> bool {
-        self.0.load(Ordering::SeqCst)
+        self.is_cancelled.load(Ordering::SeqCst)
     }
 }
 
@@ -40,6 +51,7 @@ pub(super) struct Judged<'a> {
     pub contract: &'a Contract,
     pub decision: &'a Decision,
     pub call: &'a Call,
+    pub arrived_at: i64,
     /// The `Idempotency-Key` that the gateway adds, if it adds one.
     pub idempotency_key: Option<String>,
 }
@@ -66,7 +78,7 @@ impl Gateway {
         caller: &Caller,
         name: &str,
         proposal: Proposal,
-        cancellation: &Cancellation,
+        waiting: &Waiting,
     ) -> Answer {
         let mut who = Who {
             route: self.route.name.clone(),
@@ -96,10 +108,11 @@ impl Gateway {
             contract: tool.contract(),
             decision: &decision,
             call,
+            arrived_at: waiting.since,
             idempotency_key: needs_key.then(|| uuid::Uuid::new_v4().to_string()),
         };
         match self.clear(&judged).await {
-            Ok(access) => self.admit_and_send(&judged, access, cancellation).await,
+            Ok(access) => self.admit_and_send(&judged, access, waiting).await,
             Err(denial) => self.deny(*denial).await,
         }
     }
@@ -130,17 +143,17 @@ impl Gateway {
         &self,
         judged: &Judged<'_>,
         access: Access,
-        cancellation: &Cancellation,
+        waiting: &Waiting,
     ) -> Answer {
         let attempt = Arc::new(attempt::describe(self, judged));
         loop {
-            if cancellation.is_cancelled() {
+            if waiting.is_cancelled() {
                 let reason = Reason::new(Code::Cancelled, "the client cancelled this call");
                 return self.deny(judged.denial(reason)).await;
             }
             match self.admit(attempt.clone()).await {
                 Some(Admission::Send { call }) => {
-                    return self.send(judged, call, access, cancellation).await;
+                    return self.send(judged, call, access, waiting).await;
                 }
                 Some(Admission::Hold { approval, reasons }) => {
                     return Answer::held(&reasons, approval);
@@ -168,7 +181,7 @@ impl Gateway {
         judged: &Judged<'_>,
         id: String,
         mut access: Access,
-        cancellation: &Cancellation,
+        waiting: &Waiting,
     ) -> Answer {
         let mut request = judged.call.request.clone();
         if let Some(key) = &judged.idempotency_key {
@@ -185,7 +198,7 @@ impl Gateway {
             request.headers.insert("reach-assertion".to_owned(), token);
         }
 
-        let reply = if cancellation.is_cancelled() {
+        let reply = if waiting.is_cancelled() {
             Reply::failed(Ending::NotSent, "The call was cancelled, and not sent.")
         } else {
             self.upstreams.send(judged.contract, request, access).await
@@ -219,9 +232,9 @@ impl Gateway {
     }
 
     /// If this cannot be recorded, the answer counts as lost.
-    pub(super) async fn note_delivery(&self, call: String, delivery: Delivery) {
+    pub(super) async fn note_delivery(&self, call: String, receipt: Receipt) {
         let lost = format!("the delivery of `{call}` was not recorded");
-        self.in_ledger(&lost, move |ledger| ledger.note_delivery(&call, delivery))
+        self.in_ledger(&lost, move |ledger| ledger.note_delivery(&call, receipt))
             .await;
     }
 

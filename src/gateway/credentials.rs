@@ -5,9 +5,9 @@ use reqwest::header::{COOKIE, HeaderMap, HeaderName, HeaderValue};
 use url::Url;
 
 use super::secrets::Secrets;
-use crate::contract::is_read_as;
+use crate::contract::{Arguments, is_read_as};
 use crate::diagnostic::{Failure, Result};
-use crate::openapi::encode;
+use crate::openapi::{Place, encode};
 use crate::policy::{NamedValues, ValueSource};
 use crate::source::{Disk, read_text};
 use crate::{meaning, text};
@@ -66,7 +66,9 @@ impl CredentialSources {
 
 impl Credentials {
     /// Adds the keys to a URL, in place of any parameter that a server could take for one of them.
-    pub fn add_to_query(&self, url: &mut Url) {
+    ///
+    /// A `Key` that the spec declares is another input than the key `key`, and may have been pinned.
+    pub fn add_to_query(&self, url: &mut Url, arguments: &Arguments) {
         if self.query.is_empty() {
             return;
         }
@@ -74,7 +76,11 @@ impl Credentials {
         for pair in url.query().unwrap_or_default().split('&') {
             let name = pair.split('=').next().unwrap_or_default();
             let name = percent_decode_str(name).decode_utf8_lossy();
-            if !pair.is_empty() && !self.query.iter().any(|key| is_read_as(&name, &key.name)) {
+            let mut declared = arguments.in_place(Place::Query).flat_map(|it| &it.input);
+            let is_declared = declared.any(|input| *input == name);
+            let is_replaced =
+                |key: &QueryKey| key.name == name || (!is_declared && is_read_as(&name, &key.name));
+            if !pair.is_empty() && !self.query.iter().any(is_replaced) {
                 pairs.push(pair.to_owned());
             }
         }

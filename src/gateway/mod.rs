@@ -38,7 +38,7 @@ use crate::project::Project;
 use crate::text;
 pub use audit::{EventJson, audit};
 use authorizer::Authorizer;
-use call::Cancellation;
+use call::Waiting;
 use keys::{Approvers, Asserter};
 pub use ledger::{Ledger, Resolution};
 pub use listing::ApprovalsJson;

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use crate::contract::{Argument, Terms, without_x};
-use crate::openapi::{Place, Template, encode};
-use crate::{request, schema, text, value};
+use crate::openapi::{Encoding, Place, Template, encode, scalar};
+use crate::{request, text, value};
 
 /// How the name of an idempotency argument ends, without case or punctuation.
 const KEY_ENDINGS: [&str; 4] = [
@@ -50,35 +50,66 @@ pub(super) fn digest(terms: &Terms, inputs: &Value) -> String {
     let mut parameters = json!({});
     for argument in &arguments.list {
         if let Some(given) = inputs.get(&argument.name)
-            && let Some(name) = name_if_telling(argument, given)
+            && let Some(name) = name_if_telling(argument)
         {
             parameters[name] = given.clone();
         }
     }
 
     let mut body = request::body_value(arguments, inputs).unwrap_or_default();
-    if body.is_object() {
-        let mut members = schema::into_keywords(body);
+    if let Value::Object(members) = &mut body {
         members.retain(|name, _| !is_key_name(Place::Body, name));
-        body = if members.is_empty() {
-            Value::Null
-        } else {
-            members.into()
-        };
     }
-    value::digest(&json!([terms.endpoint.method, path, parameters, body]))
+    let is_json = arguments
+        .body
+        .as_ref()
+        .is_some_and(|it| it.encoding == Encoding::Json);
+    if !is_json || body == json!({}) {
+        body = as_text(body);
+    }
+    value::digest(&json!([
+        terms.endpoint.method,
+        path,
+        as_text(parameters),
+        body
+    ]))
 }
 
-/// For a query or header parameter that is sent, and that tells one call from another.
-fn name_if_telling(argument: &Argument, given: &Value) -> Option<String> {
+/// For a query or header parameter that tells one call from another.
+fn name_if_telling(argument: &Argument) -> Option<String> {
     let name = argument.input.as_ref()?;
-    let is_sent = !given.is_null() && !argument.style?.writes_nothing_for(given);
-    if !is_sent || is_key_name(argument.place, name) {
+    if is_key_name(argument.place, name) {
         return None;
     }
     match argument.place {
         Place::Query => Some(format!("query {name}")),
         Place::Header => Some(format!("header {}", name.to_ascii_lowercase())),
         Place::Path | Place::Body => None,
+    }
+}
+
+/// What is left of a value outside JSON. There `5`, `"5"` and `[5]` are written alike, and null,
+/// `[]` and `{}` not at all.
+fn as_text(given: Value) -> Value {
+    match given {
+        Value::Array(items) => {
+            let mut items: Vec<Value> = items.into_iter().map(as_text).collect();
+            if items.len() > 1 {
+                return items.into();
+            }
+            items.pop().unwrap_or_default()
+        }
+        Value::Object(mut members) => {
+            members.retain(|_, member| {
+                *member = as_text(member.take());
+                !member.is_null()
+            });
+            if members.is_empty() {
+                return Value::Null;
+            }
+            members.into()
+        }
+        Value::Null => Value::Null,
+        single => scalar(&single).into(),
     }
 }

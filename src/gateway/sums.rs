@@ -8,24 +8,24 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value, json};
 
 use super::ledger::{Contribution, Who};
-use crate::contract::Terms;
+use crate::contract::{Terms, Total};
 use crate::exposure::Offer;
-use crate::{text, value};
+use crate::value;
 
-/// For each total's `sum`, the endpoints that add to it.
+/// For each total's `sum`, the sources of its amounts.
 pub(super) struct Sums(BTreeMap<String, BTreeSet<String>>);
 
 impl Sums {
     pub fn new(offers: &[Offer<'_>]) -> Sums {
-        let mut endpoints: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
+        let mut sources: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
         for offer in offers {
             let terms = &offer.contract.terms;
             for total in &terms.totals {
-                let sharers = endpoints.entry(total.sum.clone()).or_default();
-                sharers.insert(terms.endpoint.shape());
+                let sharers = sources.entry(total.sum.clone()).or_default();
+                sharers.insert(source(terms, total));
             }
         }
-        Sums(endpoints)
+        Sums(sources)
     }
 
     /// What a call adds to each of its tool's totals. With no number it is held, and adds nothing.
@@ -36,17 +36,10 @@ impl Sums {
                 continue;
             };
             // Ledgers store this digest, so what goes into it must never change.
-            let series = |endpoint: &String| {
-                let input = text::fold(&total.name);
-                value::digest(&json!([
-                    who.route,
-                    who.subject,
-                    who.tenant,
-                    endpoint,
-                    input
-                ]))
+            let series = |source: &String| {
+                value::digest(&json!([who.route, who.subject, who.tenant, source]))
             };
-            let own_series = series(&terms.endpoint.shape());
+            let own_series = series(&source(terms, total));
             let sharers = self.0.get(&total.sum).into_iter().flatten();
             let mut all_series: BTreeSet<String> = sharers.map(series).collect();
             all_series.insert(own_series.clone());
@@ -61,4 +54,14 @@ impl Sums {
         }
         contributions
     }
+}
+
+/// A tool's endpoint with the inputs that a total counts, by their places in the request.
+fn source(terms: &Terms, total: &Total) -> String {
+    let mut inputs = BTreeSet::new();
+    for input in &total.inputs {
+        let argument = terms.arguments.at(&input.path);
+        inputs.extend(argument.map(|argument| argument.describe(&input.path)));
+    }
+    json!([terms.endpoint.shape(), inputs]).to_string()
 }

@@ -63,6 +63,6 @@ pub use responses::Responses;
 pub use security::{Schemes, Security};
 #[cfg(feature = "gateway")]
 pub use servers::DEFAULT_SERVER_MARK;
-pub use slashes::routed_path;
+pub use slashes::Patterned;
 pub use style::{Pair, Style, StyleName, Unescaped, encode, scalar};
 pub use template::{Piece, Template, Variable};

@@ -6,13 +6,28 @@ use super::document::{Document, Operation, strings};
 use super::media::{self, Encoding};
 use crate::source::{Layers, Member};
 
+/// These hold credentials, apart from `Content-Type`, whose declaration OpenAPI says to ignore.
+const NEVER_SHOWN: [&str; 6] = [
+    "authorization",
+    "content-type",
+    "cookie",
+    "proxy-authorization",
+    "set-cookie",
+    "set-cookie2",
+];
+
 /// What to ask for, and what to pass on of the answer. It changes no decision.
 #[derive(Default, PartialEq, Eq)]
 pub struct Responses {
     /// The `Accept` header; none if no successful response declares a media type.
     pub accept: Option<String>,
-    /// The names of the headers that any response declares, in lower case.
+    /// The other headers to pass on, which some response declares, in lower case.
     pub headers: BTreeSet<String>,
+}
+
+impl Responses {
+    /// The headers that are passed on whether or not the spec declares them.
+    pub const ALWAYS_SHOWN: [&str; 4] = ["Location", "Link", "Retry-After", "ETag"];
 }
 
 impl<'a> Document<'a> {
@@ -28,7 +43,10 @@ impl<'a> Document<'a> {
                 continue;
             };
             for header in members_at(&response, "headers") {
-                headers.insert(header.name.to_ascii_lowercase());
+                let mut settled = Responses::ALWAYS_SHOWN.iter().chain(&NEVER_SHOWN);
+                if !settled.any(|name| name.eq_ignore_ascii_case(header.name)) {
+                    headers.insert(header.name.to_ascii_lowercase());
+                }
             }
             if status.name.starts_with('2') || (status.name == "default" && !has_success) {
                 let content = members_at(&response, "content");

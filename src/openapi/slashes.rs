@@ -49,27 +49,44 @@ pub(super) fn of(path: &str, parameter: &Declared<'_>) -> Option<Slashed> {
     Some(Slashed { demands })
 }
 
-/// An operation's path with the segments that its parameters' patterns demand.
-///
-/// `/v1/{name}` with the pattern `^shelves/[^/]+$` is `/v1/shelves/{name}` to a router.
-pub fn routed_path(operation: &Operation<'_>) -> String {
-    let path = Template(operation.path.name);
-    if path.placeholders().next().is_none() {
-        return path.0.to_owned();
-    }
+/// Two readings of a path in which a parameter's pattern demands slashes.
+#[derive(Clone)]
+pub struct Patterned {
+    /// The URLs that the patterns allow. For `/v1/{name}` and `^shelves/[^/]+$`, that is
+    /// `/v1/shelves/{name}`.
+    pub narrow: String,
+    /// What a router that knows no patterns may match it with: `/v1/{name+}`.
+    pub broad: String,
+}
 
-    // An operation whose parameters have faults is no tool, and still has a URL.
-    let parameters = declared::parameters(operation, &mut Vec::new());
-    path.fill(|written| {
-        let mut in_path = parameters.iter().filter(|one| one.place == "path");
-        if Variable::of(written).segments.is_none()
-            && let Some(parameter) = in_path.find(|one| one.name == written)
-            && let Some(pattern) = SlashPattern::of(parameter)
-        {
-            return pattern.as_template(written);
-        }
-        format!("{{{written}}}")
-    })
+impl Patterned {
+    /// None if no pattern does.
+    pub fn of(operation: &Operation<'_>) -> Option<Patterned> {
+        let path = Template(operation.path.name);
+        path.placeholders().next()?;
+
+        // An operation whose parameters have faults is no tool, and still has a URL.
+        let parameters = declared::parameters(operation, &mut Vec::new());
+        let pattern_of = |written: &str| {
+            let mut in_path = parameters.iter().filter(|one| one.place == "path");
+            match Variable::of(written).segments {
+                Some(_) => None,
+                None => SlashPattern::of(in_path.find(|one| one.name == written)?),
+            }
+        };
+        path.placeholders().find_map(pattern_of)?;
+
+        let fill = |write: fn(&SlashPattern<'_>, &str) -> String| {
+            path.fill(|written| match pattern_of(written) {
+                Some(pattern) => write(&pattern, written),
+                None => format!("{{{written}}}"),
+            })
+        };
+        Some(Patterned {
+            narrow: fill(|pattern, name| pattern.as_template(name)),
+            broad: fill(|_, name| format!("{{{name}+}}")),
+        })
+    }
 }
 
 /// The regular expression for segments such as `shelves/*`.
@@ -106,10 +123,14 @@ impl<'a> SlashPattern<'a> {
             return None;
         }
 
-        // An empty segment is never sent, so `^/a/.+` would lose its tool.
         let pattern = SlashPattern { written, items };
-        let has_empty_segment = pattern.as_template("").split('/').any(str::is_empty);
-        (!has_empty_segment).then_some(pattern)
+        let template = pattern.as_template("");
+        // An empty segment is never sent, so `^/a/.+` would lose its tool. And AWS takes an ARN as
+        // one segment, although it has slashes.
+        if template.split('/').any(str::is_empty) || template.starts_with("arn:") {
+            return None;
+        }
+        Some(pattern)
     }
 
     fn is_anchored(&self) -> bool {

@@ -108,6 +108,20 @@ impl<'a> Template<'a> {
         blank(self)
     }
 
+    /// The shape, with `{+}` where one or more segments may stand.
+    pub fn marked_shape(self) -> String {
+        Template(&self.expanded()).fill(|written| match Variable::of(written).segments {
+            Some(_) => "{+}".to_owned(),
+            None => "{}".to_owned(),
+        })
+    }
+
+    /// Whether it has a placeholder such as `{proxy+}` or `{name=shelves/*}`.
+    pub fn has_slashed_placeholder(self) -> bool {
+        let mut variables = self.placeholders().map(Variable::of);
+        variables.any(|variable| variable.segments.is_some())
+    }
+
     /// The segments of the path proper. Some specs put a query or a fragment in a path's key.
     pub fn segments(self) -> impl Iterator<Item = Template<'a>> {
         let path = self.0.split(['?', '#']).next().unwrap_or_default();

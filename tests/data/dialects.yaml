@@ -298,4 +298,5 @@
       a: {type: object, anyOf: [&colour {$ref: "#/components/schemas/Colour"}, {type: array}]}
       b: {type: object, allOf: [*colour]}
       c: {type: number, oneOf: [*colour, {type: integer}]}
-  lint: [unusable-input, unusable-input]
+      d: {oneOf: [{type: boolean}, {type: number}], allOf: [*colour]}
+  lint: [unusable-input, unusable-input, unusable-input]

@@ -278,6 +278,21 @@
           Cat: {allOf: [{$ref: "#/components/schemas/Pet"}]}
   head: &secrets {doc: {components: {schemas: {Dog: {properties: {bark: {}}}, Cat: {properties: {ssn: {}}}}}}}
   changes: [response-widened high, response-widened low]
+- name: a field of a child that no mapping names, among properties that are shared by reference
+  both:
+    <<: *asked
+    doc:
+      s: {Order: {$ref: "#/components/schemas/Pet"}, fields: {bark: {}}}
+      components:
+        schemas:
+          Pet: {properties: {kind: {}}, discriminator: {propertyName: kind}}
+          Dog: {allOf: [{$ref: "#/components/schemas/Pet"}], properties: {$ref: "#/s/fields"}}
+  head: {doc: {s: {fields: {ssn: {}}}}}
+  changes: [response-widened high]
+- name: a header that the gateway would pass on
+  both: *asked
+  head: {op: {responses: {"404": {headers: {X-Session-Token: {}, X-Total: {}, Link: {}, Set-Cookie: {}}}}}}
+  changes: [response-widened high, response-widened low]
 - name: a subtype lacks the fields of its siblings
   both: {<<: *asked, doc: {s: {Order: {$ref: "#/components/schemas/Dog"}}, components: *pets}}
   head: *secrets

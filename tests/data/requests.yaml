@@ -133,6 +133,29 @@
     - {args: {name: admin/projects/p}, denied: invalid-arguments}
     - {args: {name: projects/p/secrets}, denied: path-collision}
     - {args: {name: projects/p/keys/k}, denied: path-collision}
+- name: a pattern earns no preference over a path that spells its segments out
+  method: get
+  path: "/docs/{name}"
+  params: [{<<: *name, schema: {pattern: "^[a-z]+/[^/]+$"}}]
+  doc: {paths: {"/docs/{id}/{secret}": {get: {}}}}
+  calls: [{args: {name: a/token}, denied: path-collision}]
+- name: the same names under another method, and a catch-all, are no rivals
+  method: get
+  path: "/v1/{name}"
+  params: &shelf [{<<: *name, schema: {pattern: "^shelves/[^/]+$"}}]
+  item: {delete: {parameters: *shelf}}
+  doc: {paths: {"/{any+}": {get: {}}}}
+  calls: [{args: {name: shelves/1}, path: /v1/shelves/1}]
+- name: another operation's pattern lifts no guard
+  method: get
+  path: "/f/{name}/{key}"
+  params: [*name, {<<: *name, name: key}]
+  doc: {paths: {"/f/admin/{key}": {get: {parameters: [{<<: *name, name: key, schema: {pattern: "v/[0-9]"}}]}}}}
+  calls: [{args: {name: admin, key: x}, denied: path-collision}]
+- name: an ARN is one segment, and a lone apostrophe is no quote
+  path: "/men's/{name}"
+  params: [{<<: *name, schema: {pattern: "^arn:aws:.+/.+$"}}]
+  calls: [{args: {name: "arn:aws:a/o'n"}, path: "/men's/arn%3Aaws%3Aa%2Fo%27n"}]
 - name: a pattern that only allows a slash
   path: "/{a}/{b}/{c}/{d}/{e}"
   params:
@@ -241,10 +264,15 @@
   base: {path: "/files/{name}"}
   head: {path: "/files/{name+}"}
 - name: a resource name gains segments
-  kind: argument-loosened
+  kind: endpoint-changed
   both: {params: [*name]}
   base: {path: "/{name=a/*}"}
   head: {path: "/{name=a/**}"}
+- name: a pattern names another collection
+  kind: endpoint-changed
+  both: {path: "/{name}"}
+  base: {params: [{<<: *name, schema: {pattern: "^drafts/[^/]+$"}}]}
+  head: {params: [{<<: *name, schema: {pattern: "^users/[^/]+$"}}]}
 - name: a resource name moves
   kind: endpoint-changed
   both: {params: [*name]}

@@ -1,17 +1,20 @@
-//! The fields of a tool's 2xx responses that the model may read in HEAD and could not in BASE.
+//! The fields and headers of a tool's responses that the model may read in HEAD and could not in BASE.
 //!
-//! Responses decide no call, so they are no part of a contract. They are read from the specs as
-//! written, and only if a project asks.
+//! Responses decide no call, so their bodies are no part of a contract. They are read from the
+//! specs as written, and only if a project asks.
 
 mod shape;
 
 mod walk;
 
 use super::change::Finding;
+use super::kind::Kind;
 use super::memo::Memo;
+use super::severity::Stake;
 use super::sides::Sides;
 use crate::contract::Returns;
 use crate::exposure::Offer;
+use crate::meaning;
 use shape::Shape;
 
 /// Two operations are compared once for each `returns`, however many routes have them.
@@ -39,7 +42,28 @@ impl Responses {
                 Some(offer) => Shape::of_responses(offer.tool.operation),
                 None => Shape::default(),
             });
-            walk::new_fields(bodies, returns)
+            let mut findings = walk::new_fields(bodies, returns);
+            findings.extend(new_headers(base, head));
+            findings
         })
     }
+}
+
+/// The gateway passes a declared header on, whatever the status and `returns`.
+fn new_headers(base: Option<&Offer<'_>>, head: &Offer<'_>) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for name in &head.contract.responses.headers {
+        if base.is_some_and(|base| base.contract.responses.headers.contains(name)) {
+            continue;
+        }
+        let stake = if meaning::is_private(name) {
+            Stake::PrivateData
+        } else {
+            Stake::Ordinary
+        };
+        let message = format!("the header `{name}` is new in a response");
+        let finding = Finding::new(Kind::ResponseWidened, message);
+        findings.push(finding.about(("header", name)).with_stake(stake));
+    }
+    findings
 }

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::HashSet;
 
 use crate::catalog::Operation;
-use crate::source::{Member, Node, NodeId};
+use crate::openapi::{Named, mapped_schema, schemas_by_name};
+use crate::source::{Node, NodeId};
 
 /// Stands for the keys that an object does not list, if a schema describes their values.
 pub(super) const ANY_KEY: &str = "*";
@@ -43,14 +44,6 @@ impl<'a> Written<'a> {
     fn alone(node: Node<'a>) -> Written<'a> {
         Written { node, holder: None }
     }
-}
-
-/// An entry of a discriminator's `mapping` is a schema's name, or else a reference.
-fn mapped_schema(entry: Member<'_>) -> Option<Node<'_>> {
-    let components = entry.value.tree().root().get("components");
-    let schemas = components.and_then(|it| it.get("schemas"));
-    let named = schemas.and_then(|it| it.get(entry.value.as_text()?));
-    named.or_else(|| entry.target().ok())
 }
 
 impl<'a> Shape<'a> {
@@ -113,6 +106,7 @@ impl<'a> Shape<'a> {
     fn add(&mut self, schemas: Vec<Node<'a>>) {
         let mut seen: HashSet<NodeId> = HashSet::default();
         let mut discriminated: HashSet<NodeId> = HashSet::default();
+        let mut named = Named::default();
         let mut waiting = Vec::from_iter(schemas.into_iter().map(Written::alone));
         while let Some(Written { node, holder }) = waiting.pop() {
             if node.is_array() {
@@ -124,7 +118,7 @@ impl<'a> Shape<'a> {
                     waiting.extend(self.take(schema));
                 }
                 // A dog that extends `Pet` is no cat, but a pet may be either.
-                let subtypes = self.subtypes(schema);
+                let subtypes = self.subtypes(schema, &mut named);
                 let is_extended = subtypes.iter().any(|it| Some(it.id) == holder);
                 if !subtypes.is_empty() && !is_extended && discriminated.insert(schema.id) {
                     waiting.extend(subtypes.into_iter().map(Written::alone));
@@ -142,6 +136,9 @@ impl<'a> Shape<'a> {
                 "dependentSchemas" => {
                     inner.extend(member.value.members().map(|one| Written::alone(one.value)));
                 }
+                "properties" if schemas_by_name(member.value).is_err() => {
+                    self.unread.extend(member.value.text_at("$ref"));
+                }
                 "$dynamicRef" | "$recursiveRef" => self.unread.extend(member.value.as_text()),
                 name if SAME_FIELDS.contains(&name) => inner.push(Written {
                     node: member.value,
@@ -153,14 +150,20 @@ impl<'a> Shape<'a> {
         inner
     }
 
-    /// The schemas that its `discriminator.mapping` names.
-    fn subtypes(&mut self, schema: Node<'a>) -> Vec<Node<'a>> {
-        let mapping = schema.get("discriminator").and_then(|it| it.get("mapping"));
-        let mut subtypes = Vec::new();
-        for entry in mapping.into_iter().flat_map(Node::members) {
+    /// The schemas that a tag of its discriminator may name.
+    fn subtypes(&mut self, schema: Node<'a>, named: &mut Named<'a>) -> Vec<Node<'a>> {
+        let Some(discriminator) = schema.get("discriminator") else {
+            return Vec::new();
+        };
+        let mut subtypes = named.reached_by_tag(schema);
+        for entry in discriminator
+            .get("mapping")
+            .into_iter()
+            .flat_map(Node::members)
+        {
             match mapped_schema(entry) {
-                Some(subtype) => subtypes.push(subtype),
-                None => self.unread.extend(entry.value.as_text()),
+                Ok(subtype) => subtypes.push(subtype),
+                Err(_) => self.unread.extend(entry.value.as_text()),
             }
         }
         subtypes
@@ -179,8 +182,8 @@ impl<'a> Shape<'a> {
             let inner = member.value.members();
             match member.name {
                 "properties" => {
-                    for property in inner {
-                        add(property.name, property.value);
+                    for property in schemas_by_name(member.value).unwrap_or_default() {
+                        add(property.member.name, property.member.value);
                     }
                 }
                 "patternProperties" => {

@@ -6,11 +6,11 @@ use serde_json::{Value, json};
 
 use super::approvals::Refusal;
 use super::attempt::{Attempt, Trust};
-use super::calls::Ending;
+use super::calls::{Ending, Receipt};
 use super::database::{Ledger, Outlasts};
 use super::repeats::Earlier;
 use super::rows::{Sql, Who, time};
-use super::states::{ApprovalState, Delivery, EventKind};
+use super::states::{ApprovalState, EventKind};
 use super::work::Work;
 use crate::decision::{Code, Reason};
 use crate::diagnostic::Result;
@@ -128,8 +128,8 @@ impl Ledger {
     }
 
     /// Records whether the agent was told of a write's success.
-    pub(in crate::gateway) fn note_delivery(&self, call: &str, delivery: Delivery) -> Result<()> {
-        self.transact(Outlasts::Crash, |work| work.note_delivery(call, delivery))
+    pub(in crate::gateway) fn note_delivery(&self, call: &str, receipt: Receipt) -> Result<()> {
+        self.transact(Outlasts::Crash, |work| work.note_delivery(call, receipt))
     }
 }
 
@@ -155,7 +155,8 @@ impl Work<'_> {
             None => {}
             Some(Earlier::BeingDelivered) => return Ok(Ruled::plain(Admission::Wait)),
             Some(Earlier::InFlight) => {
-                let message = "the same call is still running, and may well succeed";
+                let message =
+                    "the same call was still running when this one came, and may well succeed";
                 return Ok(Ruled::denied(Code::InFlight, message));
             }
             Some(Earlier::Unknown(call)) => {

@@ -27,6 +27,8 @@ pub struct Attempt {
     pub sameness: String,
     /// What format 1 stored in its place: a digest of the endpoint and the inputs.
     pub sameness_in_format_1: String,
+    /// When the gateway read it, which may be well before admission.
+    pub arrived_at: i64,
     /// Why the call needs approval; empty if it does not.
     pub holds: Vec<Reason>,
     /// For a person who decides it.

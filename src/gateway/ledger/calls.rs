@@ -27,6 +27,16 @@ pub enum Ending {
     Answered { status: u16 },
 }
 
+/// What became of the answer that told of a write's success.
+#[derive(Clone, Copy)]
+pub enum Receipt {
+    /// It was written. The agent cannot have read it before `at`.
+    Told {
+        at: i64,
+    },
+    Lost,
+}
+
 impl Ending {
     fn state(self) -> CallState {
         match self {
@@ -138,11 +148,17 @@ impl Work<'_> {
     }
 
     /// An answer that was lost stays lost, in whichever order the two are noted.
-    pub fn note_delivery(&self, id: &str, delivery: Delivery) -> Sql<()> {
-        self.execute(
-            "UPDATE calls SET delivery = ? WHERE id = ? AND delivery != ?",
-            params![delivery, id, Delivery::Lost],
-        )
+    pub fn note_delivery(&self, id: &str, receipt: Receipt) -> Sql<()> {
+        match receipt {
+            Receipt::Told { at } => self.execute(
+                "UPDATE calls SET delivery = ?, told_at = ? WHERE id = ? AND delivery = ?",
+                params![Delivery::Done, at, id, Delivery::Pending],
+            ),
+            Receipt::Lost => self.execute(
+                "UPDATE calls SET delivery = ? WHERE id = ?",
+                params![Delivery::Lost, id],
+            ),
+        }
     }
 
     pub fn erase_preview(&mut self, call: &Call) -> Sql<()> {

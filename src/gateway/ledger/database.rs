@@ -13,7 +13,7 @@ use super::files::{self, Files};
 use super::format::{self, FORMAT, Misfit};
 use super::owners::Owners;
 use super::private::{private_file, private_folder};
-use super::rows::Sql;
+use super::rows::{Sql, now};
 use super::work::Work;
 use crate::diagnostic::{Failure, Result};
 
@@ -218,7 +218,7 @@ impl Ledger {
         let mut work = Work {
             sql,
             owners: &self.owners,
-            now: jiff::Timestamp::now().as_millisecond(),
+            now: now(),
             has_erased: false,
         };
         // A copy shows what the ledger holds, and no event that it does not.

@@ -33,9 +33,10 @@ CREATE TABLE calls (
     nth_to_endpoint INTEGER NOT NULL,
     -- JSON, for a person who must check a write; erased once its outcome is known.
     preview TEXT,
-    -- When a write was known to have taken effect, and whether the agent was told.
+    -- When a write was known to have taken effect, whether the agent was told, and when.
     applied_at INTEGER,
     delivery TEXT CHECK (delivery IN ('pending', 'done', 'lost')),
+    told_at INTEGER,
     resolved_by TEXT,
     signature TEXT,
     -- It was resolved in format 1, which had no signatures.

@@ -28,8 +28,8 @@ mod review;
 
 pub use admit::{Admission, Denial};
 pub use attempt::{Attempt, Contribution, Trust};
-pub use calls::Ending;
+pub use calls::{Ending, Receipt};
 pub use database::Ledger;
 pub use review::{Obstacle, Resolution, Ruling};
-pub use rows::{Approval, Call, Event, Who, time};
+pub use rows::{Approval, Call, Event, Who, now, time};
 pub use states::Delivery;

@@ -13,6 +13,7 @@ const DELIVERY_MS: i64 = 2000;
 
 /// An earlier write that stands in the way of the same one.
 pub(super) enum Earlier {
+    /// It is running, or still was when this one arrived.
     InFlight,
     /// With the call's id.
     Unknown(String),
@@ -82,10 +83,21 @@ impl Work<'_> {
                AND applied_at > :since AND delivery != 'done'
              ORDER BY applied_at DESC LIMIT 1";
 
-        if attempt.repeat_window_seconds > 0
-            && let Some(call) = self.latest_success(ANY, attempt.repeat_window_seconds, attempt)?
+        let repeat_window = attempt.repeat_window_seconds;
+        let longest = repeat_window.max(attempt.approval_ttl_seconds);
+        if let Some(Call {
+            applied_at: Some(at),
+            told_at,
+            ..
+        }) = self.latest_success(ANY, longest, attempt)?
         {
-            return Ok(call.applied_at.map(|at| Earlier::Applied { at }));
+            // This call was made before the agent could know, and was then held up on its way here.
+            if told_at > Some(attempt.arrived_at) {
+                return Ok(Some(Earlier::InFlight));
+            }
+            if repeat_window > 0 && at > self.now - millis(repeat_window) {
+                return Ok(Some(Earlier::Applied { at }));
+            }
         }
 
         let undelivered =

@@ -56,6 +56,7 @@ pub struct Call {
     pub(super) was_resolved_unsigned: bool,
     pub(super) applied_at: Option<i64>,
     pub(super) delivery: Option<Delivery>,
+    pub(super) told_at: Option<i64>,
     /// The id of the approval that it used up.
     pub(super) approval: Option<String>,
     /// The gateway process that sends it.
@@ -78,6 +79,11 @@ pub(super) fn random_id(prefix: &str) -> Sql<String> {
     getrandom::fill(&mut bytes)
         .map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.to_string().into()))?;
     Ok(format!("{prefix}_{}", value::hex(&bytes)))
+}
+
+/// The ledger's clock, in milliseconds since 1970.
+pub fn now() -> i64 {
+    jiff::Timestamp::now().as_millisecond()
 }
 
 /// A time of the ledger in RFC 3339.
@@ -141,6 +147,7 @@ impl Call {
             was_resolved_unsigned: row.get("was_resolved_unsigned")?,
             applied_at: row.get("applied_at")?,
             delivery: row.get("delivery")?,
+            told_at: row.get("told_at")?,
             approval: row.get("approval")?,
             owner: row.get("owner")?,
             is_write: row.get("is_write")?,

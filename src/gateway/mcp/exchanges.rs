@@ -1,11 +1,11 @@
 //! A connection's requests: which are still to be answered, and which answers the client got.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rmcp::model::RequestId;
 
-use crate::gateway::Cancellation;
+use crate::gateway::Waiting;
 
 /// A client whose timeout fires as the answer arrives cancels it late, and drops the answer.
 const REMEMBERED_ANSWERS: usize = 1000;
@@ -16,14 +16,15 @@ pub(super) struct Exchanges(Mutex<State>);
 #[derive(Default)]
 struct State {
     open: HashMap<RequestId, Exchange>,
+    /// A handler may run on after its request is cancelled, so such an id is never taken again.
+    cancelled: HashSet<RequestId>,
     /// The latest answers that told of a write's success, oldest first.
     answered: VecDeque<AnsweredWrite>,
 }
 
 /// A request that is neither answered nor cancelled.
-#[derive(Default)]
 struct Exchange {
-    cancellation: Cancellation,
+    waiting: Waiting,
     /// The ledger's id of the write whose success the answer tells of.
     write: Option<String>,
 }
@@ -38,14 +39,18 @@ impl Exchanges {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// False if a request with this id is still open.
+    /// False if a request with this id is still open, or was cancelled.
     pub fn open(&self, id: &RequestId) -> bool {
         let mut state = self.state();
-        if state.open.contains_key(id) {
+        if state.open.contains_key(id) || state.cancelled.contains(id) {
             return false;
         }
         state.answered.retain(|earlier| earlier.request != *id);
-        state.open.insert(id.clone(), Exchange::default());
+        let exchange = Exchange {
+            waiting: Waiting::begin(),
+            write: None,
+        };
+        state.open.insert(id.clone(), exchange);
         true
     }
 
@@ -54,26 +59,26 @@ impl Exchanges {
     }
 
     /// None if the request was cancelled before its handler began.
-    pub fn cancellation(&self, id: &RequestId) -> Option<Cancellation> {
-        Some(self.state().open.get(id)?.cancellation.clone())
+    pub fn waiting(&self, id: &RequestId) -> Option<Waiting> {
+        Some(self.state().open.get(id)?.waiting.clone())
     }
 
     /// Notes that the answer to `id` tells of a write's success. False if it has been cancelled.
-    pub fn note_write(&self, id: &RequestId, write: &str, own: &Cancellation) -> bool {
-        match self.state().open.get_mut(id) {
-            Some(exchange) if !own.is_cancelled() => {
-                exchange.write = Some(write.to_owned());
-                true
-            }
-            Some(_) | None => false,
-        }
+    pub fn note_write(&self, id: &RequestId, write: &str) -> bool {
+        let mut state = self.state();
+        let Some(exchange) = state.open.get_mut(id) else {
+            return false;
+        };
+        exchange.write = Some(write.to_owned());
+        true
     }
 
     /// Gives the write whose success the client will now never read, if there is one.
     pub fn cancel(&self, id: &RequestId) -> Option<String> {
         let mut state = self.state();
         if let Some(exchange) = state.open.remove(id) {
-            exchange.cancellation.cancel();
+            exchange.waiting.cancel();
+            state.cancelled.insert(id.clone());
             return exchange.write;
         }
         let index = state.answered.iter().position(|it| it.request == *id)?;

@@ -20,7 +20,7 @@ use serde_json::{Value, json};
 
 use super::Gateway;
 use super::answer::Answer;
-use super::ledger::Delivery;
+use super::ledger::Receipt;
 use super::upstream::Content;
 use crate::decision::{Caller, Proposal};
 use crate::diagnostic::{Failure, Result};
@@ -108,7 +108,7 @@ impl ServerHandler for Server {
         proposal.is_strict = self.client.is_strict;
 
         let id = context.id;
-        let Some(cancellation) = self.connection.exchanges.cancellation(&id) else {
+        let Some(waiting) = self.connection.exchanges.waiting(&id) else {
             return Err(internal("the call was cancelled"));
         };
         let connection = self.connection.clone();
@@ -120,13 +120,13 @@ impl ServerHandler for Server {
                 gateway, exchanges, ..
             } = &*connection;
             let answer = gateway
-                .call(&caller, &request.name, proposal, &cancellation)
+                .call(&caller, &request.name, proposal, &waiting)
                 .await;
             if answer.awaits_delivery
                 && let Some(write) = &answer.call
-                && !exchanges.note_write(&id, write, &cancellation)
+                && !exchanges.note_write(&id, write)
             {
-                gateway.note_delivery(write.clone(), Delivery::Lost).await;
+                gateway.note_delivery(write.clone(), Receipt::Lost).await;
             }
             answer
         });

@@ -17,7 +17,7 @@ use tokio_util::task::TaskTracker;
 
 use super::exchanges::Exchanges;
 use super::message::{self, Incoming};
-use crate::gateway::ledger::Delivery;
+use crate::gateway::ledger::{self, Receipt};
 use crate::gateway::{Gateway, log};
 
 const MAX_MESSAGE_BYTES: u64 = 32 << 20;
@@ -117,7 +117,7 @@ impl Connection {
             && !self.exchanges.open(&request.id)
         {
             let id = json!(request.id).to_string();
-            let why = "a request with this id is still running";
+            let why = "a request with this id is still running, or was cancelled";
             let answer = message::error_line(&id, ErrorCode::INVALID_REQUEST, why);
             return self.refuse(answer).await;
         }
@@ -128,7 +128,7 @@ impl Connection {
             && let Some(id) = &cancelled.params.request_id
             && let Some(write) = self.exchanges.cancel(id)
         {
-            self.gateway.note_delivery(write, Delivery::Lost).await;
+            self.gateway.note_delivery(write, Receipt::Lost).await;
         }
         _ = server.send(message).await;
     }
@@ -141,13 +141,14 @@ impl Connection {
         };
         let write = id.and_then(|id| self.exchanges.close(id));
 
+        let at = ledger::now();
         let written = self.write_line(serde_json::to_string(&message)?).await;
         if let Some(write) = write {
-            let delivery = match written {
-                Ok(()) => Delivery::Done,
-                Err(_) => Delivery::Lost,
+            let receipt = match written {
+                Ok(()) => Receipt::Told { at },
+                Err(_) => Receipt::Lost,
             };
-            self.gateway.note_delivery(write, delivery).await;
+            self.gateway.note_delivery(write, receipt).await;
         }
         written
     }

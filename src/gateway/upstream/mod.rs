@@ -148,7 +148,7 @@ impl Upstreams {
         mut url: Url,
         credentials: Credentials,
     ) -> RequestBuilder {
-        credentials.add_to_query(&mut url);
+        credentials.add_to_query(&mut url, &terms.arguments);
         let client = if terms.writes() {
             &self.writes
         } else {

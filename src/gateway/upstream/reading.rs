@@ -9,12 +9,7 @@ use super::returns;
 use crate::contract::Contract;
 use crate::gateway::client::Body;
 use crate::gateway::secrets::Secrets;
-use crate::openapi::Encoding;
-
-/// The headers that are passed on whether or not the spec declares them, as they are written.
-const ALWAYS_SHOWN: [&str; 4] = ["Location", "Link", "Retry-After", "ETag"];
-/// Cookies are credentials, and OpenAPI says to ignore a declared `Content-Type`.
-const NEVER_SHOWN: [&str; 4] = ["content-type", "cookie", "set-cookie", "set-cookie2"];
+use crate::openapi::{Encoding, Responses};
 
 /// Words in the names of text types that no request body has, such as `x-amz-json-1.1`.
 const TEXT_WORDS: [&str; 6] = ["csv", "diff", "json", "patch", "toml", "tsv"];
@@ -65,12 +60,9 @@ impl Reading<'_> {
     }
 
     fn header_lines(&self) -> Vec<String> {
-        let mut names = Vec::from(ALWAYS_SHOWN);
+        let mut names = Vec::from(Responses::ALWAYS_SHOWN);
         for declared in &self.contract.responses.headers {
-            let is_listed = names.iter().any(|it| it.eq_ignore_ascii_case(declared));
-            if !is_listed && !NEVER_SHOWN.contains(&declared.as_str()) {
-                names.push(declared);
-            }
+            names.push(declared);
         }
 
         let mut lines = Vec::new();

@@ -28,7 +28,7 @@ pub(in crate::gateway) fn describe(upstreams: &Upstreams, offers: &[Offer<'_>]) 
             } else if base_path(server) != base_path(upstream) {
                 warnings.insert(format!(
                     "warning: {spec} names the server {server}, with another base path than \
-                     {upstream}; add that path to the upstream if the API needs it"
+                     {upstream}; check that the upstream has the right one"
                 ));
             }
         }

@@ -82,6 +82,19 @@ fn a_query_key_replaces_an_argument_and_is_kept_nowhere() {
 }
 
 #[test]
+fn a_query_key_leaves_a_declared_input_with_a_like_name_alone() {
+    let folder = Folder::case(
+        "params: [{name: Key, in: query, schema: {}}],
+         route: {rules: [{pin: {Key: mine}}]},
+         config: {gateway: {query: {key: ours}}}",
+    );
+    let stub = Stub::start();
+    stub.answer(Reply::status(204));
+    stub.agent(&folder, "").call("act", "{}");
+    assert!(stub.seen()[0].starts_with("POST /things?Key=mine&key=ours "));
+}
+
+#[test]
 fn a_secrets_file_is_read_for_each_call() {
     let folder = Folder::case("config: {gateway: {headers: {Authorization: {file: token}}}}");
     let stub = Stub::start();

@@ -61,3 +61,18 @@ fn a_strict_null_is_left_out() {
         .call("act", &arguments);
     assert!(stub.seen()[0].ends_with(r#"{"a":"x"}"#));
 }
+
+#[test]
+fn the_id_of_a_running_or_cancelled_call_is_refused() {
+    let stub = Stub::start();
+    let folder = Folder::case("");
+    let mut agent = stub.agent(&folder, "");
+    let id = agent.propose("act", "{}");
+    stub.wait_for(1);
+    let again = json!({"jsonrpc": "2.0", "id": id, "method": "tools/list"}).to_string();
+    agent.write(&again);
+    assert_eq!(agent.next_message()["error"]["code"], -32600);
+    agent.cancel(id);
+    agent.write(&again);
+    assert_eq!(agent.next_message()["error"]["code"], -32600);
+}

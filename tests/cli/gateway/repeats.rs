@@ -259,3 +259,40 @@ fn a_caller_has_only_so_many_calls_waiting_and_is_told_of_a_refusal() {
     );
     agent.held("act", r#"{"n": 3}"#);
 }
+
+#[test]
+fn a_repeat_that_came_while_the_first_ran_is_denied_however_long_it_is_held_up() {
+    let authorizer = Stub::start();
+    let case = "config: {gateway: {authorizer: {url: 'PDP', timeout_ms: 60000}}}";
+    let folder = Folder::case(&case.replace("PDP", &authorizer.url));
+    let yes = || Reply::json(r#"{"decision": true}"#);
+    let stub = Stub::start();
+    let mut agent = stub.agent(&folder, "");
+    authorizer.answer(yes());
+    agent.propose("act", "{}");
+    stub.wait_for(1);
+    agent.propose("act", "{}");
+    authorizer.wait_for(2);
+
+    // The ledger's clock counts milliseconds.
+    std::thread::sleep(std::time::Duration::from_millis(2));
+    stub.answer(Reply::status(200));
+    agent.receive();
+    authorizer.answer(yes());
+    assert_eq!(ruling(&agent.receive()), "deny in-flight");
+}
+
+#[test]
+fn a_form_that_is_written_alike_is_the_same_call() {
+    let folder = Folder::case(
+        "op: {requestBody: {content: {application/x-www-form-urlencoded: {
+            schema: {properties: {n: {}, tags: {}}}}}}}",
+    );
+    let stub = Stub::start();
+    let mut agent = stub.agent(&folder, "");
+    stub.answer(Reply::status(500));
+    agent.call("act", r#"{"n": 5}"#);
+    for same in [r#"{"n": "5", "tags": null}"#, r#"{"n": [5], "tags": []}"#] {
+        assert_eq!(ruling(&agent.call("act", same)), "deny outcome-unknown");
+    }
+}

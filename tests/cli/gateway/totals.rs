@@ -82,3 +82,17 @@ fn eight_processes_share_a_total() {
         3
     );
 }
+
+#[test]
+fn inputs_with_like_names_have_sums_of_their_own() {
+    let folder = Folder::case(
+        "body: {properties: {fee_amount: {}, fee: {properties: {amount: {}}}}},
+         route: {rules: [
+           {total: {param: fee_amount, max: 100, window: 1d}},
+           {total: {param: fee.amount, max: 100, window: 1d}}]}",
+    );
+    let mut agent = Agent::start(&folder, &Api::start(), "--route r");
+    let arguments = r#"{"fee_amount": 0, "fee": {"amount": 90}}"#;
+    assert_eq!(agent.verdict("act", arguments), "allow");
+    assert_eq!(ruling(&agent.call("act", arguments)), "hold total-exceeded");
+}
