@@ -1,46 +1,25 @@
-//! Times the `reach` binary on a generated spec, and what the gateway adds to a read.
+//! Times the `reach` binary on a generated spec.
 //!
-//! `cargo bench`
+//! `cargo bench --bench speed`
 
-use std::error::Error;
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::{SocketAddr, TcpListener, TcpStream};
+mod timing;
+
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
+use timing::{REACH, Result, median};
 
-type Result<T> = std::result::Result<T, Box<dyn Error>>;
-
-const REACH: &str = env!("CARGO_BIN_EXE_reach");
 const SHOP: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/shop/reach.yaml");
 const OPERATIONS: usize = 1200;
 const ROUTES: usize = 50;
 const ASSERTIONS: usize = 20;
 const COMMAND_RUNS: usize = 11;
-const CALL_RUNS: usize = 2001;
-const REPLY: &[u8] = b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\n{}";
 
 fn main() -> Result<()> {
     let folder = tempfile::tempdir()?;
     write_project(folder.path())?;
-    time_commands(folder.path())?;
-    if cfg!(feature = "gateway") {
-        time_gateway(folder.path())?;
-    }
-    Ok(())
-}
-
-fn median(runs: usize, mut job: impl FnMut() -> Result<()>) -> Result<Duration> {
-    let mut times = Vec::new();
-    for _ in 0..runs {
-        let start = Instant::now();
-        job()?;
-        times.push(start.elapsed());
-    }
-    times.sort();
-    Ok(times[runs / 2])
+    time_commands(folder.path())
 }
 
 /// The content of a body: a JSON object with this many fields.
@@ -147,83 +126,4 @@ fn run(folder: &Path, arguments: &[&str]) -> Result<()> {
         return Err(format!("{arguments:?}: {status}").into());
     }
     Ok(())
-}
-
-fn time_gateway(folder: &Path) -> Result<()> {
-    let listener = TcpListener::bind("127.0.0.1:0")?;
-    let api = listener.local_addr()?;
-    std::thread::spawn(move || {
-        for stream in listener.incoming().flatten() {
-            std::thread::spawn(move || answer(stream));
-        }
-    });
-
-    let direct = time_direct_read(api)?;
-    let added = time_read_through_gateway(folder, api)?.saturating_sub(direct);
-    println!("{added:>10.2?}  added to a read by the gateway ({direct:.2?} direct)");
-    Ok(())
-}
-
-/// Answers each request in one write, so that the API itself costs next to nothing.
-fn answer(mut stream: TcpStream) -> std::io::Result<()> {
-    while stream.read(&mut [0; 4096])? > 0 {
-        stream.write_all(REPLY)?;
-    }
-    Ok(())
-}
-
-fn time_direct_read(api: SocketAddr) -> Result<Duration> {
-    let mut stream = TcpStream::connect(api)?;
-    median(CALL_RUNS, || {
-        stream.write_all(b"GET /products?q=a HTTP/1.1\r\n\r\n")?;
-        stream.read_exact(&mut [0; REPLY.len()])?;
-        Ok(())
-    })
-}
-
-fn time_read_through_gateway(folder: &Path, api: SocketAddr) -> Result<Duration> {
-    let mut server = Command::new(REACH)
-        .args(["serve", "--config", SHOP, "--route", "anonymous"])
-        .args(["--ledger", "ledger.db"])
-        .args(["--upstream", &format!("http://{api}")])
-        .current_dir(folder)
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::null())
-        .spawn()?;
-    let mut input = server.stdin.take().ok_or("no input")?;
-    let mut output = BufReader::new(server.stdout.take().ok_or("no output")?);
-
-    let mut id = 0;
-    let time = median(CALL_RUNS, || {
-        id += 1;
-        input.write_all(format!("{}\n", search(id)).as_bytes())?;
-        let mut line = String::new();
-        output.read_line(&mut line)?;
-        if !line.contains("\"isError\":false") {
-            return Err(line.into());
-        }
-        Ok(())
-    })?;
-
-    drop(input);
-    server.wait()?;
-    Ok(time)
-}
-
-/// An MCP request for one of the shop's reads.
-fn search(id: u32) -> Value {
-    json!({
-        "jsonrpc": "2.0",
-        "id": id,
-        "method": "tools/call",
-        "params": {
-            "name": "searchProducts",
-            "arguments": {"q": "a"},
-            "_meta": {
-                "io.modelcontextprotocol/protocolVersion": "2026-07-28",
-                "io.modelcontextprotocol/clientCapabilities": {},
-            },
-        },
-    })
 }
