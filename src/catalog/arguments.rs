@@ -6,16 +6,13 @@ use std::sync::Arc;
 use foldhash::HashSet;
 use serde_json::{Map, Value, json};
 
-use super::files;
 use super::names::{clean, fit, with_hash};
+use super::{family_body, files};
 use crate::contract::{Argument, Arguments, BodyFormat, Schema};
 use crate::openapi::{Body, Parameter, Place, Style, Variable};
-use crate::schema::{self, Definitions, Role, Types, names};
+use crate::schema::{self, Definitions, Field};
 use crate::source::Spot;
 use crate::text;
-
-/// A body with more parts than this is passed whole.
-const MAX_PARTS: usize = 10_000;
 
 pub(super) struct Flattened {
     pub arguments: Arguments,
@@ -103,37 +100,18 @@ fn parameter_draft(parameter: Parameter) -> Draft {
     }
 }
 
-/// What the parts of a flat body say of one of its fields.
-#[derive(Default)]
-struct Field {
-    schemas: Vec<Value>,
-    is_required: bool,
-}
-
 /// One argument for each field of the body, or one for the whole of it.
 fn body_drafts(body: &Body, definitions: &Definitions) -> Vec<Draft> {
-    let Some(parts) = flat_parts(body, definitions) else {
+    let Some(flat) = definitions.flat(&body.schema) else {
+        let closed = family_body::closed(&body.schema, definitions);
         let whole = Field {
-            schemas: vec![body.schema.clone()],
+            schemas: vec![closed.unwrap_or_else(|| body.schema.clone())],
             is_required: body.is_required,
         };
         return vec![body_draft(body, None, whole)];
     };
-
-    let mut fields: BTreeMap<&str, Field> = BTreeMap::new();
-    for part in &parts {
-        for (name, schema) in schema::properties(part) {
-            fields.entry(name).or_default().schemas.push(schema.clone());
-        }
-        for name in names(part, "required") {
-            fields.entry(name).or_default().is_required = true;
-        }
-    }
-    for withheld in parts.iter().flat_map(|part| names(part, schema::FORBIDDEN)) {
-        fields.remove(withheld);
-    }
     let draft = |(name, field)| body_draft(body, Some(name), field);
-    fields.into_iter().map(draft).collect()
+    flat.fields().into_iter().map(draft).collect()
 }
 
 fn body_draft(body: &Body, input: Option<&str>, field: Field) -> Draft {
@@ -150,47 +128,6 @@ fn body_draft(body: &Body, input: Option<&str>, field: Field) -> Draft {
         is_required: field.is_required,
         at: body.at,
     }
-}
-
-/// The schemas that an object body must satisfy, if its properties alone say all that they say.
-fn flat_parts<'a>(body: &'a Body, definitions: &'a Definitions) -> Option<Vec<&'a Value>> {
-    let mut parts = definitions.conjuncts(&[&body.schema]);
-    let mut next = 0;
-    while let Some(part) = parts.get(next) {
-        if let Some(branch) = schema::nullable_branch(part) {
-            parts.extend(definitions.conjuncts(&[branch]));
-        }
-        next += 1;
-        if next >= MAX_PARTS {
-            return None;
-        }
-    }
-    let is_flat = parts.iter().all(|part| says_only_fields(part));
-    let is_described = parts.iter().any(|part| names_its_fields(part));
-    (is_flat && is_described).then_some(parts)
-}
-
-/// Whether nothing would be lost if a schema's properties became arguments.
-fn says_only_fields(part: &Value) -> bool {
-    let Some(keywords) = part.as_object() else {
-        return *part == Value::Bool(true);
-    };
-    keywords.iter().all(|(name, value)| match name.as_str() {
-        "type" => Types::declared(part) - Types::NULL == Types::OBJECT,
-        "anyOf" => schema::nullable_branch(part).is_some(),
-        "additionalProperties" | "unevaluatedProperties" => {
-            value.is_boolean() || value.as_object().is_some_and(Map::is_empty)
-        }
-        "properties" | "required" | "allOf" => true,
-        other => schema::keyword(other).is_none_or(|(_, role)| role == Role::Annotates),
-    })
-}
-
-/// False for a free-form object, which has to be passed whole.
-fn names_its_fields(part: &Value) -> bool {
-    schema::properties(part).next().is_some()
-        || part.get(schema::FORBIDDEN).is_some()
-        || part.get("additionalProperties") == Some(&Value::Bool(false))
 }
 
 fn body_format(body: &Body, definitions: &Definitions) -> BodyFormat {

@@ -3,6 +3,7 @@
 mod arguments;
 mod contracts;
 mod draft;
+mod family_body;
 mod files;
 mod lower;
 mod misplaced;

@@ -8,6 +8,7 @@ use super::mapping::Mapping;
 use super::tags::{TagSet, Tagging};
 use super::walk::Walk;
 use crate::diagnostic::{Diagnostic, Rule};
+use crate::schema;
 use crate::source::{Member, Node, NodeId};
 
 /// What a discriminator chooses among.
@@ -25,6 +26,8 @@ pub(super) struct Choice<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct Added<'a> {
     pub schema: Node<'a>,
+    /// The branch of a union that it is one case of.
+    pub case_of: Option<Node<'a>>,
     /// What the value must fit too, since `schema` does not inherit it.
     pub within: Option<Node<'a>>,
 }
@@ -66,6 +69,21 @@ impl<'a> Choice<'a> {
             } else if let Some(added) = written.iter().find_map(|it| as_case_of(*it, *target)) {
                 cases.push(added);
                 schemas.push(*target);
+            } else if let Some(branch) = only_inline_child(&written, *target) {
+                *target = branch;
+            }
+        }
+        // The cases of a union within the union have their names as tags, as its branches do.
+        for &branch in &written {
+            for case in named_cases(branch) {
+                if !schemas.iter().any(|schema| schema.id == case.id) {
+                    cases.push(Added {
+                        schema: case,
+                        case_of: Some(branch),
+                        within: None,
+                    });
+                    schemas.push(case);
+                }
             }
         }
 
@@ -76,7 +94,7 @@ impl<'a> Choice<'a> {
         let mut has_nameless_branch = false;
         for &schema in &schemas {
             let mut naming = mapping.naming_of(schema, named);
-            let mut holders = choice.added.iter().filter_map(|added| added.within);
+            let mut holders = choice.added.iter().filter_map(|added| added.case_of);
             naming.is_split = holders.any(|holder| used_schema(holder).id == schema.id);
             let is_null = schema.text_at("type") == Some("null");
             has_nameless_branch |= naming.tags.is_empty() && naming.names.is_empty() && !is_null;
@@ -120,18 +138,54 @@ fn as_case_of<'a>(branch: Node<'a>, schema: Node<'a>) -> Option<Added<'a>> {
     if extends(schema, behind_aliases(branch)) {
         return Some(Added {
             schema,
+            case_of: None,
             within: None,
         });
     }
-    let is_union = |keyword: &str| matches!(keyword, "anyOf" | "oneOf");
     let mut cases = Walk::new(&[branch], is_union);
-    if extends(schema, used_schema(branch)) || cases.any(|case| case.id == schema.id) {
-        return Some(Added {
-            schema,
-            within: Some(branch),
-        });
+    if !extends(schema, used_schema(branch)) && !cases.any(|case| case.id == schema.id) {
+        return None;
     }
-    None
+    // A bare `oneOf` adds nothing to its case, and would refuse a value that fits two.
+    let is_bare = named_cases(branch).iter().any(|case| case.id == schema.id);
+    Some(Added {
+        schema,
+        case_of: Some(branch),
+        within: (!is_bare).then_some(branch),
+    })
+}
+
+fn is_union(keyword: &str) -> bool {
+    matches!(keyword, "anyOf" | "oneOf")
+}
+
+/// The schemas in a branch that is nothing but a union of references; none for any other branch.
+fn named_cases(branch: Node<'_>) -> Vec<Node<'_>> {
+    let mut limits = behind_aliases(branch)
+        .members()
+        .filter(|it| !schema::annotates(it.name));
+    let (Some(union), None) = (limits.next(), limits.next()) else {
+        return Vec::new();
+    };
+    let cases: Vec<Node<'_>> = union.value.items().map(behind_aliases).collect();
+    let are_references = union
+        .value
+        .items()
+        .zip(&cases)
+        .all(|(it, case)| it.id != case.id);
+    if is_union(union.name) && are_references {
+        cases
+    } else {
+        Vec::new()
+    }
+}
+
+/// The one branch that is written out in place as an extension of `parent`, if there is just one.
+fn only_inline_child<'a>(branches: &[Node<'a>], parent: Node<'a>) -> Option<Node<'a>> {
+    let is_inline = |branch: &Node<'a>| used_schema(*branch).id == branch.id;
+    let mut children = branches.iter().copied().filter(is_inline);
+    let first = children.find(|branch| extends(*branch, parent))?;
+    (!children.any(|branch| extends(branch, parent))).then_some(first)
 }
 
 /// A branch's `$ref`, also where a generator wrapped it as `allOf: [$ref]`.

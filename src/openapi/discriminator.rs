@@ -98,7 +98,8 @@ pub(super) fn away_from_union(schema: Node<'_>, found: Discriminator<'_>) -> Opt
         let mut branches = unions.flat_map(Node::items);
         part.get(KEY).is_none() && branches.any(|branch| branch.get("$ref").is_some())
     };
-    if !Walk::conjuncts(&[schema]).any(is_plain_union) {
+    let mut near = Walk::new(&[schema], |keyword| matches!(keyword, "allOf" | "items"));
+    if !near.any(is_plain_union) {
         return None;
     }
     Some(Diagnostic::new(
@@ -142,10 +143,13 @@ pub fn mapped_schema(entry: Member<'_>) -> Result<Node<'_>, RefFault> {
     entry.target()
 }
 
-/// The first schema, from this one on, that is more than a `$ref`.
+/// The first schema, from this one on, that is more than a `$ref` with a few words on it.
 pub(super) fn behind_aliases(mut schema: Node<'_>) -> Node<'_> {
     let mut passed = HashSet::default();
-    while schema.members().len() == 1
+    let is_wording = |name: &str| matches!(name, "description" | "summary" | "title");
+    while schema
+        .members()
+        .all(|it| it.name == "$ref" || is_wording(it.name))
         && let Some(reference) = schema.member("$ref")
         && let Ok(target) = reference.target()
         && passed.insert(schema.id)

@@ -14,6 +14,7 @@ use super::mapping::Mapping;
 use super::tags::{Naming, TagSet};
 use super::walk::Walk;
 use crate::source::{Node, NodeId};
+use crate::text;
 
 /// What a reference to a schema stands for, other than that schema alone.
 pub(super) enum Meaning<'a> {
@@ -135,7 +136,18 @@ impl<'a> Families<'a> {
             // A parent that lists its children, and not itself, is abstract.
             own.names.clear();
         } else if !is_owner && is_wrapper(schema, &own, nearest, mapping) {
-            return Some(Meaning::Wrapper(nearest.owner));
+            let mut ancestors = lineage(schema).into_iter().skip(1);
+            let parent = ancestors.find(|ancestor| extends(*ancestor, nearest.owner));
+            return Some(Meaning::Wrapper(parent.unwrap_or(nearest.owner)));
+        }
+
+        // A schema that is no kind itself may repeat the discriminator, to say which kinds it takes.
+        if is_owner && own.tags.is_empty() {
+            let mut known: HashSet<NodeId> = members.iter().map(|member| member.id).collect();
+            known.insert(schema.id);
+            let listed = nearest.discriminator.mapping().into_iter();
+            let targets = listed.flat_map(|entry| entry.target);
+            members.extend(targets.filter(|target| known.insert(target.id)));
         }
 
         let mut choice = Choice::new(nearest.discriminator, kin.taken.clone());
@@ -145,6 +157,7 @@ impl<'a> Families<'a> {
             choice.tagging.branches.push(naming);
             choice.added.push(Added {
                 schema: member,
+                case_of: None,
                 within: (!extends(member, schema)).then_some(schema),
             });
         }
@@ -170,14 +183,19 @@ fn is_wrapper(schema: Node<'_>, own: &Naming, parent: InForce<'_>, mapping: &Map
     if !own.tags.is_empty() || own.is_default || redeclares_tag {
         return false;
     }
-    if own.names.is_empty() || (declared.is_empty() && !mapping.is_empty()) {
+    // A mapping with one entry may only rename one child. With more, it is meant to list them all.
+    if own.names.is_empty() || declared.is_empty() || mapping.targets.len() > 1 {
         return true;
     }
 
     let mut inherited = own_properties(&Vec::from_iter(Walk::conjuncts(&[parent.owner])));
     inherited.retain(|member| member.name == property);
     let tag_schemas: Vec<Node<'_>> = inherited.iter().map(|member| member.value).collect();
-    let is_own = |tag: Node<'_>| own.names.iter().any(|name| tag.as_text() == Some(name));
+    let is_own = |tag: Node<'_>| {
+        own.names
+            .iter()
+            .any(|name| text::is_same_folded(tag.as_text().unwrap_or_default(), name))
+    };
     let mut lists = Walk::conjuncts(&tag_schemas).filter_map(|part| part.get("enum"));
     lists.any(|list| !list.items().any(is_own))
 }

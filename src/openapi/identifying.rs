@@ -142,13 +142,25 @@ impl Search<'_> {
                 let mut markers = branches.clone();
                 markers.retain(|branch| self.withholds(branch, name));
                 let earlier = &parts[..position];
-                let is_overruled = |marker: &&Value| self.overrules(part, earlier, marker, name);
+                let is_overruled = |marker: &&Value| {
+                    !self.is_required_by_its_owner(&branches, marker, name)
+                        && self.overrules(part, earlier, marker, name)
+                };
                 if !markers.is_empty() && markers.iter().all(is_overruled) {
                     names.insert(name);
                 }
             }
         }
         names
+    }
+
+    /// A shared schema and the parts that are written in its `allOf` are one schema. springdoc puts
+    /// a subclass's `required` in the first, and its properties in the second.
+    fn is_required_by_its_owner(&self, branches: &[&Value], marker: &Value, name: &str) -> bool {
+        let shared = branches.iter().filter_map(|it| self.definitions.target(it));
+        let owners = Vec::from_iter(shared.filter(|schema| holds_in_place(schema, marker)));
+        let owned = self.definitions.conjuncts(&owners);
+        owned.iter().any(|own| requires(own, name))
     }
 
     /// Whether `part`, which requires `name`, encloses the schema that marks it as `readOnly`.
@@ -236,6 +248,11 @@ impl Search<'_> {
         self.copies.insert(key, Some(added));
         Some(added)
     }
+}
+
+fn holds_in_place(schema: &Value, part: &Value) -> bool {
+    let mut listed = schema::list(schema, "allOf").iter();
+    std::ptr::eq(schema, part) || listed.any(|inner| holds_in_place(inner, part))
 }
 
 fn requires(schema: &Value, name: &str) -> bool {

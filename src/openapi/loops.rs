@@ -93,6 +93,7 @@ pub(super) fn separate_inheritance(definitions: &mut Definitions, origins: &mut 
         for index in group.definitions {
             let original = &mut definitions.all[index];
             let mut base = Definition {
+                is_family: false,
                 name: format!("{}Base", original.name),
                 schema: original.schema.clone(),
             };

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::convert::{FAULT, TAGGING};
 use crate::schema::{self, CompiledPattern, Definitions, Domain, FORBIDDEN, TAGGED, Types};
-use crate::value;
+use crate::{text, value};
 
 /// Which tags name which branch of one union, as far as names and `mapping` tell.
 #[derive(Default)]
@@ -159,10 +159,18 @@ impl Branch {
     fn read(
         definitions: &Definitions,
         holder: &Value,
-        branch: Value,
+        mut branch: Value,
         tagging: &Tagging,
         naming: &Naming,
     ) -> Branch {
+        // .NET's generators close the parent and each child, which no object with all their fields fits.
+        if tagging.is_family
+            && let Some(flat) = definitions.flat(&branch)
+            && flat.refuses_its_own_fields()
+        {
+            branch = flat.closed();
+        }
+
         let property = &tagging.property;
         let path = std::slice::from_ref(property);
         let domain = definitions.possible_at(&branch, path);
@@ -172,6 +180,19 @@ impl Branch {
         let mut tags = Vec::new();
         for candidate in naming.candidates() {
             tags.extend(accepted_as(candidate, &domain, &declared));
+        }
+
+        // The property may list the names in another spelling, as `credit_card` for `CreditCard`.
+        if tags.is_empty() && naming.tags.is_empty() {
+            let spells_name = |tag: &&Value| {
+                let text = tag.as_str().unwrap_or_default();
+                naming
+                    .names
+                    .iter()
+                    .any(|name| text::is_same_folded(name, text))
+            };
+            tags.extend(domain.values.iter().flatten().filter(spells_name).cloned());
+            tags.retain(|tag| !tagging.taken.contains(tag));
         }
 
         let parts = definitions.conjuncts(&[holder, &branch]);

@@ -21,6 +21,8 @@ pub struct Definition {
     /// What it is called under `$defs`, if it is not inlined.
     pub name: String,
     pub schema: Value,
+    /// Whether it is the union of a parent that has a discriminator and of its descendants.
+    pub is_family: bool,
 }
 
 /// The shared schemas of one spec. A `$ref` is an index into them.

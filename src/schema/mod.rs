@@ -10,6 +10,7 @@ mod edit;
 mod emit;
 mod example;
 mod fingerprint;
+mod flat;
 mod graph;
 mod identical;
 mod keyword;
@@ -23,6 +24,7 @@ pub use domain::{Bound, Domain, End};
 pub use edit::{admit_null, all_of, into_keywords, push, remove_from_samples, remove_property};
 pub use emit::{Audience, emitted_target};
 pub use example::example_matches;
+pub use flat::{Field, Flat};
 pub use graph::{
     Definition, Definitions, FORBIDDEN, Keywords, TAGGED, declares, forbidden, nullable_branch,
     properties, property, reference,

@@ -300,3 +300,79 @@
       c: {type: number, oneOf: [*colour, {type: integer}]}
       d: {oneOf: [{type: boolean}, {type: number}], allOf: [*colour]}
   lint: [unusable-input, unusable-input, unusable-input]
+
+# Families and unions as generators bend them.
+- name: a shared schema and its own parts are one schema, which withholds what it requires
+  doc:
+    components:
+      schemas:
+        Base: {properties: {name: {}}}
+        Team: {required: [plan], allOf: [{$ref: "#/components/schemas/Base"}, {properties: {plan: {readOnly: true}}}]}
+  body: {properties: {team: {$ref: "#/components/schemas/Team"}}}
+  allow: [{team: {name: a}}]
+  deny: [{team: {plan: gold}}]
+- name: a parent as the body takes only the keys of the kind that its tag names
+  doc: &bent_parcels
+    components:
+      schemas:
+        Parcel:
+          required: [by]
+          properties: {by: {type: string}}
+          discriminator: {propertyName: by, mapping: &bent_ways {post: Letter, ship: Crate}}
+        Letter: {allOf: [&bent_parcel {$ref: "#/components/schemas/Parcel"}, {properties: {grams: {maximum: 50}}}]}
+        Crate: {allOf: [*bent_parcel, {properties: {tons: {maximum: 9}}}]}
+        Weighed: {allOf: [{$ref: "#/components/schemas/Letter"}, {required: [grams]}]}
+        Noted: {allOf: [*bent_parcel, {properties: {note: {type: string}}}]}
+        Listed: {allOf: [*bent_parcel], discriminator: {propertyName: by, mapping: *bent_ways}}
+  body: *bent_parcel
+  allow: [{body: {by: post, grams: 5}}]
+  refused: [{body: {by: post, admin: true}}, {body: {by: post, GRAMS: 99}}, {body: {by: ship, grams: 99}}]
+- name: a schema that the mapping leaves out takes the tags of what it extends
+  doc: *bent_parcels
+  body:
+    properties:
+      w: {$ref: "#/components/schemas/Weighed"}
+      n: {$ref: "#/components/schemas/Noted"}
+      l: {$ref: "#/components/schemas/Listed"}
+  allow: [{w: {by: post, grams: 5}, n: {by: ship, note: a}, l: {by: post, grams: 5}}]
+  refused: [{w: {by: ship, grams: 5}}, {n: {by: post, grams: 99}}, {n: {by: post, note: 1}}, {l: {by: post, grams: 99}}]
+- name: a closed parent and a closed child take the fields of both
+  doc:
+    components:
+      schemas:
+        Parcel: {additionalProperties: false, properties: {by: {}, to: {}}, discriminator: {propertyName: by}}
+        Letter: {allOf: [*bent_parcel, {additionalProperties: false, properties: {grams: {maximum: 50}}}]}
+  body: {properties: {p: *bent_parcel}}
+  allow: [{p: {by: Letter, to: a, grams: 5}}]
+  refused: [{p: {by: Letter, grams: 99}}, {p: {by: Letter, other: 1}}]
+- name: the property may list the names in another spelling, and a child may be listed with a description
+  files: {letter.json: {allOf: [{$ref: "api.json#/components/schemas/Parcel"}, {properties: {grams: {maximum: 50}}}]}}
+  doc:
+    components:
+      schemas:
+        Parcel: {properties: {by: {enum: [air_letter]}}, discriminator: {propertyName: by}}
+        AirLetter: {$ref: letter.json, description: A letter.}
+  body: {properties: {p: *bent_parcel}}
+  allow: [{p: {by: air_letter, grams: 5}}]
+  refused: [{p: {by: air_letter, grams: 99}}]
+- name: a tag reaches into a nullable union, and to a branch that extends its schema in place
+  doc: &bent_sizes
+    components:
+      schemas:
+        Small: {type: object, properties: {by: {}, grams: {maximum: 50}}}
+        Large: {type: object, properties: {by: {}, grams: {maximum: 5000}}}
+  body:
+    properties:
+      a:
+        anyOf: [&bent_either {oneOf: [&bent_small {$ref: "#/components/schemas/Small"}, &bent_large {$ref: "#/components/schemas/Large"}]}, {type: "null"}]
+        discriminator: {propertyName: by}
+      b: {anyOf: [*bent_either, {type: "null"}], discriminator: &bent_short {propertyName: by, mapping: {s: Small, l: Large}}}
+      c:
+        anyOf: [{allOf: [*bent_small, {properties: {x: {}}}]}, {allOf: [*bent_large, {properties: {x: {}}}]}]
+        discriminator: *bent_short
+  allow: [{a: {by: Small, grams: 5}, b: {by: s, grams: 5}, c: {by: s, grams: 5}}, {a: null}]
+  refused: [{a: {by: Small, grams: 99}}, {b: {by: s, grams: 99}}, {c: {by: s, grams: 99}}]
+- name: a discriminator on a list is reported
+  doc: *bent_sizes
+  body: {properties: {all: {type: array, items: *bent_either, discriminator: {propertyName: by}}}}
+  lint: [ignored-constraint]

@@ -109,7 +109,7 @@ impl<'a> Linker<'a> {
             anchor,
             is_exact: true,
         };
-        for &Added { schema, within } in &choice.added {
+        for &Added { schema, within, .. } in &choice.added {
             let mut target = self.target_of(reference_to(schema));
             if choice.is_chosen_again(schema) {
                 target = self.with_family(target);

@@ -315,6 +315,13 @@ impl<'a> Linker<'a> {
         self.definitions.all.push(Definition {
             name: definition_name(source.node),
             schema: Value::Null,
+            is_family: matches!(
+                task,
+                Task::Expand {
+                    meaning: Meaning::Family(_),
+                    ..
+                }
+            ),
         });
         self.sources.push(source);
         self.referrers.push(Vec::new());
