@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use foldhash::HashMap;
 
 use super::segment::{self, Segment, segments};
+use crate::openapi::Template;
 
 /// Every path that one upstream is known to serve, whether or not it is a tool.
 #[derive(Default)]
@@ -37,6 +38,8 @@ pub struct KnownPath {
     /// Without the names of placeholders.
     pub shape: String,
     pub segments: Vec<Segment>,
+    /// It has a placeholder that stands for several segments.
+    pub stretches: bool,
     pub operations: BTreeSet<Served>,
     /// Part of its path item could not be read, so it may have any method.
     pub is_unread: bool,
@@ -78,17 +81,15 @@ impl Directory {
     fn merge_entries(&self) -> Vec<Arc<KnownPath>> {
         let mut by_shape: BTreeMap<String, KnownPath> = BTreeMap::new();
         for Entry { path, served } in &self.entries {
-            let segments = segments(path);
-            let shapes: Vec<String> = segments
-                .iter()
-                .map(|it| it.template().marked_shape())
-                .collect();
+            let marked = Template(path).marked_shape();
+            let shapes: Vec<&str> = Template(&marked).segments().map(|it| it.0).collect();
             let known = by_shape
                 .entry(shapes.join("/"))
                 .or_insert_with_key(|shape| KnownPath {
                     written: path.clone(),
                     shape: shape.clone(),
-                    segments,
+                    segments: segments(path),
+                    stretches: shape.contains("{+}"),
                     operations: BTreeSet::new(),
                     is_unread: false,
                 });
@@ -103,11 +104,6 @@ impl KnownPath {
     /// Whether a server could route a URL with these segments here.
     pub fn fits(&self, actual: &[&str]) -> bool {
         segment::fit(&self.segments, actual)
-    }
-
-    /// Whether it has a placeholder that stands for several segments.
-    pub fn stretches(&self) -> bool {
-        self.segments.iter().any(Segment::stretches)
     }
 
     /// Whether an operation other than `own` may be served here with its method.

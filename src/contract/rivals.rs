@@ -72,9 +72,14 @@ impl PathGuard {
             return rivals;
         }
 
+        let own_stretches = own.iter().any(Segment::stretches);
         for path in self.directory.starting_like(&own) {
             let shares_method = || path.has_other_operation_like(&self.own);
-            let mut overlap = overlap(&path.segments, &own, shares_method);
+            let mut overlap = if own_stretches || path.stretches {
+                overlap_at_any_length(&path.segments, &own, shares_method)
+            } else {
+                overlap(&path.segments, &own)
+            };
             // A pattern earns the tool no preference with a router that does not know it.
             if let Some(broad) = &without_patterns
                 && have_same_ends(&path.segments, &own)
@@ -96,18 +101,23 @@ impl PathGuard {
     }
 }
 
-fn overlap(other: &[Segment], own: &[Segment], shares_method: impl Fn() -> bool) -> Overlap {
-    if !other.iter().chain(own).any(Segment::stretches) {
-        if is_preferred(other, own) {
-            return Overlap::Direct;
-        }
-        if is_reached_by_slash(other, own) {
-            return Overlap::BySlash;
-        }
-        return Overlap::None;
+/// For two paths that each have a fixed number of segments.
+fn overlap(other: &[Segment], own: &[Segment]) -> Overlap {
+    if is_preferred(other, own) {
+        Overlap::Direct
+    } else if is_reached_by_slash(other, own) {
+        Overlap::BySlash
+    } else {
+        Overlap::None
     }
+}
 
-    // Routers rank paths of any length in many ways. All agree that a catch-all comes last.
+/// Routers rank paths of any length in many ways. All agree that a catch-all comes last.
+fn overlap_at_any_length(
+    other: &[Segment],
+    own: &[Segment],
+    shares_method: impl Fn() -> bool,
+) -> Overlap {
     if !have_same_ends(other, own) {
         return Overlap::None;
     }

@@ -39,7 +39,7 @@ pub(super) fn dropped(guarded: &[Rival], terms: Sides<&Terms>) -> Vec<Finding> {
         let mut is_open = *is_preferred;
         let mut is_open_by_slash = *shares_method && keeps_method && may_hold_slash;
         for successor in head.guards.path.rivals() {
-            if !path.stretches() && covers(&successor.path.segments, &path.segments) {
+            if !path.stretches && covers(&successor.path.segments, &path.segments) {
                 is_open &= !successor.is_preferred;
                 is_open_by_slash &= !successor.shares_method;
             }
@@ -77,7 +77,7 @@ fn covers(broad: &[Segment], narrow: &[Segment]) -> bool {
 /// make up the other path.
 fn may_spell(own: &[Spelling], other: &KnownPath) -> bool {
     // Nothing is proved of a path with any number of segments.
-    if other.stretches() {
+    if other.stretches {
         return true;
     }
     let theirs = &other.segments;

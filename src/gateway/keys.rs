@@ -1,4 +1,4 @@
-//! Ed25519 signatures: an approver's on an approval or a resolution, and the gateway's on each request.
+//! Ed25519 signatures: an approver's on what they decide, and the gateway's on each request.
 
 use std::collections::BTreeMap;
 use std::fmt::Display;

@@ -163,7 +163,7 @@ impl Branch {
         tagging: &Tagging,
         naming: &Naming,
     ) -> Branch {
-        // .NET's generators close the parent and each child, which no object with all their fields fits.
+        // .NET's generators close the parent and each child, so that neither takes the other's fields.
         if tagging.is_family
             && let Some(flat) = definitions.flat(&branch)
             && flat.refuses_its_own_fields()

@@ -1,5 +1,7 @@
 //! Path templates such as `/orders/{id}`.
 
+use std::borrow::Cow;
+
 use percent_encoding::percent_decode_str;
 
 use crate::text;
@@ -95,17 +97,16 @@ impl<'a> Template<'a> {
     }
 
     /// The path with `{name=shelves/*}` written out as `shelves/{name}`.
-    pub fn expanded(self) -> String {
-        self.fill(|written| Variable::of(written).expanded())
+    pub fn expanded(self) -> Cow<'a, str> {
+        if !self.0.contains('=') {
+            return self.0.into();
+        }
+        self.fill(|written| Variable::of(written).expanded()).into()
     }
 
     /// The same for templates that differ only in the names of their placeholders.
     pub fn shape(self) -> String {
-        let blank = |template: Template<'_>| template.fill(|_| "{}".to_owned());
-        if self.0.contains('=') {
-            return blank(Template(&self.expanded()));
-        }
-        blank(self)
+        Template(&self.expanded()).fill(|_| "{}".to_owned())
     }
 
     /// The shape, with `{+}` where one or more segments may stand.

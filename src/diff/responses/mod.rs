@@ -1,4 +1,4 @@
-//! The fields and headers of a tool's responses that the model may read in HEAD and could not in BASE.
+//! What the model may read of a tool's responses in HEAD, and could not in BASE.
 //!
 //! Responses decide no call, so their bodies are no part of a contract. They are read from the
 //! specs as written, and only if a project asks.

@@ -7,7 +7,7 @@ use std::fs::{File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use super::private::{private_file, private_folder};
 use super::rows::random_id;
@@ -18,8 +18,8 @@ const DOOR: &str = "turn";
 const QUEUE: &str = "queue";
 /// Says which files the ledger was when it was last opened.
 const NOTE: &str = "files";
-/// Only a process that was stopped in its turn makes another wait this long.
-const TURN_WAIT: Duration = Duration::from_secs(30);
+/// How long the queue may stand still, as it does behind a process that was stopped in its turn.
+const STANDSTILL: Duration = Duration::from_secs(30);
 
 /// The processes that have the ledger open.
 pub(super) struct Owners {
@@ -64,7 +64,8 @@ impl Owners {
     /// SQLite polls for its lock, so among hundreds of processes some would never get it. Here the
     /// system wakes one that waits.
     pub fn take_turn(&self) -> io::Result<File> {
-        let queue = private_file(&self.folder.join(QUEUE))?;
+        let path = self.folder.join(QUEUE);
+        let queue = private_file(&path)?;
         match queue.try_lock() {
             Ok(()) => return Ok(queue),
             Err(TryLockError::Error(error)) => return Err(error),
@@ -74,10 +75,19 @@ impl Owners {
         // That wait has no time limit, so a thread does it. If it is too late, it drops the turn.
         let (sender, receiver) = mpsc::channel();
         std::thread::Builder::new().spawn(move || sender.send(queue.lock().map(|()| queue)))?;
-        receiver.recv_timeout(TURN_WAIT).unwrap_or_else(|_| {
-            let cause = "another process has been using it for 30 seconds";
-            Err(io::Error::new(io::ErrorKind::TimedOut, cause))
-        })
+        loop {
+            let last_moved = path.metadata()?.modified()?;
+            if let Ok(turn) = receiver.recv_timeout(STANDSTILL) {
+                // This tells those behind that the queue is long, and not stuck.
+                let turn = turn?;
+                _ = turn.set_modified(SystemTime::now());
+                return Ok(turn);
+            }
+            if path.metadata()?.modified()? == last_moved {
+                let cause = "another process has been using it for 30 seconds";
+                return Err(io::Error::new(io::ErrorKind::TimedOut, cause));
+            }
+        }
     }
 
     /// In doubt an owner is dead. That makes its writes unknown, so that they are not repeated.

@@ -234,7 +234,7 @@ fn unanswered(error: reqwest::Error, terms: &Terms, upstream: &str) -> Reply {
     }
 }
 
-/// What goes to `upstream`: a spec's own credentials, or else the gateway's if the server is the same.
+/// A spec's own credentials, or else the gateway's if `upstream` is on the same server.
 ///
 /// So the gateway's never go to a vendor, and with no `gateway.upstream` they go nowhere.
 fn credentials_for(
