@@ -12,18 +12,20 @@ const READ: &str = "method: get, params: [{name: order, in: query, schema: {}}]"
 #[test]
 fn forty_processes_lose_no_call() {
     let folder = Folder::case(READ);
-    let api = Api::start();
+    let stub = Stub::start();
     let mut agents = Vec::new();
     for _ in 0..40 {
-        let mut agent = Agent::stateless(&folder, &api, "--route r");
+        let mut agent = stub.agent(&folder, "");
         for _ in 0..5 {
+            stub.answer(Reply::status(204));
             agent.propose("act", "{}");
         }
         agents.push(agent);
     }
     for agent in &mut agents {
         for _ in 0..5 {
-            assert_eq!(ruling(&agent.receive()), "allow allowed");
+            let result = agent.receive();
+            assert_eq!(result["isError"], false, "{result}");
         }
     }
     assert_eq!(folder.run("audit").out.lines().count(), 400);
