@@ -147,6 +147,9 @@ impl<'a> Converter<'a> {
             discriminator = Discriminator::of(node);
             self.warn(discriminator.and_then(|it| discriminator::away_from_union(node, it)));
         }
+        if let Some(fault) = discriminator.and_then(discriminator::unreadable_mapping) {
+            return stand_in(&mut self.faults, fault);
+        }
         // The linker finds the children of a shared schema, so a parent is treated as one.
         if let Some(found) = discriminator
             && found.union.is_none()

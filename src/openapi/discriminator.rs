@@ -4,6 +4,7 @@
 
 use foldhash::HashSet;
 
+use super::declared::insufficient;
 use super::walk::Walk;
 use crate::diagnostic::{Diagnostic, Rule};
 use crate::source::{Member, Node, RefFault};
@@ -85,6 +86,22 @@ pub(super) fn without_property(discriminator: Member<'_>) -> Option<Diagnostic> 
         discriminator.key.location(),
         "`discriminator` names no property, so it is ignored",
         "add `propertyName`",
+    ))
+}
+
+/// A fault, if `mapping` cannot be read. To pass over it would lose the limits that it leads to.
+pub(super) fn unreadable_mapping(found: Discriminator<'_>) -> Option<Diagnostic> {
+    let mapping = found.at.value.member("mapping")?;
+    let written = mapping.value;
+    // PHP writes an empty mapping as `[]`.
+    let is_empty = written.is_null() || (written.is_array() && written.items().len() == 0);
+    if is_empty || (written.is_object() && written.get("$ref").is_none()) {
+        return None;
+    }
+    Some(insufficient(
+        mapping.key.location(),
+        "`mapping` must list each tag with its schema",
+        "write it in place, as `{TAG: SCHEMA}`",
     ))
 }
 

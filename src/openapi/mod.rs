@@ -14,8 +14,8 @@ mod document;
 mod walk;
 
 mod declared;
-mod discriminator;
 
+mod discriminator;
 mod responses;
 mod security;
 mod servers;

@@ -24,7 +24,8 @@ fn each_shape_is_judged_as_its_author_meant() {
         let folder = project(&case);
         assert_eq!(folder.findings(), listed(&case, "lint"), "{name}");
         let tools = folder.tools();
-        if listed(&case, "lint") == ["unresolved-ref"] {
+        let lint = listed(&case, "lint");
+        if lint == ["unresolved-ref"] || lint == ["insufficient-schema"] {
             assert!(tools.is_empty(), "{name}");
             continue;
         }

@@ -146,6 +146,19 @@
   doc: *parcels
   body: {oneOf: *both, discriminator: {propertyName: by, mapping: {post: Leter}}}
   lint: [unresolved-ref]
+- name: a mapping that is a list hides the tool
+  doc: *parcels
+  body: {type: object, properties: {by: {}}, discriminator: {propertyName: by, mapping: [{post: Letter}]}}
+  lint: [insufficient-schema]
+- name: a mapping that is a reference hides the tool
+  doc: *parcels
+  body: {oneOf: *both, discriminator: {propertyName: by, mapping: {$ref: "#/components/schemas"}}}
+  lint: [insufficient-schema]
+- name: an empty list is no mapping at all
+  doc: *parcels
+  body: {oneOf: *both, discriminator: {propertyName: by, mapping: []}}
+  allow: [{body: {by: Crate, grams: 51}}]
+  refused: [{body: {by: Letter, grams: 51}}]
 - name: a branch with no name cannot take the tag of another
   doc: *parcels
   body: {anyOf: [*letter, {properties: {grams: {maximum: 99}}}], discriminator: {propertyName: by}}
