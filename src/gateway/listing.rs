@@ -2,7 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::audit::WhoJson;
 use super::ledger::{Approval, Call, time};
@@ -62,13 +62,17 @@ impl From<Approval> for ApprovalJson {
 
 impl From<Call> for UnknownJson {
     fn from(call: Call) -> UnknownJson {
+        // The ledger keeps more in a preview, for its own use.
+        let preview = call.preview.map(|stored| {
+            json!({"arguments": stored["arguments"], "idempotency_key": stored["idempotency_key"]})
+        });
         UnknownJson {
             id: call.id,
             who: call.who.into(),
             endpoint: call.endpoint,
             upstream: call.upstream,
             started: time(call.started_at),
-            preview: call.preview,
+            preview,
         }
     }
 }

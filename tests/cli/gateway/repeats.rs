@@ -204,6 +204,10 @@ fn an_unknown_outcome_shows_what_to_check_until_it_is_resolved() {
         .to_owned();
     let shown = folder.run(&format!("approvals show {id}"));
     assert!(!shown.says("SO-4417").says(&key).out.contains("hunter2"));
+    let shown = folder.run(&format!("approvals show {id} --format json"));
+    let preview = &shown.json()["unknown_outcomes"][0]["preview"];
+    let fields = Vec::from_iter(preview.as_object().unwrap().keys());
+    assert_eq!(fields, ["arguments", "idempotency_key"]);
     assert!(
         !folder
             .run("approvals list --format json")
