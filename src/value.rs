@@ -163,6 +163,14 @@ pub fn brief(value: &Value) -> String {
     crate::text::clip(&value.to_string(), 80).into_owned()
 }
 
+/// A list's items, or else the one value.
+pub fn items(value: &Value) -> &[Value] {
+    match value {
+        Value::Array(items) => items,
+        single => std::slice::from_ref(single),
+    }
+}
+
 /// The value at a path of object keys.
 pub fn at<'a>(value: &'a Value, path: &[String]) -> Option<&'a Value> {
     let mut current = value;

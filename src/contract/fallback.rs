@@ -102,7 +102,7 @@ fn may_spoil_call(schema: &Schema, path: &[String]) -> bool {
 
 /// Whether an object's other limits may turn on whether it has the key `name`.
 fn depends_on_key(definitions: &Definitions, holders: &[&Value], name: &str) -> bool {
-    let requires_it = |part: &Value| schema::names(part, "required").any(|key| key == name);
+    let requires_it = |part: &Value| schema::requires(part, name);
     let mentions_it = |part: &&Value| requires_it(part) || schema::property(part, name).is_some();
 
     for part in definitions.applicable(holders) {

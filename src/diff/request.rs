@@ -106,7 +106,7 @@ fn by_place<'a>(
             None => (&mut request, place),
         };
         holder["properties"][name] = flat.root["properties"][&argument.name].clone();
-        if schema::names(&flat.root, "required").any(|required| required == argument.name) {
+        if schema::requires(&flat.root, &argument.name) {
             require(holder, name);
         }
     }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::call::Judged;
-use super::ledger::Attempt;
+use super::ledger::{Attempt, Likeness};
 use super::{Gateway, audit, sameness};
 use crate::contract::{Contract, Naming, Terms};
 use crate::decision::Verdict;
@@ -26,12 +26,14 @@ pub(super) fn describe(gateway: &Gateway, judged: &Judged<'_>) -> Attempt {
     Attempt {
         who: judged.who.clone(),
         upstream: upstream.to_owned(),
-        scope: terms.scope.clone(),
         sameness: sameness::digest(terms, inputs),
         sameness_in_format_1: value::digest(&json!([endpoint, inputs])),
-        endpoint,
-        all_values: bare_values(inputs),
-        supplied_values: bare_values(&supplied(terms, inputs)),
+        likeness: Likeness {
+            scope: terms.scope.clone(),
+            endpoint,
+            all_values: bare_values(inputs),
+            supplied_values: bare_values(&supplied(terms, inputs)),
+        },
         arrived_at: judged.arrived_at,
         holds,
         preview: preview(judged, upstream),

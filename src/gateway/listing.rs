@@ -51,7 +51,7 @@ impl From<Approval> for ApprovalJson {
             id: approval.id,
             state: approval.state.to_string(),
             who: approval.who.into(),
-            scope: approval.scope,
+            scope: approval.likeness.scope,
             created: time(approval.created_at),
             expires: time(approval.expires_at),
             decided_by: approval.decided_by,

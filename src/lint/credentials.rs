@@ -56,7 +56,7 @@ fn is_credential(place: Place, input: &str) -> bool {
 /// Whether the argument is required, takes free text, and is left to the model on some route.
 fn is_asked_for(linter: &Linter<'_>, tool: Tool<'_>, argument: &Argument) -> bool {
     let arguments = tool.arguments();
-    if !schema::names(&arguments.schema.root, "required").any(|name| name == argument.name) {
+    if !schema::requires(&arguments.schema.root, &argument.name) {
         return false;
     }
 

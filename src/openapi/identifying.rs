@@ -160,13 +160,13 @@ impl Search<'_> {
         let shared = branches.iter().filter_map(|it| self.definitions.target(it));
         let owners = Vec::from_iter(shared.filter(|schema| holds_in_place(schema, marker)));
         let owned = self.definitions.conjuncts(&owners);
-        owned.iter().any(|own| requires(own, name))
+        owned.iter().any(|own| schema::requires(own, name))
     }
 
     /// Whether `part`, which requires `name`, encloses the schema that marks it as `readOnly`.
     fn overrules(&self, part: &Value, earlier: &[&Value], marker: &Value, name: &str) -> bool {
         let marked = self.definitions.conjuncts(&[marker]);
-        if marked.iter().any(|own| requires(own, name)) {
+        if marked.iter().any(|own| schema::requires(own, name)) {
             return false;
         }
         if schema::property(part, name).is_none() {
@@ -253,10 +253,6 @@ impl Search<'_> {
 fn holds_in_place(schema: &Value, part: &Value) -> bool {
     let mut listed = schema::list(schema, "allOf").iter();
     std::ptr::eq(schema, part) || listed.any(|inner| holds_in_place(inner, part))
-}
-
-fn requires(schema: &Value, name: &str) -> bool {
-    schema::names(schema, "required").any(|required| required == name)
 }
 
 fn says_of_fields(schema: &Value) -> bool {

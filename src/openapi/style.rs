@@ -289,15 +289,11 @@ impl Style {
 
     /// One pair for each item of a list, or a single pair for any other value.
     fn repeated(self, name: &str, value: &Value, encode: &dyn Fn(&str) -> String) -> Vec<Pair> {
-        let items = match value {
-            Value::Array(items) => items,
-            single => std::slice::from_ref(single),
-        };
         let pair = |item| Pair {
             name: encode(name),
             text: item_text(item, &self.inner_delimiters, encode),
         };
-        items.iter().map(pair).collect()
+        value::items(value).iter().map(pair).collect()
     }
 }
 

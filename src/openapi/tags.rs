@@ -197,8 +197,8 @@ impl Branch {
 
         let parts = definitions.conjuncts(&[holder, &branch]);
         let is_withheld = |part: &&Value| schema::names(part, FORBIDDEN).any(|it| it == property);
-        let is_closed = |part: &&Value| part.get("additionalProperties") == Some(&json!(false));
-        let has_no_place = parts.iter().any(is_closed) && !schema::declares(&parts, property);
+        let is_closed = parts.iter().any(|part| schema::is_closed(part));
+        let has_no_place = is_closed && !schema::declares(&parts, property);
         let types = definitions.possible_at(&branch, &[]).types;
         let can_carry_tag =
             types.contains(Types::OBJECT) && !has_no_place && !parts.iter().any(is_withheld);

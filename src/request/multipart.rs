@@ -7,7 +7,7 @@ use super::file::File;
 use super::form::Field;
 use crate::contract::BodyFormat;
 use crate::openapi::{Pair, StyleName, scalar};
-use crate::value;
+use crate::value::{self, items};
 
 const JSON: &str = "application/json";
 
@@ -82,14 +82,6 @@ impl Multipart {
             media_type: format!("multipart/form-data; boundary={boundary}"),
             bytes,
         }
-    }
-}
-
-/// A list's items, or else the one value.
-fn items(value: &Value) -> &[Value] {
-    match value {
-        Value::Array(items) => items,
-        single => std::slice::from_ref(single),
     }
 }
 

@@ -134,10 +134,7 @@ impl Digester<'_> {
 
 /// A list whose order means nothing. A single value counts as a list of one.
 fn as_set(written: &Value) -> Part<'_> {
-    let members = match written {
-        Value::Array(members) => members.as_slice(),
-        single => std::slice::from_ref(single),
-    };
+    let members = value::items(written);
     let sorted: BTreeSet<String> = members.iter().map(value::canonical).collect();
     Part::Several(Vec::from_iter(sorted))
 }

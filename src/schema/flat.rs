@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Map, Value, json};
 
 use super::edit::all_of;
-use super::graph::{Definitions, FORBIDDEN, nullable_branch, properties};
+use super::graph::{Definitions, FORBIDDEN, is_closed, nullable_branch, properties};
 use super::keyword::{Role, keyword, names};
 use super::types::Types;
 
@@ -126,8 +126,4 @@ fn says_only_fields(part: &Value) -> bool {
 /// False for a free-form object, which has to be passed whole.
 fn names_its_fields(part: &Value) -> bool {
     properties(part).next().is_some() || part.get(FORBIDDEN).is_some() || is_closed(part)
-}
-
-fn is_closed(part: &Value) -> bool {
-    part.get("additionalProperties") == Some(&Value::Bool(false))
 }

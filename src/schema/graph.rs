@@ -47,6 +47,16 @@ pub fn property<'a>(schema: &'a Value, name: &str) -> Option<&'a Value> {
     get(schema, "properties")?.get(name)
 }
 
+/// Whether a schema itself lists `name` in `required`.
+pub fn requires(schema: &Value, name: &str) -> bool {
+    names(schema, "required").any(|required| required == name)
+}
+
+/// Whether a schema itself has `additionalProperties: false`.
+pub fn is_closed(schema: &Value) -> bool {
+    schema.get("additionalProperties") == Some(&Value::Bool(false))
+}
+
 pub fn declares(schemas: &[&Value], name: &str) -> bool {
     schemas.iter().any(|one| property(one, name).is_some())
 }

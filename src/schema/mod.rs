@@ -26,8 +26,8 @@ pub use emit::{Audience, emitted_target};
 pub use example::example_matches;
 pub use flat::{Field, Flat};
 pub use graph::{
-    Definition, Definitions, FORBIDDEN, Keywords, TAGGED, declares, forbidden, nullable_branch,
-    properties, property, reference,
+    Definition, Definitions, FORBIDDEN, Keywords, TAGGED, declares, forbidden, is_closed,
+    nullable_branch, properties, property, reference, requires,
 };
 pub use identical::{Annotations, is_identical};
 pub use keyword::{

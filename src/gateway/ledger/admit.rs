@@ -136,7 +136,7 @@ impl Ledger {
 impl Work<'_> {
     fn admit(&mut self, attempt: &Attempt, trust: &dyn Trust) -> Sql<Ruled> {
         // What a person refused is denied, and anything like it needs approval.
-        let refusals = self.refusals(attempt)?;
+        let refusals = self.refusals(&attempt.who, &attempt.likeness)?;
         if let Some(refusal) = refusals.iter().find(|refusal| refusal.has_same_values) {
             return Ok(Ruled::refused(refusal));
         }

@@ -4,7 +4,7 @@ use rusqlite::{named_params, params};
 use serde_json::json;
 
 use super::attempt::{Attempt, Trust, millis};
-use super::rows::{Approval, Sql, random_id};
+use super::rows::{Approval, Likeness, Sql, Who, random_id};
 use super::states::{ApprovalState, EventKind};
 use super::work::Work;
 use crate::decision::Reason;
@@ -18,8 +18,8 @@ pub(super) struct Refusal {
 }
 
 impl Work<'_> {
-    /// The latest first.
-    pub fn refusals(&self, attempt: &Attempt) -> Sql<Vec<Refusal>> {
+    /// Those that bear on a call like this, the latest first.
+    pub fn refusals(&self, who: &Who, likeness: &Likeness) -> Sql<Vec<Refusal>> {
         self.rows(
             "SELECT id, reason,
                     all_values IN (:all, :supplied) OR supplied_values IN (:all, :supplied)
@@ -30,14 +30,14 @@ impl Work<'_> {
                AND (scope = :scope OR endpoint = :endpoint)
              ORDER BY expires_at DESC",
             named_params! {
-                ":all": attempt.all_values,
-                ":supplied": attempt.supplied_values,
+                ":all": likeness.all_values,
+                ":supplied": likeness.supplied_values,
                 ":denied": ApprovalState::Denied,
                 ":now": self.now,
-                ":subject": attempt.who.subject,
-                ":tenant": attempt.who.tenant,
-                ":scope": attempt.scope,
-                ":endpoint": attempt.endpoint,
+                ":subject": who.subject,
+                ":tenant": who.tenant,
+                ":scope": likeness.scope,
+                ":endpoint": likeness.endpoint,
             },
             |row| {
                 Ok(Refusal {
@@ -139,10 +139,10 @@ impl Work<'_> {
                 attempt.who.tool,
                 attempt.who.action,
                 attempt.upstream,
-                attempt.scope,
-                attempt.endpoint,
-                attempt.all_values,
-                attempt.supplied_values,
+                attempt.likeness.scope,
+                attempt.likeness.endpoint,
+                attempt.likeness.all_values,
+                attempt.likeness.supplied_values,
                 self.now,
                 ttl_ms,
                 self.now + ttl_ms,

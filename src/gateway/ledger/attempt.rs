@@ -5,24 +5,19 @@ use std::collections::{BTreeMap, BTreeSet};
 use bigdecimal::BigDecimal;
 use serde_json::Value;
 
-use super::rows::{Approval, Call, Who};
+use super::rows::{Approval, Call, Likeness, Who};
 use crate::acc::Rate;
 use crate::contract::Ceiling;
 use crate::decision::Reason;
 
 /// A call that the decision function allowed or held.
 ///
-/// Refusals and earlier writes are found by `endpoint` and the four digests. Stored ones must
-/// outlast an upgrade, so the way that these are made may never change.
+/// Refusals and earlier writes are found by `likeness` and the two `sameness` digests. Stored ones
+/// must outlast an upgrade, so the way that these are made may never change.
 pub struct Attempt {
     pub who: Who,
     pub upstream: String,
-    pub scope: String,
-    pub endpoint: String,
-    /// A digest of the input values, without their names.
-    pub all_values: String,
-    /// The same, less the values that the gateway filled in.
-    pub supplied_values: String,
+    pub likeness: Likeness,
     /// A digest that is equal for the same call.
     pub sameness: String,
     /// What format 1 stored in its place: a digest of the endpoint and the inputs.

@@ -88,7 +88,7 @@ impl Work<'_> {
                 attempt.who.tool,
                 attempt.who.action,
                 attempt.upstream,
-                attempt.endpoint,
+                attempt.likeness.endpoint,
                 attempt.sameness,
                 attempt.is_write,
                 approval,

@@ -38,7 +38,12 @@ impl Work<'_> {
             "SELECT nth_to_endpoint FROM calls
              WHERE endpoint = ? AND upstream = ? AND subject IS ? AND tenant IS ?
              ORDER BY nth_to_endpoint DESC LIMIT 1",
-            params![attempt.endpoint, attempt.upstream, who.subject, who.tenant],
+            params![
+                attempt.likeness.endpoint,
+                attempt.upstream,
+                who.subject,
+                who.tenant
+            ],
         )?;
         Ok(Numbers {
             on_route: on_route.unwrap_or_default() + 1,
@@ -57,7 +62,7 @@ impl Work<'_> {
                  WHERE endpoint = ? AND upstream = ? AND subject IS ? AND tenant IS ?
                    AND nth_to_endpoint = ?",
                 params![
-                    attempt.endpoint,
+                    attempt.likeness.endpoint,
                     attempt.upstream,
                     who.subject,
                     who.tenant,

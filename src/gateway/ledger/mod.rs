@@ -31,5 +31,5 @@ pub use attempt::{Attempt, Contribution, Trust};
 pub use calls::{Ending, Receipt};
 pub use database::Ledger;
 pub use review::{Obstacle, Resolution, Ruling};
-pub use rows::{Approval, Call, Event, Who, now, time};
+pub use rows::{Approval, Call, Event, Likeness, Who, now, time};
 pub use states::Delivery;

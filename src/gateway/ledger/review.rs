@@ -134,27 +134,24 @@ impl Ledger {
         })
     }
 
-    pub(in crate::gateway) fn obstacle(&self, approval: &str) -> Result<Option<Obstacle>> {
+    pub(in crate::gateway) fn obstacle(&self, id: &str) -> Result<Option<Obstacle>> {
         self.review(Outlasts::Crash, |work| {
-            let refusal = work.value(
-                "SELECT other.id FROM approvals AS own, approvals AS other
-                 WHERE own.id = ? AND other.state = ? AND other.expires_at > ?
-                   AND other.subject IS own.subject AND other.tenant IS own.tenant
-                   AND (other.scope = own.scope OR other.endpoint = own.endpoint)
-                   AND (other.all_values IN (own.all_values, own.supplied_values)
-                        OR other.supplied_values IN (own.all_values, own.supplied_values))
-                 LIMIT 1",
-                params![approval, ApprovalState::Denied, work.now],
-            )?;
+            let Some(approval) = work.approval(id)? else {
+                return Ok(None);
+            };
+            for refusal in work.refusals(&approval.who, &approval.likeness)? {
+                if refusal.has_same_values {
+                    return Ok(Some(Obstacle::Refusal(refusal.approval)));
+                }
+            }
             let unknown = work.value(
                 "SELECT calls.id FROM approvals, calls
                  WHERE approvals.id = ? AND calls.state = ? AND calls.sameness = approvals.sameness
                    AND calls.subject IS approvals.subject AND calls.tenant IS approvals.tenant
                  LIMIT 1",
-                params![approval, CallState::Unknown],
+                params![id, CallState::Unknown],
             )?;
-            let refusal = refusal.map(Obstacle::Refusal);
-            Ok(refusal.or(unknown.map(Obstacle::UnknownOutcome)))
+            Ok(unknown.map(Obstacle::UnknownOutcome))
         })
     }
 

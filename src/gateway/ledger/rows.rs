@@ -23,13 +23,23 @@ pub struct Who {
     pub action: Option<String>,
 }
 
+/// What decides whether the refusal of one call bears on another.
+pub struct Likeness {
+    pub scope: String,
+    pub endpoint: String,
+    /// A digest of the input values, without their names.
+    pub all_values: String,
+    /// The same, less the values that the gateway filled in.
+    pub supplied_values: String,
+}
+
 /// A held call, from the request for a person's decision to its end.
 pub struct Approval {
     pub id: String,
     pub state: ApprovalState,
     pub who: Who,
     pub upstream: String,
-    pub scope: String,
+    pub likeness: Likeness,
     /// None once the approval has ended.
     pub preview: Option<Value>,
     pub created_at: i64,
@@ -120,7 +130,12 @@ impl Approval {
             state: row.get("state")?,
             who: Who::from_row(row)?,
             upstream: row.get("upstream")?,
-            scope: row.get("scope")?,
+            likeness: Likeness {
+                scope: row.get("scope")?,
+                endpoint: row.get("endpoint")?,
+                all_values: row.get("all_values")?,
+                supplied_values: row.get("supplied_values")?,
+            },
             preview: json_in(row, "preview")?,
             created_at: row.get("created_at")?,
             expires_at: row.get("expires_at")?,

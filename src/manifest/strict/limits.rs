@@ -131,7 +131,7 @@ impl Cost {
             }
 
             for (name, _) in schema::properties(schema) {
-                if !schema::names(schema, "required").any(|required| required == name) {
+                if !schema::requires(schema, name) {
                     cost.optional += 1;
                 }
             }

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::harness::{Agent, Api};
 use super::{FINANCE, ORDER, PAYOUT, SUPPORT, approve, race, shop};
-use crate::support::yaml;
+use crate::support::{Folder, yaml};
 
 #[test]
 fn an_approval_fits_one_action_once() {
@@ -93,4 +93,22 @@ fn only_a_yes_from_the_authorizer_lets_a_call_through() {
     assert_eq!(question["subject"]["id"], "u1");
     assert_eq!(question["action"]["name"], "product.read");
     assert_eq!(question["resource"]["id"], "searchProducts");
+}
+
+#[test]
+fn approve_says_that_a_refusal_of_the_same_values_stands() {
+    let folder =
+        Folder::case("acc: {approval: {required: true}}, body: {properties: {a: {}, b: {}}}");
+    let mut agent = Agent::start(&folder, &Api::start(), "--route r");
+    let refused = agent.held("act", r#"{"a": 1}"#);
+    let same = agent.held("act", r#"{"b": 1}"#);
+    let other = agent.held("act", r#"{"b": 2}"#);
+    let decide = |step: &str, id: &str| folder.run(&format!("approvals {step} {id} --by lead"));
+    decide("deny", &refused).exits(0);
+
+    let run = decide("approve", &same);
+    run.says("will not send the call").says(&refused);
+    assert_eq!(agent.verdict("act", r#"{"b": 1}"#), "deny");
+    decide("approve", &other).says("Approved");
+    assert_eq!(agent.verdict("act", r#"{"b": 2}"#), "allow");
 }
