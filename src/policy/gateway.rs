@@ -62,7 +62,7 @@ pub struct GatewaySettings {
     #[serde(skip_serializing_if = "value::is_default")]
     pub query: NamedValues,
     /// Those of specs that have their own upstream, by that upstream.
-    #[serde(rename = "spec_headers")]
+    #[serde(rename = "spec_headers")] // Another name would change every id.
     pub spec_credentials: BTreeMap<Upstream, SpecCredentials>,
     pub assertion: Option<AssertionSettings>,
     pub authorizer: Option<Authorizer>,
@@ -80,6 +80,7 @@ pub struct GatewaySettings {
     pub max_response_bytes: u64,
 }
 
+/// As [`value::is_default`], for a default that is not zero.
 fn is<const DEFAULT: u64>(setting: &u64) -> bool {
     *setting == DEFAULT
 }

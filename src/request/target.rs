@@ -61,12 +61,10 @@ pub(super) fn write(terms: &Terms, inputs: &Value) -> Result<String, Fault> {
 
 fn pairs(parameter: &Given<'_>) -> Vec<Pair> {
     let field_styles = &parameter.argument.field_styles;
-    let Value::Object(members) = parameter.value else {
-        return parameter.style.url_pairs(parameter.name, parameter.value);
+    let members = match parameter.value {
+        Value::Object(members) if !field_styles.is_empty() => members,
+        whole => return parameter.style.url_pairs(parameter.name, whole),
     };
-    if field_styles.is_empty() {
-        return parameter.style.url_pairs(parameter.name, parameter.value);
-    }
 
     let mut pairs = Vec::new();
     for (name, value) in members {

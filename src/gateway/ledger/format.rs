@@ -27,6 +27,7 @@ pub(super) fn bring_up_to_date(connection: &mut Connection) -> Result<(), Misfit
     stored_format(connection)?;
     // Some ways to make a backup lose this mode, without which a reader would stop every gateway.
     connection.pragma_update(None, "journal_mode", "WAL")?;
+    // Reading again makes the log, which must be there when the ledger notes its files.
     if stored_format(connection)? == FORMAT {
         return Ok(());
     }

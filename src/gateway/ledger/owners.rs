@@ -12,7 +12,7 @@ use std::time::{Duration, SystemTime};
 use super::private::{private_file, private_folder};
 use super::rows::random_id;
 
-/// Locked by a process while it joins.
+/// Locked by a process while it joins. The first release locks the file of this name too.
 const DOOR: &str = "turn";
 /// Locked by a process while it uses the database.
 const QUEUE: &str = "queue";

@@ -95,6 +95,7 @@ impl Upstreams {
             secrets: Secrets::default(),
         };
         for (upstream, sources) in &self.credentials {
+            // A file that cannot be read stops only the calls that need it.
             let read = sources.read(&mut access.secrets);
             if *upstream == terms.endpoint.upstream {
                 access.credentials = read?;
@@ -189,9 +190,9 @@ fn ending_of(terms: &Terms, status: StatusCode, headers: &HeaderMap, body: &Body
     }
 
     // A server may fail after it has committed, and a proxy may lose the API in mid-call.
-    let is_turned_away = status == StatusCode::NOT_IMPLEMENTED
+    let says_nothing_was_done = status == StatusCode::NOT_IMPLEMENTED
         || (status == StatusCode::SERVICE_UNAVAILABLE && headers.contains_key(RETRY_AFTER));
-    if status.is_server_error() && !is_turned_away {
+    if status.is_server_error() && !says_nothing_was_done {
         return Ending::Unknown { status: Some(code) };
     }
 

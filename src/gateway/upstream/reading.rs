@@ -88,13 +88,14 @@ impl Reading<'_> {
         }
 
         let is_cut = bytes.len() > self.max_bytes;
+        let decoded = self.decode(&bytes);
         if let Some(kept) = &self.contract.terms.returns
             && self.status.is_success()
         {
             if is_cut {
                 return self.withheld_as_long();
             }
-            return match returns::filter(&self.decode(&bytes), kept) {
+            return match returns::filter(&decoded, kept) {
                 Some(json) => Shown::Body(Content::Text(self.secrets.redact(&json))),
                 None => {
                     withheld("this route passes on only some fields, and it is no JSON with any")
@@ -102,8 +103,8 @@ impl Reading<'_> {
             };
         }
 
-        if self.is_text(&bytes) {
-            Shown::Body(Content::Text(self.text(&bytes)))
+        if self.is_text(&decoded) {
+            Shown::Body(Content::Text(self.text(&bytes, &decoded)))
         } else if is_cut {
             self.withheld_as_long()
         } else if self.secrets.are_in(&bytes) {
@@ -131,10 +132,9 @@ impl Reading<'_> {
         self.charset().unwrap_or(UTF_8).decode(bytes).0.into_owned()
     }
 
-    fn is_text(&self, bytes: &[u8]) -> bool {
+    fn is_text(&self, decoded: &str) -> bool {
         // The last character of a long body may be cut in two.
-        let text = self.decode(bytes);
-        let text = text.trim_end_matches(char::REPLACEMENT_CHARACTER);
+        let text = decoded.trim_end_matches(char::REPLACEMENT_CHARACTER);
         if text.contains('\0') {
             return false;
         }
@@ -155,14 +155,13 @@ impl Reading<'_> {
         }
     }
 
-    fn text(&self, bytes: &[u8]) -> String {
-        let whole = self.decode(bytes);
+    fn text(&self, bytes: &[u8], decoded: &str) -> String {
         if bytes.len() <= self.max_bytes {
-            return self.secrets.redact(&whole);
+            return self.secrets.redact(decoded);
         }
         let start = self.decode(&bytes[..self.max_bytes]);
         let cut = start.trim_end_matches(char::REPLACEMENT_CHARACTER).len();
-        let text = self.secrets.redact_up_to(&whole, cut);
+        let text = self.secrets.redact_up_to(decoded, cut);
         format!(
             "{text}\n(The response was truncated after {} bytes.)",
             self.max_bytes
