@@ -87,8 +87,9 @@ pub mod internal {
     pub use crate::exposure::View;
     #[cfg(feature = "gateway")]
     pub use crate::gateway::{
-        ApprovalsJson, EventJson, Ledger, Options as ServeOptions, Person, Resolution, Reviewer,
-        audit, serve,
+        ApprovalsJson, EventJson, Filter, Ledger, LedgerAddress, Options as ServeOptions, Person,
+        Resolution, Reviewer, ServiceOptions, UsageJson, audit, prune, read_time, serve,
+        serve_http, usage,
     };
     pub use crate::init::{Options as InitOptions, plan as plan_init};
     pub use crate::lint::{

@@ -10,7 +10,7 @@ use acc_reach::internal::on_large_stack;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    // If any thread panics, the answer is "could not run".
+    // If any thread panics, the answer is "could not run". The service has a hook of its own.
     let report = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
         report(panic);

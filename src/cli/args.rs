@@ -304,6 +304,8 @@ pub enum SchemaName {
     Approvals,
     #[cfg(feature = "gateway")]
     Audit,
+    #[cfg(feature = "gateway")]
+    Usage,
 }
 
 /// An argument's own text, or with `@` that of the file it names.

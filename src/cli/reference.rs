@@ -32,6 +32,8 @@ pub fn schema(name: SchemaName) -> Result<Exit> {
         SchemaName::Approvals => output_schema::<reach::ApprovalsJson>(),
         #[cfg(feature = "gateway")]
         SchemaName::Audit => output_schema::<reach::EventJson>(),
+        #[cfg(feature = "gateway")]
+        SchemaName::Usage => output_schema::<reach::UsageJson>(),
     })?;
     Ok(Exit::Fine)
 }

@@ -50,6 +50,8 @@ pub enum Code {
     AlreadyApplied,
     TooManyPending,
     Cancelled,
+    ApprovalUnavailable,
+    UpstreamToken,
 }
 
 impl Code {

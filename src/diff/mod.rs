@@ -18,6 +18,7 @@ mod inclusion;
 mod loading;
 mod request;
 
+mod audience;
 mod conditioned;
 mod dropped;
 mod entries;

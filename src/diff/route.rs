@@ -140,8 +140,8 @@ impl<'a> Comparison<'a> {
             let gateway = projects.map(|project| &project.policy.gateway);
             findings.extend(settings::compare_gateway(gateway));
         }
-        if let Some(limits) = limits.as_ref().map(Option::as_ref).both() {
-            findings.extend(settings::compare_limits(limits));
+        if let Some(head) = &limits.head {
+            findings.extend(settings::compare_limits(limits.base.as_ref(), head));
         }
         if findings.is_empty() {
             return Vec::new();

@@ -8,24 +8,33 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::audience;
 use super::change::Finding;
 use super::kind::Kind;
 use super::rates;
 use super::sides::Sides;
 use crate::acc::Rate;
-use crate::policy::{Approver, AssertionSettings, Authorizer, GatewaySettings, Route};
+use crate::policy::{
+    Approver, AssertionSettings, Authorizer, Callers, GatewaySettings, RequiredClaims, Route,
+};
 use crate::text;
 
 /// What limits a route as a whole, beyond the contracts of its tools.
 #[derive(Serialize)]
 pub(super) struct RouteLimits<'a> {
     budget: Option<&'a Rate>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    callers: Option<&'a Callers>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reviewers: Option<&'a RequiredClaims>,
 }
 
 impl RouteLimits<'_> {
     pub fn of(route: &Route) -> RouteLimits<'_> {
         let Route {
             budget,
+            callers,
+            reviewers,
             // These show as tools that come and go.
             allow: _,
             deny: _,
@@ -45,14 +54,31 @@ impl RouteLimits<'_> {
         } = route;
         RouteLimits {
             budget: budget.as_ref(),
+            callers: callers.as_ref().map(|callers| &callers.value),
+            reviewers: reviewers.as_ref().map(|reviewers| &reviewers.value),
         }
     }
 }
 
-pub(super) fn compare_limits(limits: Sides<&RouteLimits<'_>>) -> Vec<Finding> {
-    let RouteLimits { budget } = limits.head;
+/// `base` is none for a new route.
+pub(super) fn compare_limits(
+    base: Option<&RouteLimits<'_>>,
+    head: &RouteLimits<'_>,
+) -> Vec<Finding> {
+    let RouteLimits {
+        budget,
+        callers,
+        reviewers,
+    } = head;
+
     let mut findings = Vec::new();
-    findings.extend(rates::BUDGET.compare(Sides::new(limits.base.budget, *budget)));
+    if let Some(base) = base {
+        findings.extend(rates::BUDGET.compare(Sides::new(base.budget, *budget)));
+    }
+    let callers = Sides::new(base.and_then(|base| base.callers), *callers);
+    findings.extend(audience::compare_callers(callers));
+    let reviewers = Sides::new(base.and_then(|base| base.reviewers), *reviewers);
+    findings.extend(audience::compare_reviewers(reviewers));
     findings
 }
 
@@ -70,6 +96,13 @@ pub(super) fn compare_gateway(settings: Sides<&GatewaySettings>) -> Vec<Finding>
         repeat_window_seconds,
         max_pending,
         max_response_bytes,
+        max_request_bytes,
+        max_request_rate,
+        public_url,
+        ledger,
+        identity,
+        oauth,
+        notify,
     } = settings.head;
 
     let mut findings = Vec::new();
@@ -82,7 +115,7 @@ pub(super) fn compare_gateway(settings: Sides<&GatewaySettings>) -> Vec<Finding>
         findings.push(loosened("upstream", &how));
     }
     if *headers != base.headers || *spec_credentials != base.spec_credentials {
-        let how = "or a spec's `headers` or `query` sends other credentials";
+        let how = "or a spec's `headers`, `query` or `oauth` sends other credentials";
         findings.push(loosened("headers", how));
     }
     if *query != base.query {
@@ -96,7 +129,25 @@ pub(super) fn compare_gateway(settings: Sides<&GatewaySettings>) -> Vec<Finding>
     findings.extend(REPEAT_WINDOW.compare(base.repeat_window_seconds, *repeat_window_seconds));
     findings.extend(MAX_PENDING.compare(base.max_pending, *max_pending));
     findings.extend(MAX_RESPONSE.compare(base.max_response_bytes, *max_response_bytes));
+    findings.extend(MAX_REQUEST.compare(base.max_request_bytes, *max_request_bytes));
+    findings.extend(MAX_RATE.compare(base.max_request_rate, *max_request_rate));
+
+    findings.extend(any_change("public_url", &base.public_url, public_url));
+    findings.extend(any_change("ledger", &base.ledger, ledger));
+    findings.extend(any_change("identity", &base.identity, identity));
+    findings.extend(any_change("oauth", &base.oauth, oauth));
+    findings.extend(any_change("notify", &base.notify, notify));
     findings
+}
+
+/// For a setting that no change is known to tighten. Its value is not shown, as it may be secret.
+fn any_change<T: PartialEq>(setting: &str, was: &Option<T>, now: &Option<T>) -> Option<Finding> {
+    match (was, now) {
+        (None, Some(_)) => Some(loosened(setting, "is new")),
+        (Some(_), None) => Some(loosened(setting, "is gone")),
+        (Some(was), Some(now)) if was != now => Some(loosened(setting, "has changed")),
+        (Some(_), Some(_)) | (None, None) => None,
+    }
 }
 
 /// A setting that is a number.
@@ -128,6 +179,18 @@ const MAX_PENDING: Quantity = Quantity {
 const MAX_RESPONSE: Quantity = Quantity {
     setting: "max_response_bytes",
     unit: "bytes",
+    looser: Ordering::Greater,
+};
+
+const MAX_REQUEST: Quantity = Quantity {
+    setting: "max_request_bytes",
+    unit: "bytes",
+    looser: Ordering::Greater,
+};
+
+const MAX_RATE: Quantity = Quantity {
+    setting: "max_request_rate",
+    unit: "requests a second",
     looser: Ordering::Greater,
 };
 

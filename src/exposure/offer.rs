@@ -42,8 +42,10 @@ impl<'a> Offer<'a> {
             except: _,
             max_risk: _,
             readonly: _,
-            // This limits the route as a whole, and the diff compares it there.
+            // These limit the route as a whole, and the diff compares them there.
             budget: _,
+            callers: _,
+            reviewers: _,
             // These change no decision.
             name: _,
             description: _,

@@ -14,6 +14,8 @@ pub(super) struct Answer {
     pub approval: Option<String>,
     /// The ledger's id for a call that was sent.
     pub call: Option<String>,
+    /// The API's, if it answered.
+    pub status: Option<u16>,
     /// It tells of a write's success, so the ledger must learn whether it reached the agent.
     pub awaits_delivery: bool,
 }
@@ -44,6 +46,7 @@ impl Answer {
             is_error: true,
             approval: None,
             call: None,
+            status: None,
             awaits_delivery: false,
         }
     }
@@ -68,6 +71,7 @@ impl Answer {
             is_error: reply.is_error,
             approval: None,
             call: Some(call),
+            status: reply.ending.status(),
             awaits_delivery,
         }
     }

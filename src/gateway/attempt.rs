@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 
 use super::call::Judged;
 use super::ledger::{Attempt, Likeness};
-use super::{Gateway, audit, sameness};
+use super::route::{Known, Plan};
+use super::{audit, sameness};
 use crate::contract::{Contract, Naming, Terms};
 use crate::decision::Verdict;
 use crate::openapi::{Template, scalar};
@@ -12,11 +13,11 @@ use crate::{request, text, value};
 
 /// The digests made here are stored in ledgers, where they keep refusals and unknown outcomes
 /// standing across releases. What goes into them must never change.
-pub(super) fn describe(gateway: &Gateway, judged: &Judged<'_>) -> Attempt {
-    let settings = &gateway.decider.project.policy.gateway;
+pub(super) fn describe(plan: &Plan, judged: &Judged<'_>) -> Attempt {
+    let settings = plan.common.settings();
     let terms = &judged.contract.terms;
     let inputs = &judged.call.inputs;
-    let upstream = gateway.upstreams.url_for(terms);
+    let upstream = plan.upstreams.url_for(terms);
     let endpoint = terms.endpoint.shape();
     let holds = match judged.decision.verdict {
         Verdict::Hold => judged.decision.reasons.clone(),
@@ -44,11 +45,13 @@ pub(super) fn describe(gateway: &Gateway, judged: &Judged<'_>) -> Attempt {
         is_idempotent: terms.is_idempotent,
         timeout_ms: terms.timeout(),
         rate_limit: terms.rate_limit.clone(),
-        budget: gateway.route.budget.clone(),
-        contributions: gateway.sums.contributions(terms, &judged.who, inputs),
+        budget: plan.route.budget.clone(),
+        contributions: plan.sums.contributions(terms, &judged.who, inputs),
         approval_ttl_seconds: settings.approval_ttl_seconds,
         repeat_window_seconds: settings.repeat_window_seconds,
         max_pending: settings.max_pending,
+        may_be_held: plan.known != Known::Not,
+        notifies: settings.notify.is_some(),
     }
 }
 

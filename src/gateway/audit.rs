@@ -1,10 +1,12 @@
 //! The audit trail: every decision, approval and outcome.
 
+use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::ledger::{Event, Ledger, Who, time};
+use super::ledger::{Event, Filter, Ledger, Who, now, time};
+use crate::acc::Window;
 use crate::diagnostic::Result;
 use crate::openapi::scalar;
 use crate::{schema, text};
@@ -31,6 +33,9 @@ pub struct EventJson {
     event: String,
     #[serde(flatten)]
     who: WhoJson,
+    /// The tool's. Null for one that the route does not have, and in the events of earlier releases.
+    scope: Option<String>,
+    risk: Option<String>,
     /// By event: `decision`, `reasons`, `arguments`, `approval`, `call`, `by`, `signed`, `reason`,
     /// `authorizer`, `outcome`, `status` and `given_back`.
     #[serde(flatten)]
@@ -61,11 +66,15 @@ impl From<Who> for WhoJson {
 
 impl WhoJson {
     pub fn caller(&self) -> String {
-        let subject = self.subject.as_deref().unwrap_or("(anonymous)");
-        match &self.tenant {
-            Some(tenant) => format!("{subject} of {tenant}"),
-            None => subject.to_owned(),
-        }
+        caller_name(self.subject.as_deref(), self.tenant.as_deref())
+    }
+}
+
+pub(super) fn caller_name(subject: Option<&str>, tenant: Option<&str>) -> String {
+    let subject = subject.unwrap_or("(anonymous)");
+    match tenant {
+        Some(tenant) => format!("{subject} of {tenant}"),
+        None => subject.to_owned(),
     }
 }
 
@@ -113,6 +122,8 @@ impl From<Event> for EventJson {
             sequence: event.sequence,
             time: time(event.at),
             event: event.event.to_string(),
+            scope: event.who.scope.clone(),
+            risk: event.who.risk.clone(),
             who: event.who.into(),
             detail: schema::into_keywords(event.detail),
         }
@@ -156,21 +167,34 @@ impl EventJson {
 /// Hands the trail to `write` a page at a time, oldest first.
 pub fn audit(
     ledger: &Ledger,
+    filter: &Filter,
     line: fn(&EventJson) -> String,
     write: &mut dyn FnMut(&str) -> Result<()>,
 ) -> Result<()> {
-    let mut last_seen = 0;
-    loop {
-        let events = ledger.events_after(last_seen)?;
-        if events.is_empty() {
-            return Ok(());
-        }
+    ledger.read_trail(filter, &mut |events| {
         let mut page = String::new();
         for event in events {
-            last_seen = event.sequence;
             page += &line(&event.into());
             page.push('\n');
         }
-        write(&page)?;
+        write(&page)
+    })
+}
+
+/// A time on the command line, in milliseconds since 1970. A date starts at midnight in UTC.
+pub fn read_time(written: &str) -> Result<i64, String> {
+    if let Ok(time) = written.parse::<Timestamp>() {
+        return Ok(time.as_millisecond());
+    }
+    if let Ok(midnight) = format!("{written}T00:00:00Z").parse::<Timestamp>() {
+        return Ok(midnight.as_millisecond());
+    }
+    match Window::parse(written) {
+        Some(ago) => Ok(now().saturating_sub_unsigned(ago.seconds.saturating_mul(1000))),
+        None => Err(
+            "write a date such as 2026-01-31, a time such as 2026-01-31T09:30:00Z, \
+                     or how long ago, such as 30d or 12h"
+                .to_owned(),
+        ),
     }
 }

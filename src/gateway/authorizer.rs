@@ -7,15 +7,13 @@ use reqwest::{Client, StatusCode};
 use serde_json::{Value, json};
 
 use super::call::Judged;
-use super::client::{self, Body, Connections};
+use super::client::{self, Clients, Connections, JsonAnswer};
 use super::credentials::CredentialSources;
 use super::secrets::Secrets;
 use super::{audit, log};
 use crate::decision::{Code, Reason};
 use crate::diagnostic::Result;
 use crate::policy;
-
-const MAX_ANSWER_BYTES: usize = 256 << 10;
 
 pub(super) struct Authorizer {
     url: String,
@@ -32,7 +30,7 @@ pub(super) struct Objection {
 }
 
 impl Authorizer {
-    pub fn new(settings: &policy::Authorizer) -> Result<Authorizer> {
+    pub fn new(settings: &policy::Authorizer, clients: &Clients) -> Result<Authorizer> {
         let credentials = CredentialSources {
             headers: settings.headers.clone(),
             ..CredentialSources::default()
@@ -42,7 +40,7 @@ impl Authorizer {
             url: settings.url.clone(),
             timeout: Duration::from_millis(settings.timeout_ms),
             credentials,
-            client: client::new([&settings.url], Connections::Kept)?,
+            client: clients.get([&settings.url], Connections::Kept)?,
         })
     }
 
@@ -84,22 +82,11 @@ impl Authorizer {
             .header(CONTENT_TYPE, "application/json")
             .body(question.to_string())
             .timeout(self.timeout);
-        let response = match request.send().await {
-            Ok(response) => response,
-            Err(error) if error.is_timeout() => return Err("did not answer in time".to_owned()),
-            Err(error) => return Err(format!("could not be reached: {}", client::cause(error))),
-        };
-
-        let status = response.status();
-        let answer = match client::read_body(response, MAX_ANSWER_BYTES, 0).await {
-            Body::Whole(bytes) => serde_json::from_slice(&bytes).unwrap_or_default(),
-            Body::Long(_) => Value::Null,
-            Body::Broken(cause) => return Err(format!("broke off its answer: {cause}")),
-        };
-        if status != StatusCode::OK || !answer["decision"].is_boolean() {
+        let JsonAnswer { status, json } = client::ask_for_json(request).await?;
+        if status != StatusCode::OK || !json["decision"].is_boolean() {
             return Err(format!("gave no decision (HTTP {})", status.as_u16()));
         }
-        Ok(answer)
+        Ok(json)
     }
 }
 

@@ -8,22 +8,33 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::answer::Answer;
-use super::ledger::{self, Admission, Attempt, Denial, Ending, Ledger, Receipt, Who};
+use super::ledger::{self, Admission, Denial, Ending, Pending, Receipt, Who};
+use super::route::Gateway;
+use super::tokens::Need;
 use super::upstream::{Access, Reply};
-use super::{Gateway, attempt, audit, log, sameness};
+use super::{attempt, audit, log, sameness};
 use crate::contract::Contract;
 use crate::decider::Decision;
 use crate::decision::{Call, Caller, Code, Proposal, Reason};
-use crate::diagnostic::{Failure, Result};
 use crate::text;
 
 /// How often the ledger is asked again while the answer to the same write is on its way.
 const RETRY_PAUSE: Duration = Duration::from_millis(5);
 
+/// Who makes a call, and what came with it.
+#[derive(Clone, Default)]
+pub(super) struct Visitor {
+    pub caller: Caller,
+    /// It may be exchanged for another, and never goes to the API.
+    pub token: Option<String>,
+    /// The one header that is passed on.
+    pub traceparent: Option<String>,
+}
+
 /// The client's wait for one call's answer.
 #[derive(Clone)]
 pub(super) struct Waiting {
-    /// When the call arrived, on the ledger's clock.
+    /// When the call arrived, on this process's clock.
     since: i64,
     is_cancelled: Arc<AtomicBool>,
 }
@@ -48,6 +59,7 @@ impl Waiting {
 /// A call that the decision allowed or held.
 pub(super) struct Judged<'a> {
     pub who: Who,
+    pub visitor: &'a Visitor,
     pub contract: &'a Contract,
     pub decision: &'a Decision,
     pub call: &'a Call,
@@ -75,20 +87,24 @@ impl Judged<'_> {
 impl Gateway {
     pub(super) async fn call(
         &self,
-        caller: &Caller,
+        visitor: &Visitor,
         name: &str,
         proposal: Proposal,
         waiting: &Waiting,
     ) -> Answer {
+        let caller = &visitor.caller;
+        let route = &self.plan.route;
         let mut who = Who {
-            route: self.route.name.clone(),
+            route: route.name.clone(),
             subject: caller.subject.clone(),
             tenant: caller.tenant.clone(),
             tool: text::clip(name, 100).into_owned(),
             action: None,
+            scope: None,
+            risk: None,
         };
         // A hidden tool is not told apart from one that does not exist.
-        let Ok(tool) = self.decider.open(&self.route, caller, name) else {
+        let Ok(tool) = self.plan.common.decider.open(route, caller, name) else {
             let reason = Reason::new(Code::UnknownTool, "there is no such tool");
             return self.deny(Denial::new(who, vec![reason])).await;
         };
@@ -96,6 +112,8 @@ impl Gateway {
         let terms = &tool.contract().terms;
         let decision = tool.decide(caller, proposal);
         who.action = Some(decision.action.clone());
+        who.scope = Some(terms.scope.clone());
+        who.risk = Some(terms.risk.name().to_owned());
         let Some(call) = &decision.call else {
             let mut denial = Denial::new(who, decision.reasons);
             denial.is_sensitive = terms.is_sensitive;
@@ -105,6 +123,7 @@ impl Gateway {
         let needs_key = terms.writes() && !sameness::has_own_key(terms);
         let judged = Judged {
             who,
+            visitor,
             contract: tool.contract(),
             decision: &decision,
             call,
@@ -117,24 +136,40 @@ impl Gateway {
         }
     }
 
-    /// The credentials for a call, if they can be read and the authorizer, if any, says yes.
+    /// The credentials for a call, if they can be had and the authorizer, if any, says yes.
     async fn clear(&self, judged: &Judged<'_>) -> Result<Access, Box<Denial>> {
-        let mut access = match self.upstreams.access(&judged.contract.terms) {
+        let terms = &judged.contract.terms;
+        let upstreams = &self.plan.upstreams;
+        let mut access = match upstreams.access(terms) {
             Ok(access) => access,
             Err(failure) => {
                 log::fault(&failure.message);
                 let message = "the gateway cannot read its credentials";
-                return Err(Box::new(
-                    judged.denial(Reason::new(Code::Unsendable, message)),
-                ));
+                let reason = Reason::new(Code::Unsendable, message);
+                return Err(Box::new(judged.denial(reason)));
             }
         };
-        if let Some(authorizer) = &self.authorizer
+        if let Some(authorizer) = &self.plan.common.authorizer
             && let Err(objection) = authorizer.ask(judged, &mut access.secrets).await
         {
             let mut denial = judged.denial(objection.reason);
             denial.authorizer = objection.context;
             return Err(Box::new(denial));
+        }
+
+        // This comes before admission, so that a call with no token keeps its approval.
+        if let Some(oauth) = upstreams.oauth_for(terms) {
+            let need = Need {
+                oauth,
+                security: &terms.endpoint.security,
+                callers_token: judged.visitor.token.as_deref(),
+            };
+            let tokens = &self.plan.common.tokens;
+            if !upstreams.add_token(&need, tokens, &mut access).await {
+                let message = "the gateway could not get a token for the API; try again later";
+                let reason = Reason::new(Code::UpstreamToken, message);
+                return Err(Box::new(judged.denial(reason)));
+            }
         }
         Ok(access)
     }
@@ -145,13 +180,16 @@ impl Gateway {
         access: Access,
         waiting: &Waiting,
     ) -> Answer {
-        let attempt = Arc::new(attempt::describe(self, judged));
+        let attempt = Arc::new(attempt::describe(&self.plan, judged));
         loop {
             if waiting.is_cancelled() {
                 let reason = Reason::new(Code::Cancelled, "the client cancelled this call");
                 return self.deny(judged.denial(reason)).await;
             }
-            match self.admit(attempt.clone()).await {
+            let approvers = self.plan.common.approvers.clone();
+            let admission = self.ledger.admit(attempt.clone(), approvers);
+            let lost = || format!("a call to `{}` was denied", attempt.who.tool);
+            match logging_fault(admission, lost).await {
                 Some(Admission::Send { call }) => {
                     return self.send(judged, call, access, waiting).await;
                 }
@@ -168,13 +206,6 @@ impl Gateway {
         }
     }
 
-    async fn admit(&self, attempt: Arc<Attempt>) -> Option<Admission> {
-        let approvers = self.approvers.clone();
-        let lost = format!("a call to `{}` was denied", attempt.who.tool);
-        self.in_ledger(&lost, move |ledger| ledger.admit(&attempt, &*approvers))
-            .await
-    }
-
     /// Sends a call that the ledger has admitted under `id`, and records how it ended.
     async fn send(
         &self,
@@ -188,7 +219,12 @@ impl Gateway {
             let name = "idempotency-key".to_owned();
             request.headers.insert(name, key.clone());
         }
-        if let Some(asserter) = &self.asserter {
+        // An argument of that name was judged, and perhaps approved, so it stays.
+        if let Some(trace) = &judged.visitor.traceparent {
+            let header = request.headers.entry("traceparent".to_owned());
+            header.or_insert_with(|| trace.clone());
+        }
+        if let Some(asserter) = &self.plan.common.asserter {
             let token = asserter.token(self.claims(judged, &id));
             access.secrets.add(&token);
             // The signature is what makes the rest a credential.
@@ -201,22 +237,25 @@ impl Gateway {
         let reply = if waiting.is_cancelled() {
             Reply::failed(Ending::NotSent, "The call was cancelled, and not sent.")
         } else {
-            self.upstreams.send(judged.contract, request, access).await
+            self.plan
+                .upstreams
+                .send(judged.contract, request, access)
+                .await
         };
 
-        // If this cannot be recorded, the call stays in flight and later counts as unknown.
-        let finished = id.clone();
-        let ending = reply.ending;
-        let lost = format!("the outcome of `{id}` was not recorded");
-        self.in_ledger(&lost, move |ledger| ledger.finish(&finished, ending))
-            .await;
+        // If this is never recorded, the call stays in flight and later counts as unknown.
+        let finished = self.ledger.finish(id.clone(), reply.ending);
+        logging_fault(finished, || {
+            format!("the outcome of `{id}` was not recorded")
+        })
+        .await;
         Answer::sent(id, reply, &judged.contract.terms)
     }
 
     fn claims(&self, judged: &Judged<'_>, id: &str) -> Value {
         let terms = &judged.contract.terms;
         let request = &judged.call.request;
-        let upstream = self.upstreams.url_for(terms);
+        let upstream = self.plan.upstreams.url_for(terms);
         let url = Url::parse(&format!("{upstream}{}", request.path)).ok();
         json!({
             "aud": upstream,
@@ -231,36 +270,36 @@ impl Gateway {
         })
     }
 
-    /// If this cannot be recorded, the answer counts as lost.
-    pub(super) async fn note_delivery(&self, call: String, receipt: Receipt) {
-        let lost = format!("the delivery of `{call}` was not recorded");
-        self.in_ledger(&lost, move |ledger| ledger.note_delivery(&call, receipt))
-            .await;
+    /// It is in the ledger's queue when this returns. If it is never recorded, the answer counts as
+    /// lost.
+    pub(super) fn note_delivery(
+        &self,
+        call: String,
+        receipt: Receipt,
+    ) -> impl Future<Output = Option<()>> + use<> {
+        let noted = self.ledger.note_delivery(call.clone(), receipt);
+        logging_fault(noted, move || {
+            format!("the delivery of `{call}` was not recorded")
+        })
     }
 
     /// A denial stands whether or not it could be recorded.
     async fn deny(&self, denial: Denial) -> Answer {
         let answer = Answer::denied(&denial.reasons);
-        let lost = format!("a denied call to `{}` was not recorded", denial.who.tool);
-        self.in_ledger(&lost, move |ledger| ledger.record_denial(&denial))
-            .await;
+        // The name may be anything that a model made up, so it stays out of the log.
+        let lost = || "a denied call was not recorded".to_owned();
+        logging_fault(self.ledger.record_denial(denial), lost).await;
         answer
     }
+}
 
-    /// SQLite blocks, so its work goes to a thread of its own. A fault is logged, with what it
-    /// cost.
-    async fn in_ledger<T: Send + 'static>(
-        &self,
-        cost: &str,
-        work: impl FnOnce(&Ledger) -> Result<T> + Send + 'static,
-    ) -> Option<T> {
-        let ledger = self.ledger.clone();
-        let cause = match tokio::task::spawn_blocking(move || work(&ledger)).await {
-            Ok(Ok(outcome)) => return Some(outcome),
-            Ok(Err(Failure { message, .. })) => message,
-            Err(error) => format!("the ledger's thread failed: {error}"),
-        };
-        log::fault(&format!("{cost}: {cause}"));
-        None
+/// None after a fault of the ledger, which is logged with what it cost.
+async fn logging_fault<T>(outcome: Pending<T>, cost: impl FnOnce() -> String) -> Option<T> {
+    match outcome.await {
+        Ok(outcome) => Some(outcome),
+        Err(failure) => {
+            log::fault(&format!("{}: {}", cost(), failure.message));
+            None
+        }
     }
 }

@@ -1,25 +1,58 @@
 //! HTTP as the gateway uses it: no redirect, no retry, no proxy, and a limit on what is read.
 
+use std::collections::HashMap;
 use std::error::Error;
+use std::sync::{Mutex, PoisonError};
 
-use reqwest::{Client, Response};
+use reqwest::{Client, RequestBuilder, Response, StatusCode};
+use serde_json::Value;
 
 use crate::diagnostic::{Failure, Result};
 
+const MAX_JSON_BYTES: usize = 256 << 10;
+
 /// Whether a client keeps a connection open for the next call.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Connections {
     Kept,
     Fresh,
 }
 
-/// A client for `urls`. Certificates are loaded only if one of them needs them.
-pub(super) fn new<'a>(
-    urls: impl IntoIterator<Item = &'a String>,
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Kind {
     connections: Connections,
-) -> Result<Client> {
-    let idle_connections = match connections {
-        Connections::Kept => 8,
+    has_certificates: bool,
+}
+
+/// Each kind of client is made once, however many routes use it.
+#[derive(Default)]
+pub(super) struct Clients(Mutex<HashMap<Kind, Client>>);
+
+impl Clients {
+    /// A client for `urls`. Certificates are loaded only if one of them needs them.
+    pub fn get<'a>(
+        &self,
+        urls: impl IntoIterator<Item = &'a String>,
+        connections: Connections,
+    ) -> Result<Client> {
+        let is_plain = |url: &String| url.starts_with("http:");
+        let kind = Kind {
+            connections,
+            has_certificates: !urls.into_iter().all(is_plain),
+        };
+        let mut made = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(client) = made.get(&kind) {
+            return Ok(client.clone());
+        }
+        let client = new(kind)?;
+        made.insert(kind, client.clone());
+        Ok(client)
+    }
+}
+
+fn new(kind: Kind) -> Result<Client> {
+    let idle_connections = match kind.connections {
+        Connections::Kept => 128,
         Connections::Fresh => 0,
     };
     let mut builder = Client::builder()
@@ -28,7 +61,7 @@ pub(super) fn new<'a>(
         .no_proxy()
         .user_agent(concat!("reach/", env!("CARGO_PKG_VERSION")))
         .pool_max_idle_per_host(idle_connections);
-    if !urls.into_iter().any(|url| url.starts_with("https")) {
+    if !kind.has_certificates {
         builder = builder.tls_certs_only([]);
     }
     builder.build().map_err(|error| {
@@ -74,4 +107,31 @@ pub(super) async fn read_body(mut response: Response, limit: usize, margin: usiz
     } else {
         Body::Whole(bytes)
     }
+}
+
+/// For a server other than the API. An error completes a sentence that starts with that server.
+pub(super) async fn send(request: RequestBuilder) -> Result<Response, String> {
+    match request.send().await {
+        Ok(response) => Ok(response),
+        Err(error) if error.is_timeout() => Err("did not answer in time".to_owned()),
+        Err(error) => Err(format!("could not be reached: {}", cause(error))),
+    }
+}
+
+pub(super) struct JsonAnswer {
+    pub status: StatusCode,
+    /// Null if the body is no JSON, or too long.
+    pub json: Value,
+}
+
+/// As [`send`], and reads the body.
+pub(super) async fn ask_for_json(request: RequestBuilder) -> Result<JsonAnswer, String> {
+    let response = send(request).await?;
+    let status = response.status();
+    let json = match read_body(response, MAX_JSON_BYTES, 0).await {
+        Body::Whole(bytes) => serde_json::from_slice(&bytes).unwrap_or_default(),
+        Body::Long(_) => Value::Null,
+        Body::Broken(cause) => return Err(format!("broke off its answer: {cause}")),
+    };
+    Ok(JsonAnswer { status, json })
 }

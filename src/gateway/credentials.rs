@@ -8,7 +8,7 @@ use super::secrets::Secrets;
 use crate::contract::{Arguments, is_read_as};
 use crate::diagnostic::{Failure, Result};
 use crate::openapi::{Place, encode};
-use crate::policy::{NamedValues, ValueSource};
+use crate::policy::{NamedValues, OAuth, ValueSource};
 use crate::source::{Disk, read_text};
 use crate::{meaning, text};
 
@@ -20,6 +20,8 @@ const SECRET_ENDINGS: [&str; 6] = ["auth", "cookie", "key", "session", "signatur
 pub(super) struct CredentialSources {
     pub headers: NamedValues,
     pub query: NamedValues,
+    /// Its token takes the place of any `Authorization` in `headers`.
+    pub oauth: Option<OAuth>,
 }
 
 /// Their values at one moment.
@@ -60,6 +62,12 @@ impl CredentialSources {
             let name = name.clone();
             credentials.query.push(QueryKey { name, value });
         }
+        // Without it no token is to be had, which is reported then.
+        if let Some(oauth) = &self.oauth
+            && let Ok(secret) = value_of("client_secret", &oauth.client.secret)
+        {
+            secrets.add(&secret);
+        }
         Ok(credentials)
     }
 }
@@ -96,7 +104,7 @@ fn is_secret_name(name: &str) -> bool {
     meaning::is_credential(&name) || SECRET_ENDINGS.iter().any(|end| name.ends_with(end))
 }
 
-fn value_of(name: &str, source: &ValueSource) -> Result<String> {
+pub(super) fn value_of(name: &str, source: &ValueSource) -> Result<String> {
     let (text, lack) = match source {
         ValueSource::Literal(text) => return Ok(text.trim().to_owned()),
         ValueSource::Environment(variable) => (

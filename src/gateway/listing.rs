@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::audit::WhoJson;
-use super::ledger::{Approval, Call, time};
+use super::ledger::{Approval, Backlog, Call, CallState, Case, time};
 use crate::openapi::scalar;
 use crate::schema;
 use crate::table::{row, table};
@@ -78,7 +78,29 @@ impl From<Call> for UnknownJson {
 }
 
 impl ApprovalsJson {
-    pub(super) fn new(approvals: Vec<Approval>, unknown: Vec<Call>) -> ApprovalsJson {
+    /// A preview holds the call's arguments, so a list has none.
+    pub(super) fn list(mut backlog: Backlog) -> ApprovalsJson {
+        for approval in &mut backlog.approvals {
+            approval.preview = None;
+        }
+        for call in &mut backlog.unknown {
+            call.preview = None;
+        }
+        ApprovalsJson::new(backlog.approvals, backlog.unknown)
+    }
+
+    /// None for a call whose outcome is not in question.
+    pub(super) fn show(case: Case) -> Option<ApprovalsJson> {
+        match case {
+            Case::Held(approval) => Some(ApprovalsJson::new(vec![approval], Vec::new())),
+            Case::Sent(call) if call.state == CallState::Unknown => {
+                Some(ApprovalsJson::new(Vec::new(), vec![call]))
+            }
+            Case::Sent(_) => None,
+        }
+    }
+
+    fn new(approvals: Vec<Approval>, unknown: Vec<Call>) -> ApprovalsJson {
         ApprovalsJson {
             approvals: approvals.into_iter().map(ApprovalJson::from).collect(),
             unknown_outcomes: unknown.into_iter().map(UnknownJson::from).collect(),

@@ -1,11 +1,12 @@
 //! What a person does: reading held calls, deciding them, and settling unknown outcomes.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use ed25519_dalek::SigningKey;
 
 use super::keys::{self, Approvers};
-use super::ledger::{Approval, Call, Ledger, Obstacle, Resolution, Ruling};
+use super::ledger::{Approval, Call, CallState, Case, Ledger, Resolution, Ruling};
 use super::listing::ApprovalsJson;
 use crate::diagnostic::{Failure, Result};
 use crate::policy::Policy;
@@ -39,33 +40,18 @@ impl Person<'_> {
 
 impl Reviewer<'_> {
     pub fn list_pending(&self) -> Result<ApprovalsJson> {
-        self.list(self.ledger.pending_approvals()?)
+        Ok(ApprovalsJson::list(self.ledger.backlog().wait()?))
     }
 
     pub fn list_all(&self) -> Result<ApprovalsJson> {
-        self.list(self.ledger.all_approvals()?)
-    }
-
-    /// A preview holds the call's arguments, so only [`Reviewer::show`] gives it.
-    fn list(&self, mut approvals: Vec<Approval>) -> Result<ApprovalsJson> {
-        for approval in &mut approvals {
-            approval.preview = None;
-        }
-        let mut unknown = self.ledger.unknown_calls()?;
-        for call in &mut unknown {
-            call.preview = None;
-        }
-        Ok(ApprovalsJson::new(approvals, unknown))
+        let all = self.ledger.backlog_and_history().wait()?;
+        Ok(ApprovalsJson::list(all))
     }
 
     pub fn show(&self, id: &str) -> Result<ApprovalsJson> {
-        let approvals = Vec::from_iter(self.ledger.approval(id)?);
-        let mut unknown = self.ledger.unknown_calls()?;
-        unknown.retain(|call| call.id == id);
-        if approvals.is_empty() && unknown.is_empty() {
-            return Err(no_such_approval(id));
-        }
-        Ok(ApprovalsJson::new(approvals, unknown))
+        let case = self.ledger.case(id).wait()?;
+        let shown = case.and_then(ApprovalsJson::show);
+        shown.ok_or_else(|| no_such_approval(id))
     }
 
     /// Gives the reason why the gateway will not send the call all the same, if there is one.
@@ -73,34 +59,31 @@ impl Reviewer<'_> {
         let key = self.approvers_key(person, "approvals")?;
 
         // The gateway may have been started with another project file than this command.
-        let approval = self.ledger.approval(id)?;
-        let accepted = approval.map(|it| it.approvers).unwrap_or_default();
+        let accepted = match self.ledger.case(id).wait()? {
+            Some(Case::Held(approval)) => approval.approvers,
+            Some(Case::Sent(_)) | None => BTreeMap::new(),
+        };
         if !accepted.is_empty() && key.is_none() {
             return Err(Failure::new(
                 "the gateway that holds this call takes only signed approvals",
                 signing_help(accepted.keys()),
             ));
         }
-        self.decide(id, Ruling::Approve, person.name, key.as_ref())?;
+        self.decide(id, Ruling::Approve, person.name, key.clone())?;
 
         let own = key.map(|key| keys::public_text(&key.verifying_key()));
         if !accepted.is_empty() && accepted.get(person.name) != own.as_ref() {
             let names = text::list(accepted.keys());
             return Ok(Some(format!("it held the call for the key of {names}")));
         }
-        Ok(self.ledger.obstacle(id)?.map(|obstacle| match obstacle {
-            Obstacle::UnknownOutcome(call) => {
-                format!("the outcome of the same call, `{call}`, must be resolved first")
-            }
-            Obstacle::Refusal(other) => format!("the same values were refused, in `{other}`"),
-        }))
+        let obstacle = self.ledger.obstacle(id).wait()?;
+        Ok(obstacle.map(|obstacle| obstacle.to_string()))
     }
 
     /// Anyone may refuse.
     pub fn deny(&self, id: &str, person: Person<'_>, reason: Option<&str>) -> Result<()> {
         let key = person.read_key()?;
-        let reason = reason.map(str::trim).filter(|reason| !reason.is_empty());
-        self.decide(id, Ruling::Deny { reason }, person.name, key.as_ref())
+        self.decide(id, Ruling::deny(reason), person.name, key)
     }
 
     /// The person's key. Where the project names approvers, it must be one's.
@@ -117,23 +100,19 @@ impl Reviewer<'_> {
         Ok(key)
     }
 
-    fn decide(
-        &self,
-        id: &str,
-        ruling: Ruling<'_>,
-        by: &str,
-        key: Option<&SigningKey>,
-    ) -> Result<()> {
-        let sign = |approval: &Approval| key.map(|key| keys::sign_approval(key, approval));
-        let is_decided = self.ledger.decide(id, ruling, by, &sign)?;
+    fn decide(&self, id: &str, ruling: Ruling, by: &str, key: Option<SigningKey>) -> Result<()> {
+        let sign = move |approval: &Approval| Some(keys::sign_approval(key.as_ref()?, approval));
+        let is_decided = self.ledger.decide(id, ruling, by, sign).wait()?;
         if is_decided {
             return Ok(());
         }
 
-        let state = match self.ledger.approval(id)? {
-            Some(approval) => approval.state.to_string(),
-            None if self.is_unknown_outcome(id)? => "an unknown outcome".to_owned(),
-            None => return Err(no_such_approval(id)),
+        let state = match self.ledger.case(id).wait()? {
+            Some(Case::Held(approval)) => approval.state.to_string(),
+            Some(Case::Sent(call)) if call.state == CallState::Unknown => {
+                "an unknown outcome".to_owned()
+            }
+            Some(Case::Sent(_)) | None => return Err(no_such_approval(id)),
         };
         Err(Failure::new(
             format!("`{id}` is {state}, not pending"),
@@ -141,15 +120,11 @@ impl Reviewer<'_> {
         ))
     }
 
-    fn is_unknown_outcome(&self, id: &str) -> Result<bool> {
-        let calls = self.ledger.unknown_calls()?;
-        Ok(calls.iter().any(|call| call.id == id))
-    }
-
     pub fn resolve(&self, id: &str, resolution: Resolution, person: Person<'_>) -> Result<()> {
         let key = self.approvers_key(person, "resolutions")?;
-        let sign = |call: &Call| key.as_ref().map(|key| keys::sign_resolution(key, call));
-        let is_resolved = self.ledger.resolve(id, resolution, person.name, &sign)?;
+        let sign = move |call: &Call| Some(keys::sign_resolution(key.as_ref()?, call));
+        let resolving = self.ledger.resolve(id, resolution, person.name, sign);
+        let is_resolved = resolving.wait()?;
         if is_resolved {
             return Ok(());
         }

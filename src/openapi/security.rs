@@ -35,6 +35,13 @@ struct ApiKey {
 pub struct Schemes(BTreeMap<String, Arc<Scheme>>);
 
 impl Scheme {
+    /// Whether the names that an operation lists for it are OAuth scopes, and not roles.
+    #[cfg(feature = "gateway")]
+    pub fn is_oauth(&self) -> bool {
+        let kind = self.shape.split(' ').next().unwrap_or_default();
+        matches!(kind, "oauth2" | "openIdConnect")
+    }
+
     /// Whether this is `other` of another release, under the same name or plainly renamed.
     pub fn is_same(&self, other: &Scheme) -> bool {
         if self.shape != other.shape {

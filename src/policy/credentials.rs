@@ -1,15 +1,35 @@
-//! `headers` and `query`: what the gateway adds to requests, and where it gets each value.
+//! `headers`, `query` and `oauth`: what the gateway adds to requests, and where it gets each value.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
 use super::SpecEntry;
-use super::fields::{Record, entries, mistyped, string};
+use super::audience::scope_words;
+use super::fields::{Record, entries, flag, mistyped, string};
+use super::urls::private_endpoint;
 use crate::contract::Upstream;
 use crate::diagnostic::{Failure, Result};
 use crate::source::Member;
+
+/// The fields of an OAuth request that reach sets itself.
+const OWN_PARAMS: [&str; 14] = [
+    "client_id",
+    "client_secret",
+    "code",
+    "code_challenge",
+    "code_challenge_method",
+    "code_verifier",
+    "grant_type",
+    "redirect_uri",
+    "response_mode",
+    "response_type",
+    "scope",
+    "state",
+    "subject_token",
+    "subject_token_type",
+];
 
 /// Where a value comes from.
 #[derive(Clone, PartialEq, Eq, Serialize)]
@@ -43,6 +63,67 @@ pub type NamedValues = BTreeMap<String, ValueSource>;
 pub struct SpecCredentials {
     pub headers: Option<NamedValues>,
     pub query: Option<NamedValues>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub oauth: Option<OAuth>,
+}
+
+/// The gateway as a client of an authorization server.
+#[derive(Clone, PartialEq, Eq, Serialize)]
+pub struct OAuthClient {
+    pub id: String,
+    pub secret: ValueSource,
+    /// More fields for its requests, such as `audience`.
+    pub params: NamedValues,
+}
+
+/// How the gateway gets access tokens for an API.
+#[derive(Clone, PartialEq, Eq, Serialize)]
+pub struct OAuth {
+    pub token_url: String,
+    pub client: OAuthClient,
+    /// In place of those that each operation's `security` names.
+    pub scopes: Option<BTreeSet<String>>,
+    /// Whether it exchanges the caller's token, and does not act as itself.
+    pub exchanges: bool,
+}
+
+pub(super) fn oauth(member: Member<'_>) -> Result<OAuth> {
+    let keys = [
+        "token_url",
+        "client_id",
+        "client_secret",
+        "scope",
+        "params",
+        "exchange",
+    ];
+    let fields = Record::open(member, &keys)?;
+    Ok(OAuth {
+        token_url: fields.required("token_url", private_endpoint)?,
+        client: oauth_client(&fields)?,
+        scopes: fields.optional("scope", scope_words)?,
+        exchanges: fields.or_default("exchange", flag)?,
+    })
+}
+
+pub(super) fn oauth_client(fields: &Record<'_>) -> Result<OAuthClient> {
+    Ok(OAuthClient {
+        id: fields.required("client_id", string)?,
+        secret: fields.required("client_secret", source)?,
+        params: fields.or_default("params", params)?,
+    })
+}
+
+fn params(member: Member<'_>) -> Result<NamedValues> {
+    for entry in entries(member)? {
+        if OWN_PARAMS.contains(&entry.name) {
+            return Err(Failure::at(
+                entry.key.location(),
+                format!("`params` cannot replace `{}`", entry.name),
+                "delete it; `scope`, `client_id` and `client_secret` stand beside `params`",
+            ));
+        }
+    }
+    query(member)
 }
 
 pub(super) fn headers(member: Member<'_>) -> Result<NamedValues> {
@@ -68,7 +149,7 @@ pub(super) fn query(member: Member<'_>) -> Result<NamedValues> {
     Ok(query)
 }
 
-fn source(member: Member<'_>) -> Result<ValueSource> {
+pub(super) fn source(member: Member<'_>) -> Result<ValueSource> {
     if !member.value.is_object() {
         return Ok(ValueSource::Literal(string(member)?));
     }
@@ -98,18 +179,23 @@ pub(super) fn by_upstream(specs: &[SpecEntry]) -> Result<BTreeMap<Upstream, Spec
         if let Some(upstream) = &entry.upstream
             && entry.credentials != SpecCredentials::default()
         {
-            let SpecCredentials { headers, query } = &entry.credentials;
+            let SpecCredentials {
+                headers,
+                query,
+                oauth,
+            } = &entry.credentials;
             let shared = by_upstream.entry(upstream.clone()).or_default();
             agree(&mut shared.headers, headers, "headers", entry)?;
             agree(&mut shared.query, query, "query", entry)?;
+            agree(&mut shared.oauth, oauth, "oauth", entry)?;
         }
     }
     Ok(by_upstream)
 }
 
-fn agree(
-    shared: &mut Option<NamedValues>,
-    own: &Option<NamedValues>,
+fn agree<T: Clone + PartialEq>(
+    shared: &mut Option<T>,
+    own: &Option<T>,
     key: &str,
     entry: &SpecEntry,
 ) -> Result<()> {

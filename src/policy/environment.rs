@@ -1,6 +1,6 @@
 //! Puts URLs in place of the upstreams that name an environment variable.
 
-use super::{Policy, credentials, gateway};
+use super::{Policy, credentials, urls};
 use crate::contract::Upstream;
 use crate::diagnostic::{Failure, Result};
 
@@ -27,7 +27,7 @@ fn url_in(variable: &str) -> Result<Option<String>> {
         return Ok(None);
     }
     // The value is not shown, since it may hold a credential.
-    match gateway::check_url(text.trim()) {
+    match urls::check_url(text.trim()) {
         Ok(url) => Ok(Some(url)),
         Err(failure) => Err(Failure {
             message: format!(

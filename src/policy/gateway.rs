@@ -4,14 +4,18 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::credentials::{NamedValues, SpecCredentials, headers, query};
+use super::credentials::{
+    NamedValues, OAuth, SpecCredentials, ValueSource, headers, oauth, query, source,
+};
 use super::fields::{Record, entries, mistyped, positive, string, window};
+use super::identity::{self, IdentitySettings};
+use super::urls::{base_url, endpoint, public_url, upstream};
 use crate::contract::Upstream;
-use crate::diagnostic::{Failure, Result};
+use crate::diagnostic::Result;
 use crate::source::Member;
 use crate::value;
 
-const KEYS: [&str; 10] = [
+const KEYS: [&str; 17] = [
     "upstream",
     "headers",
     "query",
@@ -22,12 +26,21 @@ const KEYS: [&str; 10] = [
     "repeat_window",
     "max_pending",
     "max_response_bytes",
+    "max_request_bytes",
+    "max_request_rate",
+    "public_url",
+    "ledger",
+    "identity",
+    "oauth",
+    "notify",
 ];
 const APPROVAL_TTL_SECONDS: u64 = 15 * 60;
 const ASSERTION_TTL_SECONDS: u64 = 60;
 const AUTHORIZER_TIMEOUT_MS: u64 = 500;
 const MAX_PENDING: u64 = 50;
 const MAX_RESPONSE_BYTES: u64 = 256 << 10;
+const MAX_REQUEST_BYTES: u64 = 4 << 20;
+const MAX_REQUEST_RATE: u64 = 500;
 
 /// How to sign the token that tells the API whom a call is for.
 #[derive(Clone, PartialEq, Eq, Serialize)]
@@ -42,6 +55,13 @@ pub struct Authorizer {
     pub url: String,
     pub timeout_ms: u64,
     pub headers: NamedValues,
+}
+
+/// Where to post when something waits for a person.
+#[derive(Clone, PartialEq, Eq, Serialize)]
+pub struct Notify {
+    pub url: String,
+    pub secret: ValueSource,
 }
 
 /// Someone whose signed approvals count.
@@ -78,6 +98,24 @@ pub struct GatewaySettings {
     /// Of a body once it is unpacked.
     #[serde(skip_serializing_if = "is::<MAX_RESPONSE_BYTES>")]
     pub max_response_bytes: u64,
+    /// Of the body of one request to the service.
+    #[serde(skip_serializing_if = "is::<MAX_REQUEST_BYTES>")]
+    pub max_request_bytes: u64,
+    /// How many requests a second one caller may make to the service.
+    #[serde(skip_serializing_if = "is::<MAX_REQUEST_RATE>")]
+    pub max_request_rate: u64,
+    /// Where callers reach the service, without a final slash.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub public_url: Option<String>,
+    /// A file, or the URL of a PostgreSQL database.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ledger: Option<ValueSource>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub identity: Option<IdentitySettings>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub oauth: Option<OAuth>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub notify: Option<Notify>,
 }
 
 /// As [`value::is_default`], for a default that is not zero.
@@ -99,48 +137,15 @@ impl Default for GatewaySettings {
             repeat_window_seconds: 0,
             max_pending: MAX_PENDING,
             max_response_bytes: MAX_RESPONSE_BYTES,
+            max_request_bytes: MAX_REQUEST_BYTES,
+            max_request_rate: MAX_REQUEST_RATE,
+            public_url: None,
+            ledger: None,
+            identity: None,
+            oauth: None,
+            notify: None,
         }
     }
-}
-
-/// A base URL, without its final slash.
-pub fn check_url(url: &str) -> Result<String> {
-    let (scheme, rest) = url.split_once("://").unwrap_or_default();
-    let host = rest.split('/').next().unwrap_or_default();
-    let is_web = matches!(scheme, "http" | "https") && !host.is_empty();
-    if !is_web || host.contains('@') || url.contains(['?', '#', ' ']) {
-        return Err(Failure::new(
-            "the URL must be http or https, with no credentials, query or fragment",
-            "write it as `https://host/base`; credentials go in `headers` or `query`",
-        ));
-    }
-    Ok(url.trim_end_matches('/').to_owned())
-}
-
-pub(super) fn upstream(member: Member<'_>) -> Result<Upstream> {
-    if member.value.is_object() {
-        return variable(member).map(Upstream::Environment);
-    }
-    if member.value.as_str().is_some_and(|it| it.starts_with('$')) {
-        return Err(Failure::at(
-            member.location(),
-            "a `$` does not name an environment variable here",
-            "write `upstream: {env: NAME}`",
-        ));
-    }
-    url(member).map(Upstream::Url)
-}
-
-/// The name in `{env: NAME}`.
-fn variable(member: Member<'_>) -> Result<String> {
-    Record::open(member, &["env"])?.required("env", string)
-}
-
-fn url(member: Member<'_>) -> Result<String> {
-    check_url(&string(member)?).map_err(|failure| Failure {
-        location: Some(member.key.location()),
-        ..failure
-    })
 }
 
 fn seconds(member: Member<'_>) -> Result<u64> {
@@ -160,11 +165,19 @@ fn assertion(member: Member<'_>) -> Result<AssertionSettings> {
 fn authorizer(member: Member<'_>) -> Result<Authorizer> {
     let fields = Record::open(member, &["url", "timeout_ms", "headers"])?;
     Ok(Authorizer {
-        url: fields.required("url", url)?,
+        url: fields.required("url", base_url)?,
         timeout_ms: fields
             .optional("timeout_ms", positive)?
             .unwrap_or(AUTHORIZER_TIMEOUT_MS),
         headers: fields.or_default("headers", headers)?,
+    })
+}
+
+fn notify(member: Member<'_>) -> Result<Notify> {
+    let fields = Record::open(member, &["url", "secret"])?;
+    Ok(Notify {
+        url: fields.required("url", endpoint)?,
+        secret: fields.required("secret", source)?,
     })
 }
 
@@ -208,5 +221,16 @@ pub(super) fn parse(member: Member<'_>) -> Result<GatewaySettings> {
         max_response_bytes: fields
             .optional("max_response_bytes", positive)?
             .unwrap_or(MAX_RESPONSE_BYTES),
+        max_request_bytes: fields
+            .optional("max_request_bytes", positive)?
+            .unwrap_or(MAX_REQUEST_BYTES),
+        max_request_rate: fields
+            .optional("max_request_rate", positive)?
+            .unwrap_or(MAX_REQUEST_RATE),
+        public_url: fields.optional("public_url", public_url)?,
+        ledger: fields.optional("ledger", source)?,
+        identity: fields.optional("identity", identity::parse)?,
+        oauth: fields.optional("oauth", oauth)?,
+        notify: fields.optional("notify", notify)?,
     })
 }

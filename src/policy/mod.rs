@@ -7,8 +7,14 @@ mod pattern;
 mod fields;
 mod selector;
 
-mod assertion;
+mod audience;
+mod urls;
+
 mod credentials;
+
+mod identity;
+
+mod assertion;
 mod diff;
 mod gateway;
 mod lint;
@@ -23,6 +29,7 @@ mod spec;
 mod environment;
 mod read_assertion;
 mod route;
+mod service;
 
 mod parse;
 
@@ -41,17 +48,25 @@ use crate::diagnostic::{Failure, Location, Result, Rule, Severity};
 use crate::text;
 pub use acceptance::{Acceptance, AcceptedChange};
 pub use assertion::{Assertion, Claim, Exception, ExpectedCall};
+pub use audience::{Callers, RequiredClaims};
 #[cfg(feature = "gateway")]
-pub use credentials::{NamedValues, ValueSource};
+pub use audience::{RequiredClaim, SCOPE};
+#[cfg(feature = "gateway")]
+pub use credentials::{NamedValues, OAuth, OAuthClient, ValueSource};
 pub use diff::{DiffSettings, FailOn};
 #[cfg(feature = "gateway")]
-pub use gateway::check_url;
+pub use gateway::Notify;
 pub use gateway::{Approver, AssertionSettings, Authorizer, GatewaySettings};
+pub use identity::KeySource;
+#[cfg(feature = "gateway")]
+pub use identity::{IdentitySettings, Login};
 pub use parse::{read, read_selector};
 pub use pattern::{Matching, Pattern};
 pub use read_selector::Labels;
 pub use route_rule::{Clause, RouteRule};
 pub use selector::{Named, Profile, Selector};
+#[cfg(feature = "gateway")]
+pub use urls::{check_url, is_private};
 
 /// A setting and where it was written.
 #[derive(Clone, Debug)]
@@ -115,6 +130,10 @@ pub struct Route {
     pub binds: Vec<Bind>,
     pub rules: Vec<RouteRule>,
     pub budget: Option<Rate>,
+    /// With none, it is not served over HTTP.
+    pub callers: Option<Setting<Callers>>,
+    /// Who may decide its held calls over HTTP.
+    pub reviewers: Option<Setting<RequiredClaims>>,
     /// None for a route that the command line made.
     pub location: Option<Location>,
 }

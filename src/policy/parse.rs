@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::fields::{Record, entries, given_list, located, mistyped, string, unknown_key, variant};
 use super::read_selector::{Labels, Vocabulary, label, selector};
 use super::{
-    Matching, Policy, Selector, diff, gateway, include, lint, read_assertion, route, spec,
+    Matching, Policy, Selector, diff, gateway, include, lint, read_assertion, route, service, spec,
 };
 use crate::diagnostic::{Failure, Location, Result, SourceFile};
 use crate::source::{Member, Node, Store, Syntax, Tree, read_text};
@@ -35,6 +35,7 @@ pub fn read(store: &dyn Store, file: &Path) -> Result<Policy> {
     policy.location = Some(Location::offset(root.file(), 0));
     policy.routes.sort_by(|a, b| a.name.cmp(&b.name));
     policy.gateway.spec_credentials = super::credentials::by_upstream(&policy.specs)?;
+    service::check(&policy)?;
     Ok(policy)
 }
 

@@ -1,5 +1,6 @@
 //! Reads one route of the project file.
 
+use super::audience::{callers, claims};
 use super::fields::{
     Record, entries, flag, located, mistyped, patterns, positive, risk, string, variant, window,
 };
@@ -10,7 +11,7 @@ use crate::acc::Rate;
 use crate::diagnostic::{Failure, Location, Result};
 use crate::source::{Member, Node};
 
-const KEYS: [&str; 12] = [
+const KEYS: [&str; 14] = [
     "description",
     "subject",
     "allow",
@@ -23,6 +24,8 @@ const KEYS: [&str; 12] = [
     "bind",
     "rules",
     "budget",
+    "callers",
+    "reviewers",
 ];
 
 pub(super) fn parse(member: Member<'_>, vocabulary: Vocabulary<'_>) -> Result<Route> {
@@ -60,6 +63,8 @@ pub(super) fn parse(member: Member<'_>, vocabulary: Vocabulary<'_>) -> Result<Ro
         binds: fields.or_default("bind", binds)?,
         rules: fields.or_default("rules", |all| rules(all, vocabulary))?,
         budget: fields.optional("budget", budget)?,
+        callers: fields.optional("callers", |who| located(who, callers))?,
+        reviewers: fields.optional("reviewers", |who| located(who, claims))?,
         location,
     })
 }

@@ -4,13 +4,13 @@ use std::path::Path;
 
 use super::credentials::{self, SpecCredentials};
 use super::fields::{Record, list, located, mistyped, patterns, string};
-use super::{Matching, SpecEntry, gateway};
+use super::{Matching, SpecEntry, urls};
 use crate::diagnostic::Result;
 use crate::source::Member;
 use crate::text;
 
-const KEYS: [&str; 7] = [
-    "path", "overlays", "prefix", "scopes", "upstream", "headers", "query",
+const KEYS: [&str; 8] = [
+    "path", "overlays", "prefix", "scopes", "upstream", "headers", "query", "oauth",
 ];
 
 pub(super) fn entries(member: Member<'_>, matching: Matching) -> Result<Vec<SpecEntry>> {
@@ -30,9 +30,10 @@ fn entry(member: Member<'_>, matching: Matching) -> Result<SpecEntry> {
     }
 
     let fields = Record::open(member, &KEYS)?;
-    if member.value.get("headers").is_some() || member.value.get("query").is_some() {
+    let is_given = |key: &str| member.value.get(key).is_some();
+    if is_given("headers") || is_given("query") || is_given("oauth") {
         // Credentials go only to the upstream that they were given for.
-        fields.required("upstream", gateway::upstream)?;
+        fields.required("upstream", urls::upstream)?;
     }
     Ok(SpecEntry {
         path: fields.required("path", string)?,
@@ -40,10 +41,11 @@ fn entry(member: Member<'_>, matching: Matching) -> Result<SpecEntry> {
         folder,
         prefix: fields.or_default("prefix", prefix)?,
         scopes: fields.optional("scopes", |scopes| patterns(scopes, matching))?,
-        upstream: fields.optional("upstream", gateway::upstream)?,
+        upstream: fields.optional("upstream", urls::upstream)?,
         credentials: SpecCredentials {
             headers: fields.optional("headers", credentials::headers)?,
             query: fields.optional("query", credentials::query)?,
+            oauth: fields.optional("oauth", credentials::oauth)?,
         },
         location,
     })

@@ -4,7 +4,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Failure, Result};
-use crate::policy::{self, Policy, SpecEntry};
+use crate::policy::{self, KeySource, Policy, SpecEntry};
 use crate::source::{Disk, Store, absolute, read_text};
 use crate::value;
 
@@ -77,6 +77,13 @@ pub fn read_policy(store: &dyn Store, file: Option<&Path>) -> Result<Policy> {
             let key: String = pem.text.split_whitespace().collect();
             approver.identity = value::sha256(key);
         }
+    }
+    if let Some(identity) = &mut policy.gateway.identity
+        && let KeySource::File { path, digest } = &mut identity.keys
+        && let Ok(file) = read_text(store, &absolute(&folder.join(path)))
+    {
+        let keys: String = file.text.split_whitespace().collect();
+        *digest = Some(value::sha256(keys));
     }
     Ok(policy)
 }

@@ -15,6 +15,8 @@ pub(super) fn describe(route: &Route) -> Vec<String> {
         hold_at_risk,
         binds,
         budget,
+        callers,
+        reviewers,
         // These have fields of their own in the report.
         name: _,
         description: _,
@@ -48,6 +50,12 @@ pub(super) fn describe(route: &Route) -> Vec<String> {
     if let Some(rate) = budget {
         let window = &rate.window.text;
         lines.push(format!("budget: {} calls per {window}", rate.count));
+    }
+    if let Some(callers) = callers {
+        lines.push(format!("callers: {}", callers.value));
+    }
+    if let Some(reviewers) = reviewers {
+        lines.push(format!("reviewers: {}", reviewers.value));
     }
     lines
 }

@@ -2,18 +2,21 @@
 //!
 //! [`Work::admit`] holds the rules, in order.
 
+use std::sync::Arc;
+
 use serde_json::{Value, json};
 
 use super::approvals::Refusal;
 use super::attempt::{Attempt, Trust};
 use super::calls::{Ending, Receipt};
-use super::database::{Ledger, Outlasts};
+use super::handle::Ledger;
 use super::repeats::Earlier;
-use super::rows::{Sql, Who, time};
+use super::rows::{Who, time};
 use super::states::{ApprovalState, EventKind};
+use super::store::{Outlasts, Sql};
 use super::work::Work;
+use super::writer::Pending;
 use crate::decision::{Code, Reason};
-use crate::diagnostic::Result;
 
 /// The ledger's answer to an attempt. `call` and `approval` are ids.
 pub enum Admission {
@@ -92,44 +95,44 @@ fn audited(reasons: &[Reason], is_sensitive: bool) -> Value {
 }
 
 impl Ledger {
-    pub(in crate::gateway) fn record_denial(&self, denial: &Denial) -> Result<()> {
+    pub(in crate::gateway) fn record_denial(&self, denial: Denial) -> Pending<()> {
         let detail = json!({
             "decision": "deny",
             "reasons": audited(&denial.reasons, denial.is_sensitive),
             "arguments": denial.arguments,
             "authorizer": denial.authorizer,
         });
-        self.transact(Outlasts::Crash, |work| {
-            work.log(EventKind::Decision, &denial.who, detail)
+        self.transact(Outlasts::Crash, move |work| {
+            work.log(EventKind::Decision, &denial.who, detail.clone())
         })
     }
 
     /// Uses up the approval and reserves the limits and amounts in one step.
     pub(in crate::gateway) fn admit(
         &self,
-        attempt: &Attempt,
-        trust: &dyn Trust,
-    ) -> Result<Admission> {
+        attempt: Arc<Attempt>,
+        trust: Arc<dyn Trust>,
+    ) -> Pending<Admission> {
         let outlasts = if attempt.is_write || !attempt.holds.is_empty() {
             Outlasts::PowerCut
         } else {
             Outlasts::Crash
         };
-        self.transact(outlasts, |work| {
-            let ruled = work.admit(attempt, trust)?;
-            work.log_admission(attempt, &ruled)?;
+        self.transact(outlasts, move |work| {
+            let ruled = work.admit(&attempt, &*trust)?;
+            work.log_admission(&attempt, &ruled)?;
             Ok(ruled.admission)
         })
     }
 
     /// Records how a call that was let through ended.
-    pub(in crate::gateway) fn finish(&self, call: &str, ending: Ending) -> Result<()> {
-        self.transact(Outlasts::Crash, |work| work.end_call(call, ending))
+    pub(in crate::gateway) fn finish(&self, call: String, ending: Ending) -> Pending<()> {
+        self.record(move |work| work.end_call(&call, ending))
     }
 
     /// Records whether the agent was told of a write's success.
-    pub(in crate::gateway) fn note_delivery(&self, call: &str, receipt: Receipt) -> Result<()> {
-        self.transact(Outlasts::Crash, |work| work.note_delivery(call, receipt))
+    pub(in crate::gateway) fn note_delivery(&self, call: String, receipt: Receipt) -> Pending<()> {
+        self.record(move |work| work.note_delivery(&call, receipt))
     }
 }
 
@@ -175,7 +178,15 @@ impl Work<'_> {
         }
         holds.extend(self.exceeded_totals(attempt)?);
 
-        // A call that needs approval waits until it has one.
+        // A call that needs approval waits until it has one, if it can have one.
+        if !holds.is_empty() && !attempt.may_be_held {
+            let why: Vec<&str> = holds.iter().map(|reason| &*reason.message).collect();
+            let message = format!(
+                "this call needs approval ({}), which a caller with no token cannot get",
+                why.join("; ")
+            );
+            return Ok(Ruled::denied(Code::ApprovalUnavailable, message));
+        }
         let approval = self.valid_approval(attempt, trust)?;
         if !holds.is_empty() && approval.is_none() {
             return self.hold(attempt, holds, trust);
@@ -200,7 +211,7 @@ impl Work<'_> {
         })
     }
 
-    fn hold(&self, attempt: &Attempt, reasons: Vec<Reason>, trust: &dyn Trust) -> Sql<Ruled> {
+    fn hold(&mut self, attempt: &Attempt, reasons: Vec<Reason>, trust: &dyn Trust) -> Sql<Ruled> {
         let Some(id) = self.ask_approval(attempt, &reasons, trust)? else {
             let message = "this call needs approval, and too many others are waiting for it";
             return Ok(Ruled::denied(Code::TooManyPending, message));
@@ -214,7 +225,7 @@ impl Work<'_> {
         })
     }
 
-    fn log_admission(&self, attempt: &Attempt, ruled: &Ruled) -> Sql<()> {
+    fn log_admission(&mut self, attempt: &Attempt, ruled: &Ruled) -> Sql<()> {
         let is_sensitive = attempt.is_sensitive;
         let mut detail = match &ruled.admission {
             Admission::Send { call } => json!({"decision": "allow", "call": call}),

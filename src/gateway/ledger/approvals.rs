@@ -1,11 +1,11 @@
 //! Approvals and refusals, as admission reads and writes them.
 
-use rusqlite::{named_params, params};
 use serde_json::json;
 
 use super::attempt::{Attempt, Trust, millis};
-use super::rows::{Approval, Likeness, Sql, Who, random_id};
-use super::states::{ApprovalState, EventKind};
+use super::rows::{Approval, Likeness, Who, random_id};
+use super::states::{ApprovalState, EventKind, NoticeKind};
+use super::store::{Sql, values};
 use super::work::Work;
 use crate::decision::Reason;
 
@@ -19,30 +19,28 @@ pub(super) struct Refusal {
 
 impl Work<'_> {
     /// Those that bear on a call like this, the latest first.
-    pub fn refusals(&self, who: &Who, likeness: &Likeness) -> Sql<Vec<Refusal>> {
+    pub fn refusals(&mut self, who: &Who, likeness: &Likeness) -> Sql<Vec<Refusal>> {
+        let own_values = [&likeness.all_values, &likeness.supplied_values];
         self.rows(
-            "SELECT id, reason,
-                    all_values IN (:all, :supplied) OR supplied_values IN (:all, :supplied)
-                        AS has_same_values
-             FROM approvals
-             WHERE state = :denied AND expires_at > :now
-               AND subject IS :subject AND tenant IS :tenant
-               AND (scope = :scope OR endpoint = :endpoint)
+            "SELECT id, reason, all_values, supplied_values FROM approvals
+             WHERE state = ?1 AND expires_at > ?2 AND subject IS ?3 AND tenant IS ?4
+               AND (scope = ?5 OR endpoint = ?6)
              ORDER BY expires_at DESC",
-            named_params! {
-                ":all": likeness.all_values,
-                ":supplied": likeness.supplied_values,
-                ":denied": ApprovalState::Denied,
-                ":now": self.now,
-                ":subject": who.subject,
-                ":tenant": who.tenant,
-                ":scope": likeness.scope,
-                ":endpoint": likeness.endpoint,
-            },
+            values![
+                ApprovalState::Denied,
+                self.now,
+                who.subject,
+                who.tenant,
+                likeness.scope,
+                likeness.endpoint,
+            ],
             |row| {
+                let all_values: String = row.get("all_values")?;
+                let supplied_values: String = row.get("supplied_values")?;
                 Ok(Refusal {
                     approval: row.get("id")?,
-                    has_same_values: row.get("has_same_values")?,
+                    has_same_values: own_values.contains(&&all_values)
+                        || own_values.contains(&&supplied_values),
                     reason: row.get("reason")?,
                 })
             },
@@ -50,11 +48,11 @@ impl Work<'_> {
     }
 
     /// Those for the attempt's action and upstream.
-    fn approvals_in(&self, state: ApprovalState, attempt: &Attempt) -> Sql<Vec<Approval>> {
+    fn approvals_in(&mut self, state: ApprovalState, attempt: &Attempt) -> Sql<Vec<Approval>> {
         self.rows(
             "SELECT * FROM approvals INDEXED BY approvals_by_action
-             WHERE action = ? AND upstream = ? AND state = ?",
-            params![attempt.who.action, attempt.upstream, state],
+             WHERE action = ?1 AND upstream = ?2 AND state = ?3",
+            values![attempt.who.action, attempt.upstream, state],
             Approval::from_row,
         )
     }
@@ -88,7 +86,7 @@ impl Work<'_> {
     ///
     /// A call that is repeated while it waits keeps its id, and shows its latest reasons.
     pub fn ask_approval(
-        &self,
+        &mut self,
         attempt: &Attempt,
         reasons: &[Reason],
         trust: &dyn Trust,
@@ -104,33 +102,35 @@ impl Work<'_> {
         let approvers = json!(trust.public_keys());
         let sameness = attempt.is_guarded().then_some(&attempt.sameness);
         self.execute(
-            "UPDATE approvals SET preview = ?, approvers = ?, sameness = ? WHERE id = ?",
-            params![preview.to_string(), approvers.to_string(), sameness, id],
+            "UPDATE approvals SET preview = ?1, approvers = ?2, sameness = ?3 WHERE id = ?4",
+            values![preview.to_string(), approvers.to_string(), sameness, id],
         )?;
         Ok(Some(id))
     }
 
-    fn count_pending(&self, attempt: &Attempt) -> Sql<u64> {
-        let count: Option<i64> = self.value(
-            "SELECT count(*) FROM approvals WHERE state = ? AND subject IS ? AND tenant IS ?",
-            params![
+    fn count_pending(&mut self, attempt: &Attempt) -> Sql<u64> {
+        let count: Option<i64> = self.row(
+            "SELECT count(*) AS pending FROM approvals
+             WHERE state = ?1 AND subject IS ?2 AND tenant IS ?3",
+            values![
                 ApprovalState::Pending,
                 attempt.who.subject,
                 attempt.who.tenant
             ],
+            |row| row.get("pending"),
         )?;
         Ok(count.unwrap_or_default().unsigned_abs())
     }
 
-    fn insert_approval(&self, attempt: &Attempt) -> Sql<String> {
+    fn insert_approval(&mut self, attempt: &Attempt) -> Sql<String> {
         let id = random_id("apr")?;
         let ttl_ms = millis(attempt.approval_ttl_seconds);
         self.execute(
             "INSERT INTO approvals (
                  id, state, route, subject, tenant, tool, action, upstream, scope, endpoint,
-                 all_values, supplied_values, created_at, ttl_ms, expires_at
-             ) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            params![
+                 all_values, supplied_values, created_at, ttl_ms, expires_at, risk
+             ) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16)",
+            values![
                 id,
                 ApprovalState::Pending,
                 attempt.who.route,
@@ -146,32 +146,36 @@ impl Work<'_> {
                 self.now,
                 ttl_ms,
                 self.now + ttl_ms,
+                attempt.who.risk,
             ],
         )?;
+        if attempt.notifies {
+            self.add_notice(NoticeKind::ApprovalRequested, &id, &attempt.who)?;
+        }
         Ok(id)
     }
 
     /// Gives an approval its last state, and erases the arguments that were kept to show it.
     pub fn end_approval(&mut self, id: &str, state: ApprovalState) -> Sql<()> {
-        self.has_erased = true;
+        self.store.note_erasure();
         self.execute(
-            "UPDATE approvals SET state = ?, preview = NULL WHERE id = ?",
-            params![state, id],
+            "UPDATE approvals SET state = ?1, preview = NULL WHERE id = ?2",
+            values![state, id],
         )
     }
 
     /// Lets a used approval be used again. It keeps its expiry, which its signature covers.
-    pub fn give_approval_back(&self, id: &str) -> Sql<()> {
+    pub fn give_approval_back(&mut self, id: &str) -> Sql<()> {
         self.execute(
-            "UPDATE approvals SET state = ? WHERE id = ? AND state = ?",
-            params![ApprovalState::Approved, id, ApprovalState::Used],
+            "UPDATE approvals SET state = ?1 WHERE id = ?2 AND state = ?3",
+            values![ApprovalState::Approved, id, ApprovalState::Used],
         )
     }
 
     pub fn expire_overdue_approvals(&mut self) -> Sql<()> {
         let overdue = self.rows(
-            "SELECT * FROM approvals WHERE state IN (?, ?) AND expires_at <= ?",
-            params![ApprovalState::Pending, ApprovalState::Approved, self.now],
+            "SELECT * FROM approvals WHERE state IN (?1, ?2) AND expires_at <= ?3",
+            values![ApprovalState::Pending, ApprovalState::Approved, self.now],
             Approval::from_row,
         )?;
         for approval in overdue {

@@ -22,7 +22,7 @@ pub struct Attempt {
     pub sameness: String,
     /// What format 1 stored in its place: a digest of the endpoint and the inputs.
     pub sameness_in_format_1: String,
-    /// When the gateway read it, which may be well before admission.
+    /// When the gateway read it, by its own clock, which may be well before admission.
     pub arrived_at: i64,
     /// Why the call needs approval; empty if it does not.
     pub holds: Vec<Reason>,
@@ -42,12 +42,31 @@ pub struct Attempt {
     pub approval_ttl_seconds: u64,
     pub repeat_window_seconds: u64,
     pub max_pending: u64,
+    /// False for a caller whom nobody could tell from the next, and so nobody could approve.
+    pub may_be_held: bool,
+    /// Whether the project has a webhook.
+    pub notifies: bool,
 }
 
 impl Attempt {
     /// Whether it is a write that is never repeated blindly.
     pub(super) fn is_guarded(&self) -> bool {
         self.is_write && !self.is_idempotent
+    }
+
+    /// For how long the call counts for a limit, a total or a repeat.
+    pub(super) fn longest_window_seconds(&self) -> u64 {
+        let mut longest = 0;
+        if self.is_guarded() {
+            longest = self.approval_ttl_seconds.max(self.repeat_window_seconds);
+        }
+        for rate in self.rate_limit.iter().chain(&self.budget) {
+            longest = longest.max(rate.window.seconds);
+        }
+        for contribution in &self.contributions {
+            longest = longest.max(contribution.ceiling.window.seconds);
+        }
+        longest
     }
 }
 
@@ -64,7 +83,7 @@ pub struct Contribution {
 }
 
 /// Whether what a person decided bears the signature that it needs.
-pub trait Trust {
+pub trait Trust: Send + Sync {
     fn vouches_for_approval(&self, approval: &Approval) -> bool;
 
     fn vouches_for_resolution(&self, call: &Call) -> bool;

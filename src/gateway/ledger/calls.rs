@@ -1,12 +1,12 @@
 //! A call that was let through, from its start to its end.
 
-use rusqlite::params;
 use serde_json::{Value, json};
 
-use super::attempt::Attempt;
+use super::attempt::{Attempt, millis};
 use super::limits::Numbers;
-use super::rows::{Call, Sql, random_id};
-use super::states::{CallState, Delivery, EventKind};
+use super::rows::{Call, random_id};
+use super::states::{CallState, Delivery, EventKind, NoticeKind};
+use super::store::{Sql, values};
 use super::work::Work;
 
 /// How long after its timeout a call may still report how it ended.
@@ -30,7 +30,7 @@ pub enum Ending {
 /// What became of the answer that told of a write's success.
 #[derive(Clone, Copy)]
 pub enum Receipt {
-    /// It was written. The agent cannot have read it before `at`.
+    /// It was written. The agent cannot have read it before `at`, by this process's clock.
     Told {
         at: i64,
     },
@@ -46,7 +46,7 @@ impl Ending {
         }
     }
 
-    fn status(self) -> Option<u16> {
+    pub fn status(self) -> Option<u16> {
         match self {
             Ending::Answered { status } | Ending::Applied { status, .. } => Some(status),
             Ending::Unknown { status } => status,
@@ -66,7 +66,7 @@ impl Ending {
 impl Work<'_> {
     /// The call counts against the limits from here on, however it ends.
     pub fn start_call(
-        &self,
+        &mut self,
         attempt: &Attempt,
         approval: Option<&str>,
         numbers: &Numbers,
@@ -77,9 +77,12 @@ impl Work<'_> {
             "INSERT INTO calls (
                  id, state, route, subject, tenant, tool, action, upstream, endpoint, sameness,
                  is_write, approval, owner, started_at, deadline_at,
-                 nth_on_route, nth_to_endpoint, preview
-             ) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            params![
+                 nth_on_route, nth_to_endpoint, preview, scope, risk, notifies, counts_ms
+             ) VALUES (
+                 ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11,
+                 ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22
+             )",
+            values![
                 id,
                 CallState::InFlight,
                 attempt.who.route,
@@ -92,12 +95,16 @@ impl Work<'_> {
                 attempt.sameness,
                 attempt.is_write,
                 approval,
-                self.owners.own,
+                self.store.own_id(),
                 self.now,
                 deadline_at,
                 numbers.on_route,
                 numbers.to_endpoint,
                 attempt.outcome_preview.as_ref().map(Value::to_string),
+                attempt.who.scope,
+                attempt.who.risk,
+                attempt.notifies,
+                millis(attempt.longest_window_seconds()),
             ],
         )?;
         self.reserve_amounts(attempt, &id)?;
@@ -111,7 +118,7 @@ impl Work<'_> {
             "UPDATE calls SET state = ?1
              WHERE id = ?2 AND state IN (?3, ?4) AND state != ?1
              RETURNING *",
-            params![state, id, CallState::InFlight, CallState::Unknown],
+            values![state, id, CallState::InFlight, CallState::Unknown],
             Call::from_row,
         )?;
         let Some(call) = ended else {
@@ -120,6 +127,8 @@ impl Work<'_> {
 
         if state != CallState::Unknown {
             self.erase_preview(&call)?;
+        } else if call.notifies {
+            self.add_notice(NoticeKind::OutcomeUnknown, id, &call.who)?;
         }
         if let Ending::Applied { delivery, .. } = ending {
             self.mark_applied(id, delivery)?;
@@ -140,23 +149,23 @@ impl Work<'_> {
         self.log(EventKind::Outcome, &call.who, detail)
     }
 
-    pub fn mark_applied(&self, id: &str, delivery: Delivery) -> Sql<()> {
+    pub fn mark_applied(&mut self, id: &str, delivery: Delivery) -> Sql<()> {
         self.execute(
-            "UPDATE calls SET applied_at = ?, delivery = ? WHERE id = ?",
-            params![self.now, delivery, id],
+            "UPDATE calls SET applied_at = ?1, delivery = ?2 WHERE id = ?3",
+            values![self.now, delivery, id],
         )
     }
 
     /// An answer that was lost stays lost, in whichever order the two are noted.
-    pub fn note_delivery(&self, id: &str, receipt: Receipt) -> Sql<()> {
+    pub fn note_delivery(&mut self, id: &str, receipt: Receipt) -> Sql<()> {
         match receipt {
             Receipt::Told { at } => self.execute(
-                "UPDATE calls SET delivery = ?, told_at = ? WHERE id = ? AND delivery = ?",
-                params![Delivery::Done, at, id, Delivery::Pending],
+                "UPDATE calls SET delivery = ?1, told_at = ?2 WHERE id = ?3 AND delivery = ?4",
+                values![Delivery::Done, self.earliest(at), id, Delivery::Pending],
             ),
             Receipt::Lost => self.execute(
-                "UPDATE calls SET delivery = ? WHERE id = ?",
-                params![Delivery::Lost, id],
+                "UPDATE calls SET delivery = ?1 WHERE id = ?2",
+                values![Delivery::Lost, id],
             ),
         }
     }
@@ -166,31 +175,44 @@ impl Work<'_> {
             return Ok(());
         };
         // Any other tool's arguments are in the audit trail anyway.
-        self.has_erased |= preview["sensitive"] == true;
-        self.execute("UPDATE calls SET preview = NULL WHERE id = ?", [&call.id])
+        if preview["sensitive"] == true {
+            self.store.note_erasure();
+        }
+        self.execute(
+            "UPDATE calls SET preview = NULL WHERE id = ?1",
+            values![call.id],
+        )
     }
 
     /// Ends the calls that their gateway has lost track of.
     pub fn abandon_overdue_calls(&mut self) -> Sql<()> {
-        let sql = "SELECT * FROM calls WHERE state = ? AND deadline_at < ?";
-        for call in self.rows(sql, params![CallState::InFlight, self.now], Call::from_row)? {
+        let sql = "SELECT * FROM calls WHERE state = ?1 AND deadline_at < ?2";
+        for call in self.rows(sql, values![CallState::InFlight, self.now], Call::from_row)? {
             self.abandon(&call)?;
         }
         Ok(())
     }
 
-    /// Ends the calls whose gateway died. It looks at a file for each, so admission does not.
+    /// Ends the calls whose gateway died. That takes a look at each gateway, so admission does not.
     pub fn abandon_orphaned_calls(&mut self) -> Sql<()> {
-        let sql = "SELECT * FROM calls WHERE state = ?";
-        for call in self.rows(sql, [CallState::InFlight], Call::from_row)? {
-            self.abandon_if_orphaned(&call)?;
+        let sql = "SELECT DISTINCT owner FROM calls WHERE state = ?1";
+        let owners: Vec<String> =
+            self.rows(sql, values![CallState::InFlight], |row| row.get("owner"))?;
+        for owner in owners {
+            if self.store.is_alive(&owner)? {
+                continue;
+            }
+            let sql = "SELECT * FROM calls WHERE state = ?1 AND owner = ?2";
+            for call in self.rows(sql, values![CallState::InFlight, owner], Call::from_row)? {
+                self.abandon(&call)?;
+            }
         }
         Ok(())
     }
 
     /// Whether it did.
     pub fn abandon_if_orphaned(&mut self, call: &Call) -> Sql<bool> {
-        if self.owners.is_alive(&call.owner) {
+        if self.store.is_alive(&call.owner)? {
             return Ok(false);
         }
         self.abandon(call)?;

@@ -3,10 +3,8 @@
 //! A limit of N is spent while the Nth latest call is in its window. Calls are numbered, so that
 //! one is looked up, however many lie between.
 
-use rusqlite::params;
-
 use super::attempt::{Attempt, millis};
-use super::rows::Sql;
+use super::store::{Sql, damaged, values};
 use super::work::Work;
 use crate::acc::Rate;
 use crate::decision::{Code, Reason};
@@ -27,57 +25,68 @@ struct SpentLimit {
 }
 
 impl Work<'_> {
-    pub fn next_numbers(&self, attempt: &Attempt) -> Sql<Numbers> {
+    pub fn next_numbers(&mut self, attempt: &Attempt) -> Sql<Numbers> {
         let who = &attempt.who;
-        let on_route: Option<i64> = self.value(
-            "SELECT nth_on_route FROM calls WHERE route = ? AND subject IS ? AND tenant IS ?
-             ORDER BY nth_on_route DESC LIMIT 1",
-            params![who.route, who.subject, who.tenant],
-        )?;
-        let to_endpoint: Option<i64> = self.value(
-            "SELECT nth_to_endpoint FROM calls
-             WHERE endpoint = ? AND upstream = ? AND subject IS ? AND tenant IS ?
-             ORDER BY nth_to_endpoint DESC LIMIT 1",
-            params![
+        let latest = self.row(
+            "SELECT
+                 (SELECT nth_on_route FROM calls
+                  WHERE route = ?1 AND subject IS ?2 AND tenant IS ?3
+                  ORDER BY nth_on_route DESC LIMIT 1) AS on_route,
+                 (SELECT nth_to_endpoint FROM calls
+                  WHERE endpoint = ?4 AND upstream = ?5 AND subject IS ?2 AND tenant IS ?3
+                  ORDER BY nth_to_endpoint DESC LIMIT 1) AS to_endpoint",
+            values![
+                who.route,
+                who.subject,
+                who.tenant,
                 attempt.likeness.endpoint,
                 attempt.upstream,
-                who.subject,
-                who.tenant
             ],
+            |row| {
+                let next =
+                    |column| -> Sql<i64> { Ok(row.get::<Option<i64>>(column)?.unwrap_or(0) + 1) };
+                Ok(Numbers {
+                    on_route: next("on_route")?,
+                    to_endpoint: next("to_endpoint")?,
+                })
+            },
         )?;
-        Ok(Numbers {
-            on_route: on_route.unwrap_or_default() + 1,
-            to_endpoint: to_endpoint.unwrap_or_default() + 1,
-        })
+        latest.ok_or_else(|| damaged("nth_on_route"))
     }
 
     /// Why the next call must wait. Where both limits are spent, it is told of the longer wait.
-    pub fn spent_limit(&self, attempt: &Attempt, next: &Numbers) -> Sql<Option<Reason>> {
+    pub fn spent_limit(&mut self, attempt: &Attempt, next: &Numbers) -> Sql<Option<Reason>> {
         let who = &attempt.who;
         let mut spent: Vec<SpentLimit> = Vec::new();
-        if let Some(rate) = &attempt.rate_limit {
+        if let Some(rate) = &attempt.rate_limit
+            && next.to_endpoint.unsigned_abs() > rate.count
+        {
             let nth_latest = counted_back(next.to_endpoint, rate);
-            let started_at = self.value(
+            let started_at = self.row(
                 "SELECT started_at FROM calls
-                 WHERE endpoint = ? AND upstream = ? AND subject IS ? AND tenant IS ?
-                   AND nth_to_endpoint = ?",
-                params![
+                 WHERE endpoint = ?1 AND upstream = ?2 AND subject IS ?3 AND tenant IS ?4
+                   AND nth_to_endpoint = ?5",
+                values![
                     attempt.likeness.endpoint,
                     attempt.upstream,
                     who.subject,
                     who.tenant,
                     nth_latest
                 ],
+                |row| row.get("started_at"),
             )?;
             let name = "this tool's rate limit";
             spent.extend(self.spent_since(started_at, rate, Code::RateLimited, name));
         }
-        if let Some(rate) = &attempt.budget {
+        if let Some(rate) = &attempt.budget
+            && next.on_route.unsigned_abs() > rate.count
+        {
             let nth_latest = counted_back(next.on_route, rate);
-            let started_at = self.value(
+            let started_at = self.row(
                 "SELECT started_at FROM calls
-                 WHERE route = ? AND subject IS ? AND tenant IS ? AND nth_on_route = ?",
-                params![who.route, who.subject, who.tenant, nth_latest],
+                 WHERE route = ?1 AND subject IS ?2 AND tenant IS ?3 AND nth_on_route = ?4",
+                values![who.route, who.subject, who.tenant, nth_latest],
+                |row| row.get("started_at"),
             )?;
             let name = "this route's budget";
             spent.extend(self.spent_since(started_at, rate, Code::BudgetSpent, name));

@@ -1,17 +1,25 @@
-//! The record that many gateway processes share. Each operation is one transaction.
+//! The record that gateways share: approvals, calls, totals and the audit trail.
+//!
+//! Its rules are written once, as steps of a [`work::Work`]. A [`store::Store`] runs their SQL.
 
 // Each group imports only from the groups above it.
-mod files;
-mod private;
+mod store;
+
 mod states;
 
-mod format;
 mod rows;
 
 mod attempt;
-mod owners;
+mod postgres;
+mod sqlite;
 
 mod work;
+
+mod writer;
+
+mod handle;
+
+mod notices;
 
 mod approvals;
 mod limits;
@@ -20,16 +28,19 @@ mod totals;
 
 mod calls;
 
-mod database;
-
 mod admit;
-mod copy;
+mod prune;
 mod review;
+mod trail;
 
 pub use admit::{Admission, Denial};
 pub use attempt::{Attempt, Contribution, Trust};
 pub use calls::{Ending, Receipt};
-pub use database::Ledger;
-pub use review::{Obstacle, Resolution, Ruling};
+pub use handle::{Address, Ledger};
+pub use notices::Notice;
+pub use prune::{Pruned, Retention};
+pub use review::{Backlog, Case, Obstacle, Resolution, Ruling};
 pub use rows::{Approval, Call, Event, Likeness, Who, now, time};
-pub use states::Delivery;
+pub use states::{ApprovalState, CallState, Delivery, EventKind};
+pub use trail::Filter;
+pub use writer::Pending;

@@ -1,11 +1,11 @@
 //! What became of the same write before, if it was made before.
 
-use rusqlite::{named_params, params};
 use serde_json::json;
 
 use super::attempt::{Attempt, Trust, millis};
-use super::rows::{Call, Sql};
+use super::rows::Call;
 use super::states::{CallState, Delivery, EventKind};
+use super::store::{Sql, values};
 use super::work::Work;
 
 /// How long an answer may be on its way to the agent before it counts as lost.
@@ -46,11 +46,11 @@ impl Work<'_> {
         self.recent_success(attempt)
     }
 
-    fn same_calls_in(&self, state: CallState, attempt: &Attempt) -> Sql<Vec<Call>> {
+    fn same_calls_in(&mut self, state: CallState, attempt: &Attempt) -> Sql<Vec<Call>> {
         self.rows(
             "SELECT * FROM calls INDEXED BY calls_by_state
-             WHERE state = ? AND sameness IN (?, ?) AND subject IS ? AND tenant IS ?",
-            params![
+             WHERE state = ?1 AND sameness IN (?2, ?3) AND subject IS ?4 AND tenant IS ?5",
+            values![
                 state,
                 attempt.sameness,
                 attempt.sameness_in_format_1,
@@ -62,25 +62,25 @@ impl Work<'_> {
     }
 
     /// The outcome is unknown again, so that an approver can resolve it.
-    fn reject_resolution(&self, call: &Call) -> Sql<()> {
+    fn reject_resolution(&mut self, call: &Call) -> Sql<()> {
         self.execute(
             "UPDATE calls
-             SET state = ?, applied_at = NULL, delivery = NULL, resolved_by = NULL, signature = NULL
-             WHERE id = ?",
-            params![CallState::Unknown, call.id],
+             SET state = ?1, applied_at = NULL, delivery = NULL, resolved_by = NULL, signature = NULL
+             WHERE id = ?2",
+            values![CallState::Unknown, call.id],
         )?;
         let detail = json!({"call": call.id, "by": call.resolved_by});
         self.log(EventKind::SignatureRejected, &call.who, detail)
     }
 
-    fn recent_success(&self, attempt: &Attempt) -> Sql<Option<Earlier>> {
+    fn recent_success(&mut self, attempt: &Attempt) -> Sql<Option<Earlier>> {
         const ANY: &str = "SELECT * FROM calls INDEXED BY calls_applied
-             WHERE sameness = :sameness AND subject IS :subject AND tenant IS :tenant
-               AND applied_at > :since
+             WHERE sameness = ?1 AND subject IS ?2 AND tenant IS ?3
+               AND applied_at > ?4
              ORDER BY applied_at DESC LIMIT 1";
         const UNDELIVERED: &str = "SELECT * FROM calls INDEXED BY calls_undelivered
-             WHERE sameness = :sameness AND subject IS :subject AND tenant IS :tenant
-               AND applied_at > :since AND delivery != 'done'
+             WHERE sameness = ?1 AND subject IS ?2 AND tenant IS ?3
+               AND applied_at > ?4 AND delivery != 'done'
              ORDER BY applied_at DESC LIMIT 1";
 
         let repeat_window = attempt.repeat_window_seconds;
@@ -92,7 +92,7 @@ impl Work<'_> {
         }) = self.latest_success(ANY, longest, attempt)?
         {
             // This call was made before the agent could know, and was then held up on its way here.
-            if told_at > Some(attempt.arrived_at) {
+            if told_at > Some(self.latest(attempt.arrived_at)) {
                 return Ok(Some(Earlier::InFlight));
             }
             if repeat_window > 0 && at > self.now - millis(repeat_window) {
@@ -116,15 +116,15 @@ impl Work<'_> {
         Ok(Some(Earlier::Applied { at }))
     }
 
-    fn latest_success(&self, sql: &str, seconds: u64, attempt: &Attempt) -> Sql<Option<Call>> {
+    fn latest_success(&mut self, sql: &str, seconds: u64, attempt: &Attempt) -> Sql<Option<Call>> {
         let mut found = Vec::new();
         for sameness in [&attempt.sameness, &attempt.sameness_in_format_1] {
-            let values = named_params! {
-                ":sameness": sameness,
-                ":subject": attempt.who.subject,
-                ":tenant": attempt.who.tenant,
-                ":since": self.now - millis(seconds),
-            };
+            let values = values![
+                sameness,
+                attempt.who.subject,
+                attempt.who.tenant,
+                self.now - millis(seconds),
+            ];
             found.extend(self.row(sql, values, Call::from_row)?);
         }
         Ok(found.into_iter().max_by_key(|call| call.applied_at))

@@ -1,21 +1,45 @@
 //! What people read from the ledger, and what they decide in it.
 
-use rusqlite::params;
+use std::fmt;
+
+use serde::Deserialize;
 use serde_json::json;
 
-use super::database::{Ledger, Outlasts};
-use super::rows::{Approval, Call, Event, Sql};
+use super::handle::Ledger;
+use super::rows::{Approval, Call, Who};
 use super::states::{ApprovalState, CallState, Delivery, EventKind};
+use super::store::{Outlasts, Sql, values};
 use super::work::Work;
-use crate::diagnostic::Result;
+use super::writer::Pending;
+
+/// What an id stands for.
+pub enum Case {
+    Held(Approval),
+    Sent(Call),
+}
+
+impl Case {
+    pub fn who(&self) -> &Who {
+        match self {
+            Case::Held(approval) => &approval.who,
+            Case::Sent(call) => &call.who,
+        }
+    }
+}
+
+/// All that waits for a person, oldest first.
+pub struct Backlog {
+    pub approvals: Vec<Approval>,
+    pub unknown: Vec<Call>,
+}
 
 /// A person's answer to a held call.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Ruling<'a> {
+#[derive(Clone, PartialEq, Eq)]
+pub enum Ruling {
     Approve,
     Deny {
         /// What the agent is told.
-        reason: Option<&'a str>,
+        reason: Option<String>,
     },
 }
 
@@ -28,30 +52,53 @@ pub enum Obstacle {
 }
 
 /// What a person found had become of a write with an unknown outcome.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Resolution {
     Applied,
     NotApplied,
 }
 
-impl Ruling<'_> {
+impl fmt::Display for Obstacle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Obstacle::UnknownOutcome(call) => {
+                write!(
+                    f,
+                    "the outcome of the same call, `{call}`, must be resolved first"
+                )
+            }
+            Obstacle::Refusal(other) => write!(f, "the same values were refused, in `{other}`"),
+        }
+    }
+}
+
+impl Ruling {
+    /// A blank reason is none.
+    pub fn deny(reason: Option<&str>) -> Ruling {
+        let reason = reason.map(str::trim).filter(|reason| !reason.is_empty());
+        Ruling::Deny {
+            reason: reason.map(str::to_owned),
+        }
+    }
+
     /// An approval can be withdrawn until it is used.
-    fn may_follow(self, state: ApprovalState) -> bool {
+    fn may_follow(&self, state: ApprovalState) -> bool {
         match state {
             ApprovalState::Pending => true,
-            ApprovalState::Approved => self != Ruling::Approve,
+            ApprovalState::Approved => *self != Ruling::Approve,
             ApprovalState::Denied | ApprovalState::Used | ApprovalState::Expired => false,
         }
     }
 
-    fn state(self) -> ApprovalState {
+    fn state(&self) -> ApprovalState {
         match self {
             Ruling::Approve => ApprovalState::Approved,
             Ruling::Deny { .. } => ApprovalState::Denied,
         }
     }
 
-    fn event(self) -> EventKind {
+    fn event(&self) -> EventKind {
         match self {
             Ruling::Approve => EventKind::Approved,
             Ruling::Deny { .. } => EventKind::Denied,
@@ -59,37 +106,74 @@ impl Ruling<'_> {
     }
 }
 
+/// A list has no use for a long preview, and one caller could make many.
+const LISTED_APPROVALS: &str = "
+    SELECT id, state, route, subject, tenant, tool, action, upstream, scope, risk, endpoint,
+           all_values, supplied_values, created_at, ttl_ms, expires_at, decided_by, signature,
+           reason, sameness, approvers,
+           CASE WHEN octet_length(preview) < 16384 THEN preview END AS preview
+    FROM approvals";
+
 impl Work<'_> {
-    fn approval(&self, id: &str) -> Sql<Option<Approval>> {
-        let sql = "SELECT * FROM approvals WHERE id = ?";
-        self.row(sql, [id], Approval::from_row)
+    fn approval(&mut self, id: &str) -> Sql<Option<Approval>> {
+        let sql = "SELECT * FROM approvals WHERE id = ?1";
+        self.row(sql, values![id], Approval::from_row)
+    }
+
+    fn unknown_calls(&mut self) -> Sql<Vec<Call>> {
+        let sql = "SELECT * FROM calls WHERE state = ?1 ORDER BY started_at, rowid";
+        self.rows(sql, values![CallState::Unknown], Call::from_row)
     }
 }
 
 impl Ledger {
-    pub(in crate::gateway) fn approval(&self, id: &str) -> Result<Option<Approval>> {
-        self.review(Outlasts::Crash, |work| work.approval(id))
-    }
-
-    /// Those that wait for a person, oldest first.
-    pub(in crate::gateway) fn pending_approvals(&self) -> Result<Vec<Approval>> {
-        let sql = "SELECT * FROM approvals WHERE state = ? ORDER BY created_at, rowid";
-        self.review(Outlasts::Crash, |work| {
-            work.rows(sql, [ApprovalState::Pending], Approval::from_row)
+    pub(in crate::gateway) fn case(&self, id: &str) -> Pending<Option<Case>> {
+        let id = id.to_owned();
+        self.review(Outlasts::Crash, move |work| {
+            if let Some(approval) = work.approval(&id)? {
+                return Ok(Some(Case::Held(approval)));
+            }
+            let sql = "SELECT * FROM calls WHERE id = ?1";
+            Ok(work.row(sql, values![id], Call::from_row)?.map(Case::Sent))
         })
     }
 
-    pub(in crate::gateway) fn all_approvals(&self) -> Result<Vec<Approval>> {
-        let sql = "SELECT * FROM approvals ORDER BY created_at, rowid";
+    pub(in crate::gateway) fn backlog(&self) -> Pending<Backlog> {
         self.review(Outlasts::Crash, |work| {
-            work.rows(sql, [], Approval::from_row)
+            let sql = format!("{LISTED_APPROVALS} WHERE state = ?1 ORDER BY created_at, rowid");
+            Ok(Backlog {
+                approvals: work.rows(&sql, values![ApprovalState::Pending], Approval::from_row)?,
+                unknown: work.unknown_calls()?,
+            })
         })
     }
 
-    pub(in crate::gateway) fn unknown_calls(&self) -> Result<Vec<Call>> {
-        let sql = "SELECT * FROM calls WHERE state = ? ORDER BY started_at, rowid";
+    /// The same, with the approvals that were decided or have expired.
+    pub(in crate::gateway) fn backlog_and_history(&self) -> Pending<Backlog> {
         self.review(Outlasts::Crash, |work| {
-            work.rows(sql, [CallState::Unknown], Call::from_row)
+            let sql = format!("{LISTED_APPROVALS} ORDER BY created_at, rowid");
+            Ok(Backlog {
+                approvals: work.rows(&sql, values![], Approval::from_row)?,
+                unknown: work.unknown_calls()?,
+            })
+        })
+    }
+
+    /// The backlog of one tenant, or of the callers who have none.
+    pub(in crate::gateway) fn backlog_of(&self, tenant: Option<String>) -> Pending<Backlog> {
+        self.review(Outlasts::Crash, move |work| {
+            let condition = "WHERE state = ?1 AND tenant IS ?2";
+            let approvals = work.rows(
+                &format!("{LISTED_APPROVALS} {condition} ORDER BY created_at, rowid"),
+                values![ApprovalState::Pending, tenant],
+                Approval::from_row,
+            )?;
+            let unknown = work.rows(
+                &format!("SELECT * FROM calls {condition} ORDER BY started_at, rowid"),
+                values![CallState::Unknown, tenant],
+                Call::from_row,
+            )?;
+            Ok(Backlog { approvals, unknown })
         })
     }
 
@@ -97,12 +181,14 @@ impl Ledger {
     pub(in crate::gateway) fn decide(
         &self,
         id: &str,
-        ruling: Ruling<'_>,
+        ruling: Ruling,
         by: &str,
-        sign: &dyn Fn(&Approval) -> Option<String>,
-    ) -> Result<bool> {
-        self.review(Outlasts::PowerCut, |work| {
-            let Some(mut approval) = work.approval(id)? else {
+        sign: impl Fn(&Approval) -> Option<String> + Send + 'static,
+    ) -> Pending<bool> {
+        let id = id.to_owned();
+        let by = by.to_owned();
+        self.review(Outlasts::PowerCut, move |work| {
+            let Some(mut approval) = work.approval(&id)? else {
                 return Ok(false);
             };
             if !ruling.may_follow(approval.state) {
@@ -111,32 +197,33 @@ impl Ledger {
 
             // The signature covers these three.
             approval.state = ruling.state();
-            approval.decided_by = Some(by.to_owned());
+            approval.decided_by = Some(by.clone());
             approval.expires_at = work.now + approval.ttl_ms;
             let signature = sign(&approval);
 
             work.execute(
-                "UPDATE approvals SET state = ?, decided_by = ?, expires_at = ?, signature = ?
-                 WHERE id = ?",
-                params![approval.state, by, approval.expires_at, signature, id],
+                "UPDATE approvals SET state = ?1, decided_by = ?2, expires_at = ?3, signature = ?4
+                 WHERE id = ?5",
+                values![approval.state, by, approval.expires_at, signature, id],
             )?;
             let mut detail = json!({"approval": id, "by": by, "signed": signature.is_some()});
-            if let Ruling::Deny { reason } = ruling {
-                work.end_approval(id, ApprovalState::Denied)?;
+            if let Ruling::Deny { reason } = &ruling {
+                work.end_approval(&id, ApprovalState::Denied)?;
                 work.execute(
-                    "UPDATE approvals SET reason = ? WHERE id = ?",
-                    params![reason, id],
+                    "UPDATE approvals SET reason = ?1 WHERE id = ?2",
+                    values![reason, id],
                 )?;
-                detail["reason"] = reason.into();
+                detail["reason"] = json!(reason);
             }
             work.log(ruling.event(), &approval.who, detail)?;
             Ok(true)
         })
     }
 
-    pub(in crate::gateway) fn obstacle(&self, id: &str) -> Result<Option<Obstacle>> {
-        self.review(Outlasts::Crash, |work| {
-            let Some(approval) = work.approval(id)? else {
+    pub(in crate::gateway) fn obstacle(&self, id: &str) -> Pending<Option<Obstacle>> {
+        let id = id.to_owned();
+        self.review(Outlasts::Crash, move |work| {
+            let Some(approval) = work.approval(&id)? else {
                 return Ok(None);
             };
             for refusal in work.refusals(&approval.who, &approval.likeness)? {
@@ -144,12 +231,18 @@ impl Ledger {
                     return Ok(Some(Obstacle::Refusal(refusal.approval)));
                 }
             }
-            let unknown = work.value(
-                "SELECT calls.id FROM approvals, calls
-                 WHERE approvals.id = ? AND calls.state = ? AND calls.sameness = approvals.sameness
-                   AND calls.subject IS approvals.subject AND calls.tenant IS approvals.tenant
+            let who = &approval.who;
+            let unknown = work.row(
+                "SELECT id FROM calls
+                 WHERE state = ?1 AND sameness = ?2 AND subject IS ?3 AND tenant IS ?4
                  LIMIT 1",
-                params![id, CallState::Unknown],
+                values![
+                    CallState::Unknown,
+                    approval.sameness,
+                    who.subject,
+                    who.tenant
+                ],
+                |row| row.get("id"),
             )?;
             Ok(unknown.map(Obstacle::UnknownOutcome))
         })
@@ -161,24 +254,26 @@ impl Ledger {
         id: &str,
         resolution: Resolution,
         by: &str,
-        sign: &dyn Fn(&Call) -> Option<String>,
-    ) -> Result<bool> {
+        sign: impl Fn(&Call) -> Option<String> + Send + 'static,
+    ) -> Pending<bool> {
+        let id = id.to_owned();
+        let by = by.to_owned();
         let state = match resolution {
             Resolution::Applied => CallState::Applied,
             Resolution::NotApplied => CallState::NotApplied,
         };
-        self.review(Outlasts::PowerCut, |work| {
+        self.review(Outlasts::PowerCut, move |work| {
             let settled = work.rows(
-                "UPDATE calls SET state = ?, resolved_by = ?
-                 WHERE state = ? AND ? IN (id, approval)
+                "UPDATE calls SET state = ?1, resolved_by = ?2
+                 WHERE state = ?3 AND (id = ?4 OR approval = ?4)
                  RETURNING *",
-                params![state, by, CallState::Unknown, id],
+                values![state, by, CallState::Unknown, id],
                 Call::from_row,
             )?;
             for call in &settled {
                 let signature = sign(call);
-                let sql = "UPDATE calls SET signature = ? WHERE id = ?";
-                work.execute(sql, params![signature, call.id])?;
+                let sql = "UPDATE calls SET signature = ?1 WHERE id = ?2";
+                work.execute(sql, values![signature, call.id])?;
                 work.erase_preview(call)?;
                 if state == CallState::Applied {
                     work.mark_applied(&call.id, Delivery::Lost)?;
@@ -193,14 +288,6 @@ impl Ledger {
                 work.log(EventKind::Resolved, &call.who, detail)?;
             }
             Ok(!settled.is_empty())
-        })
-    }
-
-    /// The next page of events. Pages keep a long trail from holding the gateways up.
-    pub(in crate::gateway) fn events_after(&self, sequence: i64) -> Result<Vec<Event>> {
-        let sql = "SELECT * FROM events WHERE sequence > ? ORDER BY sequence LIMIT 1000";
-        self.review(Outlasts::Crash, |work| {
-            work.rows(sql, [sequence], Event::from_row)
         })
     }
 }

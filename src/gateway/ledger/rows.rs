@@ -2,15 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use rusqlite::Row;
-use rusqlite::types::Type;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::states::{ApprovalState, CallState, Delivery, EventKind};
+use super::store::{Fault, Row, Sql, damaged};
 use crate::value;
-
-pub(super) type Sql<T> = rusqlite::Result<T>;
 
 /// Who proposed what.
 #[derive(Clone)]
@@ -19,8 +16,10 @@ pub struct Who {
     pub subject: Option<String>,
     pub tenant: Option<String>,
     pub tool: String,
-    /// None for a call to a tool that the route does not have.
+    /// These three are none for a call to a tool that the route does not have.
     pub action: Option<String>,
+    pub scope: Option<String>,
+    pub risk: Option<String>,
 }
 
 /// What decides whether the refusal of one call bears on another.
@@ -48,7 +47,12 @@ pub struct Approval {
     pub signature: Option<String>,
     /// The public keys whose signature the gateway that held the call accepts, by name.
     pub approvers: BTreeMap<String, String>,
-    pub(super) ttl_ms: i64,
+    /// How long it lasts once it is decided.
+    pub ttl_ms: i64,
+    /// What the person gave as the reason for a refusal.
+    pub reason: Option<String>,
+    /// As in an attempt; none for a call that may be repeated.
+    pub(super) sameness: Option<String>,
 }
 
 /// A call that was let through.
@@ -72,6 +76,10 @@ pub struct Call {
     /// The gateway process that sends it.
     pub(super) owner: String,
     pub(super) is_write: bool,
+    /// Whether the webhook is told if its outcome turns out unknown.
+    pub(super) notifies: bool,
+    /// The longest window in which it counts for a limit, a total or a repeat.
+    pub(super) counts_ms: Option<i64>,
 }
 
 /// One line of the audit trail.
@@ -86,12 +94,11 @@ pub struct Event {
 /// A new id, such as `apr_ad2fe039947e3fc7`.
 pub(super) fn random_id(prefix: &str) -> Sql<String> {
     let mut bytes = [0; 8];
-    getrandom::fill(&mut bytes)
-        .map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.to_string().into()))?;
+    getrandom::fill(&mut bytes).map_err(|error| Fault::Statement(error.to_string()))?;
     Ok(format!("{prefix}_{}", value::hex(&bytes)))
 }
 
-/// The ledger's clock, in milliseconds since 1970.
+/// This process's clock, in milliseconds since 1970.
 pub fn now() -> i64 {
     jiff::Timestamp::now().as_millisecond()
 }
@@ -105,26 +112,28 @@ pub fn time(milliseconds: i64) -> String {
 }
 
 /// A column that holds JSON, or null.
-fn json_in<T: DeserializeOwned>(row: &Row<'_>, column: &str) -> Sql<Option<T>> {
+fn json_in<T: DeserializeOwned>(row: &Row, column: &str) -> Sql<Option<T>> {
     let text: Option<String> = row.get(column)?;
     let parsed = text.as_deref().map(serde_json::from_str).transpose();
-    parsed.map_err(|error| rusqlite::Error::FromSqlConversionFailure(0, Type::Text, error.into()))
+    parsed.map_err(|_| damaged(column))
 }
 
 impl Who {
-    fn from_row(row: &Row<'_>) -> Sql<Who> {
+    fn from_row(row: &Row) -> Sql<Who> {
         Ok(Who {
             route: row.get("route")?,
             subject: row.get("subject")?,
             tenant: row.get("tenant")?,
             tool: row.get("tool")?,
             action: row.get("action")?,
+            scope: row.get("scope")?,
+            risk: row.get("risk")?,
         })
     }
 }
 
 impl Approval {
-    pub(super) fn from_row(row: &Row<'_>) -> Sql<Approval> {
+    pub(super) fn from_row(row: &Row) -> Sql<Approval> {
         Ok(Approval {
             id: row.get("id")?,
             state: row.get("state")?,
@@ -143,12 +152,14 @@ impl Approval {
             signature: row.get("signature")?,
             approvers: json_in(row, "approvers")?.unwrap_or_default(),
             ttl_ms: row.get("ttl_ms")?,
+            reason: row.get("reason")?,
+            sameness: row.get("sameness")?,
         })
     }
 }
 
 impl Call {
-    pub(super) fn from_row(row: &Row<'_>) -> Sql<Call> {
+    pub(super) fn from_row(row: &Row) -> Sql<Call> {
         Ok(Call {
             id: row.get("id")?,
             who: Who::from_row(row)?,
@@ -166,12 +177,14 @@ impl Call {
             approval: row.get("approval")?,
             owner: row.get("owner")?,
             is_write: row.get("is_write")?,
+            notifies: row.get("notifies")?,
+            counts_ms: row.get("counts_ms")?,
         })
     }
 }
 
 impl Event {
-    pub(super) fn from_row(row: &Row<'_>) -> Sql<Event> {
+    pub(super) fn from_row(row: &Row) -> Sql<Event> {
         Ok(Event {
             sequence: row.get("sequence")?,
             at: row.get("at")?,

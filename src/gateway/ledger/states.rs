@@ -1,7 +1,8 @@
 //! The words that the ledger stores. Old ledgers and signatures hold them, so none may change.
 
-use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ToSql, ValueRef};
 use strum::{Display, EnumString, IntoStaticStr};
+
+use super::store::{Cell, FromCell, ToCell};
 
 /// Where a held call stands with the person who must decide it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, IntoStaticStr)]
@@ -56,19 +57,27 @@ pub enum EventKind {
     Resolved,
 }
 
+/// What the webhook is told of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, IntoStaticStr)]
+pub enum NoticeKind {
+    #[strum(serialize = "approval.requested")]
+    ApprovalRequested,
+    #[strum(serialize = "outcome.unknown")]
+    OutcomeUnknown,
+}
+
 /// Lets an enum be a value in SQL. A word that it lacks is an error, never a default.
 macro_rules! stored_as_text {
     ($name:ty) => {
-        impl ToSql for $name {
-            fn to_sql(&self, place: Assign<'_>) -> rusqlite::Result<()> {
-                let word: &'static str = self.into();
-                word.to_sql(place)
+        impl ToCell for $name {
+            fn to_cell(&self) -> Cell {
+                <&str>::from(self).to_cell()
             }
         }
 
-        impl FromSql for $name {
-            fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
-                value.as_str()?.parse().map_err(FromSqlError::other)
+        impl FromCell for $name {
+            fn from_cell(cell: &Cell) -> Option<Self> {
+                String::from_cell(cell)?.parse().ok()
             }
         }
     };
@@ -78,3 +87,4 @@ stored_as_text!(ApprovalState);
 stored_as_text!(CallState);
 stored_as_text!(EventKind);
 stored_as_text!(Delivery);
+stored_as_text!(NoticeKind);

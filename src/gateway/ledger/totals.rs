@@ -3,11 +3,9 @@
 use std::collections::BTreeSet;
 
 use bigdecimal::{BigDecimal, Zero};
-use rusqlite::types::Type;
-use rusqlite::{Row, params};
 
 use super::attempt::{Attempt, Contribution, millis};
-use super::rows::Sql;
+use super::store::{Row, Sql, damaged, values};
 use super::work::Work;
 use crate::decision::{Code, Reason};
 
@@ -21,10 +19,10 @@ struct Amount {
 }
 
 impl Amount {
-    fn from_row(row: &Row<'_>) -> Sql<Amount> {
+    fn from_row(row: &Row) -> Sql<Amount> {
         let decimal = |column: &str| {
-            let parsed = row.get::<_, String>(column)?.parse::<BigDecimal>();
-            parsed.map_err(|it| rusqlite::Error::FromSqlConversionFailure(0, Type::Text, it.into()))
+            let parsed = row.get::<String>(column)?.parse::<BigDecimal>();
+            parsed.map_err(|_| damaged(column))
         };
         Ok(Amount {
             sequence: row.get("sequence")?,
@@ -38,7 +36,7 @@ impl Amount {
 
 impl Work<'_> {
     /// A reason for each total that the attempt would take above its ceiling.
-    pub fn exceeded_totals(&self, attempt: &Attempt) -> Sql<Vec<Reason>> {
+    pub fn exceeded_totals(&mut self, attempt: &Attempt) -> Sql<Vec<Reason>> {
         let mut reasons = Vec::new();
         for contribution in &attempt.contributions {
             let Contribution { name, ceiling, .. } = contribution;
@@ -59,10 +57,10 @@ impl Work<'_> {
         Ok(reasons)
     }
 
-    fn sum_since(&self, since: i64, series: &str) -> Sql<BigDecimal> {
+    fn sum_since(&mut self, since: i64, series: &str) -> Sql<BigDecimal> {
         let first = self.row(
-            "SELECT * FROM amounts WHERE series = ? AND at > ? ORDER BY at, sequence LIMIT 1",
-            params![series, since],
+            "SELECT * FROM amounts WHERE series = ?1 AND at > ?2 ORDER BY at, sequence LIMIT 1",
+            values![series, since],
             Amount::from_row,
         )?;
         match (first, self.latest_amount(series)?) {
@@ -71,15 +69,15 @@ impl Work<'_> {
         }
     }
 
-    fn latest_amount(&self, series: &str) -> Sql<Option<Amount>> {
+    fn latest_amount(&mut self, series: &str) -> Sql<Option<Amount>> {
         self.row(
-            "SELECT * FROM amounts WHERE series = ? ORDER BY at DESC, sequence DESC LIMIT 1",
-            [series],
+            "SELECT * FROM amounts WHERE series = ?1 ORDER BY at DESC, sequence DESC LIMIT 1",
+            values![series],
             Amount::from_row,
         )
     }
 
-    pub fn reserve_amounts(&self, attempt: &Attempt, call: &str) -> Sql<()> {
+    pub fn reserve_amounts(&mut self, attempt: &Attempt, call: &str) -> Sql<()> {
         // An hourly and a daily total of one input read the same series.
         let mut joined: BTreeSet<&str> = BTreeSet::new();
         for contribution in &attempt.contributions {
@@ -96,27 +94,27 @@ impl Work<'_> {
             }
             let amount = contribution.amount.to_plain_string();
             self.execute(
-                "INSERT INTO amounts (series, call, at, amount, running) VALUES (?, ?, ?, ?, ?)",
-                params![series, call, at, amount, running.to_plain_string()],
+                "INSERT INTO amounts (series, call, at, amount, running) VALUES (?1, ?2, ?3, ?4, ?5)",
+                values![series, call, at, amount, running.to_plain_string()],
             )?;
         }
         Ok(())
     }
 
     /// Takes a call's amounts out of their series, and out of the running sums after them.
-    pub fn give_amounts_back(&self, call: &str) -> Sql<()> {
-        let sql = "DELETE FROM amounts WHERE call = ? RETURNING *";
-        for removed in self.rows(sql, [call], Amount::from_row)? {
+    pub fn give_amounts_back(&mut self, call: &str) -> Sql<()> {
+        let sql = "DELETE FROM amounts WHERE call = ?1 RETURNING *";
+        for removed in self.rows(sql, values![call], Amount::from_row)? {
             let later = self.rows(
-                "SELECT * FROM amounts WHERE series = ? AND at >= ? AND sequence > ?",
-                params![removed.series, removed.at, removed.sequence],
+                "SELECT * FROM amounts WHERE series = ?1 AND at >= ?2 AND sequence > ?3",
+                values![removed.series, removed.at, removed.sequence],
                 Amount::from_row,
             )?;
             for row in later {
                 let running = row.running - &removed.amount;
                 self.execute(
-                    "UPDATE amounts SET running = ? WHERE sequence = ?",
-                    params![running.to_plain_string(), row.sequence],
+                    "UPDATE amounts SET running = ?1 WHERE sequence = ?2",
+                    values![running.to_plain_string(), row.sequence],
                 )?;
             }
         }

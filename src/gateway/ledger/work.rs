@@ -1,67 +1,70 @@
 //! One transaction, and the steps that every kind of transaction shares.
 
-use rusqlite::types::FromSql;
-use rusqlite::{Params, Row, Transaction, params};
 use serde_json::Value;
 
-use super::owners::Owners;
-use super::rows::{Sql, Who};
+use super::rows::Who;
 use super::states::EventKind;
+use super::store::{Cell, Clock, Row, Sql, Store, values};
 
-/// A transaction in progress. It holds the write lock, so no other process acts meanwhile.
+/// A transaction in progress. It holds the ledger's one lock, so no other process acts meanwhile.
 pub(super) struct Work<'a> {
-    pub sql: Transaction<'a>,
-    pub owners: &'a Owners,
+    pub store: &'a mut dyn Store,
     /// In milliseconds since 1970.
     pub now: i64,
-    /// Whether it erased values that the audit trail does not hold.
-    pub has_erased: bool,
+    clock: Clock,
 }
 
-impl Work<'_> {
-    pub fn commit(self) -> Sql<()> {
-        self.sql.commit()
+impl<'a> Work<'a> {
+    pub fn new(store: &'a mut dyn Store, clock: Clock) -> Work<'a> {
+        Work {
+            store,
+            now: clock.now,
+            clock,
+        }
     }
 
-    pub fn execute(&self, sql: &str, values: impl Params) -> Sql<()> {
-        self.sql.prepare_cached(sql)?.execute(values)?;
-        Ok(())
+    /// The earliest that the ledger's clock can have shown, when this process's showed `local`.
+    pub fn earliest(&self, local: i64) -> i64 {
+        local + self.clock.least_lead
+    }
+
+    pub fn latest(&self, local: i64) -> i64 {
+        local + self.clock.most_lead
+    }
+
+    pub fn execute(&mut self, sql: &str, values: Vec<Cell>) -> Sql<()> {
+        self.store.execute(sql, values)
     }
 
     pub fn rows<T>(
-        &self,
+        &mut self,
         sql: &str,
-        values: impl Params,
-        read: impl FnMut(&Row<'_>) -> Sql<T>,
+        values: Vec<Cell>,
+        read: impl FnMut(&Row) -> Sql<T>,
     ) -> Sql<Vec<T>> {
-        let mut statement = self.sql.prepare_cached(sql)?;
-        statement.query_map(values, read)?.collect()
+        self.store.query(sql, values)?.iter().map(read).collect()
     }
 
     /// For a statement that gives one row at most.
     pub fn row<T>(
-        &self,
+        &mut self,
         sql: &str,
-        values: impl Params,
-        read: impl FnMut(&Row<'_>) -> Sql<T>,
+        values: Vec<Cell>,
+        read: impl FnMut(&Row) -> Sql<T>,
     ) -> Sql<Option<T>> {
         Ok(self.rows(sql, values, read)?.pop())
     }
 
-    /// The same, where the row has one column.
-    pub fn value<T: FromSql>(&self, sql: &str, values: impl Params) -> Sql<Option<T>> {
-        self.row(sql, values, |row| row.get(0))
-    }
-
     /// Adds a line to the audit trail. Null fields of `detail` are left out.
-    pub fn log(&self, event: EventKind, who: &Who, mut detail: Value) -> Sql<()> {
+    pub fn log(&mut self, event: EventKind, who: &Who, mut detail: Value) -> Sql<()> {
         if let Some(fields) = detail.as_object_mut() {
             fields.retain(|_, field| !field.is_null());
         }
         self.execute(
-            "INSERT INTO events (at, event, route, subject, tenant, tool, action, detail)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            params![
+            "INSERT INTO events (
+                 at, event, route, subject, tenant, tool, action, scope, risk, detail
+             ) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)",
+            values![
                 self.now,
                 event,
                 who.route,
@@ -69,6 +72,8 @@ impl Work<'_> {
                 who.tenant,
                 who.tool,
                 who.action,
+                who.scope,
+                who.risk,
                 detail.to_string(),
             ],
         )

@@ -5,7 +5,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rmcp::model::RequestId;
 
-use crate::gateway::Waiting;
+use crate::gateway::call::Waiting;
 
 /// A client whose timeout fires as the answer arrives cancels it late, and drops the answer.
 const REMEMBERED_ANSWERS: usize = 1000;

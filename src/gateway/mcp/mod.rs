@@ -3,37 +3,46 @@
 // Each group imports only from the groups above it.
 mod exchanges;
 mod message;
+pub(super) mod results;
 
 mod stdio;
 
 use std::sync::Arc;
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, InitializeResult,
     ListToolsResult, PaginatedRequestParams, ServerCapabilities,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
-use serde_json::{Value, json};
+use serde_json::Value;
+use tokio_util::sync::CancellationToken;
 
-use super::Gateway;
-use super::answer::Answer;
-use super::ledger::Receipt;
-use super::upstream::Content;
+use super::call::Visitor;
+use super::ledger::{Address, Ledger, Receipt};
+use super::route::{Common, Gateway, Known, Plan};
+use super::{log, webhook};
 use crate::decision::{Caller, Proposal};
 use crate::diagnostic::{Failure, Result};
-use crate::manifest;
+use crate::policy::SubjectMode;
+use crate::project::Project;
 use message::AS_WRITTEN;
 use stdio::{Connection, Stdio};
 
-/// Who is at the other end of the connection.
-pub(super) struct Client {
-    /// Who each call is made for.
+pub struct Options<'a> {
+    pub route: &'a str,
     pub caller: Caller,
-    /// Whether its model is given strict schemas, and so sends null for what it leaves out.
+    pub ledger: &'a Address,
+    /// Whether a null stands for an argument that is left out, as under strict schemas.
     pub is_strict: bool,
+}
+
+/// Who is at the other end of the connection.
+struct Client {
+    /// Who each call is made for.
+    visitor: Visitor,
+    /// Whether its model is given strict schemas, and so sends null for what it leaves out.
+    is_strict: bool,
 }
 
 /// One connection to one agent.
@@ -44,41 +53,6 @@ struct Server {
 
 fn internal(error: impl ToString) -> ErrorData {
     ErrorData::internal_error(error.to_string(), None)
-}
-
-fn result(answer: Answer) -> Result<CallToolResult, ErrorData> {
-    let mut meta = json!({"acc-reach/decision": answer.verdict, "acc-reach/reasons": answer.codes});
-    if let Some(id) = &answer.approval {
-        meta["acc-reach/approval"] = json!(id);
-    }
-    if let Some(id) = &answer.call {
-        meta["acc-reach/call"] = json!(id);
-    }
-    let call = answer.call.unwrap_or_default();
-    let content = answer.content.into_iter().map(|one| item(one, &call));
-    let result = json!({
-        "resultType": "complete",
-        "content": Vec::from_iter(content),
-        "isError": answer.is_error,
-        "_meta": meta,
-    });
-    serde_json::from_value(result).map_err(internal)
-}
-
-fn item(content: Content, call: &str) -> Value {
-    match content {
-        Content::Text(text) => json!({"type": "text", "text": text}),
-        Content::Image { media_type, bytes } => {
-            json!({"type": "image", "mimeType": media_type, "data": STANDARD.encode(bytes)})
-        }
-        Content::Binary { media_type, bytes } => {
-            // The request's own URL would tell the model the upstream and the bound inputs.
-            let uri = format!("reach://calls/{call}");
-            let blob = STANDARD.encode(bytes);
-            let resource = json!({"uri": uri, "mimeType": media_type, "blob": blob});
-            json!({"type": "resource", "resource": resource})
-        }
-    }
 }
 
 impl ServerHandler for Server {
@@ -92,9 +66,8 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let offers = self.connection.gateway.offers(&self.client.caller);
-        let tools: Vec<Value> = offers.iter().map(manifest::mcp_tool).collect();
-        serde_json::from_str(&manifest::mcp_list(tools).to_string()).map_err(internal)
+        let list = results::tool_list(&self.connection.gateway.plan);
+        serde_json::from_str(&list.to_string()).map_err(internal)
     }
 
     async fn call_tool(
@@ -112,7 +85,7 @@ impl ServerHandler for Server {
             return Err(internal("the call was cancelled"));
         };
         let connection = self.connection.clone();
-        let caller = self.client.caller.clone();
+        let visitor = self.client.visitor.clone();
 
         // A task of its own, so that nothing can cut a write off before its outcome is recorded.
         let call = self.connection.tasks.spawn(async move {
@@ -120,7 +93,7 @@ impl ServerHandler for Server {
                 gateway, exchanges, ..
             } = &*connection;
             let answer = gateway
-                .call(&caller, &request.name, proposal, &waiting)
+                .call(&visitor, &request.name, proposal, &waiting)
                 .await;
             if answer.awaits_delivery
                 && let Some(write) = &answer.call
@@ -130,26 +103,69 @@ impl ServerHandler for Server {
             }
             answer
         });
-        result(call.await.map_err(internal)?).map(CallToolResponse::from)
+        let result = results::call_result(call.await.map_err(internal)?);
+        let result: CallToolResult = serde_json::from_value(result).map_err(internal)?;
+        Ok(result.into())
     }
 }
 
-pub(super) fn run(gateway: Gateway, client: Client) -> Result<()> {
-    let runtime = tokio::runtime::Builder::new_multi_thread()
-        .thread_stack_size(crate::threads::STACK_BYTES)
-        .enable_all()
-        .build()
-        .map_err(stopped)?;
+/// Serves one route to one caller on standard input and output, until the input ends.
+pub fn serve(project: Arc<Project>, options: Options<'_>) -> Result<()> {
+    let caller = options.caller;
+    let common = Arc::new(Common::new(project)?);
+    let route = common.decider.route_for(options.route, &caller)?.clone();
+    let has_subject = caller.subject.is_some();
+    if route.subject == SubjectMode::Required && !has_subject {
+        let message = format!("route `{}` needs a subject", route.name);
+        return Err(Failure::new(message, "pass `--subject`"));
+    }
+
+    let plan = Plan::new(common, route, Known::ByHost { has_subject })?;
+    let ledger = Arc::new(Ledger::create(options.ledger)?);
+    for line in &plan.greeting {
+        log::note(line);
+    }
+    let client = Client {
+        visitor: Visitor {
+            caller,
+            ..Visitor::default()
+        },
+        is_strict: options.is_strict,
+    };
+    run(Gateway { plan, ledger }, client)
+}
+
+fn run(gateway: Gateway, client: Client) -> Result<()> {
+    let runtime = super::runtime().map_err(stopped)?;
     let outcome = runtime.block_on(async {
         let connection = Arc::new(Connection::new(gateway));
+        let is_over = CancellationToken::new();
+        let posting = tokio::spawn(post_notices(connection.clone(), is_over.clone()));
         let outcome = converse(connection.clone(), client).await;
         connection.tasks.close();
         connection.tasks.wait().await;
+        is_over.cancel();
+        _ = posting.await;
         outcome
     });
     // A read of standard input cannot be interrupted, so it is not waited for.
     runtime.shutdown_background();
     outcome
+}
+
+/// Its last round comes after the last call, since a process may live for only one.
+async fn post_notices(connection: Arc<Connection>, is_over: CancellationToken) {
+    let Gateway { plan, ledger } = &connection.gateway;
+    let Some(webhook) = &plan.common.webhook else {
+        return;
+    };
+    loop {
+        let ended = tokio::time::timeout(webhook::ROUND, is_over.cancelled()).await;
+        webhook.post_what_is_due(ledger).await;
+        if ended.is_ok() {
+            return;
+        }
+    }
 }
 
 async fn converse(connection: Arc<Connection>, client: Client) -> Result<()> {

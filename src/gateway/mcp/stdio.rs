@@ -18,7 +18,8 @@ use tokio_util::task::TaskTracker;
 use super::exchanges::Exchanges;
 use super::message::{self, Incoming};
 use crate::gateway::ledger::{self, Receipt};
-use crate::gateway::{Gateway, log};
+use crate::gateway::log;
+use crate::gateway::route::Gateway;
 
 const MAX_MESSAGE_BYTES: u64 = 32 << 20;
 

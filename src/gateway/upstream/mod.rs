@@ -7,19 +7,20 @@ pub(super) mod servers;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use reqwest::header::{CONTENT_LENGTH, HeaderMap, RETRY_AFTER};
+use reqwest::header::{AUTHORIZATION, CONTENT_LENGTH, HeaderMap, HeaderValue, RETRY_AFTER};
 use reqwest::{Client, Method, RequestBuilder, StatusCode};
 use url::{Origin, Url};
 
-use super::client::{self, Body, Connections};
+use super::client::{self, Body, Clients, Connections};
 use super::credentials::{CredentialSources, Credentials};
 use super::ledger::{Delivery, Ending};
-use super::log;
 use super::secrets::Secrets;
+use super::tokens::{self, Lent, Need, Tokens};
+use super::{grant, log};
 use crate::contract::{Contract, Terms, Upstream};
 use crate::diagnostic::{Failure, Result};
 use crate::exposure::Offer;
-use crate::policy::GatewaySettings;
+use crate::policy::{GatewaySettings, OAuth};
 use crate::request::Request;
 pub use reading::Content;
 use reading::Reading;
@@ -34,6 +35,8 @@ pub(super) struct Reply {
 /// What one call is sent with, and what must not come back from it.
 pub(super) struct Access {
     credentials: Credentials,
+    /// The access token among them, if there is one.
+    lent: Option<Lent>,
     pub secrets: Secrets,
 }
 
@@ -48,10 +51,15 @@ pub(super) struct Upstreams {
     /// Opens a connection for each call. A kept one that had just closed would leave the outcome
     /// unknown.
     writes: Client,
+    token_client: Client,
 }
 
 impl Upstreams {
-    pub fn new(settings: &GatewaySettings, offers: &[Offer<'_>]) -> Result<Upstreams> {
+    pub fn new(
+        settings: &GatewaySettings,
+        offers: &[Offer<'_>],
+        clients: &Clients,
+    ) -> Result<Upstreams> {
         let mut credentials: BTreeMap<Option<Upstream>, CredentialSources> = BTreeMap::new();
         let mut urls: Vec<&String> = Vec::new();
         for offer in offers {
@@ -66,15 +74,21 @@ impl Upstreams {
             if !credentials.contains_key(own) {
                 let sources = credentials_for(upstream, own.as_ref(), settings)?;
                 sources.read(&mut Secrets::default())?;
+                if let Some(oauth) = &sources.oauth {
+                    grant::check(&oauth.client)?;
+                }
                 credentials.insert(own.clone(), sources);
                 urls.push(url_of(upstream)?);
             }
         }
+        let oauths = credentials.values().flat_map(|sources| &sources.oauth);
+        let token_urls = oauths.map(|oauth| &oauth.token_url);
         Ok(Upstreams {
+            token_client: clients.get(token_urls, Connections::Fresh)?,
             shared: settings.upstream.clone(),
             max_response_bytes: usize::try_from(settings.max_response_bytes).unwrap_or(usize::MAX),
-            reads: client::new(urls.iter().copied(), Connections::Kept)?,
-            writes: client::new(urls, Connections::Fresh)?,
+            reads: clients.get(urls.iter().copied(), Connections::Kept)?,
+            writes: clients.get(urls, Connections::Fresh)?,
             credentials,
         })
     }
@@ -92,6 +106,7 @@ impl Upstreams {
     pub fn access(&self, terms: &Terms) -> Result<Access> {
         let mut access = Access {
             credentials: Credentials::default(),
+            lent: None,
             secrets: Secrets::default(),
         };
         for (upstream, sources) in &self.credentials {
@@ -102,6 +117,36 @@ impl Upstreams {
             }
         }
         Ok(access)
+    }
+
+    /// Whether a caller's token is needed to get one for an API.
+    pub fn exchange_tokens(&self) -> bool {
+        let mut oauths = self.credentials.values().flat_map(|it| &it.oauth);
+        oauths.any(|oauth| oauth.exchanges)
+    }
+
+    /// How the tool's API gives tokens, if it needs one.
+    pub fn oauth_for(&self, terms: &Terms) -> Option<&OAuth> {
+        let sources = self.credentials.get(&terms.endpoint.upstream)?;
+        sources.oauth.as_ref()
+    }
+
+    /// Adds an access token to the credentials. False if there is none to be had.
+    pub async fn add_token(&self, need: &Need<'_>, tokens: &Tokens, access: &mut Access) -> bool {
+        let lent = match tokens.lend(&self.token_client, need).await {
+            Ok(lent) => lent,
+            Err(fault) => {
+                tokens::report(need.oauth, &fault);
+                return false;
+            }
+        };
+        let Ok(header) = HeaderValue::from_str(&format!("Bearer {}", lent.token)) else {
+            return false;
+        };
+        access.credentials.headers.insert(AUTHORIZATION, header);
+        access.secrets.add(&lent.token);
+        access.lent = Some(lent);
+        true
     }
 
     pub async fn send(&self, contract: &Contract, request: Request, access: Access) -> Reply {
@@ -123,6 +168,11 @@ impl Upstreams {
         };
 
         let status = response.status();
+        if status == StatusCode::UNAUTHORIZED
+            && let Some(lent) = &access.lent
+        {
+            lent.discard().await;
+        }
         let headers = response.headers().clone();
         let margin = access.secrets.margin();
         let body = client::read_body(response, self.max_response_bytes, margin).await;
@@ -250,9 +300,19 @@ fn credentials_for(
     {
         sources.headers = settings.headers.clone();
         sources.query = settings.query.clone();
+        sources.oauth = settings.oauth.clone();
     }
 
     if let Some(own) = specs_own.and_then(|own| settings.spec_credentials.get(own)) {
+        // The gateway's token must not replace what the spec was given to sign in with.
+        if own
+            .headers
+            .iter()
+            .any(|it| it.contains_key("authorization"))
+        {
+            sources.oauth = None;
+        }
+        sources.oauth = own.oauth.clone().or(sources.oauth);
         sources.headers = own.headers.clone().unwrap_or(sources.headers);
         sources.query = own.query.clone().unwrap_or(sources.query);
     }

@@ -3,7 +3,11 @@
 use rusqlite::{Connection, TransactionBehavior};
 
 /// The step to each format, from 1. A released one never changes.
-const STEPS: [&str; 2] = [include_str!("format-1.sql"), include_str!("format-2.sql")];
+const STEPS: [&str; 3] = [
+    include_str!("format-1.sql"),
+    include_str!("format-2.sql"),
+    include_str!("format-3.sql"),
+];
 pub(super) const FORMAT: usize = STEPS.len();
 /// "RECH", which tells a ledger from another program's database.
 const APPLICATION_ID: i64 = 0x5245_4348;

@@ -7,30 +7,11 @@ use std::fs::File;
 use std::io;
 use std::path::Path;
 
-use super::database::{Ledger, failure, locate};
 use super::files::log_of;
 use super::private::private_file;
-use crate::diagnostic::Result;
-
-impl Ledger {
-    /// For a command that only reads.
-    pub fn open_to_read(path: &Path) -> Result<Ledger> {
-        let path = locate(path)?;
-        if is_writable(&path) {
-            return Ledger::open(&path);
-        }
-
-        let folder = tempfile::tempdir().map_err(|error| failure(&path, error))?;
-        let copy = folder.path().join("ledger.db");
-        copy_with_log(&path, &copy).map_err(|error| failure(&path, error))?;
-        let mut ledger = Ledger::open_as(&copy, &path)?;
-        ledger.copy = Some(folder);
-        Ok(ledger)
-    }
-}
 
 /// The system's administrator can write anywhere, so the permissions are read as well as tried.
-fn is_writable(path: &Path) -> bool {
+pub(super) fn is_writable(path: &Path) -> bool {
     let folder = path.parent().unwrap_or(path);
     let is_permitted = |it: &Path| it.metadata().is_ok_and(|it| !it.permissions().readonly());
     is_permitted(path)
@@ -40,7 +21,7 @@ fn is_writable(path: &Path) -> bool {
 }
 
 /// The latest transactions may still be in the write-ahead log.
-fn copy_with_log(ledger: &Path, copy: &Path) -> io::Result<()> {
+pub(super) fn copy_with_log(ledger: &Path, copy: &Path) -> io::Result<()> {
     io::copy(&mut File::open(ledger)?, &mut private_file(copy)?)?;
     if log_of(ledger).exists() {
         io::copy(

@@ -7,10 +7,10 @@ use std::fs::{File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use super::private::{private_file, private_folder};
-use super::rows::random_id;
+use crate::gateway::ledger::rows::random_id;
 
 /// Locked by a process while it joins. The first release locks the file of this name too.
 const DOOR: &str = "turn";
@@ -19,7 +19,8 @@ const QUEUE: &str = "queue";
 /// Says which files the ledger was when it was last opened.
 const NOTE: &str = "files";
 /// How long the queue may stand still, as it does behind a process that was stopped in its turn.
-const STANDSTILL: Duration = Duration::from_secs(30);
+const STANDSTILL: Duration = Duration::from_secs(8);
+const LOOK_AGAIN: Duration = Duration::from_millis(500);
 
 /// The processes that have the ledger open.
 pub(super) struct Owners {
@@ -36,7 +37,7 @@ impl Owners {
         // So that no file is seen between being made and being locked.
         let door = private_file(&folder.join(DOOR))?;
         door.lock()?;
-        let own = random_id("gateway").map_err(io::Error::other)?;
+        let own = random_id("gateway").map_err(|it| io::Error::other(it.to_string()))?;
         let lock = private_file(&folder.join(&own))?;
         lock.lock()?;
         let owners = Owners {
@@ -75,22 +76,26 @@ impl Owners {
         // That wait has no time limit, so a thread does it. If it is too late, it drops the turn.
         let (sender, receiver) = mpsc::channel();
         std::thread::Builder::new().spawn(move || sender.send(queue.lock().map(|()| queue)))?;
+        let mut last_moved = path.metadata()?.modified()?;
+        let mut still_since = Instant::now();
         loop {
-            let last_moved = path.metadata()?.modified()?;
-            if let Ok(turn) = receiver.recv_timeout(STANDSTILL) {
+            if let Ok(turn) = receiver.recv_timeout(LOOK_AGAIN) {
                 // This tells those behind that the queue is long, and not stuck.
                 let turn = turn?;
                 _ = turn.set_modified(SystemTime::now());
                 return Ok(turn);
             }
-            if path.metadata()?.modified()? == last_moved {
-                let cause = "another process has been using it for 30 seconds";
+            let moved = path.metadata()?.modified()?;
+            if moved != last_moved {
+                last_moved = moved;
+                still_since = Instant::now();
+            } else if still_since.elapsed() >= STANDSTILL {
+                let cause = "another process has been using it for 8 seconds";
                 return Err(io::Error::new(io::ErrorKind::TimedOut, cause));
             }
         }
     }
 
-    /// In doubt an owner is dead. That makes its writes unknown, so that they are not repeated.
     pub fn is_alive(&self, owner: &str) -> bool {
         if owner == self.own {
             return true;

@@ -1,0 +1,246 @@
+//! A ledger in PostgreSQL, which replicas on many machines share.
+
+// Each group imports only from the groups above it.
+mod address;
+mod dialect;
+
+mod session;
+
+mod format;
+
+use std::time::Duration;
+
+use tokio::runtime::Runtime;
+use tokio_postgres_rustls::MakeRustlsConnect;
+
+use super::rows::{now, random_id};
+use super::store::{Cell, Clock, Fault, Outlasts, Row, Sql, Store, values};
+use crate::diagnostic::{Failure, Result};
+pub use address::Address;
+use session::Session;
+
+/// How long the server may take over one step, which may be to connect and to wait for the lock.
+const PATIENCE: Duration = Duration::from_secs(7);
+/// A gateway shows that it is alive this often, and is dead once it has not for the lease.
+const PULSE_MS: i64 = 2000;
+const LEASE_MS: i64 = 10_000;
+const DAY_MS: i64 = 86_400_000;
+
+/// The settings last for one transaction, whatever the server's are.
+///
+/// A replica that stalls with the lock is cut off. Each statement has an index made for it, which
+/// a plan that was made while the tables were empty would pass over. A commit waits for the disk.
+const BEGIN: &str = "
+    BEGIN ISOLATION LEVEL READ COMMITTED;
+    SET LOCAL idle_in_transaction_session_timeout = '5s';
+    SET LOCAL statement_timeout = '6500ms';
+    SET LOCAL plan_cache_mode = force_generic_plan;
+    SET LOCAL enable_seqscan = off;
+    SET LOCAL enable_bitmapscan = off;
+    SET LOCAL jit = off;
+    SELECT set_config('synchronous_commit', 'on', true)
+        WHERE current_setting('synchronous_commit') = 'off';
+    LOCK TABLE reach_ledger IN EXCLUSIVE MODE";
+
+const READ_CLOCK: &str = "
+    SELECT id, format,
+           floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint AS now,
+           floor(extract(epoch FROM pg_postmaster_start_time()) * 1000)::bigint AS up_since
+    FROM reach_ledger";
+
+pub(super) struct Postgres {
+    address: Address,
+    tls: MakeRustlsConnect,
+    /// None from a fault until the next transaction.
+    session: Option<Session>,
+    runtime: Runtime,
+    /// Tells this ledger from one that was made in its place.
+    ledger_id: String,
+    own_id: String,
+    role: Role,
+    /// On the database's clock: the time of this transaction, and of this gateway's last pulse.
+    now: i64,
+    pulsed_at: i64,
+    /// Before this time the database may have been out of every gateway's reach.
+    reachable_since: i64,
+    was_cut_off: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    /// It sends calls, so the others must know whether it is alive.
+    Gateway,
+    Command,
+}
+
+impl Postgres {
+    /// Opens the ledger, making it if there is none.
+    pub fn create(address: &Address) -> Result<Postgres> {
+        Postgres::connect(address, Role::Gateway)
+    }
+
+    pub fn open(address: &Address) -> Result<Postgres> {
+        Postgres::connect(address, Role::Command)
+    }
+
+    fn connect(address: &Address, role: Role) -> Result<Postgres> {
+        let tls = address.tls()?;
+        let mut builder = tokio::runtime::Builder::new_current_thread();
+        let runtime = builder.enable_all().build();
+        let runtime = runtime.map_err(|error| address.failure(error))?;
+
+        let found = patiently(&runtime, async {
+            let mut session = Session::connect(&address.config, &tls).await?;
+            if role == Role::Gateway {
+                format::create(&mut session).await?;
+            }
+            format::ledger_id(&mut session).await
+        });
+        let Some(ledger_id) = found.map_err(|fault| address.failure(fault))? else {
+            return Err(Failure::new(
+                format!("there is no ledger in {}", address.name()),
+                "name it with `--ledger`; `reach serve` makes one on first use",
+            ));
+        };
+
+        Ok(Postgres {
+            address: address.clone(),
+            tls,
+            session: None,
+            runtime,
+            ledger_id,
+            own_id: random_id("gateway").map_err(|fault| address.failure(fault))?,
+            role,
+            now: 0,
+            pulsed_at: 0,
+            reachable_since: 0,
+            was_cut_off: false,
+        })
+    }
+
+    /// Begins a transaction, on a new connection if the last one has been closed since.
+    fn lock(&mut self) -> Sql<()> {
+        let kept = self.session.take();
+        let session = patiently(&self.runtime, async {
+            if let Some(mut session) = kept
+                && session.run_script(BEGIN).await.is_ok()
+            {
+                return Ok(session);
+            }
+            let mut session = Session::connect(&self.address.config, &self.tls).await?;
+            session.run_script(BEGIN).await?;
+            Ok(session)
+        })?;
+        self.session = Some(session);
+        Ok(())
+    }
+
+    fn read_clock(&mut self) -> Sql<Clock> {
+        let before = now();
+        let found = self.query(READ_CLOCK, values![])?.pop();
+        let after = now();
+
+        let row = found.ok_or_else(replaced)?;
+        if format::id_in(&row)? != self.ledger_id {
+            return Err(replaced());
+        }
+        self.now = row.get("now")?;
+        self.reachable_since = self.reachable_since.max(row.get("up_since")?);
+        if std::mem::take(&mut self.was_cut_off) {
+            self.reachable_since = self.now;
+        }
+        // Both clocks are rounded down to a millisecond.
+        Ok(Clock {
+            now: self.now,
+            least_lead: self.now - after - 1,
+            most_lead: self.now - before + 1,
+        })
+    }
+
+    fn show_pulse(&mut self) -> Sql<()> {
+        if self.pulsed_at == 0 {
+            let sql = "DELETE FROM gateways WHERE seen_at < ?1";
+            self.execute(sql, values![self.now - DAY_MS])?;
+        }
+        self.pulsed_at = self.now;
+        self.execute(
+            "INSERT INTO gateways (id, seen_at) VALUES (?1, ?2)
+             ON CONFLICT (id) DO UPDATE SET seen_at = ?2",
+            values![self.own_id, self.now],
+        )
+    }
+
+    fn in_session<T>(&mut self, step: impl AsyncFnOnce(&mut Session) -> Sql<T>) -> Sql<T> {
+        let Some(session) = &mut self.session else {
+            return Err(Fault::Unavailable("the connection was lost".to_owned()));
+        };
+        let outcome = patiently(&self.runtime, step(session));
+        self.was_cut_off |= matches!(outcome, Err(Fault::Unavailable(_)));
+        outcome
+    }
+}
+
+impl Store for Postgres {
+    fn begin(&mut self, _: Outlasts) -> Sql<Clock> {
+        self.lock().inspect_err(|_| self.was_cut_off = true)?;
+        let clock = self.read_clock()?;
+        let is_due = !(self.pulsed_at..self.pulsed_at + PULSE_MS).contains(&self.now);
+        if self.role == Role::Gateway && is_due {
+            self.show_pulse()?;
+        }
+        Ok(clock)
+    }
+
+    fn query(&mut self, sql: &str, values: Vec<Cell>) -> Sql<Vec<Row>> {
+        self.in_session(async |session| session.query(sql, values).await)
+    }
+
+    fn execute(&mut self, sql: &str, values: Vec<Cell>) -> Sql<()> {
+        self.in_session(async |session| session.execute(sql, values).await)
+    }
+
+    fn commit(&mut self) -> Sql<()> {
+        self.in_session(async |session| session.run_script("COMMIT").await)
+    }
+
+    fn roll_back(&mut self) {
+        self.session = None;
+        self.pulsed_at = 0;
+        // The socket is closed, and the lock lifted, only once the runtime runs.
+        self.runtime.block_on(tokio::task::yield_now());
+    }
+
+    /// Old row versions are the server's to remove, when it vacuums.
+    fn note_erasure(&mut self) {}
+
+    fn own_id(&self) -> &str {
+        &self.own_id
+    }
+
+    fn is_alive(&mut self, owner: &str) -> Sql<bool> {
+        // After an outage, each gateway has a whole lease in which to come back.
+        let since = self.now - LEASE_MS;
+        if owner == self.own_id || self.reachable_since > since {
+            return Ok(true);
+        }
+        let sql = "SELECT id FROM gateways WHERE id = ?1 AND seen_at > ?2";
+        Ok(!self.query(sql, values![owner, since])?.is_empty())
+    }
+
+    fn pulse(&self) -> Option<Duration> {
+        match self.role {
+            Role::Gateway => Some(Duration::from_millis(PULSE_MS.unsigned_abs())),
+            Role::Command => None,
+        }
+    }
+}
+
+fn replaced() -> Fault {
+    Fault::Unavailable("it was replaced, so the gateway must be started again".to_owned())
+}
+
+fn patiently<T>(runtime: &Runtime, step: impl Future<Output = Sql<T>>) -> Sql<T> {
+    let late = || Fault::Unavailable("the server did not answer in time".to_owned());
+    let outcome = runtime.block_on(async { tokio::time::timeout(PATIENCE, step).await });
+    outcome.unwrap_or_else(|_| Err(late()))
+}

@@ -1,0 +1,70 @@
+//! Reads a request's body, within limits of size, time and depth.
+
+use std::time::Duration;
+
+use axum::body::{Body, HttpBody};
+use axum::http::StatusCode;
+use http_body_util::BodyExt;
+
+use super::rejection::Rejection;
+use super::throttle::Place;
+
+const READ_TIME: Duration = Duration::from_secs(10);
+/// Of arrays and objects, counting the message itself.
+const MAX_NESTING: usize = 64;
+
+/// The request then counts as running.
+pub(super) async fn read(body: Body, place: &mut Place) -> Result<Vec<u8>, Rejection> {
+    let Ok(bytes) = tokio::time::timeout(READ_TIME, read_frames(body, place)).await else {
+        let message = "the body did not arrive within 10 seconds";
+        return Err(Rejection::new(StatusCode::REQUEST_TIMEOUT, message));
+    };
+    let bytes = bytes?;
+    place.start_running()?;
+    Ok(bytes)
+}
+
+async fn read_frames(mut body: Body, place: &mut Place) -> Result<Vec<u8>, Rejection> {
+    let limit = place.throttle.max_body_bytes;
+    let too_large = || {
+        let message = format!("the body is over {limit} bytes");
+        Rejection::new(StatusCode::PAYLOAD_TOO_LARGE, message)
+    };
+    if body.size_hint().lower() > limit as u64 {
+        return Err(too_large());
+    }
+
+    let mut bytes: Vec<u8> = Vec::new();
+    while let Some(frame) = body.frame().await {
+        let frame = frame.map_err(|_| Rejection::bad_request("the body broke off"))?;
+        if let Some(data) = frame.data_ref() {
+            if bytes.len() + data.len() > limit {
+                return Err(too_large());
+            }
+            place.hold_bytes(data.len())?;
+            bytes.extend_from_slice(data);
+        }
+    }
+    Ok(bytes)
+}
+
+/// It does not parse, so it takes no stack and no memory.
+pub(super) fn check_nesting(json: &[u8]) -> Result<(), Rejection> {
+    let mut depth: usize = 0;
+    let mut is_in_string = false;
+    let mut bytes = json.iter();
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' => _ = bytes.next(),
+            b'"' => is_in_string = !is_in_string,
+            b'[' | b'{' if !is_in_string => depth += 1,
+            b']' | b'}' if !is_in_string => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        if depth > MAX_NESTING {
+            let message = format!("the body nests more than {MAX_NESTING} deep");
+            return Err(Rejection::bad_request(message));
+        }
+    }
+    Ok(())
+}
