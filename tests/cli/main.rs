@@ -38,6 +38,8 @@ mod routes;
 mod rules;
 mod schemas;
 mod selectors;
+#[cfg(feature = "gateway")]
+mod service;
 mod support;
 mod text;
 mod tools;

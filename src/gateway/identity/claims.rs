@@ -78,11 +78,6 @@ impl Claims {
         found.collect()
     }
 
-    pub(super) fn are_of_an_id_token(&self) -> bool {
-        let kind = self.0["typ"].as_str().unwrap_or_default();
-        self.0.get("at_hash").is_some() || kind.eq_ignore_ascii_case("ID")
-    }
-
     /// How many seconds are left until `exp`, with no leeway.
     pub fn seconds_left(&self) -> i64 {
         let expires_at = self.0["exp"].as_f64().unwrap_or_default() as i64;

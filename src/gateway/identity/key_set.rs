@@ -1,14 +1,13 @@
 //! An issuer's public keys, and what they vouch for.
 
-use jsonwebtoken::errors::ErrorKind;
 use jsonwebtoken::jwk::Jwk;
 use jsonwebtoken::{Algorithm, AlgorithmFamily, DecodingKey, Header, Validation};
 use serde_json::Value;
 
 use super::claims::Claims;
-use crate::schema;
+use crate::{schema, value};
 
-const LEEWAY_SECONDS: u64 = 60;
+const LEEWAY_SECONDS: f64 = 60.0;
 
 /// Why a token is not taken. It is told to the caller, in a header.
 pub(in crate::gateway) type Flaw = &'static str;
@@ -79,38 +78,47 @@ impl KeySet {
         header: &Header,
         expected: &Expected<'_>,
     ) -> Result<Claims, Flaw> {
-        let mut validation = Validation::new(header.alg);
-        validation.set_required_spec_claims(&["exp", "iss", "aud"]);
-        validation.set_audience(&[expected.audience]);
-        validation.validate_nbf = true;
-        validation.leeway = LEEWAY_SECONDS;
+        // The library checks only the signature. It would take a list for `iss`, and cannot read
+        // a time that has a fraction.
+        let mut signature_only = Validation::new(header.alg);
+        signature_only.required_spec_claims.clear();
+        signature_only.validate_exp = false;
+        signature_only.validate_aud = false;
 
         for key in self.0.iter().filter(|key| key.fits(header)) {
-            let error = match jsonwebtoken::decode(token, &key.public, &validation) {
-                Ok(decoded) => return check(Claims(decoded.claims), expected),
-                Err(error) => error,
-            };
-            match error.kind() {
-                ErrorKind::ExpiredSignature => return Err("the token has expired"),
-                ErrorKind::ImmatureSignature => return Err("the token is not valid yet"),
-                ErrorKind::InvalidAudience => return Err("the token is for another audience"),
-                ErrorKind::MissingRequiredClaim(_) => {
-                    return Err("the token lacks iss, aud or exp");
-                }
-                _ => {}
+            if let Ok(decoded) = jsonwebtoken::decode(token, &key.public, &signature_only) {
+                check(&decoded.claims, expected)?;
+                return Ok(Claims(decoded.claims));
             }
         }
         Err("the token is malformed, or not signed by a key of the issuer")
     }
 }
 
-fn check(claims: Claims, expected: &Expected<'_>) -> Result<Claims, Flaw> {
-    // The library would also take a list that holds the issuer.
-    if claims.0["iss"] != expected.issuer {
+fn check(claims: &Value, expected: &Expected<'_>) -> Result<(), Flaw> {
+    if claims["iss"] != expected.issuer {
         return Err("the token is from another issuer");
     }
-    if claims.are_of_an_id_token() {
+    if !value::items(&claims["aud"]).contains(&expected.audience.into()) {
+        return Err("the token is for another audience");
+    }
+
+    let now = jiff::Timestamp::now().as_second() as f64;
+    let expires_at = claims["exp"].as_f64().ok_or("the token has no expiry")?;
+    if expires_at + LEEWAY_SECONDS < now {
+        return Err("the token has expired");
+    }
+    if let Some(start) = claims.get("nbf")
+        && start
+            .as_f64()
+            .is_none_or(|start| start - LEEWAY_SECONDS > now)
+    {
+        return Err("the token is not valid yet");
+    }
+
+    let kind = claims["typ"].as_str().unwrap_or_default();
+    if claims.get("at_hash").is_some() || kind.eq_ignore_ascii_case("ID") {
         return Err("this is an ID token, and an access token is needed");
     }
-    Ok(claims)
+    Ok(())
 }

@@ -11,7 +11,7 @@ mod requests;
 mod rules;
 mod signatures;
 mod strain;
-mod stub;
+pub mod stub;
 mod totals;
 mod upgrade;
 
@@ -42,12 +42,12 @@ fn approve(folder: &Folder, id: &str) {
 }
 
 /// What the model reads of a call's result.
-fn text(result: &Value) -> &str {
+pub fn text(result: &Value) -> &str {
     result["content"][0]["text"].as_str().unwrap()
 }
 
 /// The verdict and the reason codes, as in `deny in-flight`.
-fn ruling(result: &Value) -> String {
+pub fn ruling(result: &Value) -> String {
     let meta = &result["_meta"];
     let mut words = vec![&meta["acc-reach/decision"]];
     words.extend(meta["acc-reach/reasons"].as_array().unwrap());
@@ -55,7 +55,7 @@ fn ruling(result: &Value) -> String {
 }
 
 /// The ledger's id of a call that was sent.
-fn call_id(result: &Value) -> &str {
+pub fn call_id(result: &Value) -> &str {
     result["_meta"]["acc-reach/call"].as_str().unwrap()
 }
 

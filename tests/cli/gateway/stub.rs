@@ -53,7 +53,7 @@ impl Reply {
         self
     }
 
-    fn write(&self, stream: &mut TcpStream) {
+    pub fn write(&self, stream: &mut TcpStream) {
         let Reply {
             status, headers, ..
         } = self;
@@ -130,16 +130,24 @@ impl Stub {
     }
 }
 
-fn serve(mut stream: TcpStream, seen: &Mutex<Vec<String>>, replies: &Mutex<Receiver<Reply>>) {
-    let mut reader = BufReader::new(&stream);
+/// None if the connection closes first.
+pub fn read_request(stream: &TcpStream) -> Option<String> {
+    let mut reader = BufReader::new(stream);
     let mut request = String::new();
     while !request.ends_with("\r\n\r\n") {
         if !matches!(reader.read_line(&mut request), Ok(1..)) {
-            return;
+            return None;
         }
     }
     let length = header(&request, "content-length").map_or(0, |text| text.parse().unwrap());
     reader.take(length).read_to_string(&mut request).unwrap();
+    Some(request)
+}
+
+fn serve(mut stream: TcpStream, seen: &Mutex<Vec<String>>, replies: &Mutex<Receiver<Reply>>) {
+    let Some(request) = read_request(&stream) else {
+        return;
+    };
     seen.lock().unwrap().push(request);
 
     if let Ok(reply) = replies.lock().unwrap().recv() {
