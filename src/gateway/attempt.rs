@@ -24,11 +24,18 @@ pub(super) fn describe(plan: &Plan, judged: &Judged<'_>) -> Attempt {
         Verdict::Allow | Verdict::Deny => Vec::new(),
     };
 
+    let mut sameness = String::new();
+    let mut sameness_in_format_1 = String::new();
+    if terms.writes() {
+        sameness = sameness::digest(terms, inputs);
+        sameness_in_format_1 = value::digest(&json!([endpoint, inputs]));
+    }
+
     Attempt {
         who: judged.who.clone(),
         upstream: upstream.to_owned(),
-        sameness: sameness::digest(terms, inputs),
-        sameness_in_format_1: value::digest(&json!([endpoint, inputs])),
+        sameness,
+        sameness_in_format_1,
         likeness: Likeness {
             scope: terms.scope.clone(),
             endpoint,

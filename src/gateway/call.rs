@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::answer::Answer;
-use super::ledger::{self, Admission, Denial, Ending, Pending, Receipt, Who};
+use super::ledger::{self, Admission, Denial, Ending, Pending, Receipt, Ticket, Who};
 use super::route::Gateway;
 use super::tokens::Need;
 use super::upstream::{Access, Reply};
@@ -190,8 +190,8 @@ impl Gateway {
             let admission = self.ledger.admit(attempt.clone(), approvers);
             let lost = || format!("a call to `{}` was denied", attempt.who.tool);
             match logging_fault(admission, lost).await {
-                Some(Admission::Send { call }) => {
-                    return self.send(judged, call, access, waiting).await;
+                Some(Admission::Send(ticket)) => {
+                    return self.send(judged, ticket, access, waiting).await;
                 }
                 Some(Admission::Hold { approval, reasons }) => {
                     return Answer::held(&reasons, approval);
@@ -206,14 +206,15 @@ impl Gateway {
         }
     }
 
-    /// Sends a call that the ledger has admitted under `id`, and records how it ended.
+    /// Sends a call that the ledger has admitted, and records how it ended.
     async fn send(
         &self,
         judged: &Judged<'_>,
-        id: String,
+        ticket: Ticket,
         mut access: Access,
         waiting: &Waiting,
     ) -> Answer {
+        let id = ticket.call.clone();
         let mut request = judged.call.request.clone();
         if let Some(key) = &judged.idempotency_key {
             let name = "idempotency-key".to_owned();
@@ -244,7 +245,7 @@ impl Gateway {
         };
 
         // If this is never recorded, the call stays in flight and later counts as unknown.
-        let finished = self.ledger.finish(id.clone(), reply.ending);
+        let finished = self.ledger.finish(ticket, reply.ending);
         logging_fault(finished, || {
             format!("the outcome of `{id}` was not recorded")
         })

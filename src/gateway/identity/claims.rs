@@ -1,5 +1,7 @@
 //! What a verified token says.
 
+use std::sync::Arc;
+
 use serde_json::Value;
 
 use crate::decision::Caller;
@@ -10,16 +12,56 @@ use crate::value;
 const CLIENT_CLAIMS: [&str; 4] = ["client_id", "azp", "cid", "appid"];
 /// A subject and a tenant are keys of the ledger's indexes.
 const MAX_ID_BYTES: usize = 512;
+const LEEWAY_SECONDS: f64 = 60.0;
 
-pub(in crate::gateway) struct Claims(pub(super) Value);
+/// Why a token is not taken. It is told to the caller, in a header.
+pub(in crate::gateway) type Flaw = &'static str;
+
+/// Who must have made a token, and for whom.
+pub(super) struct Expected<'a> {
+    pub issuer: &'a str,
+    pub audience: &'a str,
+}
+
+/// Those of an access token that is good here and now.
+pub(in crate::gateway) struct Claims(Arc<Value>);
 
 impl Claims {
+    /// `claims` are from a token whose signature is right.
+    pub(super) fn check(claims: Arc<Value>, expected: &Expected<'_>) -> Result<Claims, Flaw> {
+        if claims["iss"] != expected.issuer {
+            return Err("the token is from another issuer");
+        }
+        if !value::items(&claims["aud"]).contains(&expected.audience.into()) {
+            return Err("the token is for another audience");
+        }
+
+        let now = jiff::Timestamp::now().as_second() as f64;
+        let expires_at = claims["exp"].as_f64().ok_or("the token has no expiry")?;
+        if expires_at + LEEWAY_SECONDS < now {
+            return Err("the token has expired");
+        }
+        if let Some(start) = claims.get("nbf")
+            && start
+                .as_f64()
+                .is_none_or(|start| start - LEEWAY_SECONDS > now)
+        {
+            return Err("the token is not valid yet");
+        }
+
+        let kind = claims["typ"].as_str().unwrap_or_default();
+        if claims.get("at_hash").is_some() || kind.eq_ignore_ascii_case("ID") {
+            return Err("this is an ID token, and an access token is needed");
+        }
+        Ok(Claims(claims))
+    }
+
     /// A name is tried whole, since many are URLs, and then as a dotted path.
     fn get(&self, name: &str) -> Option<&Value> {
         if let Some(whole) = self.0.get(name) {
             return Some(whole);
         }
-        let mut found = &self.0;
+        let mut found: &Value = &self.0;
         for key in name.split('.') {
             found = found.get(key)?;
         }

@@ -1,30 +1,30 @@
 //! An issuer's public keys, and what they vouch for.
 
+use std::sync::Arc;
+
 use jsonwebtoken::jwk::Jwk;
 use jsonwebtoken::{Algorithm, AlgorithmFamily, DecodingKey, Header, Validation};
+use quick_cache::sync::Cache;
 use serde_json::Value;
+use sha2::{Digest, Sha256};
 
-use super::claims::Claims;
-use crate::{schema, value};
+use super::claims::Flaw;
+use crate::schema;
 
-const LEEWAY_SECONDS: f64 = 60.0;
+const REMEMBERED_TOKENS: usize = 4096;
 
-/// Why a token is not taken. It is told to the caller, in a header.
-pub(in crate::gateway) type Flaw = &'static str;
-
-pub(super) struct KeySet(Vec<Key>);
+pub(super) struct KeySet {
+    keys: Vec<Key>,
+    /// The claims of recent tokens that these keys signed, by the token's SHA-256. They go when the
+    /// keys are replaced.
+    signed: Cache<[u8; 32], Arc<Value>>,
+}
 
 struct Key {
     id: Option<String>,
     /// The only one that it may be used with, if it names one.
     algorithm: Option<Algorithm>,
     public: DecodingKey,
-}
-
-/// Who must have made a token, and for whom.
-pub(super) struct Expected<'a> {
-    pub issuer: &'a str,
-    pub audience: &'a str,
 }
 
 impl Key {
@@ -64,20 +64,24 @@ impl KeySet {
         if keys.is_empty() {
             return None;
         }
-        Some(KeySet(keys))
+        Some(KeySet {
+            keys,
+            signed: Cache::new(REMEMBERED_TOKENS),
+        })
     }
 
     /// A token that names no key is tried with all.
     pub fn knows(&self, id: Option<&str>) -> bool {
-        id.is_none() || self.0.iter().any(|key| key.id.as_deref() == id)
+        id.is_none() || self.keys.iter().any(|key| key.id.as_deref() == id)
     }
 
-    pub fn verify(
-        &self,
-        token: &str,
-        header: &Header,
-        expected: &Expected<'_>,
-    ) -> Result<Claims, Flaw> {
+    /// The claims of a token whose signature was checked lately.
+    pub fn recall(&self, token: &str) -> Option<Arc<Value>> {
+        self.signed.get(&digest(token))
+    }
+
+    /// The claims of a token that one of these keys signed.
+    pub fn open(&self, token: &str, header: &Header) -> Result<Arc<Value>, Flaw> {
         // The library checks only the signature. It would take a list for `iss`, and cannot read
         // a time that has a fraction.
         let mut signature_only = Validation::new(header.alg);
@@ -85,40 +89,17 @@ impl KeySet {
         signature_only.validate_exp = false;
         signature_only.validate_aud = false;
 
-        for key in self.0.iter().filter(|key| key.fits(header)) {
+        for key in self.keys.iter().filter(|key| key.fits(header)) {
             if let Ok(decoded) = jsonwebtoken::decode(token, &key.public, &signature_only) {
-                check(&decoded.claims, expected)?;
-                return Ok(Claims(decoded.claims));
+                let claims: Arc<Value> = Arc::new(decoded.claims);
+                self.signed.insert(digest(token), claims.clone());
+                return Ok(claims);
             }
         }
         Err("the token is malformed, or not signed by a key of the issuer")
     }
 }
 
-fn check(claims: &Value, expected: &Expected<'_>) -> Result<(), Flaw> {
-    if claims["iss"] != expected.issuer {
-        return Err("the token is from another issuer");
-    }
-    if !value::items(&claims["aud"]).contains(&expected.audience.into()) {
-        return Err("the token is for another audience");
-    }
-
-    let now = jiff::Timestamp::now().as_second() as f64;
-    let expires_at = claims["exp"].as_f64().ok_or("the token has no expiry")?;
-    if expires_at + LEEWAY_SECONDS < now {
-        return Err("the token has expired");
-    }
-    if let Some(start) = claims.get("nbf")
-        && start
-            .as_f64()
-            .is_none_or(|start| start - LEEWAY_SECONDS > now)
-    {
-        return Err("the token is not valid yet");
-    }
-
-    let kind = claims["typ"].as_str().unwrap_or_default();
-    if claims.get("at_hash").is_some() || kind.eq_ignore_ascii_case("ID") {
-        return Err("this is an ID token, and an access token is needed");
-    }
-    Ok(())
+fn digest(token: &str) -> [u8; 32] {
+    Sha256::digest(token).into()
 }

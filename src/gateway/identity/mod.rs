@@ -11,6 +11,7 @@ use std::sync::{Arc, PoisonError, RwLock};
 use std::time::{Duration, Instant};
 
 use reqwest::Client;
+use serde_json::Value;
 use tokio::sync::{Mutex, OnceCell};
 
 use super::client::{Clients, Connections};
@@ -19,7 +20,8 @@ use crate::diagnostic::{Failure, Result};
 use crate::policy::{IdentitySettings, KeySource};
 use crate::source::{Disk, absolute, read_text};
 pub(super) use claims::Claims;
-use key_set::{Expected, Flaw, KeySet};
+use claims::{Expected, Flaw};
+use key_set::KeySet;
 use metadata::Metadata;
 
 /// So a key that the issuer has withdrawn soon stops counting.
@@ -89,6 +91,18 @@ impl Issuer {
 
     /// `audience` is the one for the resource, unless the project names one for all.
     pub async fn verify(self: &Arc<Self>, token: &str, audience: &str) -> Result<Claims, Flaw> {
+        let signed = match self.keys().and_then(|keys| keys.recall(token)) {
+            Some(known) => known,
+            None => self.check_signature(token).await?,
+        };
+        let expected = Expected {
+            issuer: &self.settings.issuer,
+            audience: self.settings.audience.as_deref().unwrap_or(audience),
+        };
+        Claims::check(signed, &expected)
+    }
+
+    async fn check_signature(self: &Arc<Self>, token: &str) -> Result<Arc<Value>, Flaw> {
         let header =
             jsonwebtoken::decode_header(token).map_err(|_| "the token is no signed JWT")?;
         if header.crit.is_some() {
@@ -100,11 +114,7 @@ impl Issuer {
         }
 
         let keys = self.keys().ok_or("the keys of the issuer cannot be had")?;
-        let expected = Expected {
-            issuer: &self.settings.issuer,
-            audience: self.settings.audience.as_deref().unwrap_or(audience),
-        };
-        keys.verify(token, &header, &expected)
+        keys.open(token, &header)
     }
 
     /// An error completes "the issuer …".

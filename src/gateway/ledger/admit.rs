@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::approvals::Refusal;
 use super::attempt::{Attempt, Trust};
-use super::calls::{Ending, Receipt};
+use super::calls::{Ending, Receipt, Ticket};
 use super::handle::Ledger;
 use super::repeats::Earlier;
 use super::rows::{Who, time};
@@ -18,11 +18,9 @@ use super::work::Work;
 use super::writer::Pending;
 use crate::decision::{Code, Reason};
 
-/// The ledger's answer to an attempt. `call` and `approval` are ids.
+/// The ledger's answer to an attempt. `approval` is an id.
 pub enum Admission {
-    Send {
-        call: String,
-    },
+    Send(Ticket),
     Hold {
         approval: String,
         reasons: Vec<Reason>,
@@ -126,8 +124,8 @@ impl Ledger {
     }
 
     /// Records how a call that was let through ended.
-    pub(in crate::gateway) fn finish(&self, call: String, ending: Ending) -> Pending<()> {
-        self.record(move |work| work.end_call(&call, ending))
+    pub(in crate::gateway) fn finish(&self, ticket: Ticket, ending: Ending) -> Pending<()> {
+        self.record(move |work| work.finish(&ticket, ending))
     }
 
     /// Records whether the agent was told of a write's success.
@@ -138,8 +136,13 @@ impl Ledger {
 
 impl Work<'_> {
     fn admit(&mut self, attempt: &Attempt, trust: &dyn Trust) -> Sql<Ruled> {
+        let standing = self.standing(attempt)?;
+
         // What a person refused is denied, and anything like it needs approval.
-        let refusals = self.refusals(&attempt.who, &attempt.likeness)?;
+        let mut refusals = Vec::new();
+        if standing.has_rulings {
+            refusals = self.refusals(&attempt.who, &attempt.likeness)?;
+        }
         if let Some(refusal) = refusals.iter().find(|refusal| refusal.has_same_values) {
             return Ok(Ruled::refused(refusal));
         }
@@ -187,14 +190,16 @@ impl Work<'_> {
             );
             return Ok(Ruled::denied(Code::ApprovalUnavailable, message));
         }
-        let approval = self.valid_approval(attempt, trust)?;
+        let mut approval = None;
+        if standing.has_rulings {
+            approval = self.valid_approval(attempt, trust)?;
+        }
         if !holds.is_empty() && approval.is_none() {
             return self.hold(attempt, holds, trust);
         }
 
         // A spent limit leaves the approval for a later try.
-        let numbers = self.next_numbers(attempt)?;
-        if let Some(reason) = self.spent_limit(attempt, &numbers)? {
+        if let Some(reason) = self.spent_limit(attempt, &standing.next)? {
             return Ok(Ruled {
                 admission: Admission::Deny(reason),
                 approval,
@@ -204,9 +209,9 @@ impl Work<'_> {
         if let Some(id) = &approval {
             self.end_approval(id, ApprovalState::Used)?;
         }
-        let call = self.start_call(attempt, approval.as_deref(), &numbers)?;
+        let ticket = self.start_call(attempt, approval.as_deref(), &standing.next)?;
         Ok(Ruled {
-            admission: Admission::Send { call },
+            admission: Admission::Send(ticket),
             approval,
         })
     }
@@ -228,7 +233,7 @@ impl Work<'_> {
     fn log_admission(&mut self, attempt: &Attempt, ruled: &Ruled) -> Sql<()> {
         let is_sensitive = attempt.is_sensitive;
         let mut detail = match &ruled.admission {
-            Admission::Send { call } => json!({"decision": "allow", "call": call}),
+            Admission::Send(ticket) => json!({"decision": "allow", "call": ticket.call}),
             Admission::Hold { reasons, .. } => {
                 json!({"decision": "hold", "reasons": audited(reasons, is_sensitive)})
             }

@@ -18,7 +18,7 @@ pub struct Attempt {
     pub who: Who,
     pub upstream: String,
     pub likeness: Likeness,
-    /// A digest that is equal for the same call.
+    /// A digest that is equal for the same call; empty for a read, which may always be repeated.
     pub sameness: String,
     /// What format 1 stored in its place: a digest of the endpoint and the inputs.
     pub sameness_in_format_1: String,

@@ -3,14 +3,22 @@
 use serde_json::{Value, json};
 
 use super::attempt::{Attempt, millis};
-use super::limits::Numbers;
 use super::rows::{Call, random_id};
+use super::standing::Numbers;
 use super::states::{CallState, Delivery, EventKind, NoticeKind};
 use super::store::{Sql, values};
 use super::work::Work;
 
 /// How long after its timeout a call may still report how it ended.
 const GRACE_MS: i64 = 30_000;
+
+/// Leave to send one call.
+pub struct Ticket {
+    /// Its id.
+    pub call: String,
+    /// A read that took no approval and added to no total has nothing to erase or give back.
+    is_plain_read: bool,
+}
 
 /// How a call that was let through ended.
 #[derive(Clone, Copy)]
@@ -70,7 +78,7 @@ impl Work<'_> {
         attempt: &Attempt,
         approval: Option<&str>,
         numbers: &Numbers,
-    ) -> Sql<String> {
+    ) -> Sql<Ticket> {
         let id = random_id("call")?;
         let deadline_at = self.now + attempt.timeout_ms as i64 + GRACE_MS;
         self.execute(
@@ -108,11 +116,43 @@ impl Work<'_> {
             ],
         )?;
         self.reserve_amounts(attempt, &id)?;
-        Ok(id)
+        Ok(Ticket {
+            call: id,
+            is_plain_read: !attempt.is_write
+                && approval.is_none()
+                && attempt.contributions.is_empty(),
+        })
+    }
+
+    pub fn finish(&mut self, ticket: &Ticket, ending: Ending) -> Sql<()> {
+        if ticket.is_plain_read {
+            self.end_plain_read(&ticket.call, ending)
+        } else {
+            self.end_call(&ticket.call, ending)
+        }
+    }
+
+    /// What [`Work::end_call`] would do, with no query to wait for.
+    fn end_plain_read(&mut self, id: &str, ending: Ending) -> Sql<()> {
+        let state = ending.state();
+        let mut detail = json!({"call": id, "outcome": state.to_string()});
+        if let Some(status) = ending.status() {
+            detail["status"] = status.into();
+        }
+        self.execute(
+            "INSERT INTO events (at, event, detail, route, subject, tenant, tool, action, scope, risk)
+             SELECT ?1, ?2, ?3, route, subject, tenant, tool, action, scope, risk
+             FROM calls WHERE id = ?4 AND state = ?5",
+            values![self.now, EventKind::Outcome, detail.to_string(), id, CallState::InFlight],
+        )?;
+        self.execute(
+            "UPDATE calls SET state = ?1 WHERE id = ?2 AND state = ?3",
+            values![state, id, CallState::InFlight],
+        )
     }
 
     /// A late answer still settles a call that was given up as unknown. Any other ending is final.
-    pub fn end_call(&mut self, id: &str, ending: Ending) -> Sql<()> {
+    fn end_call(&mut self, id: &str, ending: Ending) -> Sql<()> {
         let state = ending.state();
         let ended = self.row(
             "UPDATE calls SET state = ?1

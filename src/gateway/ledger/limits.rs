@@ -4,19 +4,12 @@
 //! one is looked up, however many lie between.
 
 use super::attempt::{Attempt, millis};
-use super::store::{Sql, damaged, values};
+use super::standing::Numbers;
+use super::store::{Sql, values};
 use super::work::Work;
 use crate::acc::Rate;
 use crate::decision::{Code, Reason};
 use crate::text;
-
-/// The numbers that a caller's next call gets.
-pub(super) struct Numbers {
-    /// A budget counts the caller's calls on one route, to any tool.
-    pub on_route: i64,
-    /// A rate limit counts the caller's calls to one endpoint, on any route.
-    pub to_endpoint: i64,
-}
 
 /// A limit that leaves no room for another call.
 struct SpentLimit {
@@ -25,35 +18,6 @@ struct SpentLimit {
 }
 
 impl Work<'_> {
-    pub fn next_numbers(&mut self, attempt: &Attempt) -> Sql<Numbers> {
-        let who = &attempt.who;
-        let latest = self.row(
-            "SELECT
-                 (SELECT nth_on_route FROM calls
-                  WHERE route = ?1 AND subject IS ?2 AND tenant IS ?3
-                  ORDER BY nth_on_route DESC LIMIT 1) AS on_route,
-                 (SELECT nth_to_endpoint FROM calls
-                  WHERE endpoint = ?4 AND upstream = ?5 AND subject IS ?2 AND tenant IS ?3
-                  ORDER BY nth_to_endpoint DESC LIMIT 1) AS to_endpoint",
-            values![
-                who.route,
-                who.subject,
-                who.tenant,
-                attempt.likeness.endpoint,
-                attempt.upstream,
-            ],
-            |row| {
-                let next =
-                    |column| -> Sql<i64> { Ok(row.get::<Option<i64>>(column)?.unwrap_or(0) + 1) };
-                Ok(Numbers {
-                    on_route: next("on_route")?,
-                    to_endpoint: next("to_endpoint")?,
-                })
-            },
-        )?;
-        latest.ok_or_else(|| damaged("nth_on_route"))
-    }
-
     /// Why the next call must wait. Where both limits are spent, it is told of the longer wait.
     pub fn spent_limit(&mut self, attempt: &Attempt, next: &Numbers) -> Sql<Option<Reason>> {
         let who = &attempt.who;

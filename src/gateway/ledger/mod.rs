@@ -20,6 +20,7 @@ mod writer;
 mod handle;
 
 mod notices;
+mod standing;
 
 mod approvals;
 mod limits;
@@ -35,7 +36,7 @@ mod trail;
 
 pub use admit::{Admission, Denial};
 pub use attempt::{Attempt, Contribution, Trust};
-pub use calls::{Ending, Receipt};
+pub use calls::{Ending, Receipt, Ticket};
 pub use handle::{Address, Ledger};
 pub use notices::Notice;
 pub use prune::{Pruned, Retention};

@@ -6,8 +6,7 @@ use crate::gateway::ledger::store::{Fault, Row, Sql, values};
 
 const FORMAT: i64 = 3;
 /// Replicas that start together take turns. The key is "RECH".
-const BEGIN: &str =
-    "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock(1380270920)";
+const BEGIN: &str = "BEGIN; SELECT pg_advisory_xact_lock(1380270920)";
 
 /// Lays out the tables, unless they are there.
 pub(super) async fn create(session: &mut Session) -> Sql<()> {

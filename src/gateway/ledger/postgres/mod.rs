@@ -26,22 +26,7 @@ const PULSE_MS: i64 = 2000;
 const LEASE_MS: i64 = 10_000;
 const DAY_MS: i64 = 86_400_000;
 
-/// The settings last for one transaction, whatever the server's are.
-///
-/// A replica that stalls with the lock is cut off. Each statement has an index made for it, which
-/// a plan that was made while the tables were empty would pass over. A commit waits for the disk.
-const BEGIN: &str = "
-    BEGIN ISOLATION LEVEL READ COMMITTED;
-    SET LOCAL idle_in_transaction_session_timeout = '5s';
-    SET LOCAL statement_timeout = '6500ms';
-    SET LOCAL plan_cache_mode = force_generic_plan;
-    SET LOCAL enable_seqscan = off;
-    SET LOCAL enable_bitmapscan = off;
-    SET LOCAL jit = off;
-    SELECT set_config('synchronous_commit', 'on', true)
-        WHERE current_setting('synchronous_commit') = 'off';
-    LOCK TABLE reach_ledger IN EXCLUSIVE MODE";
-
+const BEGIN: &str = "BEGIN; LOCK TABLE reach_ledger IN EXCLUSIVE MODE";
 const READ_CLOCK: &str = "
     SELECT id, format,
            floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint AS now,

@@ -15,6 +15,23 @@ use crate::gateway::ledger::store::{Cell, Row, Sql};
 /// `join_all` starts up to 30 futures in their order, which is then the order on the wire.
 const MAX_UNSENT: usize = 24;
 
+/// Whatever the server's own settings are:
+///
+/// - a statement sees all that was committed before the lock was taken;
+/// - a commit waits for the disk;
+/// - a replica that stalls with the lock is cut off;
+/// - a statement uses the index made for it, even if it was planned while the table was empty.
+const SETTINGS: &str = "
+    SET default_transaction_isolation = 'read committed';
+    SELECT set_config('synchronous_commit', 'on', false)
+        WHERE current_setting('synchronous_commit') = 'off';
+    SET idle_in_transaction_session_timeout = '5s';
+    SET statement_timeout = '6500ms';
+    SET plan_cache_mode = force_generic_plan;
+    SET enable_seqscan = off;
+    SET enable_bitmapscan = off;
+    SET jit = off";
+
 pub(super) struct Session {
     client: Client,
     /// The task that owns the socket.
@@ -39,13 +56,15 @@ struct Unsent {
 impl Session {
     pub async fn connect(config: &Config, tls: &MakeRustlsConnect) -> Sql<Session> {
         let (client, connection) = config.connect(tls.clone()).await?;
-        Ok(Session {
+        let mut session = Session {
             client,
             // Its fault shows in the statement that it cuts off.
             driver: tokio::spawn(async { _ = connection.await }),
             prepared: HashMap::default(),
             unsent: Vec::new(),
-        })
+        };
+        session.run_script(SETTINGS).await?;
+        Ok(session)
     }
 
     /// Runs statements that have no values, in PostgreSQL's own dialect.

@@ -12,6 +12,10 @@ use super::private::{private_file, private_folder};
 use super::{LOCK_WAIT, Sqlite, copy, failure};
 use crate::diagnostic::{Failure, Result};
 
+/// Of 4 KiB each.
+const CACHED_PAGES: i64 = 4096;
+const LOGGED_PAGES: i64 = 8192;
+
 impl Sqlite {
     /// Opens the ledger, making it if there is none.
     pub fn create(path: &Path) -> Result<Sqlite> {
@@ -99,6 +103,10 @@ fn connect(path: &Path) -> Result<Connection, Misfit> {
     connection.busy_timeout(LOCK_WAIT)?;
     connection.set_prepared_statement_cache_capacity(128);
     connection.pragma_update(None, "secure_delete", true)?;
+    // Each call changes a page in several indexes. With more of them in memory and in the log,
+    // fewer are read again, and fewer copied into the file.
+    connection.pragma_update(None, "cache_size", CACHED_PAGES)?;
+    connection.pragma_update(None, "wal_autocheckpoint", LOGGED_PAGES)?;
     format::bring_up_to_date(&mut connection)?;
     Ok(connection)
 }
