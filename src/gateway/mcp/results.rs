@@ -37,6 +37,9 @@ fn item(content: Content, call: &str) -> Value {
         Content::Image { media_type, bytes } => {
             json!({"type": "image", "mimeType": media_type, "data": STANDARD.encode(bytes)})
         }
+        Content::Audio { media_type, bytes } => {
+            json!({"type": "audio", "mimeType": media_type, "data": STANDARD.encode(bytes)})
+        }
         Content::Binary { media_type, bytes } => {
             // The request's own URL would tell the model the upstream and the bound inputs.
             let uri = format!("reach://calls/{call}");

@@ -18,6 +18,7 @@ const TEXT_WORDS: [&str; 6] = ["csv", "diff", "json", "patch", "toml", "tsv"];
 pub enum Content {
     Text(String),
     Image { media_type: String, bytes: Vec<u8> },
+    Audio { media_type: String, bytes: Vec<u8> },
     Binary { media_type: String, bytes: Vec<u8> },
 }
 
@@ -172,10 +173,10 @@ impl Reading<'_> {
         let unknown = || Mime::new("application", "octet-stream");
         let Mime { type_, subtype, .. } = self.media_type().unwrap_or_else(unknown);
         let media_type = self.secrets.redact(&format!("{type_}/{subtype}"));
-        if type_ == "image" {
-            Content::Image { media_type, bytes }
-        } else {
-            Content::Binary { media_type, bytes }
+        match type_.as_str() {
+            "image" => Content::Image { media_type, bytes },
+            "audio" => Content::Audio { media_type, bytes },
+            _ => Content::Binary { media_type, bytes },
         }
     }
 }

@@ -58,6 +58,10 @@ fn binary_bodies_keep_their_bytes() {
     let expected = json!({"type": "image", "mimeType": "image/png", "data": "iVBORw=="});
     assert_eq!(image["content"][1], expected);
 
+    let sound = result("", Reply::of("audio/wav", "RIFF"));
+    let expected = json!({"type": "audio", "mimeType": "audio/wav", "data": "UklGRg=="});
+    assert_eq!(sound["content"][1], expected);
+
     let document = result("", Reply::of("application/pdf", "%PDF"));
     let resource = &document["content"][1]["resource"];
     assert_eq!(resource["mimeType"], "application/pdf");
