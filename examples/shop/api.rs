@@ -1,72 +1,64 @@
-//! A toy API for `fixtures/shop`, to try `reach serve` against. It prints each request that reaches it.
-//!
-//! `cargo run --example shop [ADDRESS]`
+//! The toy shop's products, orders and refunds.
 
 use std::error::Error;
 
 use serde_json::{Value, json};
-use tiny_http::{Header, Response, Server};
+use tiny_http::{Header, Request, Response, Server};
 
-fn answer(method: &str, path: &str, body: Value, refunds: &mut Vec<Value>) -> (u16, Value) {
-    match (
-        method,
-        path.split('/').skip(1).collect::<Vec<&str>>().as_slice(),
-    ) {
-        ("GET", ["products"]) => (
-            200,
-            json!([{"sku": "KET-1", "name": "Kettle", "price": 49.9}]),
-        ),
-        ("GET", ["orders", id]) => (
-            200,
-            json!({"order_id": id, "status": "delivered", "paid": 2500}),
-        ),
-        ("GET", ["refunds"]) => (200, json!(refunds)),
-        ("POST", ["refunds"]) => {
-            let refund = json!({"refund_id": format!("RF-{}", refunds.len() + 1), "request": body});
-            refunds.push(refund.clone());
-            (201, refund)
-        }
-        _ => (
-            501,
-            json!({"error": "this toy has only products, orders and refunds"}),
-        ),
-    }
+pub type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
+
+struct Reply {
+    status: u16,
+    body: Value,
 }
 
-fn main() -> Result<(), Box<dyn Error + Send + Sync>> {
-    let server = Server::http(
-        std::env::args()
-            .nth(1)
-            .unwrap_or_else(|| "127.0.0.1:8787".to_owned()),
-    )?;
-    println!("The shop is at http://{}", server.server_addr());
+pub fn serve(server: &Server) -> Result<()> {
+    let is_json: Header = "Content-Type: application/json"
+        .parse()
+        .map_err(|()| "not a header")?;
     let mut refunds: Vec<Value> = Vec::new();
     for mut request in server.incoming_requests() {
-        let body: Value = serde_json::from_reader(request.as_reader()).unwrap_or_default();
-        let subject = request
-            .headers()
-            .iter()
-            .find(|header| header.field.equiv("Reach-Subject"));
         println!(
-            "{} {:?} for {:?}",
+            "The shop got {} {:?} for {:?}",
             request.method(),
             request.url(),
-            subject.map_or("nobody", |header| header.value.as_str())
+            subject(&request)
         );
-        let (status, reply) = answer(
-            request.method().as_str(),
-            request.url().split('?').next().unwrap_or_default(),
-            body,
-            &mut refunds,
-        );
-        let is_json: Header = "Content-Type: application/json"
-            .parse()
-            .map_err(|()| "not a header")?;
+        let Reply { status, body } = answer(&mut request, &mut refunds);
+        let response = Response::from_string(body.to_string());
         request.respond(
-            Response::from_string(reply.to_string())
+            response
                 .with_status_code(status)
-                .with_header(is_json),
+                .with_header(is_json.clone()),
         )?;
     }
     Ok(())
+}
+
+fn subject(request: &Request) -> &str {
+    let mut headers = request.headers().iter();
+    let header = headers.find(|header| header.field.equiv("Reach-Subject"));
+    header.map_or("nobody", |header| header.value.as_str())
+}
+
+fn answer(request: &mut Request, refunds: &mut Vec<Value>) -> Reply {
+    let sent: Value = serde_json::from_reader(request.as_reader()).unwrap_or_default();
+    let path = request.url().split('?').next().unwrap_or_default();
+    let segments: Vec<&str> = path.split('/').skip(1).collect();
+
+    let ok = |body| Reply { status: 200, body };
+    match (request.method().as_str(), segments.as_slice()) {
+        ("GET", ["products"]) => ok(json!([{"sku": "KET-1", "name": "Kettle", "price": 49.9}])),
+        ("GET", ["orders", id]) => ok(json!({"order_id": id, "status": "delivered", "paid": 2500})),
+        ("GET", ["refunds"]) => ok(json!(refunds)),
+        ("POST", ["refunds"]) => {
+            let body = json!({"refund_id": format!("RF-{}", refunds.len() + 1), "request": sent});
+            refunds.push(body.clone());
+            Reply { status: 201, body }
+        }
+        _ => Reply {
+            status: 501,
+            body: json!({"error": "this toy has only products, orders and refunds"}),
+        },
+    }
 }
