@@ -54,6 +54,7 @@ test("the first TypeScript SDK", PATIENCE, async (context) => {
   const authProvider = new ClientCredentialsProvider({
     clientId: AGENT.id,
     clientSecret: AGENT.secret,
+    expectedIssuer: shop.issuer,
     scope: "agent.support",
   });
   const client = new Client({ name: "agent", version: "1" });
