@@ -9,6 +9,7 @@ TESTED = [
     "host.py",
     "in_process.py",
     "main.py",
+    "over_http.py",
     "verify.py",
     "with-ai-sdk.ts",
     "with_openai_agents.py",

@@ -5,7 +5,9 @@ import base64
 import json
 import os
 import shutil
+import subprocess
 import tempfile
+import time
 import unittest
 from collections.abc import Awaitable, Callable
 from pathlib import Path
@@ -16,6 +18,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat, PublicFormat
 
 import main
+import over_http
 import support
 from host import Answer, Caller, Review, reach
 from support import Call
@@ -203,6 +206,32 @@ class Assertion(Shop):
         for change, message in refused:
             with self.subTest(change), self.assertRaisesRegex(jwt.InvalidTokenError, message):
                 verify(public_key=public_key, **(real | change))
+
+
+class OverHttp(Shop):
+    def serve(self) -> str:
+        """Starts the service, which takes tokens that `self.key` signed. Returns the route's URL."""
+        jwk = jwt.algorithms.OKPAlgorithm.to_jwk(self.key.public_key(), as_dict=True)
+        Path("keys.json").write_text(json.dumps({"keys": [jwk]}))
+        project, _, gateway = Path("reach.yaml").read_text().partition("\ngateway:")
+        project = project.replace("  customer-service:\n", "  customer-service:\n    callers: {scope: support}\n")
+        identity = {"issuer": "https://login.example", "jwks": "keys.json", "audience": "reach", "tenant_claim": "org"}
+        gateway = json.loads(gateway) | {"public_url": "https://reach.example", "identity": identity}
+        Path("reach.yaml").write_text(f"{project}\ngateway: {json.dumps(gateway)}\n")
+
+        command = ["reach", "serve", "--http", "127.0.0.1:0"]
+        service = self.enterContext(subprocess.Popen(command, stderr=subprocess.PIPE, text=True))
+        self.addCleanup(service.terminate)
+        listening = next(line for line in service.stderr if line.startswith("Listening on "))
+        return f"{listening.split()[-1]}/mcp/customer-service"
+
+    def test_the_token_says_who_calls(self) -> None:
+        claims = {"iss": "https://login.example", "aud": "reach", "exp": time.time() + 600}
+        token = jwt.encode(claims | {"sub": "u1", "org": "north", "scope": "support"}, self.key, "EdDSA")
+        tool, arguments = refund(49.9)
+        result = asyncio.run(over_http.call(self.serve(), token, tool, json.loads(arguments)))
+        self.assertEqual(result.meta["acc-reach/decision"], "allow")
+        self.assert_refunds(49.9)
 
 
 del EveryFramework, InProcess  # Only their subclasses have an agent to run.

@@ -123,10 +123,10 @@ fn the_request_of_a_refund() {
 
 #[test]
 fn the_sample_project_files_are_valid() {
-    for name in ["docs/project-file.md", "docs/routes.md", "docs/gateway.md"] {
+    for name in ["project-file", "routes", "gateway", "service", "inbox"] {
         Folder::shop()
             .write("teams/a.reach.yaml", "routes: {}")
-            .write("reach.yaml", &blocks(&page(name), "yaml")[0])
+            .write("reach.yaml", &blocks(&page(&format!("docs/{name}.md")), "yaml")[0])
             .run("manifest shop.yaml --allow order.read")
             .exits(0);
     }
