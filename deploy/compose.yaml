@@ -1,7 +1,7 @@
 # This file has not been run. It expects beside it:
-#   project/   reach.yaml and its specs, with `ledger: {env: REACH_LEDGER}`
+#   project/   reach.yaml and its specs, with `ledger: {env: REACH_LEDGER}`; user 65532 must be able to read them
 #   tls/       certificate.pem and key.pem, for `public_url`
-#   .env       LEDGER_PASSWORD, in letters and digits, and REACH_LOGIN_SECRET
+#   .env       LEDGER_PASSWORD, in letters and digits, and the variables that reach.yaml names
 
 services:
   proxy:
@@ -20,10 +20,10 @@ services:
     stop_grace_period: 45s
     volumes:
       - ./project:/project:ro
+    env_file: .env
     environment:
       # No TLS, since the database is only on this file's own network.
       REACH_LEDGER: postgres://reach:${LEDGER_PASSWORD:?}@ledger/reach?sslmode=disable
-      REACH_LOGIN_SECRET: ${REACH_LOGIN_SECRET:?}
     depends_on:
       ledger: {condition: service_healthy}
 

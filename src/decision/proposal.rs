@@ -12,6 +12,9 @@ use crate::schema::{self, Definitions, Types};
 use crate::source::{Syntax, Tree};
 use crate::{text, value};
 
+/// Less than the parser takes, so that a record which holds the arguments can be read back.
+const MAX_DEPTH: usize = 200;
+
 /// The arguments of one call, as the model wrote them.
 pub struct Proposal {
     pub(super) arguments: Value,
@@ -75,11 +78,23 @@ impl From<Value> for Proposal {
             let message = format!("a number has more than {} digits", value::MAX_DIGITS);
             fault = Some(Reason::new(Code::InvalidArguments, message));
         }
+        if depth(&arguments) > MAX_DEPTH {
+            let message = format!("the arguments nest more than {MAX_DEPTH} deep");
+            fault = Some(Reason::new(Code::InvalidArguments, message));
+        }
         Proposal {
             arguments,
             fault,
             is_strict: false,
         }
+    }
+}
+
+fn depth(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
+        Value::Object(members) => 1 + members.values().map(depth).max().unwrap_or(0),
+        Value::Null | Value::Bool(_) | Value::Number(_) | Value::String(_) => 0,
     }
 }
 

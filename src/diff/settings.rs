@@ -7,6 +7,7 @@ use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
 use serde::Serialize;
+use serde_json::json;
 
 use super::audience;
 use super::change::Finding;
@@ -15,7 +16,8 @@ use super::rates;
 use super::sides::Sides;
 use crate::acc::Rate;
 use crate::policy::{
-    Approver, AssertionSettings, Authorizer, Callers, GatewaySettings, RequiredClaims, Route,
+    Approver, AssertionSettings, Authorizer, Callers, GatewaySettings, IdentitySettings,
+    RequiredClaims, Route,
 };
 use crate::text;
 
@@ -134,10 +136,32 @@ pub(super) fn compare_gateway(settings: Sides<&GatewaySettings>) -> Vec<Finding>
 
     findings.extend(any_change("public_url", &base.public_url, public_url));
     findings.extend(any_change("ledger", &base.ledger, ledger));
-    findings.extend(any_change("identity", &base.identity, identity));
+    findings.extend(compare_identity(&base.identity, identity));
     findings.extend(any_change("oauth", &base.oauth, oauth));
     findings.extend(any_change("notify", &base.notify, notify));
     findings
+}
+
+/// As [`any_change`], and names the keys that changed.
+fn compare_identity(
+    was: &Option<IdentitySettings>,
+    now: &Option<IdentitySettings>,
+) -> Option<Finding> {
+    let (Some(was), Some(now)) = (was, now) else {
+        return any_change("identity", was, now);
+    };
+    if was == now {
+        return None;
+    }
+    let (was, now) = (json!(was), json!(now));
+    let mut changed = Vec::new();
+    for (key, value) in now.as_object().into_iter().flatten() {
+        if was[key] != *value {
+            changed.push(key);
+        }
+    }
+    let how = format!("has changed, in {}", text::list(changed));
+    Some(loosened("identity", &how))
 }
 
 /// For a setting that no change is known to tighten. Its value is not shown, as it may be secret.

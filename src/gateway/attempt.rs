@@ -57,7 +57,7 @@ pub(super) fn describe(plan: &Plan, judged: &Judged<'_>) -> Attempt {
         approval_ttl_seconds: settings.approval_ttl_seconds,
         repeat_window_seconds: settings.repeat_window_seconds,
         max_pending: settings.max_pending,
-        may_be_held: plan.known != Known::Not,
+        is_from_anyone: plan.known == Known::AsAnyone,
         notifies: settings.notify.is_some(),
     }
 }
@@ -78,7 +78,7 @@ fn preview(judged: &Judged<'_>, upstream: &str) -> Value {
 /// For a person who must find the write in the business system.
 fn outcome_preview(judged: &Judged<'_>) -> Value {
     json!({
-        "arguments": audit::without_secrets(judged.call.inputs.clone()),
+        "arguments": audit::for_the_trail(&judged.call.inputs),
         "idempotency_key": judged.idempotency_key,
         "sensitive": judged.contract.terms.is_sensitive,
     })

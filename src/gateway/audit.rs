@@ -1,5 +1,7 @@
 //! The audit trail: every decision, approval and outcome.
 
+use std::borrow::Cow;
+
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -10,6 +12,10 @@ use crate::acc::Window;
 use crate::diagnostic::Result;
 use crate::openapi::scalar;
 use crate::{schema, text};
+
+const MAX_TEXT_CHARACTERS: usize = 1000;
+/// Of a list or an object, as JSON.
+const MAX_ARGUMENT_CHARACTERS: usize = 10_000;
 
 /// Endings of argument names whose values are credentials, even in a tool that is not marked
 /// sensitive.
@@ -83,8 +89,18 @@ fn is_secret(name: &str) -> bool {
     SECRET_NAMES.iter().any(|ending| name.ends_with(ending))
 }
 
-/// Arguments as the trail keeps them: with credentials redacted, and long text cut.
-pub(super) fn without_secrets(arguments: Value) -> Value {
+/// Arguments as the trail keeps them: with credentials redacted, and what is long cut.
+pub(super) fn for_the_trail(arguments: &Value) -> Value {
+    let mut kept = without_secrets(arguments.clone());
+    for argument in kept.as_object_mut().into_iter().flat_map(Map::values_mut) {
+        if let Cow::Owned(start) = text::clip(&argument.to_string(), MAX_ARGUMENT_CHARACTERS) {
+            *argument = start.into();
+        }
+    }
+    kept
+}
+
+fn without_secrets(arguments: Value) -> Value {
     match arguments {
         Value::Object(members) => {
             let mut kept = Map::new();
@@ -98,7 +114,7 @@ pub(super) fn without_secrets(arguments: Value) -> Value {
             Value::Object(kept)
         }
         Value::Array(items) => items.into_iter().map(without_secrets).collect(),
-        Value::String(long) => text::clip(&long, 1000).into(),
+        Value::String(long) => text::clip(&long, MAX_TEXT_CHARACTERS).into(),
         Value::Null | Value::Bool(_) | Value::Number(_) => arguments,
     }
 }
@@ -125,7 +141,7 @@ impl From<Event> for EventJson {
             scope: event.who.scope.clone(),
             risk: event.who.risk.clone(),
             who: event.who.into(),
-            detail: schema::into_keywords(event.detail),
+            detail: schema::into_keywords(event.detail.read()),
         }
     }
 }

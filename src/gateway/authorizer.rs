@@ -67,7 +67,7 @@ impl Authorizer {
         });
         Err(Objection {
             reason: Reason::new(Code::AuthorizerRefused, "the authorizer refused this call"),
-            context: context.map(audit::without_secrets),
+            context: context.as_ref().map(audit::for_the_trail),
         })
     }
 

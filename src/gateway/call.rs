@@ -72,7 +72,7 @@ impl Judged<'_> {
     /// As the audit trail keeps them; none for a sensitive tool.
     pub fn logged_arguments(&self) -> Option<Value> {
         let is_sensitive = self.contract.terms.is_sensitive;
-        (!is_sensitive).then(|| audit::without_secrets(self.call.inputs.clone()))
+        (!is_sensitive).then(|| audit::for_the_trail(&self.call.inputs))
     }
 
     fn denial(&self, reason: Reason) -> Denial {
@@ -149,6 +149,8 @@ impl Gateway {
                 return Err(Box::new(judged.denial(reason)));
             }
         };
+        let tokens = &self.plan.common.tokens;
+        tokens.add_to(&mut access.secrets);
         if let Some(authorizer) = &self.plan.common.authorizer
             && let Err(objection) = authorizer.ask(judged, &mut access.secrets).await
         {
@@ -164,9 +166,8 @@ impl Gateway {
                 security: &terms.endpoint.security,
                 callers_token: judged.visitor.token.as_deref(),
             };
-            let tokens = &self.plan.common.tokens;
             if !upstreams.add_token(&need, tokens, &mut access).await {
-                let message = "the gateway could not get a token for the API; try again later";
+                let message = "the gateway could not get a token for the API";
                 let reason = Reason::new(Code::UpstreamToken, message);
                 return Err(Box::new(judged.denial(reason)));
             }

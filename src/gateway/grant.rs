@@ -63,13 +63,29 @@ pub(super) fn check(client: &OAuthClient) -> Result<()> {
     Ok(())
 }
 
-/// An error completes "the token endpoint …".
+/// Why there is no token.
+pub(super) struct NoToken {
+    /// It completes "the token endpoint …".
+    pub message: String,
+    /// Whether the code or token that was presented is at fault, and not the server or the client.
+    pub is_bad_grant: bool,
+}
+
+impl From<String> for NoToken {
+    fn from(message: String) -> NoToken {
+        NoToken {
+            message,
+            is_bad_grant: false,
+        }
+    }
+}
+
 pub(super) async fn request(
     http: &Client,
     url: &str,
     client: &OAuthClient,
     form: &Form,
-) -> Result<Granted, String> {
+) -> Result<Granted, NoToken> {
     let secret = client_secret(client).map_err(|it| format!("was not asked: {}", it.message))?;
     let request = http
         .post(url)
@@ -82,12 +98,15 @@ pub(super) async fn request(
     if !answer.status.is_success() {
         let error = KNOWN_ERRORS.iter().find(|it| answer.json["error"] == **it);
         let status = answer.status.as_u16();
-        return Err(match error {
-            Some(error) => format!("refused (HTTP {status}, {error})"),
-            None => format!("refused (HTTP {status})"),
+        return Err(NoToken {
+            message: match error {
+                Some(error) => format!("refused (HTTP {status}, {error})"),
+                None => format!("refused (HTTP {status})"),
+            },
+            is_bad_grant: error == Some(&"invalid_grant"),
         });
     }
-    granted(&answer.json).ok_or_else(|| "gave no bearer token".to_owned())
+    Ok(granted(&answer.json).ok_or_else(|| "gave no bearer token".to_owned())?)
 }
 
 /// RFC 6749 has both parts form-encoded first.

@@ -55,7 +55,7 @@ impl From<Approval> for ApprovalJson {
             created: time(approval.created_at),
             expires: time(approval.expires_at),
             decided_by: approval.decided_by,
-            preview: approval.preview,
+            preview: approval.preview.map(|stored| stored.read()),
         }
     }
 }
@@ -64,6 +64,7 @@ impl From<Call> for UnknownJson {
     fn from(call: Call) -> UnknownJson {
         // The ledger keeps more in a preview, for its own use.
         let preview = call.preview.map(|stored| {
+            let stored = stored.read();
             json!({"arguments": stored["arguments"], "idempotency_key": stored["idempotency_key"]})
         });
         UnknownJson {

@@ -62,7 +62,7 @@ pub(super) enum Known {
     },
     ByToken,
     /// Anyone may call.
-    Not,
+    AsAnyone,
 }
 
 impl Known {
@@ -70,7 +70,7 @@ impl Known {
         match self {
             Known::ByHost { has_subject } => has_subject,
             Known::ByToken => true,
-            Known::Not => false,
+            Known::AsAnyone => false,
         }
     }
 }

@@ -1,8 +1,8 @@
 //! The access tokens that the gateway gets for an API, and keeps while they are good.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::convert::Infallible;
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError, RwLock};
 use std::time::{Duration, Instant};
 
 use quick_cache::sync::Cache;
@@ -12,6 +12,7 @@ use tokio::sync::Mutex;
 
 use super::grant::{self, Form};
 use super::log;
+use super::secrets::Secrets;
 use crate::diagnostic::Result;
 use crate::openapi::Security;
 use crate::policy::OAuth;
@@ -23,9 +24,16 @@ const MAX_KEPT: usize = 10_000;
 const MARGIN: Duration = Duration::from_secs(60);
 /// For one that gives no lifetime, or a longer one.
 const LONGEST_KEPT: Duration = Duration::from_secs(86_400);
+/// How many of the gateway's own tokens are redacted from every answer.
+const MAX_REDACTED: usize = 32;
 
-/// The tokens of all routes, by a digest of all that their request has.
-pub(super) struct Tokens(Cache<String, Arc<Mutex<Slot>>>);
+/// The tokens of all routes.
+pub(super) struct Tokens {
+    /// By a digest of all that their request has.
+    slots: Cache<String, Arc<Mutex<Slot>>>,
+    /// Those that were not exchanged for a caller's, the latest first.
+    own: RwLock<VecDeque<String>>,
+}
 
 /// Locked while its token is asked for, so that calls which come together share one request.
 #[derive(Default)]
@@ -63,7 +71,23 @@ impl Lent {
 
 impl Tokens {
     pub fn new() -> Tokens {
-        Tokens(Cache::new(MAX_KEPT))
+        Tokens {
+            slots: Cache::new(MAX_KEPT),
+            own: RwLock::default(),
+        }
+    }
+
+    /// An API may show one call the token that another was sent with.
+    pub fn add_to(&self, secrets: &mut Secrets) {
+        for token in &*self.own.read().unwrap_or_else(PoisonError::into_inner) {
+            secrets.add(token);
+        }
+    }
+
+    fn remember(&self, token: &str) {
+        let mut own = self.own.write().unwrap_or_else(PoisonError::into_inner);
+        own.push_front(token.to_owned());
+        own.truncate(MAX_REDACTED);
     }
 
     /// An error completes "the token endpoint …".
@@ -73,16 +97,22 @@ impl Tokens {
         let client = &need.oauth.client;
         let key = value::digest(&json!([need.oauth.token_url, client.id, form.0]));
         let empty = || Ok::<_, Infallible>(Arc::default());
-        let Ok(shared) = self.0.get_or_insert_with(&key, empty);
+        let Ok(shared) = self.slots.get_or_insert_with(&key, empty);
 
         let mut slot = shared.lock().await;
-        let token = match &slot.kept {
-            Some(kept) if Instant::now() < kept.good_until => kept.token.clone(),
+        let token = match slot.good_token() {
+            Some(token) => token,
             // Those who waited for a request that failed do not each wait for another.
-            Some(_) | None if slot.failed_at > Some(wanted_at) => {
+            None if slot.failed_at.is_some_and(|time| time > wanted_at) => {
                 return Err("has just failed".to_owned());
             }
-            Some(_) | None => slot.refill(http, need, &form).await?,
+            None => {
+                let token = slot.refill(http, need, &form).await?;
+                if !need.oauth.exchanges {
+                    self.remember(&token);
+                }
+                token
+            }
         };
         drop(slot);
         Ok(Lent {
@@ -93,6 +123,11 @@ impl Tokens {
 }
 
 impl Slot {
+    fn good_token(&self) -> Option<String> {
+        let kept = self.kept.as_ref()?;
+        (Instant::now() < kept.good_until).then(|| kept.token.clone())
+    }
+
     async fn refill(
         &mut self,
         http: &Client,
@@ -102,7 +137,10 @@ impl Slot {
         let oauth = need.oauth;
         let asked_at = Instant::now();
         let asked = grant::request(http, &oauth.token_url, &oauth.client, form).await;
-        let granted = asked.inspect_err(|_| self.failed_at = Some(Instant::now()))?;
+        let granted = asked.map_err(|fault| {
+            self.failed_at = Some(Instant::now());
+            fault.message
+        })?;
         if Some(&*granted.access_token) == need.callers_token {
             return Err("gave the caller's own token back".to_owned());
         }
@@ -118,7 +156,9 @@ impl Slot {
 
 pub(super) fn report(oauth: &OAuth, fault: &str) {
     let server = log::server_of(&oauth.token_url);
-    log::fault(&format!("the token endpoint at {server} {fault}"));
+    log::fault(&format!(
+        "the token endpoint of `oauth`, at {server}, {fault}"
+    ));
 }
 
 fn form(need: &Need<'_>) -> Result<Form, String> {

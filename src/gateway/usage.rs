@@ -57,7 +57,7 @@ struct Counts {
 
 impl Counts {
     fn add(&mut self, event: &Event) {
-        match event.detail["decision"].as_str() {
+        match event.detail.read()["decision"].as_str() {
             Some("allow") => self.allowed += 1,
             Some("hold") => self.held += 1,
             Some(_) | None => self.denied += 1,
@@ -172,7 +172,7 @@ fn in_yaml(name: &str) -> String {
 impl UsageJson {
     pub fn describe(&self) -> String {
         let mut parts = vec![match &self.since {
-            Some(since) => format!("Calls since {since}.\n"),
+            Some(since) => format!("The earliest call is from {since}.\n"),
             None => "The audit trail has no calls in that time.\n".to_owned(),
         }];
         parts.extend(self.routes.iter().map(RouteUsage::describe));

@@ -25,6 +25,7 @@ const KEYS: [&str; 7] = [
 pub struct IdentitySettings {
     /// Exactly as tokens have it.
     pub issuer: String,
+    #[serde(rename = "jwks")]
     pub keys: KeySource,
     /// For every route and for reviewers, in place of one audience for each.
     pub audience: Option<String>,
@@ -66,7 +67,7 @@ pub(super) fn parse(member: Member<'_>) -> Result<IdentitySettings> {
         keys: fields
             .optional("jwks", keys)?
             .unwrap_or(KeySource::Metadata),
-        audience: fields.optional("audience", |it| audience(it, login.as_ref()))?,
+        audience: fields.optional("audience", |it| audience(it, &clients, login.as_ref()))?,
         subject_claim: subject_claim.unwrap_or_else(|| "sub".to_owned()),
         tenant_claim: fields.optional("tenant_claim", string)?,
         review_clients: BTreeSet::from_iter(clients),
@@ -82,12 +83,18 @@ fn keys(member: Member<'_>) -> Result<KeySource> {
     Ok(KeySource::File { path, digest: None })
 }
 
-fn audience(member: Member<'_>, login: Option<&Login>) -> Result<String> {
+fn audience(
+    member: Member<'_>,
+    review_clients: &[String],
+    login: Option<&Login>,
+) -> Result<String> {
     let audience = string(member)?;
-    if login.is_some_and(|login| login.client.id == audience) {
+    let is_login_client = login.is_some_and(|login| login.client.id == audience);
+    if is_login_client || review_clients.contains(&audience) {
         return Err(Failure::at(
             member.location(),
-            "`audience` is `login.client_id`, so an ID token would pass for an access token",
+            "`audience` is `login.client_id` or one of `review_clients`, \
+             so an ID token would pass for an access token",
             "register the gateway as an API of its own, and give that audience",
         ));
     }

@@ -66,7 +66,7 @@ pub use read_selector::Labels;
 pub use route_rule::{Clause, RouteRule};
 pub use selector::{Named, Profile, Selector};
 #[cfg(feature = "gateway")]
-pub use urls::{check_url, is_private};
+pub use urls::{check_url, is_https_or_loopback};
 
 /// A setting and where it was written.
 #[derive(Clone, Debug)]

@@ -22,7 +22,7 @@ pub fn check_url(url: &str) -> Result<String> {
 }
 
 /// Whether nobody between here and `url` can read or change what is sent.
-pub fn is_private(url: &Url) -> bool {
+pub fn is_https_or_loopback(url: &Url) -> bool {
     let is_loopback = match url.host() {
         Some(Host::Domain(name)) => name == "localhost",
         Some(Host::Ipv4(address)) => address.is_loopback(),
@@ -68,7 +68,7 @@ pub(super) fn endpoint(member: Member<'_>) -> Result<String> {
 
 /// The same, for one that gets secrets or gives keys.
 pub(super) fn private_endpoint(member: Member<'_>) -> Result<String> {
-    if !is_private(&parsed(member)?) {
+    if !is_https_or_loopback(&parsed(member)?) {
         return Err(Failure::at(
             member.key.location(),
             format!("`{}` must be https, unless it is on loopback", member.name),

@@ -82,8 +82,9 @@ pub fn read_policy(store: &dyn Store, file: Option<&Path>) -> Result<Policy> {
         && let KeySource::File { path, digest } = &mut identity.keys
         && let Ok(file) = read_text(store, &absolute(&folder.join(path)))
     {
-        let keys: String = file.text.split_whitespace().collect();
-        *digest = Some(value::sha256(keys));
+        // A file that is no JSON has no keys.
+        let keys = serde_json::from_str(&file.text).unwrap_or_default();
+        *digest = Some(value::digest(&keys));
     }
     Ok(policy)
 }

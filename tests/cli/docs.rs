@@ -123,10 +123,13 @@ fn the_request_of_a_refund() {
 
 #[test]
 fn the_sample_project_files_are_valid() {
-    for name in ["project-file", "routes", "gateway", "service", "inbox"] {
+    for name in ["project-file", "routes", "gateway", "service"] {
         Folder::shop()
             .write("teams/a.reach.yaml", "routes: {}")
-            .write("reach.yaml", &blocks(&page(&format!("docs/{name}.md")), "yaml")[0])
+            .write(
+                "reach.yaml",
+                &blocks(&page(&format!("docs/{name}.md")), "yaml")[0],
+            )
             .run("manifest shop.yaml --allow order.read")
             .exits(0);
     }

@@ -6,7 +6,7 @@ use clap::{Args, Subcommand, ValueEnum};
 use super::LedgerFlag;
 use crate::cli::args::PlainFormat;
 use crate::cli::global::Global;
-use crate::cli::output::print;
+use crate::cli::output::{print, say};
 use crate::cli::project;
 
 #[derive(Args)]
@@ -103,7 +103,20 @@ pub fn run(global: &Global, args: Audit) -> Result<()> {
         Format::Human => EventJson::human_line,
         Format::Jsonl => EventJson::json_line,
     };
-    reach::audit(&Ledger::open_to_read(&address)?, &filter, line, &mut print)
+    let mut is_empty = true;
+    reach::audit(
+        &Ledger::open_to_read(&address)?,
+        &filter,
+        line,
+        &mut |page| {
+            is_empty &= page.is_empty();
+            print(page)
+        },
+    )?;
+    if is_empty && filter != Filter::default() {
+        say("No event matches. Check the spelling of each name, which must be exact.");
+    }
+    Ok(())
 }
 
 pub fn usage(global: &Global, args: Usage) -> Result<()> {

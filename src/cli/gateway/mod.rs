@@ -34,7 +34,7 @@ pub enum Command {
         after_help = "Examples:\n  reach audit --format jsonl > audit.jsonl\n  reach audit --since 24h --route support --subject u1\n  reach audit prune --before 90d"
     )]
     Audit(audit::Audit),
-    /// Set the tools that each route may call beside those that it did call
+    /// Compare the tools that each route may call with those that it did call
     #[command(after_help = "Example:\n  reach usage --since 30d")]
     Usage(audit::Usage),
 }

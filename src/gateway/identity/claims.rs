@@ -14,8 +14,8 @@ const CLIENT_CLAIMS: [&str; 4] = ["client_id", "azp", "cid", "appid"];
 const MAX_ID_BYTES: usize = 512;
 const LEEWAY_SECONDS: f64 = 60.0;
 
-/// Why a token is not taken. It is told to the caller, in a header.
-pub(in crate::gateway) type Flaw = &'static str;
+/// Why a token is not taken. It is told to the caller, and quotes nothing of the token.
+pub(in crate::gateway) type Flaw = String;
 
 /// Who must have made a token, and for whom.
 pub(super) struct Expected<'a> {
@@ -30,28 +30,33 @@ impl Claims {
     /// `claims` are from a token whose signature is right.
     pub(super) fn check(claims: Arc<Value>, expected: &Expected<'_>) -> Result<Claims, Flaw> {
         if claims["iss"] != expected.issuer {
-            return Err("the token is from another issuer");
+            return Err(format!("the token's `iss` is not {}", expected.issuer));
         }
         if !value::items(&claims["aud"]).contains(&expected.audience.into()) {
-            return Err("the token is for another audience");
+            return Err(format!("the token's `aud` is not {}", expected.audience));
         }
 
         let now = jiff::Timestamp::now().as_second() as f64;
         let expires_at = claims["exp"].as_f64().ok_or("the token has no expiry")?;
         if expires_at + LEEWAY_SECONDS < now {
-            return Err("the token has expired");
+            return Err("the token has expired".to_owned());
         }
         if let Some(start) = claims.get("nbf")
             && start
                 .as_f64()
                 .is_none_or(|start| start - LEEWAY_SECONDS > now)
         {
-            return Err("the token is not valid yet");
+            return Err("the token is not valid yet".to_owned());
         }
 
-        let kind = claims["typ"].as_str().unwrap_or_default();
-        if claims.get("at_hash").is_some() || kind.eq_ignore_ascii_case("ID") {
-            return Err("this is an ID token, and an access token is needed");
+        if is_id_token(&claims) {
+            return Err("this is an ID token, and an access token is needed".to_owned());
+        }
+        // To take it with no proof of that key would undo what its issuer meant.
+        if claims.get("cnf").is_some() {
+            return Err(
+                "the token is bound to a key, and only bearer tokens are taken here".to_owned(),
+            );
         }
         Ok(Claims(claims))
     }
@@ -72,10 +77,10 @@ impl Claims {
         required.0.iter().all(|claim| self.has(claim))
     }
 
-    /// Whether more scopes would not be enough.
-    pub fn lack_more_than_scopes(&self, required: &RequiredClaims) -> bool {
+    /// The name of a required claim, other than `scope`, that is absent or has another value.
+    pub fn unmet_claim<'a>(&self, required: &'a RequiredClaims) -> Option<&'a str> {
         let mut others = required.0.iter().filter(|claim| claim.name != SCOPE);
-        others.any(|claim| !self.has(claim))
+        Some(&others.find(|claim| !self.has(claim))?.name)
     }
 
     fn has(&self, claim: &RequiredClaim) -> bool {
@@ -92,27 +97,43 @@ impl Claims {
         }
     }
 
-    /// An error is the name of the claim that holds no id.
-    pub fn caller<'a>(&self, settings: &'a IdentitySettings) -> Result<Caller, &'a str> {
-        let id_in = |name: &'a str| match self.get(name).and_then(Value::as_str) {
-            Some(id) if Caller::is_id(id) && id.len() <= MAX_ID_BYTES => Ok(id.to_owned()),
-            Some(_) | None => Err(name),
-        };
+    pub fn caller(&self, settings: &IdentitySettings) -> Result<Caller, Flaw> {
+        let tenant_claim = settings.tenant_claim.as_deref();
         Ok(Caller {
-            subject: Some(id_in(&settings.subject_claim)?),
-            tenant: settings.tenant_claim.as_deref().map(id_in).transpose()?,
+            subject: Some(self.id_in(&settings.subject_claim)?),
+            tenant: tenant_claim.map(|name| self.id_in(name)).transpose()?,
         })
     }
 
+    fn id_in(&self, name: &str) -> Result<String, Flaw> {
+        match self.get(name) {
+            Some(Value::String(id)) if Caller::is_id(id) && id.len() <= MAX_ID_BYTES => {
+                Ok(id.clone())
+            }
+            Some(_) => Err(format!(
+                "the token's claim `{name}` must be text of 1 to {MAX_ID_BYTES} bytes, \
+                 with no control character or outer space"
+            )),
+            None => Err(format!("the token has no claim `{name}`")),
+        }
+    }
+
     /// Whether it names a client, and only those that people review with.
-    pub fn are_only_of_review_clients(&self, settings: &IdentitySettings) -> bool {
+    pub fn has_only_review_clients(&self, settings: &IdentitySettings) -> bool {
         let clients = self.clients();
         !clients.is_empty() && clients.iter().all(|it| is_review_client(it, settings))
     }
 
-    pub fn name_a_review_client(&self, settings: &IdentitySettings) -> bool {
+    pub fn has_any_review_client(&self, settings: &IdentitySettings) -> bool {
         let clients = self.clients();
-        clients.iter().any(|it| is_review_client(it, settings))
+        let login_client = settings
+            .login
+            .as_ref()
+            .map(|login| login.client.id.as_str());
+        let is_for_login = |client: &Value| login_client.is_some_and(|id| client == id);
+        clients
+            .iter()
+            .any(|it| is_review_client(it, settings) || is_for_login(it))
     }
 
     fn clients(&self) -> Vec<&Value> {
@@ -125,6 +146,16 @@ impl Claims {
         let expires_at = self.0["exp"].as_f64().unwrap_or_default() as i64;
         expires_at.saturating_sub(jiff::Timestamp::now().as_second())
     }
+}
+
+/// Issuers mark one in different ways.
+fn is_id_token(claims: &Value) -> bool {
+    let says_id = |name: &str| {
+        claims[name]
+            .as_str()
+            .is_some_and(|it| it.eq_ignore_ascii_case("id"))
+    };
+    claims.get("at_hash").is_some() || says_id("typ") || says_id("token_use")
 }
 
 fn is_review_client(client: &Value, settings: &IdentitySettings) -> bool {

@@ -1,6 +1,7 @@
 //! An issuer's public keys, and what they vouch for.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use jsonwebtoken::jwk::Jwk;
 use jsonwebtoken::{Algorithm, AlgorithmFamily, DecodingKey, Header, Validation};
@@ -15,6 +16,7 @@ const REMEMBERED_TOKENS: usize = 4096;
 
 pub(super) struct KeySet {
     keys: Vec<Key>,
+    pub read_at: Instant,
     /// The claims of recent tokens that these keys signed, by the token's SHA-256. They go when the
     /// keys are replaced.
     signed: Cache<[u8; 32], Arc<Value>>,
@@ -66,6 +68,7 @@ impl KeySet {
         }
         Some(KeySet {
             keys,
+            read_at: Instant::now(),
             signed: Cache::new(REMEMBERED_TOKENS),
         })
     }
@@ -96,7 +99,7 @@ impl KeySet {
                 return Ok(claims);
             }
         }
-        Err("the token is malformed, or not signed by a key of the issuer")
+        Err("the token is malformed, or not signed by a key of the issuer".to_owned())
     }
 }
 

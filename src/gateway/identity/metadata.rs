@@ -7,7 +7,7 @@ use serde_json::Value;
 use url::Url;
 
 use crate::gateway::client;
-use crate::policy::is_private;
+use crate::policy::is_https_or_loopback;
 
 const TIMEOUT: Duration = Duration::from_secs(4);
 
@@ -38,9 +38,14 @@ impl Metadata {
         Err("publishes no metadata".to_owned())
     }
 
+    /// Whether it names itself when it sends a browser back (RFC 9207).
+    pub fn promises_iss(&self) -> bool {
+        self.0["authorization_response_iss_parameter_supported"] == true
+    }
+
     pub fn endpoint(&self, name: &str) -> Result<Url, String> {
         match self.0[name].as_str().map(Url::parse) {
-            Some(Ok(url)) if is_private(&url) => Ok(url),
+            Some(Ok(url)) if is_https_or_loopback(&url) => Ok(url),
             Some(_) | None => Err(format!("has no https `{name}` in its metadata")),
         }
     }

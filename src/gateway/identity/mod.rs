@@ -28,7 +28,9 @@ use metadata::Metadata;
 const REFRESH: Duration = Duration::from_secs(300);
 /// Anyone can send a token with a made-up key id.
 const PAUSE_FOR_UNKNOWN_KEYS: Duration = Duration::from_secs(60);
-const PAUSE_WITH_NO_KEYS: Duration = Duration::from_secs(2);
+const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(2);
+/// For how long keys count while they cannot be read again.
+const LONGEST_STALE: Duration = Duration::from_secs(3600);
 
 pub(super) struct Issuer {
     pub settings: IdentitySettings,
@@ -36,10 +38,16 @@ pub(super) struct Issuer {
     /// What a file of keys is relative to.
     folder: PathBuf,
     metadata: OnceCell<Metadata>,
-    /// The last that could be read; none before the first.
+    metadata_failure: Mutex<Option<FailedFetch>>,
+    /// The last that were read; none before the first, or once the issuer has withdrawn them all.
     keys: RwLock<Option<Arc<KeySet>>>,
     /// Locked during a fetch. A token whose key is known does not wait for it.
     fetches: Mutex<Fetches>,
+}
+
+struct FailedFetch {
+    at: Instant,
+    fault: String,
 }
 
 /// When the keys were last asked for.
@@ -73,7 +81,11 @@ impl Issuer {
             KeySource::Metadata => {}
             KeySource::Url(url) => urls.push(url),
             KeySource::File { path, .. } => {
-                keys = Some(Arc::new(read_file(&folder.join(path))?));
+                let Some(read) = KeySet::read(&read_file(&folder.join(path))?) else {
+                    let message = format!("{path} has no public key for signatures");
+                    return Err(Failure::new(message, SAVE_KEYS));
+                };
+                keys = Some(Arc::new(read));
                 if settings.login.is_none() {
                     urls.clear();
                 }
@@ -84,6 +96,7 @@ impl Issuer {
             http: clients.get(urls, Connections::Fresh)?,
             folder: folder.to_owned(),
             metadata: OnceCell::new(),
+            metadata_failure: Mutex::default(),
             keys: RwLock::new(keys),
             fetches: Mutex::default(),
         })
@@ -106,21 +119,41 @@ impl Issuer {
         let header =
             jsonwebtoken::decode_header(token).map_err(|_| "the token is no signed JWT")?;
         if header.crit.is_some() {
-            return Err("the token has critical headers that are not known here");
+            return Err("the token has critical headers that are not known here".to_owned());
         }
         if !self.knows(header.kid.as_deref()) {
             // A task of its own, so that a caller who hangs up cannot use up the minute's fetch.
             _ = tokio::spawn(self.clone().fetch_for(header.kid.clone())).await;
         }
 
-        let keys = self.keys().ok_or("the keys of the issuer cannot be had")?;
+        let keys = self
+            .keys()
+            .ok_or("the gateway has no keys of the issuer; its log says why")?;
         keys.open(token, &header)
     }
 
     /// An error completes "the issuer …".
     pub async fn metadata(&self) -> Result<&Metadata, String> {
-        let fetch = || Metadata::fetch(&self.http, &self.settings.issuer);
+        let fetch = || self.fetch_metadata();
         self.metadata.get_or_try_init(fetch).await
+    }
+
+    /// Those who waited for a fetch that failed do not each wait for another.
+    async fn fetch_metadata(&self) -> Result<Metadata, String> {
+        let mut failure = self.metadata_failure.lock().await;
+        if let Some(FailedFetch { at, fault }) = &*failure
+            && at.elapsed() < PAUSE_AFTER_FAILURE
+        {
+            return Err(fault.clone());
+        }
+        let fetched = Metadata::fetch(&self.http, &self.settings.issuer).await;
+        if let Err(fault) = &fetched {
+            *failure = Some(FailedFetch {
+                at: Instant::now(),
+                fault: fault.clone(),
+            });
+        }
+        fetched
     }
 
     pub async fn refresh_if_due(&self) {
@@ -132,6 +165,10 @@ impl Issuer {
 
     pub fn report(&self, fault: &str) {
         log::fault(&format!("the issuer {} {fault}", self.settings.issuer));
+    }
+
+    pub fn has_keys(&self) -> bool {
+        self.keys().is_some()
     }
 
     fn keys(&self) -> Option<Arc<KeySet>> {
@@ -146,7 +183,7 @@ impl Issuer {
     async fn fetch_for(self: Arc<Self>, key_id: Option<String>) {
         let mut fetches = self.fetches.lock().await;
         if self.keys().is_none() {
-            if is_longer_ago(fetches.latest, PAUSE_WITH_NO_KEYS) {
+            if is_longer_ago(fetches.latest, PAUSE_AFTER_FAILURE) {
                 self.fetch(&mut fetches).await;
             }
         } else if !self.knows(key_id.as_deref())
@@ -158,41 +195,50 @@ impl Issuer {
     }
 
     async fn fetch(&self, fetches: &mut Fetches) {
-        match self.read_keys().await {
-            Ok(fetched) => {
-                let mut keys = self.keys.write().unwrap_or_else(PoisonError::into_inner);
-                *keys = Some(Arc::new(fetched));
+        let keys = match self.read_jwks().await {
+            Ok(jwks) if jwks["keys"].is_array() => {
+                let keys = KeySet::read(&jwks).map(Arc::new);
+                if keys.is_none() {
+                    self.report("has no public key for signatures, so no token is taken");
+                }
+                keys
             }
-            Err(fault) => self.report(&fault),
-        }
+            Ok(_) => self.keys_after("gave no public key for signatures"),
+            Err(fault) => self.keys_after(&fault),
+        };
+        *self.keys.write().unwrap_or_else(PoisonError::into_inner) = keys;
         fetches.latest = Some(Instant::now());
     }
 
-    async fn read_keys(&self) -> Result<KeySet, String> {
+    /// Reports a fault, and gives the keys that still count in spite of it.
+    fn keys_after(&self, fault: &str) -> Option<Arc<KeySet>> {
+        self.report(fault);
+        let keys = self.keys()?;
+        (keys.read_at.elapsed() < LONGEST_STALE).then_some(keys)
+    }
+
+    async fn read_jwks(&self) -> Result<Value, String> {
         let url = match &self.settings.keys {
             KeySource::Metadata => self.metadata().await?.endpoint("jwks_uri")?.into(),
             KeySource::Url(url) => url.clone(),
             KeySource::File { path, .. } => {
                 let read = read_file(&self.folder.join(path));
-                return read.map_err(|it| format!("keeps its last keys: {}", it.message));
+                return read.map_err(|it| format!("has keys that cannot be read: {}", it.message));
             }
         };
-        let jwks = metadata::get(&self.http, &url).await?.unwrap_or_default();
-        KeySet::read(&jwks).ok_or_else(|| "gave no public key for signatures".to_owned())
+        Ok(metadata::get(&self.http, &url).await?.unwrap_or_default())
     }
 }
 
-fn read_file(path: &Path) -> Result<KeySet> {
+fn read_file(path: &Path) -> Result<Value> {
     // The failure loses its location, since the file could be a private key by mistake.
     let file = read_text(&Disk, &absolute(path)).map_err(|failure| Failure {
         location: None,
         ..failure
     })?;
-    let unusable = |cause: String| {
-        let help = "save the issuer's JSON Web Key Set there, as in `{\"keys\": [{\"kty\": ...}]}`";
-        Failure::new(format!("{} {cause}", file.name), help)
-    };
     let jwks = serde_json::from_str(&file.text);
-    let jwks = jwks.map_err(|error| unusable(format!("is not JSON: {error}")))?;
-    KeySet::read(&jwks).ok_or_else(|| unusable("has no public key for signatures".to_owned()))
+    jwks.map_err(|error| Failure::new(format!("{} is not JSON: {error}", file.name), SAVE_KEYS))
 }
+
+const SAVE_KEYS: &str =
+    "save the issuer's JSON Web Key Set there, as in `{\"keys\": [{\"kty\": ...}]}`";

@@ -10,13 +10,17 @@ use super::approvals::Refusal;
 use super::attempt::{Attempt, Trust};
 use super::calls::{Ending, Receipt, Ticket};
 use super::handle::Ledger;
+use super::job::{Lane, Pending};
 use super::repeats::Earlier;
 use super::rows::{Who, time};
 use super::states::{ApprovalState, EventKind};
 use super::store::{Outlasts, Sql};
 use super::work::Work;
-use super::writer::Pending;
 use crate::decision::{Code, Reason};
+use crate::text;
+
+const MAX_AUDITED_REASONS: usize = 20;
+const MAX_MESSAGE_CHARACTERS: usize = 2500;
 
 /// The ledger's answer to an attempt. `approval` is an id.
 pub enum Admission {
@@ -83,13 +87,18 @@ impl Ruled {
     }
 }
 
-/// A sensitive tool keeps only the codes, since a message may quote a key that the model chose.
+/// A message may quote a key that the model chose, so it is cut, and a sensitive tool keeps none.
 fn audited(reasons: &[Reason], is_sensitive: bool) -> Value {
-    if !is_sensitive {
-        return json!(reasons);
+    let mut kept = Vec::new();
+    for reason in reasons.iter().take(MAX_AUDITED_REASONS) {
+        if is_sensitive {
+            kept.push(json!({"code": reason.code}));
+        } else {
+            let message = text::clip(&reason.message, MAX_MESSAGE_CHARACTERS);
+            kept.push(json!({"code": reason.code, "message": message}));
+        }
     }
-    let codes = reasons.iter().map(|reason| json!({"code": reason.code}));
-    codes.collect()
+    Value::Array(kept)
 }
 
 impl Ledger {
@@ -100,7 +109,7 @@ impl Ledger {
             "arguments": denial.arguments,
             "authorizer": denial.authorizer,
         });
-        self.transact(Outlasts::Crash, move |work| {
+        self.transact(Lane::of(&denial.who), Outlasts::Crash, move |work| {
             work.log(EventKind::Decision, &denial.who, detail.clone())
         })
     }
@@ -116,7 +125,7 @@ impl Ledger {
         } else {
             Outlasts::Crash
         };
-        self.transact(outlasts, move |work| {
+        self.transact(Lane::of(&attempt.who), outlasts, move |work| {
             let ruled = work.admit(&attempt, &*trust)?;
             work.log_admission(&attempt, &ruled)?;
             Ok(ruled.admission)
@@ -182,7 +191,7 @@ impl Work<'_> {
         holds.extend(self.exceeded_totals(attempt)?);
 
         // A call that needs approval waits until it has one, if it can have one.
-        if !holds.is_empty() && !attempt.may_be_held {
+        if !holds.is_empty() && attempt.is_from_anyone {
             let why: Vec<&str> = holds.iter().map(|reason| &*reason.message).collect();
             let message = format!(
                 "this call needs approval ({}), which a caller with no token cannot get",
@@ -244,7 +253,11 @@ impl Work<'_> {
             Admission::Wait => return Ok(()),
         };
         detail["approval"] = json!(ruled.approval);
-        detail["arguments"] = json!(attempt.arguments);
+        // No budget bounds what is denied, so strangers could fill the ledger with it.
+        let is_sent = matches!(ruled.admission, Admission::Send(_));
+        if is_sent || !attempt.is_from_anyone {
+            detail["arguments"] = json!(attempt.arguments);
+        }
         self.log(EventKind::Decision, &attempt.who, detail)
     }
 }

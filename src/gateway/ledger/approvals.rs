@@ -47,12 +47,12 @@ impl Work<'_> {
         )
     }
 
-    /// Those for the attempt's action and upstream.
+    /// Those for the attempt's action and upstream. One that was given back may be past its time.
     fn approvals_in(&mut self, state: ApprovalState, attempt: &Attempt) -> Sql<Vec<Approval>> {
         self.rows(
             "SELECT * FROM approvals INDEXED BY approvals_by_action
-             WHERE action = ?1 AND upstream = ?2 AND state = ?3",
-            values![attempt.who.action, attempt.upstream, state],
+             WHERE action = ?1 AND upstream = ?2 AND state = ?3 AND expires_at > ?4",
+            values![attempt.who.action, attempt.upstream, state, self.now],
             Approval::from_row,
         )
     }
@@ -102,8 +102,15 @@ impl Work<'_> {
         let approvers = json!(trust.public_keys());
         let sameness = attempt.is_guarded().then_some(&attempt.sameness);
         self.execute(
-            "UPDATE approvals SET preview = ?1, approvers = ?2, sameness = ?3 WHERE id = ?4",
-            values![preview.to_string(), approvers.to_string(), sameness, id],
+            "UPDATE approvals SET prompt = ?1, preview = ?2, approvers = ?3, sameness = ?4
+             WHERE id = ?5",
+            values![
+                preview["prompt"].as_str(),
+                preview.to_string(),
+                approvers.to_string(),
+                sameness,
+                id,
+            ],
         )?;
         Ok(Some(id))
     }
@@ -159,7 +166,7 @@ impl Work<'_> {
     pub fn end_approval(&mut self, id: &str, state: ApprovalState) -> Sql<()> {
         self.store.note_erasure();
         self.execute(
-            "UPDATE approvals SET state = ?1, preview = NULL WHERE id = ?2",
+            "UPDATE approvals SET state = ?1, prompt = NULL, preview = NULL WHERE id = ?2",
             values![state, id],
         )
     }

@@ -42,8 +42,8 @@ pub struct Attempt {
     pub approval_ttl_seconds: u64,
     pub repeat_window_seconds: u64,
     pub max_pending: u64,
-    /// False for a caller whom nobody could tell from the next, and so nobody could approve.
-    pub may_be_held: bool,
+    /// Whether its caller cannot be told from the next, so that nobody could approve it.
+    pub is_from_anyone: bool,
     /// Whether the project has a webhook.
     pub notifies: bool,
 }

@@ -151,14 +151,25 @@ impl Work<'_> {
         )
     }
 
-    /// A late answer still settles a call that was given up as unknown. Any other ending is final.
+    /// A late answer still settles a call that was given up as unknown, and a late success also one
+    /// that a person did not find. Any other ending is final.
     fn end_call(&mut self, id: &str, ending: Ending) -> Sql<()> {
         let state = ending.state();
+        let mut overruled = None;
+        if let Ending::Applied { .. } = ending {
+            overruled = Some(CallState::NotApplied);
+        }
         let ended = self.row(
             "UPDATE calls SET state = ?1
-             WHERE id = ?2 AND state IN (?3, ?4) AND state != ?1
+             WHERE id = ?2 AND state IN (?3, ?4, ?5) AND state != ?1
              RETURNING *",
-            values![state, id, CallState::InFlight, CallState::Unknown],
+            values![
+                state,
+                id,
+                CallState::InFlight,
+                CallState::Unknown,
+                overruled
+            ],
             Call::from_row,
         )?;
         let Some(call) = ended else {
@@ -215,7 +226,7 @@ impl Work<'_> {
             return Ok(());
         };
         // Any other tool's arguments are in the audit trail anyway.
-        if preview["sensitive"] == true {
+        if preview.read()["sensitive"] != false {
             self.store.note_erasure();
         }
         self.execute(

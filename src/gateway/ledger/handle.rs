@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Sender, channel};
 use std::thread::JoinHandle;
 
+use super::job::{Job, Lane, Pending};
 use super::postgres::{self, Postgres};
 use super::sqlite::{self, Sqlite};
 use super::store::{Fault, Outlasts, Sql, Store};
 use super::work::Work;
-use super::writer::{InOutage, Job, Pending, Writer};
+use super::writer::Writer;
 use crate::diagnostic::{Failure, Result};
 use crate::gateway::credentials::value_of;
 use crate::policy::Policy;
@@ -42,7 +43,7 @@ impl Address {
             return Ok(Address::Database(Box::new(address)));
         }
         // As a file's name, it would give each replica a ledger of its own.
-        if text.contains("://") || text.starts_with("postgres:") || text.contains("host=") {
+        if looks_like_a_database(&text) {
             return Err(Failure::new(
                 "the ledger is neither a file nor a PostgreSQL URL",
                 "write a path, or `postgres://USER:PASSWORD@HOST/DATABASE`",
@@ -51,12 +52,36 @@ impl Address {
         Ok(Address::File(absolute(&folder.join(given))))
     }
 
+    /// It has no password.
+    pub(in crate::gateway) fn name(&self) -> String {
+        match self {
+            Address::File(path) => format!("the file {}", path.display()),
+            Address::Database(address) => address.name(),
+        }
+    }
+
     fn failure(&self, fault: &Fault) -> Failure {
         match self {
             Address::File(path) => sqlite::failure(path, fault),
             Address::Database(address) => address.failure(fault),
         }
     }
+}
+
+/// A URL of another kind, or a connection string such as `host=db user=reach`.
+fn looks_like_a_database(text: &str) -> bool {
+    const SIGNS: [&str; 8] = [
+        "://",
+        "postgres:",
+        "postgresql:",
+        "host=",
+        "server=",
+        "dbname=",
+        "user=",
+        "password=",
+    ];
+    let text = text.to_lowercase().replace(' ', "");
+    SIGNS.iter().any(|sign| text.contains(sign))
 }
 
 /// An open ledger. Each of its operations is atomic, among all the processes that share it.
@@ -102,17 +127,17 @@ impl Ledger {
     }
 
     fn start(store: impl Store + 'static, address: &Address, upkeep: Upkeep) -> Result<Ledger> {
-        let (sender, jobs) = channel();
+        let (sender, arrivals) = channel();
         let named = address.clone();
         let writer = Writer {
             store: Box::new(store),
-            jobs,
+            arrivals,
             prelude: match upkeep {
                 Upkeep::Done => end_overdue,
                 Upkeep::Skipped => |_| Ok(()),
             },
             explain: Box::new(move |fault| named.failure(fault)),
-            kept: Vec::new(),
+            waiting: Vec::new(),
         };
         let thread = std::thread::Builder::new().name("ledger".to_owned());
         let started = thread.stack_size(STACK_BYTES).spawn(|| writer.run());
@@ -127,10 +152,11 @@ impl Ledger {
     /// Runs `steps` atomically.
     pub(super) fn transact<T: Send + 'static>(
         &self,
+        lane: Lane,
         outlasts: Outlasts,
         steps: impl FnMut(&mut Work<'_>) -> Sql<T> + Send + 'static,
     ) -> Pending<T> {
-        Job::submit(outlasts, InOutage::Dropped, steps, |job| self.send(job))
+        Job::submit(lane, outlasts, steps, |job| self.send(job))
     }
 
     /// The same for what has already happened. It is tried again after an outage, so doing it twice
@@ -139,7 +165,7 @@ impl Ledger {
         &self,
         steps: impl FnMut(&mut Work<'_>) -> Sql<()> + Send + 'static,
     ) -> Pending<()> {
-        Job::submit(Outlasts::Crash, InOutage::Kept, steps, |job| self.send(job))
+        self.transact(Lane::Record, Outlasts::Crash, steps)
     }
 
     /// The same for a person, who is also told at once of calls whose gateway died.
@@ -149,7 +175,7 @@ impl Ledger {
         mut steps: impl FnMut(&mut Work<'_>) -> Sql<T> + Send + 'static,
     ) -> Pending<T> {
         let upkeep = self.upkeep;
-        self.transact(outlasts, move |work| {
+        self.transact(Lane::Review, outlasts, move |work| {
             if upkeep == Upkeep::Done {
                 work.abandon_orphaned_calls()?;
             }
@@ -159,12 +185,14 @@ impl Ledger {
 
     /// Succeeds if the ledger can be used now.
     pub(in crate::gateway) fn probe(&self) -> Pending<()> {
-        self.transact(Outlasts::Crash, |_| Ok(()))
+        self.transact(Lane::Probe, Outlasts::Crash, |_| Ok(()))
     }
 
     /// Ends what has run out, and the calls whose gateway died.
     pub(in crate::gateway) fn sweep(&self) -> Pending<()> {
-        self.review(Outlasts::Crash, |_| Ok(()))
+        self.transact(Lane::Upkeep, Outlasts::Crash, |work| {
+            work.abandon_orphaned_calls()
+        })
     }
 
     /// A job that cannot be sent is dropped, which tells whoever waits for it.

@@ -15,6 +15,8 @@ mod sqlite;
 
 mod work;
 
+mod job;
+
 mod writer;
 
 mod handle;
@@ -38,10 +40,10 @@ pub use admit::{Admission, Denial};
 pub use attempt::{Attempt, Contribution, Trust};
 pub use calls::{Ending, Receipt, Ticket};
 pub use handle::{Address, Ledger};
+pub use job::Pending;
 pub use notices::Notice;
 pub use prune::{Pruned, Retention};
 pub use review::{Backlog, Case, Obstacle, Resolution, Ruling};
-pub use rows::{Approval, Call, Event, Likeness, Who, now, time};
+pub use rows::{Approval, Call, Event, Likeness, StoredJson, Who, now, time};
 pub use states::{ApprovalState, CallState, Delivery, EventKind};
 pub use trail::Filter;
-pub use writer::Pending;

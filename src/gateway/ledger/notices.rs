@@ -1,11 +1,11 @@
 //! What the webhook has yet to be told. Any gateway that shares the ledger may tell it.
 
 use super::handle::Ledger;
+use super::job::{Lane, Pending};
 use super::rows::{Who, random_id};
 use super::states::NoticeKind;
 use super::store::{Outlasts, Row, Sql, values};
 use super::work::Work;
-use super::writer::Pending;
 
 /// Longer than one try may take, so that two gateways do not post a notice at once.
 const FIRST_PAUSE_MS: i64 = 6000;
@@ -70,7 +70,7 @@ impl Work<'_> {
 impl Ledger {
     /// Some that are due. Each is due again after a pause, unless it is dropped.
     pub(in crate::gateway) fn take_notices(&self) -> Pending<Vec<Notice>> {
-        self.transact(Outlasts::Crash, |work| {
+        self.transact(Lane::Upkeep, Outlasts::Crash, |work| {
             let sql = "SELECT * FROM notices WHERE due_at <= ?1 ORDER BY due_at LIMIT 50";
             let due = work.rows(sql, values![work.now], Notice::from_row)?;
             for notice in &due {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::attempt::{Trust, millis};
 use super::handle::Ledger;
+use super::job::Lane;
 use super::rows::{Approval, Call};
 use super::states::{ApprovalState, CallState};
 use super::store::{Outlasts, Sql, values};
@@ -42,7 +43,7 @@ impl Ledger {
         let mut pruned = Pruned::default();
         for page in self.pages()? {
             let before = retention.before;
-            let deleted = self.transact(Outlasts::Crash, move |work| {
+            let deleted = self.transact(Lane::Upkeep, Outlasts::Crash, move |work| {
                 work.store.note_erasure();
                 let sql = "DELETE FROM events WHERE sequence >= ?1 AND sequence < ?2 AND at < ?3
                            RETURNING sequence";
@@ -60,7 +61,7 @@ impl Ledger {
         let mut next = Some(String::new());
         while let Some(after) = next {
             let retention = retention.clone();
-            let batch = self.transact(Outlasts::Crash, move |work| {
+            let batch = self.transact(Lane::Upkeep, Outlasts::Crash, move |work| {
                 work.store.note_erasure();
                 prune(work, &after, &retention)
             });

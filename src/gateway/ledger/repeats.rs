@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::attempt::{Attempt, Trust, millis};
 use super::rows::Call;
-use super::states::{CallState, Delivery, EventKind};
+use super::states::{CallState, Delivery, EventKind, NoticeKind};
 use super::store::{Sql, values};
 use super::work::Work;
 
@@ -69,6 +69,9 @@ impl Work<'_> {
              WHERE id = ?2",
             values![CallState::Unknown, call.id],
         )?;
+        if call.notifies {
+            self.add_notice(NoticeKind::OutcomeUnknown, &call.id, &call.who)?;
+        }
         let detail = json!({"call": call.id, "by": call.resolved_by});
         self.log(EventKind::SignatureRejected, &call.who, detail)
     }
@@ -92,7 +95,7 @@ impl Work<'_> {
         }) = self.latest_success(ANY, longest, attempt)?
         {
             // This call was made before the agent could know, and was then held up on its way here.
-            if told_at > Some(self.latest(attempt.arrived_at)) {
+            if told_at.is_some_and(|told_at| told_at > self.latest(attempt.arrived_at)) {
                 return Ok(Some(Earlier::InFlight));
             }
             if repeat_window > 0 && at > self.now - millis(repeat_window) {

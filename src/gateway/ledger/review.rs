@@ -6,11 +6,11 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::handle::Ledger;
+use super::job::Pending;
 use super::rows::{Approval, Call, Who};
 use super::states::{ApprovalState, CallState, Delivery, EventKind};
 use super::store::{Outlasts, Sql, values};
 use super::work::Work;
-use super::writer::Pending;
 
 /// What an id stands for.
 pub enum Case {
@@ -28,6 +28,7 @@ impl Case {
 }
 
 /// All that waits for a person, oldest first.
+#[derive(Default)]
 pub struct Backlog {
     pub approvals: Vec<Approval>,
     pub unknown: Vec<Call>,
@@ -106,12 +107,11 @@ impl Ruling {
     }
 }
 
-/// A list has no use for a long preview, and one caller could make many.
+/// A list has no use for previews, which may be long.
 const LISTED_APPROVALS: &str = "
     SELECT id, state, route, subject, tenant, tool, action, upstream, scope, risk, endpoint,
            all_values, supplied_values, created_at, ttl_ms, expires_at, decided_by, signature,
-           reason, sameness, approvers,
-           CASE WHEN octet_length(preview) < 16384 THEN preview END AS preview
+           reason, sameness, approvers, prompt, NULL AS preview
     FROM approvals";
 
 impl Work<'_> {

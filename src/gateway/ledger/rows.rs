@@ -1,13 +1,36 @@
 //! The rows of the ledger's tables.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
-use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::states::{ApprovalState, CallState, Delivery, EventKind};
-use super::store::{Fault, Row, Sql, damaged};
+use super::store::{Cell, Fault, FromCell, Row, Sql, damaged};
+use crate::diagnostic::SourceFile;
+use crate::source::{Syntax, Tree};
 use crate::value;
+
+/// JSON that holds what a caller sent. It is parsed only to be shown, so it can fail no transaction.
+pub struct StoredJson(String);
+
+impl StoredJson {
+    /// With the parser that read the arguments. serde_json takes less nesting, and reads an object
+    /// with a certain key as a number.
+    pub fn read(&self) -> Value {
+        let source = SourceFile::new(String::new(), PathBuf::new(), self.0.clone());
+        match Tree::parse(&source, Syntax::Json) {
+            Ok(tree) => tree.root().to_json(),
+            Err(_) => json!({"unreadable": self.0}),
+        }
+    }
+}
+
+impl FromCell for StoredJson {
+    fn from_cell(cell: &Cell) -> Option<StoredJson> {
+        String::from_cell(cell).map(StoredJson)
+    }
+}
 
 /// Who proposed what.
 #[derive(Clone)]
@@ -39,8 +62,9 @@ pub struct Approval {
     pub who: Who,
     pub upstream: String,
     pub likeness: Likeness,
-    /// None once the approval has ended.
-    pub preview: Option<Value>,
+    /// These two are none once the approval has ended.
+    pub prompt: Option<String>,
+    pub preview: Option<StoredJson>,
     pub created_at: i64,
     pub expires_at: i64,
     pub decided_by: Option<String>,
@@ -64,7 +88,7 @@ pub struct Call {
     pub endpoint: String,
     pub started_at: i64,
     /// None once its outcome is known.
-    pub preview: Option<Value>,
+    pub preview: Option<StoredJson>,
     pub resolved_by: Option<String>,
     pub signature: Option<String>,
     pub(super) was_resolved_unsigned: bool,
@@ -88,7 +112,7 @@ pub struct Event {
     pub at: i64,
     pub event: EventKind,
     pub who: Who,
-    pub detail: Value,
+    pub detail: StoredJson,
 }
 
 /// A new id, such as `apr_ad2fe039947e3fc7`.
@@ -111,11 +135,11 @@ pub fn time(milliseconds: i64) -> String {
     }
 }
 
-/// A column that holds JSON, or null.
-fn json_in<T: DeserializeOwned>(row: &Row, column: &str) -> Sql<Option<T>> {
-    let text: Option<String> = row.get(column)?;
-    let parsed = text.as_deref().map(serde_json::from_str).transpose();
-    parsed.map_err(|_| damaged(column))
+fn approvers_in(row: &Row) -> Sql<BTreeMap<String, String>> {
+    match row.get::<Option<String>>("approvers")? {
+        Some(json) => serde_json::from_str(&json).map_err(|_| damaged("approvers")),
+        None => Ok(BTreeMap::new()),
+    }
 }
 
 impl Who {
@@ -145,12 +169,13 @@ impl Approval {
                 all_values: row.get("all_values")?,
                 supplied_values: row.get("supplied_values")?,
             },
-            preview: json_in(row, "preview")?,
+            prompt: row.get("prompt")?,
+            preview: row.get("preview")?,
             created_at: row.get("created_at")?,
             expires_at: row.get("expires_at")?,
             decided_by: row.get("decided_by")?,
             signature: row.get("signature")?,
-            approvers: json_in(row, "approvers")?.unwrap_or_default(),
+            approvers: approvers_in(row)?,
             ttl_ms: row.get("ttl_ms")?,
             reason: row.get("reason")?,
             sameness: row.get("sameness")?,
@@ -167,7 +192,7 @@ impl Call {
             upstream: row.get("upstream")?,
             endpoint: row.get("endpoint")?,
             started_at: row.get("started_at")?,
-            preview: json_in(row, "preview")?,
+            preview: row.get("preview")?,
             resolved_by: row.get("resolved_by")?,
             signature: row.get("signature")?,
             was_resolved_unsigned: row.get("was_resolved_unsigned")?,
@@ -190,7 +215,7 @@ impl Event {
             at: row.get("at")?,
             event: row.get("event")?,
             who: Who::from_row(row)?,
-            detail: json_in(row, "detail")?.unwrap_or_default(),
+            detail: row.get("detail")?,
         })
     }
 }

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::handle::Ledger;
+use super::job::{Lane, Pending};
 use super::rows::{Event, Who};
 use super::store::{Cell, Outlasts, Sql, ToCell, values};
 use super::work::Work;
-use super::writer::Pending;
 use crate::diagnostic::Result;
 
 /// How many events one transaction goes through, so that a long trail holds no gateway up.
@@ -74,7 +74,9 @@ impl Ledger {
     ) -> Result<()> {
         for page in self.pages()? {
             let filter = filter.clone();
-            let events = self.transact(Outlasts::Crash, move |work| work.events_in(&page, &filter));
+            let events = self.transact(Lane::Review, Outlasts::Crash, move |work| {
+                work.events_in(&page, &filter)
+            });
             read(events.wait()?)?;
         }
         Ok(())
@@ -82,7 +84,7 @@ impl Ledger {
 
     /// The last few decisions on this caller's calls to this tool, the latest first.
     pub(in crate::gateway) fn recent_decisions(&self, who: Who) -> Pending<Vec<Event>> {
-        self.transact(Outlasts::Crash, move |work| {
+        self.transact(Lane::Review, Outlasts::Crash, move |work| {
             work.rows(
                 "SELECT * FROM events INDEXED BY decisions_by_caller
                  WHERE event = 'decision'

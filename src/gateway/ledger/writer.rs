@@ -1,210 +1,127 @@
 //! The one thread that uses a ledger's database.
 //!
-//! It runs the jobs that are waiting as one transaction, in order, so that they share its lock and
-//! its wait for the disk. No job's outcome is told before that transaction is committed.
+//! It runs a group of the waiting jobs as one transaction, so that they share its lock and its wait
+//! for the disk. No job's outcome is told before that transaction is committed.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::pin::Pin;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
-use std::task::{Context, Poll};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use tokio::sync::oneshot;
-
+use super::job::{Job, Lane, line_up};
 use super::store::{Fault, Outlasts, Sql, Store};
 use super::work::Work;
-use crate::diagnostic::{Failure, Result};
+use crate::diagnostic::Failure;
 
-/// More would keep other processes waiting, and save little.
+/// A group ends at either. More would keep other processes waiting, and save little.
 const MAX_GROUP: usize = 128;
+const GROUP_TIME: Duration = Duration::from_millis(50);
 const RETRY_PAUSE: Duration = Duration::from_secs(1);
-
-/// Some steps on the ledger, and someone who waits for their outcome.
-pub(super) struct Job {
-    pub outlasts: Outlasts,
-    pub in_outage: InOutage,
-    task: Box<dyn Task>,
-}
-
-/// What becomes of a job while the database cannot be used. Either way its fault is told.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum InOutage {
-    Dropped,
-    /// It records what has already happened, so it is run once the database is back.
-    Kept,
-}
-
-trait Task: Send {
-    /// It may be run again, if its transaction was rolled back.
-    fn run(&mut self, work: &mut Work<'_>) -> Sql<()>;
-
-    fn tell(&mut self, committed: Result<()>);
-}
-
-struct Steps<F, T> {
-    steps: F,
-    outcome: Option<T>,
-    waiter: Option<oneshot::Sender<Result<T>>>,
-}
-
-impl<F, T> Task for Steps<F, T>
-where
-    F: FnMut(&mut Work<'_>) -> Sql<T> + Send,
-    T: Send,
-{
-    fn run(&mut self, work: &mut Work<'_>) -> Sql<()> {
-        self.outcome = Some((self.steps)(work)?);
-        Ok(())
-    }
-
-    fn tell(&mut self, committed: Result<()>) {
-        if let Some(waiter) = self.waiter.take() {
-            let outcome = committed.and_then(|()| self.outcome.take().ok_or_else(stopped));
-            _ = waiter.send(outcome);
-        }
-    }
-}
-
-/// The outcome of a job, to await or [wait](Pending::wait) for. The job runs either way.
-#[must_use]
-pub struct Pending<T>(oneshot::Receiver<Result<T>>);
-
-impl<T> Pending<T> {
-    pub fn wait(self) -> Result<T> {
-        self.0.blocking_recv().unwrap_or_else(|_| Err(stopped()))
-    }
-}
-
-impl<T> Future for Pending<T> {
-    type Output = Result<T>;
-
-    fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Result<T>> {
-        let received = Pin::new(&mut self.0).poll(context);
-        received.map(|outcome| outcome.unwrap_or_else(|_| Err(stopped())))
-    }
-}
-
-fn stopped() -> Failure {
-    Failure::new("the ledger's thread has stopped", "start reach again")
-}
-
-impl Job {
-    /// Gives the job to `send`, and its outcome to the caller.
-    pub fn submit<T: Send + 'static>(
-        outlasts: Outlasts,
-        in_outage: InOutage,
-        steps: impl FnMut(&mut Work<'_>) -> Sql<T> + Send + 'static,
-        send: impl FnOnce(Job),
-    ) -> Pending<T> {
-        let (waiter, outcome) = oneshot::channel();
-        let task = Box::new(Steps {
-            steps,
-            outcome: None,
-            waiter: Some(waiter),
-        });
-        send(Job {
-            outlasts,
-            in_outage,
-            task,
-        });
-        Pending(outcome)
-    }
-}
 
 pub(super) struct Writer {
     pub store: Box<dyn Store>,
-    pub jobs: Receiver<Job>,
+    pub arrivals: Receiver<Job>,
     /// What each transaction does first.
     pub prelude: fn(&mut Work<'_>) -> Sql<()>,
     /// Words a fault for the user.
     pub explain: Box<dyn Fn(&Fault) -> Failure + Send>,
-    /// Those that wait for the database to come back, oldest first.
-    pub kept: Vec<Job>,
+    pub waiting: Vec<Job>,
 }
 
 impl Writer {
-    /// Runs until the ledger is dropped.
+    /// Runs until the ledger is dropped, and each job has had its turn.
     pub fn run(mut self) {
+        let mut is_down = false;
         loop {
-            let pause = if self.kept.is_empty() {
+            let pause = if self.waiting.is_empty() {
                 self.store.pulse().unwrap_or(Duration::MAX)
-            } else {
+            } else if is_down {
                 RETRY_PAUSE
+            } else {
+                Duration::ZERO
             };
-            let mut group = std::mem::take(&mut self.kept);
-            match self.jobs.recv_timeout(pause) {
-                Ok(job) => group.push(job),
+            let mut is_dropped = false;
+            match self.arrivals.recv_timeout(pause) {
+                Ok(job) => self.waiting.push(job),
                 Err(RecvTimeoutError::Timeout) => {}
-                Err(RecvTimeoutError::Disconnected) if group.is_empty() => return,
-                Err(RecvTimeoutError::Disconnected) => return self.run_group(group),
+                Err(RecvTimeoutError::Disconnected) if self.waiting.is_empty() => return,
+                Err(RecvTimeoutError::Disconnected) => is_dropped = true,
             }
-            group.extend(self.jobs.try_iter().take(MAX_GROUP));
-            self.run_group(group);
+            self.waiting.extend(self.arrivals.try_iter());
+            line_up(&mut self.waiting);
+
+            is_down = false;
+            if let Err(outage) = self.run_group() {
+                self.fail_all(&outage);
+                is_down = true;
+            }
+            if is_down && is_dropped {
+                return;
+            }
         }
     }
 
-    fn run_group(&mut self, mut group: Vec<Job>) {
-        match self.transact(&mut group) {
-            Ok(()) => {
-                for mut job in group {
-                    job.task.tell(Ok(()));
-                }
-            }
-            // One job's fault must not fail the others.
-            Err(Fault::Statement(_)) if group.len() > 1 => self.run_singly(group),
-            Err(fault @ Fault::Statement(_)) => {
-                for mut job in group {
+    /// An error is an outage.
+    fn run_group(&mut self) -> Sql<()> {
+        let size = self.waiting.len().min(MAX_GROUP);
+        match self.commit_first(size) {
+            Err(Fault::Statement(_)) => self.run_singly(size),
+            outcome => outcome,
+        }
+    }
+
+    /// One job's fault must not fail the others.
+    fn run_singly(&mut self, count: usize) -> Sql<()> {
+        for _ in 0..count {
+            match self.commit_first(1) {
+                Err(fault @ Fault::Statement(_)) => {
+                    let mut job = self.waiting.remove(0);
                     job.task.tell(Err((self.explain)(&fault)));
                 }
-            }
-            Err(outage @ Fault::Unavailable(_)) => self.fail_all(group, &outage),
-        }
-    }
-
-    fn run_singly(&mut self, group: Vec<Job>) {
-        let mut rest = group.into_iter();
-        while let Some(mut job) = rest.next() {
-            match self.transact(std::slice::from_mut(&mut job)) {
-                Ok(()) => job.task.tell(Ok(())),
-                Err(fault @ Fault::Statement(_)) => job.task.tell(Err((self.explain)(&fault))),
-                Err(outage @ Fault::Unavailable(_)) => {
-                    let mut failed = vec![job];
-                    failed.extend(rest);
-                    return self.fail_all(failed, &outage);
-                }
+                outcome => outcome?,
             }
         }
+        Ok(())
     }
 
     /// Those that queued meanwhile fail too, so that none waits for a second timeout.
-    fn fail_all(&mut self, mut jobs: Vec<Job>, outage: &Fault) {
-        jobs.extend(self.jobs.try_iter());
-        for mut job in jobs {
+    fn fail_all(&mut self, outage: &Fault) {
+        self.waiting.extend(self.arrivals.try_iter());
+        for job in &mut self.waiting {
             job.task.tell(Err((self.explain)(outage)));
-            if job.in_outage == InOutage::Kept {
-                self.kept.push(job);
-            }
         }
+        self.waiting.retain(|job| job.lane == Lane::Record);
     }
 
-    fn transact(&mut self, group: &mut [Job]) -> Sql<()> {
-        let steps = AssertUnwindSafe(|| self.run_steps(group));
-        let outcome = catch_unwind(steps)
-            .unwrap_or_else(|_| Err(Fault::Statement("a step panicked".to_owned())));
-        if outcome.is_err() {
-            self.store.roll_back();
+    /// Commits the first jobs, `most` at most, and tells them so. After a fault, all still wait.
+    fn commit_first(&mut self, most: usize) -> Sql<()> {
+        let panicked = |_| Err(Fault::Statement("a step panicked".to_owned()));
+        let outcome = catch_unwind(AssertUnwindSafe(|| self.transact(most)));
+        let outcome = outcome.unwrap_or_else(panicked);
+        let done = outcome.inspect_err(|_| self.store.roll_back())?;
+        for mut job in self.waiting.drain(..done) {
+            job.task.tell(Ok(()));
         }
-        outcome
+        Ok(())
     }
 
-    fn run_steps(&mut self, group: &mut [Job]) -> Sql<()> {
+    /// How many jobs it ran.
+    fn transact(&mut self, most: usize) -> Sql<usize> {
+        let group = &mut self.waiting[..most];
         let outlasts = group.iter().map(|job| job.outlasts).max();
         let clock = self.store.begin(outlasts.unwrap_or(Outlasts::Crash))?;
         let mut work = Work::new(&mut *self.store, clock);
         (self.prelude)(&mut work)?;
+
+        let began = Instant::now();
+        let mut done = 0;
         for job in group {
             job.task.run(&mut work)?;
+            done += 1;
+            if began.elapsed() > GROUP_TIME {
+                break;
+            }
         }
-        self.store.commit()
+        self.store.commit()?;
+        Ok(done)
     }
 }

@@ -18,6 +18,7 @@ use super::resource::Resource;
 use super::site::{APPROVALS_PATH, METADATA_PATH};
 use super::state::Service;
 use super::{approvals, calls, inbox, metrics};
+use crate::gateway::identity::Issuer;
 
 /// These answer to the end, while the process drains.
 const PROBES: [&str; 3] = ["/healthz", "/readyz", "/metrics"];
@@ -120,6 +121,8 @@ async fn readiness(State(service): State<Arc<Service>>) -> Result<&'static str, 
 }
 
 async fn metrics(State(service): State<Arc<Service>>) -> Response {
+    let has_keys = service.edition().issuer().is_none_or(Issuer::has_keys);
+    service.metrics.issuer_keys_up.set(i64::from(has_keys));
     let head = [(CONTENT_TYPE, metrics::MEDIA_TYPE)];
     (head, service.metrics.text()).into_response()
 }

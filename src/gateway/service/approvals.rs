@@ -64,15 +64,15 @@ async fn open_desk(edition: Arc<Edition>, headers: &HeaderMap) -> Result<Desk, R
         .as_ref()
         .ok_or_else(Rejection::not_found)?;
     let token = resource.token_in(headers)?;
-    Desk::open(edition, token).await
+    let reviewer = resource.reviewer(token).await?;
+    Desk::open(edition, reviewer)
 }
 
 async fn list(
     Extension(edition): Extension<Arc<Edition>>,
     headers: HeaderMap,
 ) -> Result<Response, Rejection> {
-    let mut desk = open_desk(edition, &headers).await?;
-    desk.place.start_running()?;
+    let desk = open_desk(edition, &headers).await?;
     let list = ApprovalsJson::list(desk.backlog().await?);
     Ok(json_response(StatusCode::OK, value::pretty(&list)))
 }
@@ -82,8 +82,7 @@ async fn show(
     Path(id): Path<String>,
     headers: HeaderMap,
 ) -> Result<Response, Rejection> {
-    let mut desk = open_desk(edition, &headers).await?;
-    desk.place.start_running()?;
+    let desk = open_desk(edition, &headers).await?;
     let shown = ApprovalsJson::show(desk.case(&id).await?).ok_or_else(Rejection::not_found)?;
     Ok(json_response(StatusCode::OK, value::pretty(&shown)))
 }
@@ -95,8 +94,7 @@ async fn decide(
 ) -> Result<Response, Rejection> {
     let (head, body) = request.into_parts();
     let mut desk = open_desk(edition, &head.headers).await?;
-    let body = body::read(body, &mut desk.place).await?;
-    body::check_nesting(&body)?;
+    let body = body::read_json(body, &mut desk.place).await?;
     let mut details = Details::default();
     if !body.trim_ascii().is_empty() {
         details = serde_json::from_slice(&body).map_err(|_| malformed())?;

@@ -1,4 +1,4 @@
-//! Reads a request's body, within limits of size, time and depth.
+//! Reads a request's body, within limits of size, time and shape.
 
 use std::time::Duration;
 
@@ -12,15 +12,25 @@ use super::throttle::Place;
 const READ_TIME: Duration = Duration::from_secs(10);
 /// Of arrays and objects, counting the message itself.
 const MAX_NESTING: usize = 64;
+/// A value costs far more to judge than a byte does.
+const MAX_VALUES: usize = 50_000;
+/// Beyond either, a request is large.
+const SMALL_BYTES: usize = 64 << 10;
+const SMALL_VALUES: usize = 2000;
 
-/// The request then counts as running.
 pub(super) async fn read(body: Body, place: &mut Place) -> Result<Vec<u8>, Rejection> {
     let Ok(bytes) = tokio::time::timeout(READ_TIME, read_frames(body, place)).await else {
         let message = "the body did not arrive within 10 seconds";
         return Err(Rejection::new(StatusCode::REQUEST_TIMEOUT, message));
     };
-    let bytes = bytes?;
-    place.start_running()?;
+    bytes
+}
+
+pub(super) async fn read_json(body: Body, place: &mut Place) -> Result<Vec<u8>, Rejection> {
+    let bytes = read(body, place).await?;
+    if count_values(&bytes)? > SMALL_VALUES {
+        place.count_as_large()?;
+    }
     Ok(bytes)
 }
 
@@ -38,18 +48,23 @@ async fn read_frames(mut body: Body, place: &mut Place) -> Result<Vec<u8>, Rejec
     while let Some(frame) = body.frame().await {
         let frame = frame.map_err(|_| Rejection::bad_request("the body broke off"))?;
         if let Some(data) = frame.data_ref() {
-            if bytes.len() + data.len() > limit {
+            let length = bytes.len() + data.len();
+            if length > limit {
                 return Err(too_large());
             }
-            place.hold_bytes(data.len())?;
+            if length > SMALL_BYTES {
+                place.count_as_large()?;
+            }
             bytes.extend_from_slice(data);
         }
     }
     Ok(bytes)
 }
 
-/// It does not parse, so it takes no stack and no memory.
-pub(super) fn check_nesting(json: &[u8]) -> Result<(), Rejection> {
+/// Roughly, unless there are too many or they nest too deep. It does not parse, so it takes no stack
+/// and no memory.
+fn count_values(json: &[u8]) -> Result<usize, Rejection> {
+    let mut values: usize = 0;
     let mut depth: usize = 0;
     let mut is_in_string = false;
     let mut bytes = json.iter();
@@ -57,8 +72,13 @@ pub(super) fn check_nesting(json: &[u8]) -> Result<(), Rejection> {
         match byte {
             b'\\' => _ = bytes.next(),
             b'"' => is_in_string = !is_in_string,
-            b'[' | b'{' if !is_in_string => depth += 1,
-            b']' | b'}' if !is_in_string => depth = depth.saturating_sub(1),
+            _ if is_in_string => {}
+            b',' => values += 1,
+            b'[' | b'{' => {
+                values += 1;
+                depth += 1;
+            }
+            b']' | b'}' => depth = depth.saturating_sub(1),
             _ => {}
         }
         if depth > MAX_NESTING {
@@ -66,5 +86,9 @@ pub(super) fn check_nesting(json: &[u8]) -> Result<(), Rejection> {
             return Err(Rejection::bad_request(message));
         }
     }
-    Ok(())
+    if values > MAX_VALUES {
+        let message = format!("the body has more than {MAX_VALUES} values");
+        return Err(Rejection::new(StatusCode::PAYLOAD_TOO_LARGE, message));
+    }
+    Ok(values)
 }

@@ -9,15 +9,17 @@ use axum::http::header::{ALLOW, CONTENT_TYPE};
 use axum::http::{HeaderMap, Method, StatusCode};
 use axum::response::{IntoResponse, Response};
 use serde_json::json;
+use tokio::runtime::Handle;
+use tokio::task::JoinHandle;
 
 use super::body;
-use super::delivery::{Outbox, Success};
+use super::delivery::{Outbox, Outgoing, Success};
 use super::edition::{Door, Edition, Served};
 use super::metrics::CallLabels;
 use super::rejection::Rejection;
 use super::rpc::{self, Asks, Message};
 use super::state::Service;
-use super::throttle::{Party, Place};
+use super::throttle::{Party, Person, Place};
 use crate::decision::{Code, Proposal};
 use crate::gateway::answer::Answer;
 use crate::gateway::call::{Visitor, Waiting};
@@ -41,44 +43,45 @@ pub(super) async fn endpoint(
     let visitor = identify(served, &head.headers).await?;
     let party = match served.door {
         Door::Open => Party::AnyoneOn { route },
-        Door::Token { .. } => Party::of(&visitor.caller),
+        Door::Token { .. } => Party::Agent(Person::of(&visitor.caller)),
     };
     let mut place = edition.throttle.enter(party)?;
 
     check_form(&head.method, &head.headers)?;
-    let body = body::read(body, &mut place).await?;
-    body::check_nesting(&body)?;
+    let body = body::read_json(body, &mut place).await?;
+    place.start_running()?;
     let (id, asks) = match rpc::read(&head.headers, &body) {
         Ok(Message::Request { id, asks }) => (id, asks),
         Ok(Message::Ignored) => return Ok(StatusCode::ACCEPTED.into_response()),
-        Err(refusal) => return Ok(refusal.into_response()),
+        Err(error) => return Ok(error.into_response()),
     };
 
     match asks {
         Asks::Constant(result) => Ok(rpc::respond(id, &result.to_string())),
-        Asks::ToolList => Ok(rpc::respond(id, served.tool_list())),
+        Asks::ToolList => {
+            let response = rpc::respond(id, served.tool_list());
+            outbox.put(Outgoing {
+                _place: place,
+                success: None,
+            });
+            Ok(response)
+        }
         Asks::Call { tool, arguments } => {
-            let mut proposal = Proposal::from_text(arguments);
-            proposal.is_strict = service.is_strict;
             let _hanging_up_cancels = CancelOnDrop(waiting.clone());
             let call = Call {
-                service: service.clone(),
+                service,
                 served: served.clone(),
                 visitor,
                 tool,
+                arguments: arguments.to_owned(),
                 waiting,
                 began,
-                _place: place,
+                place,
             };
-
-            // A task of its own, so that nothing can cut a write off before its outcome is recorded.
-            let running = service.work.spawn(call.run(proposal));
-            let finished = running.await.map_err(|_| Rejection::internal())?;
+            let finished = call.start().await.map_err(|_| Rejection::internal())?;
             let result = results::call_result(finished.answer);
             let response = rpc::respond(id, &result.to_string());
-            if let Some(success) = finished.success {
-                outbox.put(success);
-            }
+            outbox.put(finished.outgoing);
             Ok(response)
         }
     }
@@ -136,19 +139,34 @@ struct Call {
     served: Arc<Served>,
     visitor: Visitor,
     tool: String,
+    /// As they were written.
+    arguments: String,
     waiting: Waiting,
     began: Instant,
     /// A call whose caller has hung up still counts as running.
-    _place: Place,
+    place: Place,
 }
 
 struct Finished {
     answer: Answer,
-    success: Option<Success>,
+    outgoing: Outgoing,
 }
 
 impl Call {
-    async fn run(self, proposal: Proposal) -> Finished {
+    /// In a task of its own, so that nothing can cut a write off before its outcome is recorded.
+    fn start(self) -> JoinHandle<Finished> {
+        let work = self.service.work.clone();
+        if !self.place.is_large() {
+            return work.spawn(self.run());
+        }
+        // Judging it takes long, so it gets a thread that no other request waits for.
+        let runtime = Handle::current();
+        work.spawn_blocking(move || runtime.block_on(self.run()))
+    }
+
+    async fn run(self) -> Finished {
+        let mut proposal = Proposal::from_text(&self.arguments);
+        proposal.is_strict = self.service.is_strict;
         let gateway = &self.served.gateway;
         let answer = gateway.call(&self.visitor, &self.tool, proposal, &self.waiting);
         let answer = answer.await;
@@ -160,7 +178,11 @@ impl Call {
         {
             success = Some(Success::new(self.served.clone(), call.clone()));
         }
-        Finished { answer, success }
+        let outgoing = Outgoing {
+            _place: self.place,
+            success,
+        };
+        Finished { answer, outgoing }
     }
 
     fn report(&self, answer: &Answer, took: Duration) {

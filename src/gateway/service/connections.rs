@@ -17,8 +17,8 @@ use tokio_util::task::TaskTracker;
 use super::delivery::{Confirming, Outbox};
 use crate::gateway::log;
 
-/// For the head of a request to arrive, counted from the last response, and for a response to be read.
-const PATIENCE: Duration = Duration::from_secs(30);
+/// For the head of a request to arrive, counted from the last response.
+const HEAD_TIME: Duration = Duration::from_secs(30);
 const MAX_HEAD_BYTES: usize = 64 << 10;
 const LINGER: Duration = Duration::from_secs(2);
 const PAUSE_AFTER_FAULT: Duration = Duration::from_millis(250);
@@ -45,8 +45,6 @@ pub(super) async fn accept(listener: TcpListener, app: Router, closing: Cancella
 
 async fn converse(mut stream: TcpStream, app: Router, closing: CancellationToken) {
     _ = stream.set_nodelay(true);
-    #[cfg(target_os = "linux")]
-    let _ = socket2::SockRef::from(&stream).set_tcp_user_timeout(Some(PATIENCE));
     answer_requests(&mut stream, app, &closing).await;
 
     // Closing a socket with unread input resets it, and a refused caller would not learn why.
@@ -57,10 +55,7 @@ async fn converse(mut stream: TcpStream, app: Router, closing: CancellationToken
 
 async fn answer_requests(stream: &mut TcpStream, app: Router, closing: &CancellationToken) {
     let outbox = Outbox::default();
-    let socket = TokioIo::new(Confirming {
-        stream,
-        outbox: outbox.clone(),
-    });
+    let socket = TokioIo::new(Confirming::new(stream, outbox.clone()));
     let app = TowerToHyperService::new(app);
     let handler = service_fn(move |mut request: Request<Incoming>| {
         request.extensions_mut().insert(outbox.clone());
@@ -69,8 +64,9 @@ async fn answer_requests(stream: &mut TcpStream, app: Router, closing: &Cancella
 
     let mut builder = http1::Builder::new();
     builder.timer(TokioTimer::new());
-    builder.header_read_timeout(PATIENCE);
+    builder.header_read_timeout(HEAD_TIME);
     builder.max_buf_size(MAX_HEAD_BYTES);
+    builder.max_header_size(MAX_HEAD_BYTES);
     let mut connection = pin!(builder.serve_connection(socket, handler));
 
     // A fault here is the caller's, such as hanging up, and is not logged.

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::edition::Edition;
 use super::rejection::Rejection;
 use super::resource::SignedIn;
-use super::throttle::{Party, Place};
+use super::throttle::{Party, Person, Place};
 use crate::gateway::ledger::{self, Backlog, Case, Event, Obstacle, Pending};
 use crate::gateway::ledger::{Resolution, Ruling, Who};
 use crate::gateway::log;
@@ -41,13 +41,10 @@ impl Act {
 }
 
 impl Desk {
-    pub async fn open(edition: Arc<Edition>, token: &str) -> Result<Desk, Rejection> {
-        let resource = edition
-            .approvals
-            .as_ref()
-            .ok_or_else(Rejection::not_found)?;
-        let reviewer = resource.reviewer(token).await?;
-        let place = edition.throttle.enter(Party::of(&reviewer.caller))?;
+    pub fn open(edition: Arc<Edition>, reviewer: SignedIn) -> Result<Desk, Rejection> {
+        let party = Party::Reviewer(Person::of(&reviewer.caller));
+        let mut place = edition.throttle.enter(party)?;
+        place.start_running()?;
         Ok(Desk {
             edition,
             reviewer,
@@ -59,7 +56,13 @@ impl Desk {
         self.reviewer.caller.subject.as_deref().unwrap_or_default()
     }
 
-    pub fn reviews(&self, route: &str) -> bool {
+    pub fn routes(&self) -> Vec<&str> {
+        let all = self.edition.policy().routes.iter();
+        let names = all.map(|route| route.name.as_str());
+        names.filter(|name| self.reviews(name)).collect()
+    }
+
+    fn reviews(&self, route: &str) -> bool {
         let route = self.edition.policy().find_route(route);
         let needs = route.and_then(|route| route.reviewers.as_ref());
         needs.is_some_and(|needs| self.reviewer.claims.satisfy(&needs.value))
@@ -74,6 +77,9 @@ impl Desk {
     }
 
     pub async fn backlog(&self) -> Result<Backlog, Rejection> {
+        if self.routes().is_empty() {
+            return Ok(Backlog::default());
+        }
         let tenant = self.reviewer.caller.tenant.clone();
         let mut backlog = from_ledger(self.edition.ledger.backlog_of(tenant)).await?;
         backlog.approvals.retain(|held| self.may_see(&held.who));
@@ -103,7 +109,8 @@ impl Desk {
             let message = "this is your own call, so someone else must decide it";
             return Err(Rejection::forbidden(message));
         }
-        check(&act, &case)?;
+        check_reason(&act)?;
+        check_needs_no_signature(&act, &case)?;
 
         let outcome = act.outcome();
         let ledger = &self.edition.ledger;
@@ -112,9 +119,12 @@ impl Desk {
             Act::Resolve(resolution) => ledger.resolve(id, resolution, self.name(), |_| None),
         };
         if !from_ledger(acting).await? {
-            return Err(conflict(
-                "this has been decided already, has expired, or needs no such decision",
-            ));
+            let state = match self.case(id).await? {
+                Case::Held(approval) => approval.state.to_string(),
+                Case::Sent(call) => call.state.to_string(),
+            };
+            let message = format!("this is {state}, and takes no such decision");
+            return Err(conflict(&message));
         }
 
         log::event(json!({
@@ -129,23 +139,26 @@ impl Desk {
     }
 }
 
-fn check(act: &Act, case: &Case) -> Result<(), Rejection> {
-    match (act, case) {
-        (Act::Rule(Ruling::Approve), Case::Held(held)) if !held.approvers.is_empty() => {
-            let message = "the gateway that holds this call takes only approvals signed with a key";
-            Err(conflict(message))
-        }
-        (
-            Act::Rule(Ruling::Deny {
-                reason: Some(reason),
-            }),
-            _,
-        ) if reason.chars().count() > MAX_REASON_CHARACTERS => {
-            let message = format!("the reason is over {MAX_REASON_CHARACTERS} characters");
-            Err(Rejection::bad_request(message))
-        }
-        (_, _) => Ok(()),
+fn check_reason(act: &Act) -> Result<(), Rejection> {
+    if let Act::Rule(Ruling::Deny { reason }) = act
+        && let Some(reason) = reason
+        && reason.chars().count() > MAX_REASON_CHARACTERS
+    {
+        let message = format!("the reason is over {MAX_REASON_CHARACTERS} characters");
+        return Err(Rejection::bad_request(message));
     }
+    Ok(())
+}
+
+fn check_needs_no_signature(act: &Act, case: &Case) -> Result<(), Rejection> {
+    if let Act::Rule(Ruling::Approve) = act
+        && let Case::Held(held) = case
+        && !held.approvers.is_empty()
+    {
+        let message = "the gateway that holds this call takes only approvals signed with a key";
+        return Err(conflict(message));
+    }
+    Ok(())
 }
 
 fn conflict(message: &str) -> Rejection {

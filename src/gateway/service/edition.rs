@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 use super::resource::Resource;
 use super::site::{APPROVALS_PATH, Site, route_path};
 use super::throttle::Throttle;
+use super::warnings;
 use crate::diagnostic::{Failure, Result};
 use crate::gateway::grant;
 use crate::gateway::identity::Issuer;
@@ -92,10 +93,16 @@ impl Draft {
                     }
                 }
                 // A project file with claims and no issuer is not read.
-                (Some(Callers::WithClaims(_)), None) | (None, _) => continue,
+                (Some(Callers::WithClaims(_)), None) => {
+                    return Err(Failure::new(
+                        "no token can be checked",
+                        "set `gateway.identity`",
+                    ));
+                }
+                (None, _) => continue,
             };
             let known = match door {
-                Door::Open => Known::Not,
+                Door::Open => Known::AsAnyone,
                 Door::Token { .. } => Known::ByToken,
             };
             let plan = Plan::new(common.clone(), route.clone(), known)?;
@@ -148,14 +155,17 @@ impl Edition {
         for (name, served) in &self.routes {
             lines.extend(served.gateway.plan.greeting.iter().cloned());
             let who = match served.door {
-                Door::Open => "Anyone",
-                Door::Token { .. } => "A caller with a token",
+                Door::Open => "anyone",
+                Door::Token { .. } => "callers with a token",
             };
             let url = self.site.url_of(&route_path(name));
-            lines.push(format!("{who} reaches it at {url}."));
+            lines.push(format!("Route `{name}` is at {url}, for {who}."));
         }
         if self.issuer().is_some_and(|it| it.settings.login.is_some()) {
             lines.push(format!("The inbox is at {}.", self.site.url_of("/inbox")));
+        }
+        for warning in warnings::of(self.policy()) {
+            lines.push(format!("warning: {warning}"));
         }
         lines
     }

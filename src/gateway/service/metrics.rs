@@ -40,6 +40,8 @@ pub(super) struct Metrics {
     call_seconds: Family<RouteLabel, Histogram>,
     responses: Family<StatusLabel, Counter>,
     pub ledger_up: Gauge,
+    pub issuer_keys_up: Gauge,
+    loaded_at: Gauge,
     last_reload_successful: Gauge,
     reload_failures: Counter,
     faults: Counter,
@@ -56,13 +58,15 @@ impl Metrics {
             }),
             responses: Family::default(),
             ledger_up: Gauge::default(),
+            issuer_keys_up: Gauge::default(),
+            loaded_at: Gauge::default(),
             last_reload_successful: Gauge::default(),
             reload_failures: Counter::default(),
             faults: Counter::default(),
             dropped_log_lines: Counter::default(),
         };
         metrics.ledger_up.set(1);
-        metrics.last_reload_successful.set(1);
+        metrics.count_load();
         metrics.register();
         metrics
     }
@@ -82,8 +86,18 @@ impl Metrics {
             self.ledger_up.clone(),
         );
         registry.register(
+            "issuer_keys_up",
+            "0 while every token is refused for want of the issuer's keys",
+            self.issuer_keys_up.clone(),
+        );
+        registry.register(
+            "project_loaded_timestamp_seconds",
+            "When the project in use was loaded",
+            self.loaded_at.clone(),
+        );
+        registry.register(
             "last_reload_successful",
-            "0 while the project on disk is not the one in use",
+            "0 if the latest reload failed",
             self.last_reload_successful.clone(),
         );
         registry.register(
@@ -111,7 +125,8 @@ impl Metrics {
         self.responses.get_or_create(&StatusLabel { status }).inc();
     }
 
-    pub fn count_reload(&self) {
+    pub fn count_load(&self) {
+        self.loaded_at.set(jiff::Timestamp::now().as_second());
         self.last_reload_successful.set(1);
     }
 

@@ -5,6 +5,7 @@ mod metrics;
 mod rejection;
 mod signals;
 mod site;
+mod warnings;
 
 mod resource;
 mod rpc;
@@ -88,6 +89,7 @@ pub fn serve_http(options: ServiceOptions<'_>) -> Result<()> {
     for line in edition.greeting() {
         log::note(&line);
     }
+    log::note(&format!("The ledger is {}.", ledger.name()));
     log::note(&format!("Listening on http://{bound}"));
 
     let running = Running {
@@ -163,7 +165,7 @@ impl Running<'_> {
                 let edition = draft.publish(self.service.edition().ledger.clone());
                 let greeting = edition.greeting();
                 self.service.replace(edition);
-                self.service.metrics.count_reload();
+                self.service.metrics.count_load();
                 for line in greeting {
                     log::note(&line);
                 }

@@ -67,18 +67,18 @@ impl Resource {
     /// For a call to a route.
     pub async fn caller(&self, token: &str, needs: &RequiredClaims) -> Result<Caller, Rejection> {
         let SignedIn { caller, claims } = self.sign_in(token).await?;
-        if claims.name_a_review_client(&self.issuer.settings) {
+        if claims.has_any_review_client(&self.issuer.settings) {
             let message = "this token is from a client for reviewers, which no agent may use";
             return Err(Rejection::forbidden(message));
         }
-        if claims.lack_more_than_scopes(needs) {
-            let message = "the token lacks a claim that this route's callers need";
+        if let Some(name) = claims.unmet_claim(needs) {
+            let message = format!("the token's claim `{name}` is not what `callers` asks for");
             return Err(Rejection::forbidden(message));
         }
         if !claims.satisfy(needs) {
             let error = Some("insufficient_scope");
-            let message = "the token lacks a scope that this route's callers need";
-            return Err(self.challenge(StatusCode::FORBIDDEN, error, message));
+            let message = format!("the token needs the scope `{}`", self.scopes.join(" "));
+            return Err(self.challenge(StatusCode::FORBIDDEN, error, &message));
         }
         Ok(caller)
     }
@@ -86,8 +86,9 @@ impl Resource {
     pub async fn reviewer(&self, token: &str) -> Result<SignedIn, Rejection> {
         let reviewer = self.sign_in(token).await?;
         let settings = &self.issuer.settings;
-        if !reviewer.claims.are_only_of_review_clients(settings) {
-            let message = "the token's client is not one of `review_clients`";
+        if !reviewer.claims.has_only_review_clients(settings) {
+            let message = "the token's `client_id`, `azp`, `cid` or `appid` must name one of \
+                           `review_clients`";
             return Err(Rejection::forbidden(message));
         }
         Ok(reviewer)
@@ -95,14 +96,10 @@ impl Resource {
 
     async fn sign_in(&self, token: &str) -> Result<SignedIn, Rejection> {
         let claims = self.issuer.verify(token, &self.url).await.map_err(|flaw| {
-            self.challenge(StatusCode::UNAUTHORIZED, Some("invalid_token"), flaw)
+            self.challenge(StatusCode::UNAUTHORIZED, Some("invalid_token"), &flaw)
         })?;
-        let caller = claims.caller(&self.issuer.settings).map_err(|claim| {
-            Rejection::forbidden(format!(
-                "the token's claim `{claim}` must be text of 1 to 512 bytes, \
-                 with no control character or outer space"
-            ))
-        })?;
+        let caller = claims.caller(&self.issuer.settings);
+        let caller = caller.map_err(Rejection::forbidden)?;
         Ok(SignedIn { caller, claims })
     }
 
@@ -113,7 +110,10 @@ impl Resource {
             header += &format!(", scope=\"{}\"", self.scopes.join(" "));
         }
         if let Some(error) = error {
-            header += &format!(", error=\"{error}\", error_description=\"{message}\"");
+            // RFC 6750 allows no other characters here. The body has the whole message.
+            let is_allowed = |c: char| matches!(c, ' '..='~') && c != '"' && c != '\\';
+            let description = message.replace(|c| !is_allowed(c), "?");
+            header += &format!(", error=\"{error}\", error_description=\"{description}\"");
         }
         Rejection::new(status, message).with_header(WWW_AUTHENTICATE, &header)
     }

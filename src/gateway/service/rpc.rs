@@ -17,6 +17,9 @@ const MODERN: &str = "2026-07-28";
 /// Those that begin with `initialize`, the latest first. They differ in nothing that tools use.
 const LEGACY: [&str; 3] = ["2025-11-25", "2025-06-18", "2025-03-26"];
 
+/// An id is sent back, and waits in memory until the caller reads it.
+const MAX_ID_BYTES: usize = 256;
+
 const PARSE_ERROR: i32 = -32700;
 const INVALID_REQUEST: i32 = -32600;
 const METHOD_NOT_FOUND: i32 = -32601;
@@ -46,7 +49,7 @@ pub(super) enum Asks<'a> {
 }
 
 /// A JSON-RPC error.
-pub(super) struct Refusal {
+pub(super) struct RpcError {
     status: StatusCode,
     /// As JSON; none if it could not be read.
     id: Option<String>,
@@ -76,10 +79,10 @@ struct Params<'a> {
     #[serde(rename = "protocolVersion")]
     offered_version: Option<String>,
     #[serde(borrow, rename = "_meta")]
-    meta: Option<Meta<'a>>,
+    meta: Option<&'a RawValue>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 struct Meta<'a> {
     #[serde(rename = "io.modelcontextprotocol/protocolVersion")]
     version: Option<String>,
@@ -98,27 +101,43 @@ enum Era {
     Modern,
 }
 
-pub(super) fn read<'a>(headers: &HeaderMap, body: &'a [u8]) -> Result<Message<'a>, Refusal> {
+pub(super) fn read<'a>(headers: &HeaderMap, body: &'a [u8]) -> Result<Message<'a>, RpcError> {
     let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);
     let whole: &RawValue = serde_json::from_slice(body)
-        .map_err(|_| Refusal::new(PARSE_ERROR, "the body is not JSON"))?;
-    let malformed = || Refusal::new(INVALID_REQUEST, "the body is not one JSON-RPC message");
+        .map_err(|_| RpcError::new(PARSE_ERROR, "the body is not JSON"))?;
+    let malformed = || RpcError::new(INVALID_REQUEST, "the body is not one JSON-RPC message");
     let envelope: Envelope<'_> = object(whole).ok_or_else(malformed)?;
     if envelope.jsonrpc.as_deref() != Some("2.0") {
         return Err(malformed());
     }
 
-    match (envelope.id, &envelope.method) {
-        (Some(id), Some(method)) if is_id(id) => match ask(headers, method, envelope.params) {
-            Ok(asks) => Ok(Message::Request { id, asks }),
-            Err(refusal) => Err(Refusal {
-                id: Some(id.get().to_owned()),
-                ..refusal
-            }),
-        },
-        (None, Some(_)) => Ok(Message::Ignored),
-        (_, None) if envelope.result.is_some() || envelope.error.is_some() => Ok(Message::Ignored),
-        (Some(_), Some(_)) | (_, None) => Err(malformed()),
+    let Some(method) = &envelope.method else {
+        let is_response = envelope.result.is_some() || envelope.error.is_some();
+        return if is_response {
+            ignore(headers)
+        } else {
+            Err(malformed())
+        };
+    };
+    let Some(id) = envelope.id else {
+        return ignore(headers);
+    };
+    if !is_id(id) {
+        return Err(malformed());
+    }
+    match ask(headers, method, envelope.params) {
+        Ok(asks) => Ok(Message::Request { id, asks }),
+        Err(error) => Err(RpcError {
+            id: Some(id.get().to_owned()),
+            ..error
+        }),
+    }
+}
+
+fn ignore<'a>(headers: &HeaderMap) -> Result<Message<'a>, RpcError> {
+    match header(headers, "mcp-protocol-version")? {
+        Some(version) if !versions().contains(&&*version) => Err(unsupported(&version)),
+        Some(_) | None => Ok(Message::Ignored),
     }
 }
 
@@ -132,15 +151,15 @@ fn object<'a, T: Deserialize<'a>>(json: &'a RawValue) -> Option<T> {
 
 fn is_id(id: &RawValue) -> bool {
     let starts_text_or_number = |c: char| c == '"' || c == '-' || c.is_ascii_digit();
-    id.get().starts_with(starts_text_or_number)
+    id.get().starts_with(starts_text_or_number) && id.get().len() <= MAX_ID_BYTES
 }
 
 fn ask<'a>(
     headers: &HeaderMap,
     method: &str,
     params: Option<&'a RawValue>,
-) -> Result<Asks<'a>, Refusal> {
-    let invalid = |message| Refusal::new(INVALID_PARAMS, message);
+) -> Result<Asks<'a>, RpcError> {
+    let invalid = |message| RpcError::new(INVALID_PARAMS, message);
     let params: Params<'_> = match params {
         Some(params) => object(params).ok_or_else(|| invalid("the params are malformed"))?,
         None => Params::default(),
@@ -161,20 +180,24 @@ fn ask<'a>(
             let arguments = params.arguments.map_or("{}", RawValue::get);
             Ok(Asks::Call { tool, arguments })
         }
-        (_, _) => Err(Refusal {
+        (_, _) => Err(RpcError {
             // To a legacy client, 404 says that its session has ended.
             status: match era {
                 Era::Legacy => StatusCode::OK,
                 Era::Modern => StatusCode::NOT_FOUND,
             },
-            ..Refusal::new(METHOD_NOT_FOUND, "this server has only tools")
+            ..RpcError::new(METHOD_NOT_FOUND, "this server has only tools")
         }),
     }
 }
 
-fn era(headers: &HeaderMap, method: &str, params: &Params<'_>) -> Result<Era, Refusal> {
-    let meta = params.meta.as_ref();
-    let in_body = meta.and_then(|meta| meta.version.as_deref());
+fn era(headers: &HeaderMap, method: &str, params: &Params<'_>) -> Result<Era, RpcError> {
+    let malformed = || RpcError::new(INVALID_PARAMS, "`_meta` is malformed");
+    let meta: Meta<'_> = match params.meta {
+        Some(meta) => object(meta).ok_or_else(malformed)?,
+        None => Meta::default(),
+    };
+    let in_body = meta.version.as_deref();
     let in_header = header(headers, "mcp-protocol-version")?;
     if in_body.is_some() && in_body != in_header.as_deref() {
         return Err(mismatch("mcp-protocol-version"));
@@ -182,23 +205,23 @@ fn era(headers: &HeaderMap, method: &str, params: &Params<'_>) -> Result<Era, Re
 
     // The oldest revision had no such header.
     let version = in_header.as_deref().unwrap_or(LEGACY[0]);
-    if LEGACY.contains(&version) || (method == "initialize" && in_body.is_none()) {
+    // A handshake may offer any version, and is answered with one that is spoken here.
+    let is_handshake = method == "initialize" && in_body.is_none();
+    if is_handshake || LEGACY.contains(&version) {
         return Ok(Era::Legacy);
     }
     if version != MODERN {
-        let mut refusal = Refusal::new(UNSUPPORTED_VERSION, "Unsupported protocol version");
-        refusal.error["data"] = json!({"supported": versions(), "requested": version});
-        return Err(refusal);
+        return Err(unsupported(version));
     }
-    if in_body.is_none() || meta.and_then(|meta| meta.capabilities).is_none() {
+    if in_body.is_none() || meta.capabilities.is_none() {
         let message = "`_meta` must have the protocol version and the client's capabilities";
-        return Err(Refusal::new(INVALID_PARAMS, message));
+        return Err(RpcError::new(INVALID_PARAMS, message));
     }
     Ok(Era::Modern)
 }
 
 /// A proxy may act on the header, so it must say what the body does. A legacy client may omit it.
-fn check_mirror(headers: &HeaderMap, name: &str, in_body: &str, era: Era) -> Result<(), Refusal> {
+fn check_mirror(headers: &HeaderMap, name: &str, in_body: &str, era: Era) -> Result<(), RpcError> {
     let Some(mut in_header) = header(headers, name)? else {
         return match era {
             Era::Legacy => Ok(()),
@@ -218,7 +241,7 @@ fn check_mirror(headers: &HeaderMap, name: &str, in_body: &str, era: Era) -> Res
     Ok(())
 }
 
-fn header(headers: &HeaderMap, name: &str) -> Result<Option<String>, Refusal> {
+fn header(headers: &HeaderMap, name: &str) -> Result<Option<String>, RpcError> {
     let mut all = headers.get_all(name).iter();
     match (all.next().map(|value| value.to_str()), all.next()) {
         (None, _) => Ok(None),
@@ -227,9 +250,15 @@ fn header(headers: &HeaderMap, name: &str) -> Result<Option<String>, Refusal> {
     }
 }
 
-fn mismatch(header: &str) -> Refusal {
+fn mismatch(header: &str) -> RpcError {
     let message = format!("the header `{header}` must be sent once, and match the body");
-    Refusal::new(HEADER_MISMATCH, &message)
+    RpcError::new(HEADER_MISMATCH, &message)
+}
+
+fn unsupported(version: &str) -> RpcError {
+    let mut unsupported = RpcError::new(UNSUPPORTED_VERSION, "Unsupported protocol version");
+    unsupported.error["data"] = json!({"supported": versions(), "requested": version});
+    unsupported
 }
 
 fn versions() -> Vec<&'static str> {
@@ -267,9 +296,9 @@ pub(super) fn respond(id: &RawValue, result: &str) -> Response {
     json_response(StatusCode::OK, body)
 }
 
-impl Refusal {
-    fn new(code: i32, message: &str) -> Refusal {
-        Refusal {
+impl RpcError {
+    fn new(code: i32, message: &str) -> RpcError {
+        RpcError {
             status: StatusCode::BAD_REQUEST,
             id: None,
             error: Box::new(json!({"code": code, "message": message})),
@@ -277,7 +306,7 @@ impl Refusal {
     }
 }
 
-impl IntoResponse for Refusal {
+impl IntoResponse for RpcError {
     fn into_response(self) -> Response {
         let error = self.error;
         let body = match self.id {

@@ -17,34 +17,42 @@ use crate::policy::GatewaySettings;
 /// A caller who was quiet may make this many seconds' requests at once.
 const BURST_SECONDS: u32 = 5;
 const MAX_RUNNING: usize = 256;
-/// A caller's bodies may together be this many times the largest.
-const LARGEST_BODIES: usize = 4;
+/// Each of a reviewer's requests may read the whole backlog.
+const MAX_RUNNING_FOR_REVIEWER: usize = 8;
+const MAX_LARGE: usize = 8;
 
 /// Whose requests are counted together.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Party {
-    SignedIn {
-        subject: Option<String>,
-        tenant: Option<String>,
-    },
+    Agent(Person),
+    /// Apart from their agent, so that they can still refuse the calls of one that floods.
+    Reviewer(Person),
     /// Callers with no token cannot be told apart.
-    AnyoneOn { route: String },
+    AnyoneOn {
+        route: String,
+    },
 }
 
-impl Party {
-    pub fn of(caller: &Caller) -> Party {
-        Party::SignedIn {
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Person {
+    subject: Option<String>,
+    tenant: Option<String>,
+}
+
+impl Person {
+    pub fn of(caller: &Caller) -> Person {
+        Person {
             subject: caller.subject.clone(),
             tenant: caller.tenant.clone(),
         }
     }
 }
 
-/// What is held in the service.
+/// Numbers of requests.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 struct Load {
     running: usize,
-    bytes: usize,
+    large: usize,
 }
 
 pub(super) struct Throttle {
@@ -97,14 +105,20 @@ impl Throttle {
 }
 
 impl Place {
-    pub fn hold_bytes(&mut self, bytes: usize) -> Result<(), Rejection> {
-        let most = self.throttle.max_body_bytes.saturating_mul(LARGEST_BODIES);
+    pub fn is_large(&self) -> bool {
+        self.own.large > 0
+    }
+
+    /// For a request whose body takes much memory or time.
+    pub fn count_as_large(&mut self) -> Result<(), Rejection> {
+        if self.is_large() {
+            return Ok(());
+        }
         let mut loads = self.throttle.loads();
         let load = loads.entry(self.party.clone()).or_default();
-        load.bytes += bytes;
-        self.own.bytes += bytes;
-        // Small bodies are bounded by their number alone.
-        if load.bytes > most.max(1 << 20) {
+        load.large += 1;
+        self.own.large += 1;
+        if load.large > MAX_LARGE {
             return Err(too_many("this caller has too many large requests running"));
         }
         Ok(())
@@ -116,7 +130,11 @@ impl Place {
         let load = loads.entry(self.party.clone()).or_default();
         load.running += 1;
         self.own.running += 1;
-        if load.running > MAX_RUNNING {
+        let most = match self.party {
+            Party::Agent(_) | Party::AnyoneOn { .. } => MAX_RUNNING,
+            Party::Reviewer(_) => MAX_RUNNING_FOR_REVIEWER,
+        };
+        if load.running > most {
             return Err(too_many("this caller has too many requests running"));
         }
         Ok(())
@@ -128,7 +146,7 @@ impl Drop for Place {
         let mut loads = self.throttle.loads();
         if let Some(load) = loads.get_mut(&self.party) {
             load.running -= self.own.running;
-            load.bytes -= self.own.bytes;
+            load.large -= self.own.large;
             if *load == Load::default() {
                 loads.remove(&self.party);
             }

@@ -86,6 +86,8 @@ fn only_a_good_access_token_is_taken(kind: Kind) {
         json!({"nbf": "now"}),
         json!({"at_hash": "x"}),
         json!({"typ": "ID"}),
+        json!({"token_use": "id"}),
+        json!({"cnf": {"jkt": "x"}}),
     ] {
         bad.push(world.agent(patch));
     }
@@ -139,7 +141,10 @@ fn subject_and_tenant_come_only_from_claims(kind: Kind) {
         gateway.call(&with(&id, &bad), "findArticles", "{}").is(403);
     }
     let usual_audience = world.agent(json!({"oid": "a"}));
-    gateway.call(&usual_audience, "findArticles", "{}").is(401);
+    gateway
+        .call(&usual_audience, "findArticles", "{}")
+        .is(401)
+        .says("`aud` is not api://reach");
 
     let request = gateway.support(&with(&json!("user-7"), &json!("south")));
     let request = request
@@ -318,6 +323,10 @@ fn with_no_keys_nothing_is_sent_until_they_come() {
     let gateway = world.serve();
     gateway.call(&world.u1(), "getOrder", ORDER).is(401);
     gateway.wait_for_log("gave no public key");
+    gateway
+        .get("/metrics")
+        .send()
+        .says("reach_issuer_keys_up 0");
     assert_eq!(world.sent(), 0);
 
     world
@@ -326,6 +335,23 @@ fn with_no_keys_nothing_is_sent_until_they_come() {
     super::wait_until("a call", || {
         gateway.call(&world.u1(), "getOrder", ORDER).status == 200
     });
+}
+
+#[test]
+fn keys_outlast_a_failed_fetch_but_not_their_withdrawal() {
+    let world = World::new(Kind::Sqlite, "");
+    let gateway = world.serve();
+    let call = || gateway.call(&world.u1(), "getOrder", ORDER);
+    call().is(200);
+
+    world.peer.reply("/keys", 500, json!({"keys": []}));
+    gateway.signal("HUP");
+    gateway.wait_for_log("gave no public key");
+    call().is(200);
+
+    world.peer.reply("/keys", 200, json!({"keys": []}));
+    gateway.signal("HUP");
+    super::wait_until("the refusal", || call().status == 401);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! `/inbox`, as HTTP. `tests/browser` drives it in a browser, against a real provider.
+//! `/inbox`, as HTTP. `tests/peers` drives it in a browser, against a real provider.
 
 use std::collections::BTreeMap;
 
@@ -146,7 +146,8 @@ fn a_page_shows_the_call_and_its_values_as_text(kind: Kind) {
     gateway
         .call(&world.u1(), "refund", r#"{"amount": 777}"#)
         .is(200);
-    let arguments = json!({"amount": 2500, "note": "</pre><script>a()</script>\u{202e}\"&"});
+    let arguments =
+        json!({"amount": 2500, "note": "</pre><script>a()</script>\u{202e}\u{200f}\"&"});
     let id = approval_id(
         &gateway
             .call(&agent, "refund", &arguments.to_string())
@@ -259,6 +260,35 @@ fn a_sign_in_needs_its_own_state_and_a_reviewers_access_token() {
         "/inbox",
     )
     .is(303);
+}
+
+#[test]
+fn a_used_code_or_a_missing_iss_is_the_browsers_fault() {
+    let world = World::new(Kind::Sqlite, "");
+    let url = &world.peer.url;
+    let metadata = json!({
+        "issuer": url,
+        "jwks_uri": format!("{url}/keys"),
+        "authorization_endpoint": format!("{url}/authorize"),
+        "token_endpoint": format!("{url}/token"),
+        "authorization_response_iss_parameter_supported": true,
+    });
+    world
+        .peer
+        .reply("/.well-known/openid-configuration", 200, metadata);
+    world
+        .peer
+        .reply("/token", 400, json!({"error": "invalid_grant"}));
+    let gateway = world.serve();
+    let begun = begin(&gateway, "/inbox");
+
+    let path = format!("/inbox/callback?code=c&state={}", begun.query["state"]);
+    page(&gateway, &begun.cookie, &path)
+        .is(400)
+        .says("another issuer");
+    page(&gateway, &begun.cookie, &format!("{path}&iss={url}"))
+        .is(400)
+        .says("has been used");
 }
 
 #[test]

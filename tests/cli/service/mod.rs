@@ -27,6 +27,7 @@ mod ledgers;
 mod peer;
 mod world;
 
+mod arguments;
 mod callers;
 mod inbox;
 mod outages;
@@ -38,6 +39,7 @@ mod settings;
 mod strain;
 mod tokens;
 mod trail;
+mod upgrade;
 mod webhook;
 
 use std::time::Duration;

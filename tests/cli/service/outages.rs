@@ -80,6 +80,15 @@ fn postgres_stops_and_returns() {
 fn postgres_that_does_not_answer_is_unavailable() {
     let world = World::new(Kind::Postgres, "");
     let gateway = world.serve();
+    let blocker = lock_postgres(&world);
+
+    assert_unavailable(&world, &gateway);
+    blocker.join().unwrap();
+    gateway.wait_until_ready();
+}
+
+/// For longer than a gateway's lease.
+fn lock_postgres(world: &World) -> std::thread::JoinHandle<()> {
     let url = world.ledger.address.clone();
     let blocker = std::thread::spawn(move || {
         psql(&url, "LOCK TABLE reach_ledger; SELECT pg_sleep(13)");
@@ -87,10 +96,31 @@ fn postgres_that_does_not_answer_is_unavailable() {
     let sleeping = "SELECT count(*) FROM pg_stat_activity
                     WHERE wait_event = 'PgSleep' AND datname = current_database()";
     wait_until("the lock", || psql(&world.ledger.address, sleeping) == "1");
+    blocker
+}
 
-    assert_unavailable(&world, &gateway);
+#[test]
+#[ignore = "needs PostgreSQL: see .ci/postgres"]
+fn postgres_that_stalls_does_not_make_a_live_replica_look_dead() {
+    let world = World::new(Kind::Postgres, "");
+    let gateway = world.serve();
+    let running = gateway
+        .support(&world.u1())
+        .call("refund", SLOW_REFUND)
+        .start();
+    world.peer.wait_for("/api", 1);
+    let blocker = lock_postgres(&world);
+    // So it shows no pulse before the command has had its turn.
+    gateway.signal("STOP");
+
+    // Each try gives up within seven seconds, so the second waits for the rest of the stall.
+    let list = || world.folder.run("approvals list");
+    list().exits(2);
+    list().exits(0).says("Nothing waits");
+    gateway.signal("CONT");
     blocker.join().unwrap();
-    gateway.wait_until_ready();
+    world.peer.release();
+    assert_eq!(Response::read(running).ruling(), "allow allowed");
 }
 
 fn a_ledger_that_is_gone_is_not_made_anew(kind: Kind) {
@@ -223,6 +253,11 @@ fn a_ledger_url_is_never_shown_or_taken_for_a_file() {
         ),
         (
             format!("mysql://a:hunter22@{closed}/db"),
+            "neither a file nor",
+        ),
+        (format!("postgres://a:p@hunter22@{closed}/db"), "malformed"),
+        (
+            "Server=db;Password=hunter22".to_owned(),
             "neither a file nor",
         ),
     ] {

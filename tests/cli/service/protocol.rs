@@ -104,6 +104,17 @@ fn a_malformed_request_is_refused_and_sends_nothing() {
             400,
             -32022,
         ),
+        (
+            message(r#""method": "notifications/initialized""#)
+                .header("mcp-protocol-version", "1999"),
+            400,
+            -32022,
+        ),
+        (
+            message(r#""id": 1, "method": "ping", "params": {"_meta": ["2026-07-28", 7]}"#),
+            400,
+            -32602,
+        ),
         (request().rpc("prompts/list", ""), 404, -32601),
         (message(r#""id": 1, "method": "prompts/list""#), 200, -32601),
     ] {

@@ -15,6 +15,7 @@ on_both_ledgers!(
     a_total_is_exact,
     a_refusal_on_one_stands_on_the_other,
     only_a_killed_replicas_write_becomes_unknown,
+    a_late_success_overrules_a_person_who_did_not_find_it,
     many_may_start_together_on_an_empty_ledger,
 );
 
@@ -142,6 +143,52 @@ fn only_a_killed_replicas_write_becomes_unknown(kind: Kind) {
     let restarted = world.serve().call(&u1, "refund", SLOW_REFUND);
     assert_eq!(restarted.ruling(), "deny outcome-unknown");
     assert_eq!(world.sent(), 2);
+}
+
+fn a_late_success_overrules_a_person_who_did_not_find_it(kind: Kind) {
+    let world = World::new(kind, "gateway: {repeat_window: 5m}");
+    let gateway = world.serve();
+    let refund = || gateway.support(&world.u1()).call("refund", SLOW_REFUND);
+    let running = refund().start();
+    world.peer.wait_for("/api", 1);
+    world.tamper("UPDATE calls SET state = 'not-applied'");
+
+    world.peer.release();
+    assert_eq!(Response::read(running).ruling(), "allow allowed");
+    assert_eq!(refund().send().ruling(), "hold already-applied");
+    assert_eq!(world.events("")[1]["status"], 200);
+}
+
+#[test]
+fn an_approval_that_is_given_back_too_late_is_not_used() {
+    let world = World::new(Kind::Sqlite, "");
+    let gateway = world.serve();
+    let slow = r#"{"amount": 2500, "note": "slow"}"#;
+    let refund = || gateway.support(&world.u1()).call("refund", slow);
+    for id in [
+        gateway.hold(&world.u1()),
+        super::approval_id(&refund().send().result()),
+    ] {
+        gateway.decide(&world.lead(), &id, "approve").send().is(200);
+    }
+    world.peer.reply("/api", 429, json!({}));
+    let first = refund().start();
+    world.peer.wait_for("/api", 1);
+
+    // While the file is locked, the outcome and the repeat queue up for one transaction.
+    let ledger = rusqlite::Connection::open(world.folder.path("ledger.db")).unwrap();
+    let expire = "BEGIN IMMEDIATE; UPDATE approvals SET expires_at = 0 WHERE state = 'used'";
+    ledger.execute_batch(expire).unwrap();
+    let _blocked = gateway.get("/readyz").start();
+    std::thread::sleep(std::time::Duration::from_millis(200));
+    world.peer.release();
+    let second = refund().start();
+    std::thread::sleep(std::time::Duration::from_millis(500));
+    ledger.execute_batch("COMMIT").unwrap();
+
+    Response::read(first).is(200);
+    assert_ne!(Response::read(second).ruling(), "allow allowed");
+    assert_eq!(world.sent(), 1);
 }
 
 fn many_may_start_together_on_an_empty_ledger(kind: Kind) {

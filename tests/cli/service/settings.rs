@@ -38,6 +38,28 @@ fn each_mistake_is_exit_2_with_its_cause(kind: Kind) {
 }
 
 #[test]
+fn what_can_hardly_be_meant_is_warned_of() {
+    let oauth = "oauth: {token_url: PEER, client_id: other, client_secret: b}";
+    let notify = "notify: {url: PEER, secret: whsec_YQ==}";
+    let identity = "identity: {review_clients: [other]}, public_url: 'http://reach.example'";
+    let patch = format!(
+        "routes: {{support: {{reviewers: null}}}}, gateway: {{{identity}, {oauth}, {notify}}}"
+    );
+    let world = World::new(Kind::Sqlite, &patch);
+    let gateway = world.serve();
+    let log = gateway.log();
+    let warnings = Vec::from_iter(log.lines().filter(|line| line.starts_with("warning")));
+    insta::assert_snapshot!(warnings.join("\n"));
+
+    let claims = json!({"aud": "http://reach.example/mcp/support", "client_id": "desk"});
+    gateway
+        .call(&world.agent(claims), "findArticles", "{}")
+        .is(403);
+    world.configure("");
+    assert!(!world.serve().log().contains("warning"));
+}
+
+#[test]
 fn the_flags_of_one_caller_do_not_go_with_http() {
     let world = World::new(Kind::Sqlite, "");
     for flags in ["--route support", "--subject u1", "--tenant north"] {
@@ -112,7 +134,18 @@ fn the_diff_judges_each_setting() {
     releases
         .run("diff base head")
         .exits(1)
-        .says("`gateway.identity` has changed");
+        .says("`gateway.identity` has changed, in `jwks`");
+
+    // So does one that is switched on by the removal of a space.
+    let mut inert = public_key(2);
+    for (name, usage) in [("base", "s ig"), ("head", "sig")] {
+        inert["use"] = json!(usage);
+        releases.write(
+            &format!("{name}/keys.json"),
+            json!({"keys": [inert]}).to_string(),
+        );
+    }
+    releases.run("diff base head").exits(1);
 }
 
 #[test]

@@ -37,11 +37,16 @@ fn a_request_past_a_limit_of_size_or_depth_is_refused() {
     write!(chunked, "40000\r\n{}\r\n", " ".repeat(0x40000)).unwrap();
     Response::read(chunked).is(413);
     request()
-        .header("x-long", &"x".repeat(200_000))
+        .header("x-long", &"x".repeat(66_000))
         .send()
         .is(431);
     refund(nested(62)).is(400).says("nests more than 64");
     refund(nested(90_000)).is(400);
+    refund(json!(vec![0; 50_001]).to_string())
+        .is(413)
+        .says("50000 values");
+    let ping = json!({"jsonrpc": "2.0", "id": "x".repeat(300), "method": "ping"});
+    request().json(ping).send().is(400);
     assert_eq!(world.sent(), 0);
 
     assert_eq!(refund(nested(61)).ruling(), "deny invalid-arguments");
@@ -64,6 +69,7 @@ fn a_caller_past_its_rate_stops_no_other() {
     for other in [json!({"sub": "u2"}), json!({"org": "south"})] {
         gateway.call(&world.agent(other), "getOrder", ORDER).is(200);
     }
+    gateway.backlog(&world.reviewer(json!({"sub": "u1"})));
 }
 
 #[test]
@@ -99,13 +105,20 @@ fn bodies_that_never_come_hold_nobody_up_and_time_out() {
 }
 
 #[test]
-fn one_callers_large_bodies_are_bounded_together() {
-    let world = World::new(Kind::Sqlite, "gateway: {max_request_bytes: 1000000}");
+fn one_callers_large_requests_are_few() {
+    let world = World::new(Kind::Sqlite, "");
     let gateway = world.serve();
-    let large = |token: &str| gateway.support(token).json(" ".repeat(900_000));
+    let long = |token: &str| gateway.support(token).json(" ".repeat(100_000));
     let u1 = world.u1();
     let _unfinished =
-        Vec::from_iter((0..4).map(|_| large(&u1).header("content-length", "900001").start()));
-    super::wait_until("a refusal", || large(&u1).send().status == 429);
-    large(&world.agent(json!({"sub": "u2"}))).send().is(400);
+        Vec::from_iter((0..8).map(|_| long(&u1).header("content-length", "100001").start()));
+    super::wait_until("a refusal", || long(&u1).send().status == 429);
+    gateway
+        .support(&u1)
+        .json(json!(vec![0; 3000]))
+        .send()
+        .is(429);
+
+    gateway.call(&u1, "getOrder", ORDER).is(200);
+    long(&world.agent(json!({"sub": "u2"}))).send().is(400);
 }

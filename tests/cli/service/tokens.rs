@@ -161,6 +161,18 @@ fn a_token_is_replaced_before_it_expires_also_on_standard_input() {
 }
 
 #[test]
+fn another_calls_token_is_redacted_too() {
+    let world = with_oauth(Kind::Sqlite, "");
+    let gateway = world.serve();
+    gateway.call(&world.u1(), "refund", SMALL_REFUND).is(200);
+    world
+        .peer
+        .reply("/api", 200, json!(["issued-token-1", "issued-token-2"]));
+    let result = gateway.call(&world.u1(), "getOrder", ORDER).result();
+    assert_eq!(text(&result), r#"["[redacted]","[redacted]"]"#);
+}
+
+#[test]
 fn the_gateways_token_goes_to_no_other_server() {
     let world = with_oauth(Kind::Sqlite, "");
     let vendor = super::peer::Peer::start();

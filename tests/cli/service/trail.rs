@@ -70,6 +70,11 @@ fn events_are_filtered_and_have_scope_and_risk(kind: Kind) {
     ] {
         assert_eq!(world.events(flags), expected, "{flags}");
     }
+    world
+        .folder
+        .run("audit --route suport")
+        .exits(0)
+        .says("No event matches");
     for bad in ["yesterday", "2026-02-30", "2026-01-31T09:30:00"] {
         world
             .folder

@@ -50,3 +50,4 @@ paths:
               properties:
                 amount: {type: number, minimum: 0}
                 note: {type: string}
+                extra: {type: object}

@@ -19,6 +19,7 @@
 - patch: {routes: {support: {bind: {note: tenant}}}, gateway: {identity: {tenant_claim: null}}}
   says: binds the tenant
 - {patch: {gateway: {identity: {audience: desk}}}, says: an ID token would pass}
+- {patch: {gateway: {identity: {audience: cli, review_clients: [desk, cli]}}}, says: an ID token would pass}
 - {patch: {gateway: {identity: {issuer: "http://login.example"}}}, says: "`issuer` must be https"}
 - {patch: {gateway: {identity: {issuer: "http://127.0.0.1.example"}}}, says: "`issuer` must be https"}
 - {patch: {gateway: {identity: {issuer: "http://localhost@login.example"}}}, says: no credentials}

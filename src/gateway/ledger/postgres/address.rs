@@ -43,14 +43,13 @@ impl Address {
             }
         }
 
+        // The rest of such a password would be taken for the host, which messages name.
+        if place.matches('@').count() > 1 || query.contains('@') {
+            return Err(malformed());
+        }
         let parsed = format!("{place}?{}", others.join("&")).parse::<Config>();
         // The driver's own message may quote a part of the password.
-        let mut config = parsed.map_err(|_| {
-            Failure::new(
-                "the ledger's URL is malformed, or has an option that reach does not know",
-                "write `postgres://USER:PASSWORD@HOST/DATABASE`, with the password percent-encoded",
-            )
-        })?;
+        let mut config = parsed.map_err(|_| malformed())?;
         config.ssl_mode(ssl_mode);
         if config.get_application_name().is_none() {
             config.application_name("reach");
@@ -62,14 +61,20 @@ impl Address {
     }
 
     pub fn failure(&self, cause: impl Display) -> Failure {
+        let cause = cause.to_string();
+        let help = if cause.contains("TLS") || cause.contains("certificate") {
+            "TLS is verified, with `sslrootcert=FILE` for a private CA, unless the URL has \
+             `sslmode=disable`"
+        } else {
+            "check the server, the URL, and that its user owns the database"
+        };
         Failure::new(
             format!("cannot use the ledger in {}: {cause}", self.name()),
-            "check the server and the URL; TLS is verified, with `sslrootcert=FILE` for a private \
-             CA, unless the URL has `sslmode=disable`",
+            help,
         )
     }
 
-    pub(super) fn name(&self) -> String {
+    pub fn name(&self) -> String {
         let config = &self.config;
         let database = config.get_dbname().or(config.get_user());
         let host = match config.get_hosts().first() {
@@ -108,6 +113,13 @@ impl Address {
         }
         Ok(roots)
     }
+}
+
+fn malformed() -> Failure {
+    Failure::new(
+        "the ledger's URL is malformed, or has an option that reach does not know",
+        "write `postgres://USER:PASSWORD@HOST/DATABASE`, with each part percent-encoded",
+    )
 }
 
 /// Every mode but `disable` needs TLS, and checks the certificate and its name.

@@ -9,7 +9,8 @@ use tokio_postgres::types::{IsNull, ToSql, Type, to_sql_checked};
 
 use crate::gateway::ledger::store::{Cell, Fault, Row, Sql};
 
-/// `IS` takes null as equal to null. `IS NOT DISTINCT FROM` does too, but cannot use an index.
+/// `IS` takes null as equal to null. `IS NOT DISTINCT FROM` does too, but cannot use an index. So
+/// the empty text stands for null, which `Caller::is_id` lets no subject or tenant be.
 static IS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(subject|tenant) IS (\?\d+)"));
 static INDEX_HINT: LazyLock<Regex> = LazyLock::new(|| pattern(r" INDEXED BY \w+"));
 

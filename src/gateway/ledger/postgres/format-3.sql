@@ -29,6 +29,7 @@ CREATE TABLE approvals (
     endpoint TEXT NOT NULL,
     all_values TEXT NOT NULL,
     supplied_values TEXT NOT NULL,
+    prompt TEXT,
     preview TEXT,
     created_at BIGINT NOT NULL,
     ttl_ms BIGINT NOT NULL,

@@ -8,7 +8,7 @@ mod session;
 
 mod format;
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tokio::runtime::Runtime;
 use tokio_postgres_rustls::MakeRustlsConnect;
@@ -19,10 +19,12 @@ use crate::diagnostic::{Failure, Result};
 pub use address::Address;
 use session::Session;
 
-/// How long the server may take over one step, which may be to connect and to wait for the lock.
-const PATIENCE: Duration = Duration::from_secs(7);
+/// How long the server may take to connect and give the lock, and to finish the whole transaction.
+const LOCK_TIME: Duration = Duration::from_secs(7);
+const TRANSACTION_TIME: Duration = Duration::from_secs(9);
 /// A gateway shows that it is alive this often, and is dead once it has not for the lease.
 const PULSE_MS: i64 = 2000;
+const PULSE: Duration = Duration::from_millis(PULSE_MS.unsigned_abs());
 const LEASE_MS: i64 = 10_000;
 const DAY_MS: i64 = 86_400_000;
 
@@ -43,9 +45,12 @@ pub(super) struct Postgres {
     ledger_id: String,
     own_id: String,
     role: Role,
-    /// On the database's clock: the time of this transaction, and of this gateway's last pulse.
+    /// When this transaction was asked for.
+    began: Instant,
+    /// Its time, on the database's clock.
     now: i64,
-    pulsed_at: i64,
+    /// None if no pulse is known to have been committed on this connection.
+    pulsed_at: Option<i64>,
     /// Before this time the database may have been out of every gateway's reach.
     reachable_since: i64,
     was_cut_off: bool,
@@ -74,7 +79,8 @@ impl Postgres {
         let runtime = builder.enable_all().build();
         let runtime = runtime.map_err(|error| address.failure(error))?;
 
-        let found = patiently(&runtime, async {
+        let began = Instant::now();
+        let found = within(LOCK_TIME, &runtime, async {
             let mut session = Session::connect(&address.config, &tls).await?;
             if role == Role::Gateway {
                 format::create(&mut session).await?;
@@ -96,17 +102,18 @@ impl Postgres {
             ledger_id,
             own_id: random_id("gateway").map_err(|fault| address.failure(fault))?,
             role,
+            began,
             now: 0,
-            pulsed_at: 0,
+            pulsed_at: None,
             reachable_since: 0,
-            was_cut_off: false,
+            was_cut_off: was_held_up(began),
         })
     }
 
     /// Begins a transaction, on a new connection if the last one has been closed since.
     fn lock(&mut self) -> Sql<()> {
         let kept = self.session.take();
-        let session = patiently(&self.runtime, async {
+        let session = within(LOCK_TIME, &self.runtime, async {
             if let Some(mut session) = kept
                 && session.run_script(BEGIN).await.is_ok()
             {
@@ -142,12 +149,21 @@ impl Postgres {
         })
     }
 
+    fn is_pulse_due(&self) -> bool {
+        match self.pulsed_at {
+            // The database's clock may have been set back.
+            Some(last) => (self.now - last).abs() >= PULSE_MS,
+            None => true,
+        }
+    }
+
     fn show_pulse(&mut self) -> Sql<()> {
-        if self.pulsed_at == 0 {
+        // A new connection is a rare enough time to tidy up.
+        if self.pulsed_at.is_none() {
             let sql = "DELETE FROM gateways WHERE seen_at < ?1";
             self.execute(sql, values![self.now - DAY_MS])?;
         }
-        self.pulsed_at = self.now;
+        self.pulsed_at = Some(self.now);
         self.execute(
             "INSERT INTO gateways (id, seen_at) VALUES (?1, ?2)
              ON CONFLICT (id) DO UPDATE SET seen_at = ?2",
@@ -159,7 +175,8 @@ impl Postgres {
         let Some(session) = &mut self.session else {
             return Err(Fault::Unavailable("the connection was lost".to_owned()));
         };
-        let outcome = patiently(&self.runtime, step(session));
+        let time_left = TRANSACTION_TIME.saturating_sub(self.began.elapsed());
+        let outcome = within(time_left, &self.runtime, step(session));
         self.was_cut_off |= matches!(outcome, Err(Fault::Unavailable(_)));
         outcome
     }
@@ -167,10 +184,15 @@ impl Postgres {
 
 impl Store for Postgres {
     fn begin(&mut self, _: Outlasts) -> Sql<Clock> {
-        self.lock().inspect_err(|_| self.was_cut_off = true)?;
+        self.began = Instant::now();
+        let locked = self.lock();
+        if locked.is_err() || was_held_up(self.began) {
+            self.was_cut_off = true;
+        }
+        locked?;
+
         let clock = self.read_clock()?;
-        let is_due = !(self.pulsed_at..self.pulsed_at + PULSE_MS).contains(&self.now);
-        if self.role == Role::Gateway && is_due {
+        if self.role == Role::Gateway && self.is_pulse_due() {
             self.show_pulse()?;
         }
         Ok(clock)
@@ -190,7 +212,7 @@ impl Store for Postgres {
 
     fn roll_back(&mut self) {
         self.session = None;
-        self.pulsed_at = 0;
+        self.pulsed_at = None;
         // The socket is closed, and the lock lifted, only once the runtime runs.
         self.runtime.block_on(tokio::task::yield_now());
     }
@@ -214,18 +236,23 @@ impl Store for Postgres {
 
     fn pulse(&self) -> Option<Duration> {
         match self.role {
-            Role::Gateway => Some(Duration::from_millis(PULSE_MS.unsigned_abs())),
+            Role::Gateway => Some(PULSE),
             Role::Command => None,
         }
     }
+}
+
+/// What held this process up may have kept the others from showing that they are alive.
+fn was_held_up(since: Instant) -> bool {
+    since.elapsed() > PULSE
 }
 
 fn replaced() -> Fault {
     Fault::Unavailable("it was replaced, so the gateway must be started again".to_owned())
 }
 
-fn patiently<T>(runtime: &Runtime, step: impl Future<Output = Sql<T>>) -> Sql<T> {
+fn within<T>(time: Duration, runtime: &Runtime, step: impl Future<Output = Sql<T>>) -> Sql<T> {
     let late = || Fault::Unavailable("the server did not answer in time".to_owned());
-    let outcome = runtime.block_on(async { tokio::time::timeout(PATIENCE, step).await });
+    let outcome = runtime.block_on(async { tokio::time::timeout(time, step).await });
     outcome.unwrap_or_else(|_| Err(late()))
 }

@@ -7,6 +7,9 @@ ALTER TABLE calls ADD COLUMN scope TEXT;
 ALTER TABLE calls ADD COLUMN risk TEXT;
 ALTER TABLE approvals ADD COLUMN risk TEXT;
 
+-- As in the preview, so that a list need not read that.
+ALTER TABLE approvals ADD COLUMN prompt TEXT;
+
 -- Whether the webhook is told if its outcome turns out unknown.
 ALTER TABLE calls ADD COLUMN notifies INTEGER NOT NULL DEFAULT 0;
 -- The longest window in which it counts for a limit, a total or a repeat. Null in earlier rows.

@@ -36,6 +36,8 @@ pub(super) struct Attempt {
     pub verifier: String,
     /// The case to go on to, if one was asked for.
     pub case: Option<String>,
+    /// In seconds since 1970.
+    pub expires_at: i64,
 }
 
 impl Kept for Session {

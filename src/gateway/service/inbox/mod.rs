@@ -104,10 +104,9 @@ async fn read(
     id: Option<String>,
 ) -> Result<Response, Rejection> {
     let sign_in = SignIn::new(edition, headers)?;
-    let Some(mut visit) = Visit::resume(edition, &sign_in).await? else {
+    let Some(visit) = Visit::resume(edition, &sign_in).await? else {
         return sign_in.begin(id).await;
     };
-    visit.desk.place.start_running()?;
     match id {
         Some(id) => visit.case_page(&id).await,
         None => visit.list_page().await,
@@ -145,11 +144,14 @@ impl Visit {
         let Some(Session { token, csrf }) = sign_in.cookies.read() else {
             return Ok(None);
         };
-        match Desk::open(edition.clone(), &token).await {
-            Ok(desk) if desk.reviewer.claims.seconds_left() > 0 => Ok(Some(Visit { desk, csrf })),
-            Err(rejection) if rejection.status == StatusCode::TOO_MANY_REQUESTS => Err(rejection),
-            Ok(_) | Err(_) => Ok(None),
+        let Ok(reviewer) = sign_in.resource.reviewer(&token).await else {
+            return Ok(None);
+        };
+        if reviewer.claims.seconds_left() <= 0 {
+            return Ok(None);
         }
+        let desk = Desk::open(edition.clone(), reviewer)?;
+        Ok(Some(Visit { desk, csrf }))
     }
 
     fn frame(&self) -> Frame {
@@ -164,12 +166,7 @@ impl Visit {
 
     async fn list_page(&self) -> Result<Response, Rejection> {
         let edition = &self.desk.edition;
-        let mut routes = Vec::new();
-        for route in &edition.policy().routes {
-            if self.desk.reviews(&route.name) {
-                routes.push(visible(&route.name));
-            }
-        }
+        let routes = self.desk.routes().into_iter().map(visible).collect();
         let backlog = self.desk.backlog().await?;
         let page = ListPage::new(self.frame(), routes, &backlog, &edition.site);
         Ok(pages::respond(StatusCode::OK, &page))

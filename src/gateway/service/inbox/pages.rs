@@ -13,7 +13,7 @@ use sha2::{Digest, Sha256};
 
 use super::wording::{Field, Moment, caller, fields, span, visible};
 use crate::gateway::ledger::{Approval, ApprovalState, Backlog, Call, CallState, Case};
-use crate::gateway::ledger::{Event, Obstacle, Who};
+use crate::gateway::ledger::{Event, Obstacle, StoredJson, Who};
 use crate::gateway::service::rejection::Rejection;
 use crate::gateway::service::site::Site;
 use crate::openapi::scalar;
@@ -108,7 +108,7 @@ impl Summary {
 
     fn of_held(approval: &Approval, site: &Site) -> Summary {
         let mut summary = Summary::new(&approval.id, &approval.who, approval.created_at, site);
-        if let Some(prompt) = stored(&approval.preview)["prompt"].as_str() {
+        if let Some(prompt) = &approval.prompt {
             summary.title = visible(prompt);
         }
         summary
@@ -195,7 +195,7 @@ pub(super) fn case_page(case: &Case, context: Context, site: &Site) -> Response 
 impl HeldPage {
     fn new(approval: &Approval, context: Context, site: &Site) -> HeldPage {
         let preview = stored(&approval.preview);
-        let reasons = schema::list(preview, "reasons").iter();
+        let reasons = schema::list(&preview, "reasons").iter();
         HeldPage {
             frame: context.frame,
             csrf: context.csrf,
@@ -208,7 +208,7 @@ impl HeldPage {
             expires: Moment::at(approval.expires_at),
             lasts: span(approval.ttl_ms),
             obstacle: context.obstacle.map(|obstacle| obstacle.to_string()),
-            reasons: reasons.map(|it| visible(&scalar(&it["message"]))).collect(),
+            reasons: reasons.map(reason_text).collect(),
             body_fields: fields(&preview["request"]["body"]),
             request: preview.get("request").map(request_text),
         }
@@ -235,14 +235,15 @@ impl SentPage {
 
 impl Recent {
     fn of(decision: &Event) -> Recent {
-        let arguments = match decision.detail.get("arguments") {
+        let detail = decision.detail.read();
+        let arguments = match detail.get("arguments") {
             Some(arguments) => visible(&text::clip(&arguments.to_string(), 300)),
             None => "The arguments were not kept.".to_owned(),
         };
         Recent {
             when: Moment::at(decision.at),
-            verdict: match decision.detail["decision"].as_str() {
-                Some("allow") => "Sent",
+            verdict: match detail["decision"].as_str() {
+                Some("allow") => "Allowed",
                 Some("hold") => "Held",
                 Some(_) | None => "Denied",
             },
@@ -251,8 +252,13 @@ impl Recent {
     }
 }
 
-fn stored(preview: &Option<Value>) -> &Value {
-    preview.as_ref().unwrap_or(&Value::Null)
+/// Backticks mean nothing to most reviewers.
+fn reason_text(reason: &Value) -> String {
+    visible(&scalar(&reason["message"]).replace('`', ""))
+}
+
+fn stored(preview: &Option<StoredJson>) -> Value {
+    preview.as_ref().map(StoredJson::read).unwrap_or_default()
 }
 
 /// Whole, and with the body in JSON, so that no value can pose as another line of it.

@@ -32,7 +32,7 @@ pub(super) struct Callback {
 /// One request's means to sign its sender in.
 pub(super) struct SignIn<'a> {
     edition: &'a Edition,
-    resource: &'a Resource,
+    pub resource: &'a Resource,
     login: &'a Login,
     pub cookies: Cookies<'a>,
 }
@@ -60,6 +60,7 @@ impl<'a> SignIn<'a> {
             state: random_text()?,
             verifier: random_text()?,
             case,
+            expires_at: now_in_seconds() + ATTEMPT_SECONDS,
         };
         let challenge = URL_SAFE_NO_PAD.encode(Sha256::digest(&attempt.verifier));
         let scopes = Vec::from_iter(self.login.scopes.iter().map(String::as_str));
@@ -81,21 +82,8 @@ impl<'a> SignIn<'a> {
     }
 
     pub async fn finish(mut self, callback: Callback) -> Result<Response, Rejection> {
-        let attempt = self.cookies.read::<Attempt>();
-        let Some(attempt) = attempt.filter(|it| is_same(&it.state, callback.state.as_deref()))
-        else {
-            let message = "this sign-in took too long, or was not begun in this browser";
-            return Err(Rejection::bad_request(message));
-        };
-        let issuer = &self.resource.issuer;
-        if callback
-            .iss
-            .is_some_and(|iss| iss != issuer.settings.issuer)
-        {
-            return Err(Rejection::bad_request(
-                "this sign-in is from another issuer",
-            ));
-        }
+        let attempt = self.attempt_behind(&callback)?;
+        self.check_issuer(&callback).await?;
         let Some(code) = callback.code else {
             return Err(Rejection::forbidden(
                 "the identity provider did not sign you in",
@@ -104,7 +92,7 @@ impl<'a> SignIn<'a> {
 
         let token = self.redeem(&code, &attempt).await?;
         let reviewer = self.resource.reviewer(&token).await.map_err(|rejection| {
-            issuer.report(&format!(
+            self.resource.issuer.report(&format!(
                 "gave a token that is no reviewer's: {}",
                 rejection.message
             ));
@@ -115,10 +103,12 @@ impl<'a> SignIn<'a> {
             token,
             csrf: random_text()?,
         };
-        if seconds <= 0 || !self.cookies.write(&session, seconds) {
-            return Err(Rejection::forbidden(
-                "the token has expired, or is too long for a cookie",
-            ));
+        if seconds <= 0 {
+            return Err(Rejection::forbidden("the token has expired"));
+        }
+        let is_kept = self.cookies.write(&session, seconds);
+        if !is_kept {
+            return Err(Rejection::forbidden("the token is too long for a cookie"));
         }
         self.cookies.remove::<Attempt>();
 
@@ -128,6 +118,36 @@ impl<'a> SignIn<'a> {
             None => site.inbox_link(),
         };
         Ok((self.cookies.to_set, Redirect::to(&link)).into_response())
+    }
+
+    fn attempt_behind(&self, callback: &Callback) -> Result<Attempt, Rejection> {
+        if let Some(attempt) = self.cookies.read::<Attempt>()
+            && is_same(&attempt.state, callback.state.as_deref())
+            && now_in_seconds() < attempt.expires_at
+        {
+            return Ok(attempt);
+        }
+        let message = "this sign-in took too long, or was not begun in this browser";
+        Err(Rejection::bad_request(message))
+    }
+
+    async fn check_issuer(&self, callback: &Callback) -> Result<(), Rejection> {
+        let issuer = &self.resource.issuer;
+        let is_own = match &callback.iss {
+            Some(named) => *named == issuer.settings.issuer,
+            None => {
+                let metadata = issuer.metadata().await;
+                !metadata
+                    .map_err(|it| self.issuer_failed(&it))?
+                    .promises_iss()
+            }
+        };
+        if !is_own {
+            return Err(Rejection::bad_request(
+                "this sign-in is from another issuer",
+            ));
+        }
+        Ok(())
     }
 
     async fn redeem(&self, code: &str, attempt: &Attempt) -> Result<String, Rejection> {
@@ -140,7 +160,13 @@ impl<'a> SignIn<'a> {
         let http = &self.resource.issuer.http;
         match grant::request(http, url.as_str(), &self.login.client, &form).await {
             Ok(granted) => Ok(granted.access_token),
-            Err(fault) => Err(self.issuer_failed(&fault)),
+            Err(fault) if fault.is_bad_grant => Err(Rejection::bad_request(
+                "this sign-in has been used, or has expired",
+            )),
+            Err(fault) => {
+                let fault = format!("{}, for the client of `identity.login`", fault.message);
+                Err(self.issuer_failed(&fault))
+            }
         }
     }
 
@@ -173,6 +199,10 @@ impl<'a> SignIn<'a> {
 /// Digests are compared, so the time that it takes tells nothing of the secret.
 pub(super) fn is_same(secret: &str, given: Option<&str>) -> bool {
     given.is_some_and(|given| Sha256::digest(given) == Sha256::digest(secret))
+}
+
+fn now_in_seconds() -> i64 {
+    jiff::Timestamp::now().as_second()
 }
 
 fn random_text() -> Result<String, Rejection> {

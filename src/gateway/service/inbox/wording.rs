@@ -7,6 +7,12 @@ use crate::gateway::ledger::{self, Who};
 use crate::openapi::scalar;
 use crate::text;
 
+/// Prose may have these, but they too can reorder digits or pass for nothing.
+const MARKS_AND_FILLERS: [char; 10] = [
+    '\u{ad}', '\u{34f}', '\u{61c}', '\u{115f}', '\u{1160}', '\u{180e}', '\u{200e}', '\u{200f}',
+    '\u{3164}', '\u{ffa0}',
+];
+
 /// A name and its value, in a list of them.
 pub(super) struct Field {
     pub name: String,
@@ -49,7 +55,7 @@ pub(super) fn span(milliseconds: i64) -> String {
 pub(super) fn visible(given: &str) -> String {
     let mut shown = String::with_capacity(given.len());
     for c in given.chars() {
-        if text::is_invisible(c) {
+        if text::is_invisible(c) || MARKS_AND_FILLERS.contains(&c) {
             shown.extend(c.escape_unicode());
         } else {
             shown.push(c);
