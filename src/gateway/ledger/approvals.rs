@@ -6,7 +6,7 @@ use super::attempt::{Attempt, Trust, millis};
 use super::rows::{Approval, Likeness, Who, random_id};
 use super::states::{ApprovalState, EventKind, NoticeKind};
 use super::store::{Sql, values};
-use super::work::Work;
+use super::work::{MAX_ENDED, Work};
 use crate::decision::Reason;
 
 /// A person's "no" to this caller, in the attempt's scope or at its endpoint, that still stands.
@@ -47,7 +47,7 @@ impl Work<'_> {
         )
     }
 
-    /// Those for the attempt's action and upstream. One that was given back may be past its time.
+    /// Those for the attempt's action and upstream. None is past its time.
     fn approvals_in(&mut self, state: ApprovalState, attempt: &Attempt) -> Sql<Vec<Approval>> {
         self.rows(
             "SELECT * FROM approvals INDEXED BY approvals_by_action
@@ -118,11 +118,12 @@ impl Work<'_> {
     fn count_pending(&mut self, attempt: &Attempt) -> Sql<u64> {
         let count: Option<i64> = self.row(
             "SELECT count(*) AS pending FROM approvals
-             WHERE state = ?1 AND subject IS ?2 AND tenant IS ?3",
+             WHERE state = ?1 AND subject IS ?2 AND tenant IS ?3 AND expires_at > ?4",
             values![
                 ApprovalState::Pending,
                 attempt.who.subject,
-                attempt.who.tenant
+                attempt.who.tenant,
+                self.now,
             ],
             |row| row.get("pending"),
         )?;
@@ -181,8 +182,13 @@ impl Work<'_> {
 
     pub fn expire_overdue_approvals(&mut self) -> Sql<()> {
         let overdue = self.rows(
-            "SELECT * FROM approvals WHERE state IN (?1, ?2) AND expires_at <= ?3",
-            values![ApprovalState::Pending, ApprovalState::Approved, self.now],
+            "SELECT * FROM approvals WHERE state IN (?1, ?2) AND expires_at <= ?3 LIMIT ?4",
+            values![
+                ApprovalState::Pending,
+                ApprovalState::Approved,
+                self.now,
+                MAX_ENDED
+            ],
             Approval::from_row,
         )?;
         for approval in overdue {
@@ -191,7 +197,7 @@ impl Work<'_> {
         Ok(())
     }
 
-    fn expire(&mut self, approval: &Approval) -> Sql<()> {
+    pub fn expire(&mut self, approval: &Approval) -> Sql<()> {
         self.end_approval(&approval.id, ApprovalState::Expired)?;
         let detail = json!({"approval": approval.id});
         self.log(EventKind::Expired, &approval.who, detail)

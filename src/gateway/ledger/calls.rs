@@ -7,7 +7,7 @@ use super::rows::{Call, random_id};
 use super::standing::Numbers;
 use super::states::{CallState, Delivery, EventKind, NoticeKind};
 use super::store::{Sql, values};
-use super::work::Work;
+use super::work::{MAX_ENDED, Work};
 
 /// How long after its timeout a call may still report how it ended.
 const GRACE_MS: i64 = 30_000;
@@ -237,8 +237,9 @@ impl Work<'_> {
 
     /// Ends the calls that their gateway has lost track of.
     pub fn abandon_overdue_calls(&mut self) -> Sql<()> {
-        let sql = "SELECT * FROM calls WHERE state = ?1 AND deadline_at < ?2";
-        for call in self.rows(sql, values![CallState::InFlight, self.now], Call::from_row)? {
+        let sql = "SELECT * FROM calls WHERE state = ?1 AND deadline_at < ?2 LIMIT ?3";
+        let values = values![CallState::InFlight, self.now, MAX_ENDED];
+        for call in self.rows(sql, values, Call::from_row)? {
             self.abandon(&call)?;
         }
         Ok(())
@@ -253,8 +254,9 @@ impl Work<'_> {
             if self.store.is_alive(&owner)? {
                 continue;
             }
-            let sql = "SELECT * FROM calls WHERE state = ?1 AND owner = ?2";
-            for call in self.rows(sql, values![CallState::InFlight, owner], Call::from_row)? {
+            let sql = "SELECT * FROM calls WHERE state = ?1 AND owner = ?2 LIMIT ?3";
+            let values = values![CallState::InFlight, owner, MAX_ENDED];
+            for call in self.rows(sql, values, Call::from_row)? {
                 self.abandon(&call)?;
             }
         }

@@ -194,6 +194,10 @@ impl Ledger {
             if !ruling.may_follow(approval.state) {
                 return Ok(false);
             }
+            if approval.expires_at <= work.now {
+                work.expire(&approval)?;
+                return Ok(false);
+            }
 
             // The signature covers these three.
             approval.state = ruling.state();

@@ -11,7 +11,7 @@ use crate::diagnostic::SourceFile;
 use crate::source::{Syntax, Tree};
 use crate::value;
 
-/// JSON that holds what a caller sent. It is parsed only to be shown, so it can fail no transaction.
+/// JSON that holds what a caller sent. Reading it never fails, so it can stop no transaction.
 pub struct StoredJson(String);
 
 impl StoredJson {

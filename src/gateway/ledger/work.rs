@@ -6,6 +6,10 @@ use super::rows::Who;
 use super::states::EventKind;
 use super::store::{Cell, Clock, Row, Sql, Store, values};
 
+/// How many approvals or calls that have run out one step ends. Many at once could take longer than
+/// a transaction may, and so never end. No decision relies on one having been ended.
+pub(super) const MAX_ENDED: i64 = 200;
+
 /// A transaction in progress. It holds the ledger's one lock, so no other process acts meanwhile.
 pub(super) struct Work<'a> {
     pub store: &'a mut dyn Store,

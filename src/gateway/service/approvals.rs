@@ -11,6 +11,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::body;
+use super::delivery::Outbox;
 use super::desk::{Act, Desk};
 use super::edition::Edition;
 use super::rejection::{Rejection, json_response};
@@ -70,20 +71,24 @@ async fn open_desk(edition: Arc<Edition>, headers: &HeaderMap) -> Result<Desk, R
 
 async fn list(
     Extension(edition): Extension<Arc<Edition>>,
+    Extension(outbox): Extension<Outbox>,
     headers: HeaderMap,
 ) -> Result<Response, Rejection> {
     let desk = open_desk(edition, &headers).await?;
     let list = ApprovalsJson::list(desk.backlog().await?);
+    outbox.keep(desk.place);
     Ok(json_response(StatusCode::OK, value::pretty(&list)))
 }
 
 async fn show(
     Extension(edition): Extension<Arc<Edition>>,
+    Extension(outbox): Extension<Outbox>,
     Path(id): Path<String>,
     headers: HeaderMap,
 ) -> Result<Response, Rejection> {
     let desk = open_desk(edition, &headers).await?;
     let shown = ApprovalsJson::show(desk.case(&id).await?).ok_or_else(Rejection::not_found)?;
+    outbox.keep(desk.place);
     Ok(json_response(StatusCode::OK, value::pretty(&shown)))
 }
 

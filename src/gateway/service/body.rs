@@ -16,7 +16,7 @@ const MAX_NESTING: usize = 64;
 const MAX_VALUES: usize = 50_000;
 /// Beyond either, a request is large.
 const SMALL_BYTES: usize = 64 << 10;
-const SMALL_VALUES: usize = 2000;
+const SMALL_VALUES: usize = 1000;
 
 pub(super) async fn read(body: Body, place: &mut Place) -> Result<Vec<u8>, Rejection> {
     let Ok(bytes) = tokio::time::timeout(READ_TIME, read_frames(body, place)).await else {

@@ -1,5 +1,6 @@
 //! `/mcp/ROUTE`: from an agent's HTTP request to the gateway's answer.
 
+use std::future::poll_fn;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -9,8 +10,7 @@ use axum::http::header::{ALLOW, CONTENT_TYPE};
 use axum::http::{HeaderMap, Method, StatusCode};
 use axum::response::{IntoResponse, Response};
 use serde_json::json;
-use tokio::runtime::Handle;
-use tokio::task::JoinHandle;
+use tokio::task::{JoinHandle, block_in_place};
 
 use super::body;
 use super::delivery::{Outbox, Outgoing, Success};
@@ -60,10 +60,7 @@ pub(super) async fn endpoint(
         Asks::Constant(result) => Ok(rpc::respond(id, &result.to_string())),
         Asks::ToolList => {
             let response = rpc::respond(id, served.tool_list());
-            outbox.put(Outgoing {
-                _place: place,
-                success: None,
-            });
+            outbox.keep(place);
             Ok(response)
         }
         Asks::Call { tool, arguments } => {
@@ -159,9 +156,11 @@ impl Call {
         if !self.place.is_large() {
             return work.spawn(self.run());
         }
-        // Judging it takes long, so it gets a thread that no other request waits for.
-        let runtime = Handle::current();
-        work.spawn_blocking(move || runtime.block_on(self.run()))
+        // Judging it takes long, so other requests move to another thread whenever it runs.
+        let mut running = Box::pin(self.run());
+        work.spawn(poll_fn(move |context| {
+            block_in_place(|| running.as_mut().poll(context))
+        }))
     }
 
     async fn run(self) -> Finished {

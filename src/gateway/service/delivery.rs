@@ -65,6 +65,14 @@ impl Outbox {
         *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Some(outgoing);
     }
 
+    /// The same, for a response that tells of no write.
+    pub fn keep(&self, place: Place) {
+        self.put(Outgoing {
+            _place: place,
+            success: None,
+        });
+    }
+
     fn take(&self) -> Option<Outgoing> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).take()
     }

@@ -123,6 +123,32 @@ fn postgres_that_stalls_does_not_make_a_live_replica_look_dead() {
     assert_eq!(Response::read(running).ruling(), "allow allowed");
 }
 
+#[test]
+#[ignore = "needs PostgreSQL: see .ci/postgres"]
+fn postgres_gives_a_silent_replica_time_to_answer_a_newcomer() {
+    let world = World::new(Kind::Postgres, "");
+    let gateway = world.serve();
+    let running = gateway
+        .support(&world.u1())
+        .call("refund", SLOW_REFUND)
+        .start();
+    world.peer.wait_for("/api", 1);
+    // As after an outage that the next command knows nothing of.
+    let has_been_up = "SELECT now() - pg_postmaster_start_time() > '10s'";
+    wait_until("a lease's time", || {
+        psql(&world.ledger.address, has_been_up) == "t"
+    });
+    world.tamper("UPDATE gateways SET seen_at = seen_at - 60000");
+
+    world
+        .folder
+        .run("approvals list")
+        .exits(0)
+        .says("Nothing waits");
+    world.peer.release();
+    assert_eq!(Response::read(running).ruling(), "allow allowed");
+}
+
 fn a_ledger_that_is_gone_is_not_made_anew(kind: Kind) {
     let world = World::new(kind, "");
     let gateway = world.serve();

@@ -16,6 +16,7 @@ on_both_ledgers!(
     a_refusal_on_one_stands_on_the_other,
     only_a_killed_replicas_write_becomes_unknown,
     a_late_success_overrules_a_person_who_did_not_find_it,
+    an_approval_has_expired_even_behind_many_others,
     many_may_start_together_on_an_empty_ledger,
 );
 
@@ -189,6 +190,23 @@ fn an_approval_that_is_given_back_too_late_is_not_used() {
     Response::read(first).is(200);
     assert_ne!(Response::read(second).ruling(), "allow allowed");
     assert_eq!(world.sent(), 1);
+}
+
+fn an_approval_has_expired_even_behind_many_others(kind: Kind) {
+    let world = World::new(kind, "");
+    let id = world.serve().hold(&world.u1());
+    let columns = "state, route, tool, action, upstream, scope, endpoint, all_values, \
+                   supplied_values, created_at, ttl_ms";
+    world.tamper(&format!(
+        "WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < 2000)
+         INSERT INTO approvals (id, expires_at, {columns})
+         SELECT 'apr_' || n, 0, {columns} FROM approvals, numbers;
+         UPDATE approvals SET expires_at = 1 WHERE id = '{id}'"
+    ));
+    let approving = world
+        .folder
+        .run(&format!("approvals approve {id} --by lead"));
+    approving.exits(2).says("is expired");
 }
 
 fn many_may_start_together_on_an_empty_ledger(kind: Kind) {

@@ -110,9 +110,12 @@ fn one_callers_large_requests_are_few() {
     let gateway = world.serve();
     let long = |token: &str| gateway.support(token).json(" ".repeat(100_000));
     let u1 = world.u1();
-    let _unfinished =
-        Vec::from_iter((0..8).map(|_| long(&u1).header("content-length", "100001").start()));
-    super::wait_until("a refusal", || long(&u1).send().status == 429);
+    let mut unfinished = Vec::new();
+    super::wait_until("a refusal", || {
+        unfinished.push(long(&u1).header("content-length", "100001").start());
+        long(&u1).send().status == 429
+    });
+    assert!(unfinished.len() >= 8);
     gateway
         .support(&u1)
         .json(json!(vec![0; 3000]))

@@ -34,6 +34,12 @@ const READ_CLOCK: &str = "
            floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint AS now,
            floor(extract(epoch FROM pg_postmaster_start_time()) * 1000)::bigint AS up_since
     FROM reach_ledger";
+/// Gateways that have calls running, and have shown no pulse for so long.
+const SILENT_OWNERS: &str = "
+    SELECT owner FROM calls JOIN gateways ON gateways.id = owner
+    WHERE state = 'in-flight'
+      AND seen_at + ?1 < floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint
+    LIMIT 1";
 
 pub(super) struct Postgres {
     address: Address,
@@ -63,6 +69,12 @@ enum Role {
     Command,
 }
 
+/// What a new connection finds.
+struct Found {
+    ledger_id: String,
+    has_silent_owners: bool,
+}
+
 impl Postgres {
     /// Opens the ledger, making it if there is none.
     pub fn create(address: &Address) -> Result<Postgres> {
@@ -85,28 +97,42 @@ impl Postgres {
             if role == Role::Gateway {
                 format::create(&mut session).await?;
             }
-            format::ledger_id(&mut session).await
+            let Some(id) = format::ledger_id(&mut session).await? else {
+                return Ok(None);
+            };
+            let silent = session.query(SILENT_OWNERS, values![2 * PULSE_MS]).await?;
+            Ok(Some(Found {
+                ledger_id: id,
+                has_silent_owners: !silent.is_empty(),
+            }))
         });
-        let Some(ledger_id) = found.map_err(|fault| address.failure(fault))? else {
+        let Some(found) = found.map_err(|fault| address.failure(fault))? else {
             return Err(Failure::new(
                 format!("there is no ledger in {}", address.name()),
                 "name it with `--ledger`; `reach serve` makes one on first use",
             ));
         };
 
+        // A newcomer cannot know whether the database has just been out of reach. If it has, the
+        // gateways that are alive show it within this time.
+        let was_cut_off = was_held_up(began);
+        if found.has_silent_owners {
+            std::thread::sleep(PULSE + PULSE / 2);
+        }
+
         Ok(Postgres {
             address: address.clone(),
             tls,
             session: None,
             runtime,
-            ledger_id,
+            ledger_id: found.ledger_id,
             own_id: random_id("gateway").map_err(|fault| address.failure(fault))?,
             role,
             began,
             now: 0,
             pulsed_at: None,
             reachable_since: 0,
-            was_cut_off: was_held_up(began),
+            was_cut_off,
         })
     }
 

@@ -18,6 +18,7 @@ use serde::Deserialize;
 
 use super::approvals::{self, DecisionPath, Details};
 use super::body;
+use super::delivery::Outbox;
 use super::desk::Desk;
 use super::edition::Edition;
 use super::rejection::Rejection;
@@ -51,12 +52,21 @@ pub(super) fn routes() -> Router<Arc<Service>> {
         .route("/inbox/{id}/{verb}", post(decide))
 }
 
-async fn list(Extension(edition): Current, headers: HeaderMap) -> Response {
-    or_message(&edition, read(&edition, &headers, None).await)
+async fn list(
+    Extension(edition): Current,
+    Extension(outbox): Extension<Outbox>,
+    headers: HeaderMap,
+) -> Response {
+    or_message(&edition, read(&edition, &outbox, &headers, None).await)
 }
 
-async fn show(Extension(edition): Current, Path(id): Path<String>, headers: HeaderMap) -> Response {
-    or_message(&edition, read(&edition, &headers, Some(id)).await)
+async fn show(
+    Extension(edition): Current,
+    Extension(outbox): Extension<Outbox>,
+    Path(id): Path<String>,
+    headers: HeaderMap,
+) -> Response {
+    or_message(&edition, read(&edition, &outbox, &headers, Some(id)).await)
 }
 
 async fn callback(
@@ -100,6 +110,7 @@ async fn sign_out(Extension(edition): Current, request: Request) -> Response {
 /// The page of one case, or the list. Whoever is not signed in is sent to do that first.
 async fn read(
     edition: &Arc<Edition>,
+    outbox: &Outbox,
     headers: &HeaderMap,
     id: Option<String>,
 ) -> Result<Response, Rejection> {
@@ -107,10 +118,12 @@ async fn read(
     let Some(visit) = Visit::resume(edition, &sign_in).await? else {
         return sign_in.begin(id).await;
     };
-    match id {
-        Some(id) => visit.case_page(&id).await,
-        None => visit.list_page().await,
-    }
+    let page = match id {
+        Some(id) => visit.case_page(&id).await?,
+        None => visit.list_page().await?,
+    };
+    outbox.keep(visit.desk.place);
+    Ok(page)
 }
 
 /// A form that came from one of this reviewer's own pages.
