@@ -245,12 +245,16 @@ impl Gateway {
                 .await
         };
 
-        // If this is never recorded, the call stays in flight and later counts as unknown.
-        let finished = self.ledger.finish(ticket, reply.ending);
-        logging_fault(finished, || {
-            format!("the outcome of `{id}` was not recorded")
-        })
-        .await;
+        // If this is never recorded, a write stays in flight and later counts as unknown.
+        let is_plain_read = ticket.is_for_plain_read();
+        let lost = format!("the outcome of `{id}` was not recorded");
+        let finished = logging_fault(self.ledger.finish(ticket, reply.ending), || lost);
+        if is_plain_read {
+            // No later call depends on it, so the answer need not wait.
+            tokio::spawn(finished);
+        } else {
+            finished.await;
+        }
         Answer::sent(id, reply, &judged.contract.terms)
     }
 

@@ -149,7 +149,7 @@ impl Work<'_> {
 
         // What a person refused is denied, and anything like it needs approval.
         let mut refusals = Vec::new();
-        if standing.has_rulings {
+        if standing.has_refusals {
             refusals = self.refusals(&attempt.who, &attempt.likeness)?;
         }
         if let Some(refusal) = refusals.iter().find(|refusal| refusal.has_same_values) {
@@ -200,7 +200,7 @@ impl Work<'_> {
             return Ok(Ruled::denied(Code::ApprovalUnavailable, message));
         }
         let mut approval = None;
-        if standing.has_rulings {
+        if standing.has_approvals {
             approval = self.valid_approval(attempt, trust)?;
         }
         if !holds.is_empty() && approval.is_none() {

@@ -181,8 +181,12 @@ impl Work<'_> {
     }
 
     pub fn expire_overdue_approvals(&mut self) -> Sql<()> {
+        // For `IN`, SQLite would make a table in every transaction.
         let overdue = self.rows(
-            "SELECT * FROM approvals WHERE state IN (?1, ?2) AND expires_at <= ?3 LIMIT ?4",
+            "SELECT * FROM approvals WHERE state = ?1 AND expires_at <= ?3
+             UNION ALL
+             SELECT * FROM approvals WHERE state = ?2 AND expires_at <= ?3
+             LIMIT ?4",
             values![
                 ApprovalState::Pending,
                 ApprovalState::Approved,

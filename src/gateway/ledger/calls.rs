@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::attempt::{Attempt, millis};
-use super::rows::{Call, random_id};
+use super::rows::{Call, Who, random_id};
 use super::standing::Numbers;
 use super::states::{CallState, Delivery, EventKind, NoticeKind};
 use super::store::{Sql, values};
@@ -16,8 +16,15 @@ const GRACE_MS: i64 = 30_000;
 pub struct Ticket {
     /// Its id.
     pub call: String,
-    /// A read that took no approval and added to no total has nothing to erase or give back.
-    is_plain_read: bool,
+    /// Whose it is, if it is a read that took no approval and added to no total. How such a call
+    /// ends changes no decision, so its row is stored as answered, and only the trail is told.
+    plain_read: Option<Who>,
+}
+
+impl Ticket {
+    pub fn is_for_plain_read(&self) -> bool {
+        self.plain_read.is_some()
+    }
 }
 
 /// How a call that was let through ended.
@@ -81,6 +88,13 @@ impl Work<'_> {
     ) -> Sql<Ticket> {
         let id = random_id("call")?;
         let deadline_at = self.now + attempt.timeout_ms as i64 + GRACE_MS;
+        let is_plain_read =
+            !attempt.is_write && approval.is_none() && attempt.contributions.is_empty();
+        let state = if is_plain_read {
+            CallState::Answered
+        } else {
+            CallState::InFlight
+        };
         self.execute(
             "INSERT INTO calls (
                  id, state, route, subject, tenant, tool, action, upstream, endpoint, sameness,
@@ -92,7 +106,7 @@ impl Work<'_> {
              )",
             values![
                 id,
-                CallState::InFlight,
+                state,
                 attempt.who.route,
                 attempt.who.subject,
                 attempt.who.tenant,
@@ -118,37 +132,17 @@ impl Work<'_> {
         self.reserve_amounts(attempt, &id)?;
         Ok(Ticket {
             call: id,
-            is_plain_read: !attempt.is_write
-                && approval.is_none()
-                && attempt.contributions.is_empty(),
+            plain_read: is_plain_read.then(|| attempt.who.clone()),
         })
     }
 
     pub fn finish(&mut self, ticket: &Ticket, ending: Ending) -> Sql<()> {
-        if ticket.is_plain_read {
-            self.end_plain_read(&ticket.call, ending)
-        } else {
-            self.end_call(&ticket.call, ending)
-        }
-    }
-
-    /// What [`Work::end_call`] would do, with no query to wait for.
-    fn end_plain_read(&mut self, id: &str, ending: Ending) -> Sql<()> {
-        let state = ending.state();
-        let mut detail = json!({"call": id, "outcome": state.to_string()});
-        if let Some(status) = ending.status() {
-            detail["status"] = status.into();
-        }
-        self.execute(
-            "INSERT INTO events (at, event, detail, route, subject, tenant, tool, action, scope, risk)
-             SELECT ?1, ?2, ?3, route, subject, tenant, tool, action, scope, risk
-             FROM calls WHERE id = ?4 AND state = ?5",
-            values![self.now, EventKind::Outcome, detail.to_string(), id, CallState::InFlight],
-        )?;
-        self.execute(
-            "UPDATE calls SET state = ?1 WHERE id = ?2 AND state = ?3",
-            values![state, id, CallState::InFlight],
-        )
+        let Some(who) = &ticket.plain_read else {
+            return self.end_call(&ticket.call, ending);
+        };
+        let outcome = ending.state().to_string();
+        let detail = json!({"call": ticket.call, "outcome": outcome, "status": ending.status()});
+        self.log(EventKind::Outcome, who, detail)
     }
 
     /// A late answer still settles a call that was given up as unknown, and a late success also one

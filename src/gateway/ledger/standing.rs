@@ -6,8 +6,9 @@ use super::store::{Row, Sql, damaged, values};
 use super::work::Work;
 
 pub(super) struct Standing {
-    /// Whether the caller has any approval or refusal that has not run out.
-    pub has_rulings: bool,
+    /// Whether the caller has any, for any call, that has not run out.
+    pub has_approvals: bool,
+    pub has_refusals: bool,
     pub next: Numbers,
 }
 
@@ -21,11 +22,13 @@ pub(super) struct Numbers {
 
 impl Standing {
     fn from_row(row: &Row) -> Sql<Standing> {
-        let ruling: Option<String> = row.get("ruling")?;
+        let approval: Option<String> = row.get("approval")?;
+        let refusal: Option<String> = row.get("refusal")?;
         let on_route: Option<i64> = row.get("on_route")?;
         let to_endpoint: Option<i64> = row.get("to_endpoint")?;
         Ok(Standing {
-            has_rulings: ruling.is_some(),
+            has_approvals: approval.is_some(),
+            has_refusals: refusal.is_some(),
             next: Numbers {
                 on_route: on_route.unwrap_or_default() + 1,
                 to_endpoint: to_endpoint.unwrap_or_default() + 1,
@@ -40,8 +43,11 @@ impl Work<'_> {
         let standing = self.row(
             "SELECT
                  (SELECT id FROM approvals
-                  WHERE state IN (?1, ?2) AND expires_at > ?3 AND subject IS ?4 AND tenant IS ?5
-                  LIMIT 1) AS ruling,
+                  WHERE state = ?1 AND expires_at > ?3 AND subject IS ?4 AND tenant IS ?5
+                  LIMIT 1) AS approval,
+                 (SELECT id FROM approvals
+                  WHERE state = ?2 AND expires_at > ?3 AND subject IS ?4 AND tenant IS ?5
+                  LIMIT 1) AS refusal,
                  (SELECT nth_on_route FROM calls
                   WHERE route = ?6 AND subject IS ?4 AND tenant IS ?5
                   ORDER BY nth_on_route DESC LIMIT 1) AS on_route,
@@ -60,6 +66,6 @@ impl Work<'_> {
             ],
             Standing::from_row,
         )?;
-        standing.ok_or_else(|| damaged("ruling"))
+        standing.ok_or_else(|| damaged("approval"))
     }
 }

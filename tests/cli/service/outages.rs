@@ -216,6 +216,7 @@ fn one_call_that_cannot_be_recorded_fails_no_other(kind: Kind) {
         assert_eq!(Response::read(call).ruling(), *expected);
     }
     assert_eq!(world.sent(), 10);
+    gateway.wait_until_ready();
     assert_eq!(world.events("").len(), 20);
 }
 

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::ledgers::Kind;
-use super::world::World;
+use super::world::{Replica, World};
 use super::{LARGE_REFUND, ORDER, SMALL_REFUND};
 use crate::support::pluck;
 
@@ -17,7 +17,9 @@ on_both_ledgers!(
 const DAY_MS: i64 = 86_400_000;
 
 /// Moves all that the ledger holds into the past.
-fn age(world: &World, ms: i64) {
+fn age(world: &World, gateway: &Replica, ms: i64) {
+    // This queues behind the outcome of a read, which its answer did not wait for.
+    gateway.wait_until_ready();
     world.tamper(&format!(
         "UPDATE events SET at = at - {ms};
          UPDATE amounts SET at = at - {ms};
@@ -31,7 +33,7 @@ fn events_are_filtered_and_have_scope_and_risk(kind: Kind) {
     let gateway = world.serve();
     let id = gateway.hold(&world.u1());
     gateway.decide(&world.lead(), &id, "deny").send().is(200);
-    age(&world, 10 * DAY_MS);
+    age(&world, &gateway, 10 * DAY_MS);
     gateway
         .call(
             &world.agent(json!({"sub": "u2", "org": "south"})),
@@ -89,7 +91,7 @@ fn usage_prints_an_only_that_is_enough(kind: Kind) {
     let world = World::new(kind, &format!("routes: {{support: {{{renaming}}}}}"));
     let gateway = world.serve();
     gateway.call(&world.u1(), "getOrder", ORDER).is(200);
-    age(&world, 10 * DAY_MS);
+    age(&world, &gateway, 10 * DAY_MS);
     for (tool, arguments) in [
         ("give_back", LARGE_REFUND),
         ("findArticles", "[]"),
@@ -145,12 +147,12 @@ fn pruning_keeps_what_can_still_change_a_decision(kind: Kind) {
     world.peer.reply("/api", 500, json!({}));
     refund("unsure", SMALL_REFUND);
     world.peer.reply_as_usual("/api");
-    age(&world, 100 * DAY_MS);
+    age(&world, &gateway, 100 * DAY_MS);
     refund("spender", r#"{"amount": 99}"#);
     for _ in 0..3 {
         search();
     }
-    age(&world, 10 * DAY_MS);
+    age(&world, &gateway, 10 * DAY_MS);
     let refused = gateway.hold(&world.u1());
     gateway
         .decide(&world.lead(), &refused, "deny")
@@ -187,9 +189,9 @@ fn pruning_deletes_what_has_run_out(kind: Kind) {
     let id = gateway.hold(&world.u1());
     gateway.decide(&world.lead(), &id, "deny").send().is(200);
     search();
-    age(&world, 10 * DAY_MS);
+    age(&world, &gateway, 10 * DAY_MS);
     search();
-    age(&world, DAY_MS);
+    age(&world, &gateway, DAY_MS);
     search();
     let prune = || world.folder.run("audit prune --before 5d").exits(0);
 
