@@ -23,7 +23,11 @@ pub(super) static DROPPED_LINES: AtomicU64 = AtomicU64::new(0);
 pub(super) static FAULTS: AtomicU64 = AtomicU64::new(0);
 
 pub(super) fn note(line: &str) {
-    let line = text::inert(line) + "\n";
+    enqueue(text::inert(line));
+}
+
+fn enqueue(mut line: String) {
+    line.push('\n');
     let Some(queue) = QUEUE.get() else {
         return write(&line);
     };
@@ -40,8 +44,9 @@ pub(super) fn event(mut fields: Value) {
         fields.retain(|_, field| !field.is_null());
     }
     // JSON has escapes of its own for what a terminal or a CI runner could act on.
-    let mut line = String::new();
-    for c in fields.to_string().chars() {
+    let json = serde_json::to_string(&fields).unwrap_or_default();
+    let mut line = String::with_capacity(json.len() + 1);
+    for c in json.chars() {
         if c == '#' || text::is_invisible(c) || matches!(c, '\u{2028}' | '\u{2029}') {
             for unit in c.encode_utf16(&mut [0; 2]) {
                 line += &format!("\\u{unit:04x}");
@@ -50,7 +55,7 @@ pub(super) fn event(mut fields: Value) {
             line.push(c);
         }
     }
-    note(&line);
+    enqueue(line);
 }
 
 pub(super) fn fault(line: &str) {

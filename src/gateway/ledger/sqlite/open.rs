@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 
 use super::files::{self, Files};
@@ -102,6 +103,8 @@ fn connect(path: &Path) -> Result<Connection, Misfit> {
     let mut connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
     connection.busy_timeout(LOCK_WAIT)?;
     connection.set_prepared_statement_cache_capacity(128);
+    // Otherwise a statement with `LIMIT ?` is compiled again each time that it runs.
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
     connection.pragma_update(None, "secure_delete", true)?;
     // Each call changes a page in several indexes. With more of them in memory and in the log,
     // fewer are read again, and fewer copied into the file.
