@@ -132,21 +132,20 @@ const SHOWN_DETAILS: [(&str, &str); 9] = [
     ("arguments", ""),
 ];
 
-impl From<Event> for EventJson {
-    fn from(event: Event) -> EventJson {
-        EventJson {
+impl EventJson {
+    fn new(event: Event) -> Result<EventJson> {
+        let detail = event.read_detail()?;
+        Ok(EventJson {
             sequence: event.sequence,
             time: time(event.at),
             event: event.event.to_string(),
             scope: event.who.scope.clone(),
             risk: event.who.risk.clone(),
             who: event.who.into(),
-            detail: schema::into_keywords(event.detail.read()),
-        }
+            detail: schema::into_keywords(detail),
+        })
     }
-}
 
-impl EventJson {
     pub fn json_line(&self) -> String {
         serde_json::to_string(self).unwrap_or_default()
     }
@@ -190,7 +189,7 @@ pub fn audit(
     ledger.read_trail(filter, &mut |events| {
         let mut page = String::new();
         for event in events {
-            page += &line(&event.into());
+            page += &line(&EventJson::new(event)?);
             page.push('\n');
         }
         write(&page)

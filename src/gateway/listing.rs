@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::audit::WhoJson;
 use super::ledger::{Approval, Backlog, Call, CallState, Case, time};
+use crate::diagnostic::Result;
 use crate::openapi::scalar;
 use crate::schema;
 use crate::table::{row, table};
@@ -55,57 +56,57 @@ impl From<Approval> for ApprovalJson {
             created: time(approval.created_at),
             expires: time(approval.expires_at),
             decided_by: approval.decided_by,
-            preview: approval.preview.map(|stored| stored.read()),
+            preview: None,
         }
     }
 }
 
 impl From<Call> for UnknownJson {
     fn from(call: Call) -> UnknownJson {
-        // The ledger keeps more in a preview, for its own use.
-        let preview = call.preview.map(|stored| {
-            let stored = stored.read();
-            json!({"arguments": stored["arguments"], "idempotency_key": stored["idempotency_key"]})
-        });
         UnknownJson {
             id: call.id,
             who: call.who.into(),
             endpoint: call.endpoint,
             upstream: call.upstream,
             started: time(call.started_at),
-            preview,
+            preview: None,
         }
     }
 }
 
+/// The ledger keeps more in a call's preview, for its own use.
+fn public_part(preview: Value) -> Value {
+    json!({"arguments": preview["arguments"], "idempotency_key": preview["idempotency_key"]})
+}
+
 impl ApprovalsJson {
     /// A preview holds the call's arguments, so a list has none.
-    pub(super) fn list(mut backlog: Backlog) -> ApprovalsJson {
-        for approval in &mut backlog.approvals {
-            approval.preview = None;
+    pub(super) fn list(backlog: Backlog) -> ApprovalsJson {
+        let approvals = backlog.approvals.into_iter().map(ApprovalJson::from);
+        let unknown = backlog.unknown.into_iter().map(UnknownJson::from);
+        ApprovalsJson {
+            approvals: approvals.collect(),
+            unknown_outcomes: unknown.collect(),
         }
-        for call in &mut backlog.unknown {
-            call.preview = None;
-        }
-        ApprovalsJson::new(backlog.approvals, backlog.unknown)
     }
 
     /// None for a call whose outcome is not in question.
-    pub(super) fn show(case: Case) -> Option<ApprovalsJson> {
+    pub(super) fn show(case: Case) -> Result<Option<ApprovalsJson>> {
+        let mut shown = ApprovalsJson::list(Backlog::default());
         match case {
-            Case::Held(approval) => Some(ApprovalsJson::new(vec![approval], Vec::new())),
+            Case::Held(approval) => shown.approvals.push(ApprovalJson {
+                preview: approval.read_preview()?,
+                ..approval.into()
+            }),
             Case::Sent(call) if call.state == CallState::Unknown => {
-                Some(ApprovalsJson::new(Vec::new(), vec![call]))
+                shown.unknown_outcomes.push(UnknownJson {
+                    preview: call.read_preview()?.map(public_part),
+                    ..call.into()
+                });
             }
-            Case::Sent(_) => None,
+            Case::Sent(_) => return Ok(None),
         }
-    }
-
-    fn new(approvals: Vec<Approval>, unknown: Vec<Call>) -> ApprovalsJson {
-        ApprovalsJson {
-            approvals: approvals.into_iter().map(ApprovalJson::from).collect(),
-            unknown_outcomes: unknown.into_iter().map(UnknownJson::from).collect(),
-        }
+        Ok(Some(shown))
     }
 
     pub fn overview(&self) -> String {

@@ -49,9 +49,10 @@ impl Reviewer<'_> {
     }
 
     pub fn show(&self, id: &str) -> Result<ApprovalsJson> {
-        let case = self.ledger.case(id).wait()?;
-        let shown = case.and_then(ApprovalsJson::show);
-        shown.ok_or_else(|| no_such_approval(id))
+        let Some(case) = self.ledger.case(id).wait()? else {
+            return Err(no_such_approval(id));
+        };
+        ApprovalsJson::show(case)?.ok_or_else(|| no_such_approval(id))
     }
 
     /// Gives the reason why the gateway will not send the call all the same, if there is one.

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::ledger::{Event, EventKind, Filter, Ledger, time};
+use super::ledger::{EventKind, Filter, Ledger, time};
 use crate::diagnostic::Result;
 use crate::exposure::View;
 use crate::policy::Route;
@@ -56,8 +56,8 @@ struct Counts {
 }
 
 impl Counts {
-    fn add(&mut self, event: &Event) {
-        match event.detail.read()["decision"].as_str() {
+    fn add(&mut self, detail: &Value) {
+        match detail["decision"].as_str() {
             Some("allow") => self.allowed += 1,
             Some("hold") => self.held += 1,
             Some(_) | None => self.denied += 1,
@@ -84,7 +84,7 @@ pub fn usage(ledger: &Ledger, project: &Project, filter: &Filter) -> Result<Usag
             if event.event == EventKind::Decision {
                 let by_tool = by_route.entry(event.who.route.clone()).or_default();
                 let counts = by_tool.entry(event.who.tool.clone()).or_default();
-                counts.add(&event);
+                counts.add(&event.read_detail()?);
             }
         }
         Ok(())

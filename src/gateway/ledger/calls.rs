@@ -216,11 +216,13 @@ impl Work<'_> {
     }
 
     pub fn erase_preview(&mut self, call: &Call) -> Sql<()> {
-        let Some(preview) = &call.preview else {
-            return Ok(());
+        let is_sensitive = match call.read_preview() {
+            Ok(None) => return Ok(()),
+            Ok(Some(preview)) => preview["sensitive"] != false,
+            Err(_) => true,
         };
         // Any other tool's arguments are in the audit trail anyway.
-        if preview.read()["sensitive"] != false {
+        if is_sensitive {
             self.store.note_erasure();
         }
         self.execute(

@@ -1,27 +1,34 @@
 //! The rows of the ledger's tables.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 use std::path::PathBuf;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::states::{ApprovalState, CallState, Delivery, EventKind};
 use super::store::{Cell, Fault, FromCell, Row, Sql, damaged};
-use crate::diagnostic::SourceFile;
+use crate::diagnostic::{Failure, Result, SourceFile};
 use crate::source::{Syntax, Tree};
 use crate::value;
 
-/// JSON that holds what a caller sent. Reading it never fails, so it can stop no transaction.
-pub struct StoredJson(String);
+/// JSON that holds what a caller sent. It stays text until it is needed, so that a damaged one
+/// fails only whoever reads it, and no transaction.
+pub(super) struct StoredJson(String);
 
 impl StoredJson {
-    /// With the parser that read the arguments. serde_json takes less nesting, and reads an object
-    /// with a certain key as a number.
-    pub fn read(&self) -> Value {
+    /// It uses the parser that read the arguments. serde_json takes less nesting, and reads
+    /// `{"$serde_json::private::Number": "1"}` as a number.
+    ///
+    /// `row` names the approval, call or event, for the error.
+    fn read(&self, row: impl Display) -> Result<Value> {
         let source = SourceFile::new(String::new(), PathBuf::new(), self.0.clone());
         match Tree::parse(&source, Syntax::Json) {
-            Ok(tree) => tree.root().to_json(),
-            Err(_) => json!({"unreadable": self.0}),
+            Ok(tree) => Ok(tree.root().to_json()),
+            Err(_) => Err(Failure::new(
+                format!("the ledger's record of {row} is damaged"),
+                "restore the ledger from a backup, or delete that row",
+            )),
         }
     }
 }
@@ -64,7 +71,7 @@ pub struct Approval {
     pub likeness: Likeness,
     /// These two are none once the approval has ended.
     pub prompt: Option<String>,
-    pub preview: Option<StoredJson>,
+    pub(super) preview: Option<StoredJson>,
     pub created_at: i64,
     pub expires_at: i64,
     pub decided_by: Option<String>,
@@ -88,7 +95,7 @@ pub struct Call {
     pub endpoint: String,
     pub started_at: i64,
     /// None once its outcome is known.
-    pub preview: Option<StoredJson>,
+    pub(super) preview: Option<StoredJson>,
     pub resolved_by: Option<String>,
     pub signature: Option<String>,
     pub(super) was_resolved_unsigned: bool,
@@ -112,7 +119,7 @@ pub struct Event {
     pub at: i64,
     pub event: EventKind,
     pub who: Who,
-    pub detail: StoredJson,
+    detail: StoredJson,
 }
 
 /// A new id, such as `apr_ad2fe039947e3fc7`.
@@ -157,6 +164,11 @@ impl Who {
 }
 
 impl Approval {
+    pub fn read_preview(&self) -> Result<Option<Value>> {
+        let stored = self.preview.as_ref();
+        stored.map(|json| json.read(&self.id)).transpose()
+    }
+
     pub(super) fn from_row(row: &Row) -> Sql<Approval> {
         Ok(Approval {
             id: row.get("id")?,
@@ -184,6 +196,11 @@ impl Approval {
 }
 
 impl Call {
+    pub fn read_preview(&self) -> Result<Option<Value>> {
+        let stored = self.preview.as_ref();
+        stored.map(|json| json.read(&self.id)).transpose()
+    }
+
     pub(super) fn from_row(row: &Row) -> Sql<Call> {
         Ok(Call {
             id: row.get("id")?,
@@ -209,6 +226,10 @@ impl Call {
 }
 
 impl Event {
+    pub fn read_detail(&self) -> Result<Value> {
+        self.detail.read(format_args!("event {}", self.sequence))
+    }
+
     pub(super) fn from_row(row: &Row) -> Sql<Event> {
         Ok(Event {
             sequence: row.get("sequence")?,

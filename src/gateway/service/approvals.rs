@@ -87,7 +87,8 @@ async fn show(
     headers: HeaderMap,
 ) -> Result<Response, Rejection> {
     let desk = open_desk(edition, &headers).await?;
-    let shown = ApprovalsJson::show(desk.case(&id).await?).ok_or_else(Rejection::not_found)?;
+    let shown = ApprovalsJson::show(desk.case(&id).await?).map_err(Rejection::without_ledger)?;
+    let shown = shown.ok_or_else(Rejection::not_found)?;
     outbox.keep(desk.place);
     Ok(json_response(StatusCode::OK, value::pretty(&shown)))
 }

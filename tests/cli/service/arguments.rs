@@ -11,6 +11,7 @@ use crate::gateway::ruling;
 on_both_ledgers!(
     a_key_that_serde_json_reserves_is_a_key_like_any_other,
     deep_arguments_are_shown_or_denied,
+    a_damaged_record_fails_whoever_reads_it_and_no_call,
     the_trail_keeps_only_the_start_of_what_is_long,
 );
 
@@ -49,6 +50,28 @@ fn deep_arguments_are_shown_or_denied(kind: Kind) {
     let shown = world.folder.run(&format!("approvals show {id}"));
     shown.exits(0).says(&nested(198));
     assert_eq!(ruling(&refund(199)), "deny invalid-arguments");
+}
+
+fn a_damaged_record_fails_whoever_reads_it_and_no_call(kind: Kind) {
+    let world = World::new(kind, "");
+    let gateway = world.serve();
+    let id = gateway.hold(&world.u1());
+    world.tamper("UPDATE approvals SET preview = '{'; UPDATE events SET detail = '{'");
+
+    let shown = world.folder.run(&format!("approvals show {id}"));
+    shown.exits(2).says(&format!("{id} is damaged"));
+    for command in ["audit", "usage"] {
+        world
+            .folder
+            .run(command)
+            .exits(2)
+            .says("event 1 is damaged");
+    }
+    let request = gateway.get(&format!("/approvals/{id}"));
+    request.bearer(&world.lead()).send().is(503);
+
+    let response = gateway.call(&world.u1(), "getOrder", ORDER);
+    assert_eq!(response.ruling(), "allow allowed");
 }
 
 fn the_trail_keeps_only_the_start_of_what_is_long(kind: Kind) {

@@ -292,6 +292,21 @@ fn a_used_code_or_a_missing_iss_is_the_browsers_fault() {
 }
 
 #[test]
+fn a_call_that_cannot_be_read_is_not_offered_for_approval() {
+    let world = World::new(Kind::Sqlite, "");
+    let gateway = world.serve();
+    let path = format!("/inbox/{}", gateway.hold(&world.u1()));
+    world.tamper("UPDATE approvals SET preview = '{'");
+    let cookie = sign_in(&world, &gateway, &world.lead());
+    assert!(
+        !page(&gateway, &cookie, &path)
+            .is(503)
+            .body
+            .contains("/approve")
+    );
+}
+
+#[test]
 fn a_session_holds_a_long_token_and_ends_with_it() {
     let world = World::new(Kind::Sqlite, "");
     let gateway = world.serve();

@@ -195,7 +195,7 @@ impl Visit {
             recent: desk.recent_decisions(&case).await?,
             obstacle: desk.obstacle(id).await?,
         };
-        Ok(pages::case_page(&case, context, &desk.edition.site))
+        pages::case_page(&case, context, &desk.edition.site).map_err(Rejection::without_ledger)
     }
 }
 

@@ -12,8 +12,9 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 use super::wording::{Field, Moment, caller, fields, span, visible};
+use crate::diagnostic::Result;
 use crate::gateway::ledger::{Approval, ApprovalState, Backlog, Call, CallState, Case};
-use crate::gateway::ledger::{Event, Obstacle, StoredJson, Who};
+use crate::gateway::ledger::{Event, Obstacle, Who};
 use crate::gateway::service::rejection::Rejection;
 use crate::gateway::service::site::Site;
 use crate::openapi::scalar;
@@ -185,22 +186,23 @@ struct SentPage {
     idempotency_key: Option<String>,
 }
 
-pub(super) fn case_page(case: &Case, context: Context, site: &Site) -> Response {
-    match case {
-        Case::Held(approval) => respond(StatusCode::OK, &HeldPage::new(approval, context, site)),
-        Case::Sent(call) => respond(StatusCode::OK, &SentPage::new(call, context, site)),
-    }
+/// It fails if the ledger's record is damaged, so that nobody decides what they could not read.
+pub(super) fn case_page(case: &Case, context: Context, site: &Site) -> Result<Response> {
+    Ok(match case {
+        Case::Held(approval) => respond(StatusCode::OK, &HeldPage::new(approval, context, site)?),
+        Case::Sent(call) => respond(StatusCode::OK, &SentPage::new(call, context, site)?),
+    })
 }
 
 impl HeldPage {
-    fn new(approval: &Approval, context: Context, site: &Site) -> HeldPage {
-        let preview = stored(&approval.preview);
+    fn new(approval: &Approval, context: Context, site: &Site) -> Result<HeldPage> {
+        let preview = approval.read_preview()?.unwrap_or_default();
         let reasons = schema::list(&preview, "reasons").iter();
-        HeldPage {
+        Ok(HeldPage {
             frame: context.frame,
             csrf: context.csrf,
             is_own: context.is_own,
-            recent: context.recent.iter().map(Recent::of).collect(),
+            recent: Recent::all(&context.recent)?,
             case: Summary::of_held(approval, site),
             state: approval.state,
             decided_by: visible(approval.decided_by.as_deref().unwrap_or_default()),
@@ -211,36 +213,40 @@ impl HeldPage {
             reasons: reasons.map(reason_text).collect(),
             body_fields: fields(&preview["request"]["body"]),
             request: preview.get("request").map(request_text),
-        }
+        })
     }
 }
 
 impl SentPage {
-    fn new(call: &Call, context: Context, site: &Site) -> SentPage {
-        let preview = stored(&call.preview);
-        SentPage {
+    fn new(call: &Call, context: Context, site: &Site) -> Result<SentPage> {
+        let preview = call.read_preview()?.unwrap_or_default();
+        Ok(SentPage {
             frame: context.frame,
             csrf: context.csrf,
             is_own: context.is_own,
-            recent: context.recent.iter().map(Recent::of).collect(),
+            recent: Recent::all(&context.recent)?,
             case: Summary::of_sent(call, site),
             state: call.state,
             resolved_by: visible(call.resolved_by.as_deref().unwrap_or_default()),
             endpoint: visible(&format!("{} at {}", call.endpoint, call.upstream)),
             arguments: fields(&preview["arguments"]),
             idempotency_key: preview["idempotency_key"].as_str().map(visible),
-        }
+        })
     }
 }
 
 impl Recent {
-    fn of(decision: &Event) -> Recent {
-        let detail = decision.detail.read();
+    fn all(decisions: &[Event]) -> Result<Vec<Recent>> {
+        decisions.iter().map(Recent::of).collect()
+    }
+
+    fn of(decision: &Event) -> Result<Recent> {
+        let detail = decision.read_detail()?;
         let arguments = match detail.get("arguments") {
             Some(arguments) => visible(&text::clip(&arguments.to_string(), 300)),
             None => "The arguments were not kept.".to_owned(),
         };
-        Recent {
+        Ok(Recent {
             when: Moment::at(decision.at),
             verdict: match detail["decision"].as_str() {
                 Some("allow") => "Allowed",
@@ -248,17 +254,13 @@ impl Recent {
                 Some(_) | None => "Denied",
             },
             arguments,
-        }
+        })
     }
 }
 
 /// Backticks mean nothing to most reviewers.
 fn reason_text(reason: &Value) -> String {
     visible(&scalar(&reason["message"]).replace('`', ""))
-}
-
-fn stored(preview: &Option<StoredJson>) -> Value {
-    preview.as_ref().map(StoredJson::read).unwrap_or_default()
 }
 
 /// Whole, and with the body in JSON, so that no value can pose as another line of it.
