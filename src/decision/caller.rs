@@ -9,7 +9,7 @@ use crate::schema::Validator;
 use crate::value;
 
 /// The trusted context of a call. It never comes from the model.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Caller {
     pub subject: Option<String>,
     pub tenant: Option<String>,

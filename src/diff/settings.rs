@@ -136,27 +136,24 @@ pub(super) fn compare_gateway(settings: Sides<&GatewaySettings>) -> Vec<Finding>
 
     findings.extend(any_change("public_url", &base.public_url, public_url));
     findings.extend(any_change("ledger", &base.ledger, ledger));
-    findings.extend(compare_identity(&base.identity, identity));
+    findings.extend(compare_identity(Sides::new(&base.identity, identity)));
     findings.extend(any_change("oauth", &base.oauth, oauth));
     findings.extend(any_change("notify", &base.notify, notify));
     findings
 }
 
 /// As [`any_change`], and names the keys that changed.
-fn compare_identity(
-    was: &Option<IdentitySettings>,
-    now: &Option<IdentitySettings>,
-) -> Option<Finding> {
-    let (Some(was), Some(now)) = (was, now) else {
-        return any_change("identity", was, now);
+fn compare_identity(identity: Sides<&Option<IdentitySettings>>) -> Option<Finding> {
+    let Some(settings) = identity.map(Option::as_ref).both() else {
+        return any_change("identity", identity.base, identity.head);
     };
-    if was == now {
+    if !settings.differ() {
         return None;
     }
-    let (was, now) = (json!(was), json!(now));
+    let as_json = settings.map(|side| json!(side));
     let mut changed = Vec::new();
-    for (key, value) in now.as_object().into_iter().flatten() {
-        if was[key] != *value {
+    for (key, value) in as_json.head.as_object().into_iter().flatten() {
+        if as_json.base[key] != *value {
             changed.push(key);
         }
     }

@@ -1,7 +1,5 @@
 //! The audit trail: every decision, approval and outcome.
 
-use std::borrow::Cow;
-
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -92,9 +90,13 @@ fn is_secret(name: &str) -> bool {
 /// Arguments as the trail keeps them: with credentials redacted, and what is long cut.
 pub(super) fn for_the_trail(arguments: &Value) -> Value {
     let mut kept = without_secrets(arguments.clone());
-    for argument in kept.as_object_mut().into_iter().flat_map(Map::values_mut) {
-        if let Cow::Owned(start) = text::clip(&argument.to_string(), MAX_ARGUMENT_CHARACTERS) {
-            *argument = start.into();
+    if let Value::Object(members) = &mut kept {
+        for argument in members.values_mut() {
+            let json = argument.to_string();
+            let start = text::clip(&json, MAX_ARGUMENT_CHARACTERS);
+            if start != json {
+                *argument = start.into();
+            }
         }
     }
     kept

@@ -106,7 +106,7 @@ pub(super) async fn request(
             is_bad_grant: error == Some(&"invalid_grant"),
         });
     }
-    Ok(granted(&answer.json).ok_or_else(|| "gave no bearer token".to_owned())?)
+    granted(&answer.json).ok_or_else(|| NoToken::from("gave no bearer token".to_owned()))
 }
 
 /// RFC 6749 has both parts form-encoded first.

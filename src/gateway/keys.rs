@@ -10,7 +10,7 @@ use ed25519_dalek::pkcs8::{DecodePrivateKey, DecodePublicKey};
 use ed25519_dalek::{Signature, Signer, SigningKey, VerifyingKey};
 use serde_json::{Value, json};
 
-use super::ledger::{Approval, Call, Trust};
+use super::ledger::{Approval, Call, Trust, now_in_seconds};
 use crate::diagnostic::{Failure, Result};
 use crate::policy::{AssertionSettings, GatewaySettings};
 use crate::source::{Disk, absolute, read_text};
@@ -169,7 +169,7 @@ impl Asserter {
 
     /// A JSON Web Token with these claims, the issuer and the times.
     pub fn token(&self, mut claims: Value) -> String {
-        let now = jiff::Timestamp::now().as_second();
+        let now = now_in_seconds();
         claims["iss"] = "reach".into();
         claims["iat"] = now.into();
         claims["exp"] = now.saturating_add_unsigned(self.ttl_seconds).into();

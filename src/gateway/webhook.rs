@@ -13,7 +13,7 @@ use sha2::Sha256;
 
 use super::client::{self, Clients, Connections};
 use super::credentials::value_of;
-use super::ledger::{Ledger, Notice, time};
+use super::ledger::{Ledger, Notice, now_in_seconds, time};
 use super::log;
 use crate::diagnostic::{Failure, Result};
 use crate::policy::{GatewaySettings, Notify};
@@ -79,7 +79,7 @@ impl Webhook {
         let body = json!({"type": kind, "timestamp": time(notice.created_at), "data": data});
         let body = body.to_string();
 
-        let sent_at = jiff::Timestamp::now().as_second();
+        let sent_at = now_in_seconds();
         let signer = signer(&self.settings);
         let mut signer = signer.map_err(|it| format!("was not called: {}", it.message))?;
         signer.update(format!("{}.{sent_at}.{body}", notice.id).as_bytes());

@@ -57,10 +57,9 @@ pub use diff::{DiffSettings, FailOn};
 #[cfg(feature = "gateway")]
 pub use gateway::Notify;
 pub use gateway::{Approver, AssertionSettings, Authorizer, GatewaySettings};
-pub use identity::IdentitySettings;
-pub use identity::KeySource;
 #[cfg(feature = "gateway")]
 pub use identity::Login;
+pub use identity::{IdentitySettings, KeySource};
 pub use parse::{read, read_selector};
 pub use pattern::{Matching, Pattern};
 pub use read_selector::Labels;

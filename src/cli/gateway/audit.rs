@@ -103,16 +103,14 @@ pub fn run(global: &Global, args: Audit) -> Result<()> {
         Format::Human => EventJson::human_line,
         Format::Jsonl => EventJson::json_line,
     };
+    let ledger = Ledger::open_to_read(&address)?;
     let mut is_empty = true;
-    reach::audit(
-        &Ledger::open_to_read(&address)?,
-        &filter,
-        line,
-        &mut |page| {
-            is_empty &= page.is_empty();
-            print(page)
-        },
-    )?;
+    reach::audit(&ledger, &filter, line, &mut |page| {
+        if !page.is_empty() {
+            is_empty = false;
+        }
+        print(page)
+    })?;
     if is_empty && filter != Filter::default() {
         say("No event matches. Check the spelling of each name, which must be exact.");
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use crate::decision::Caller;
+use crate::gateway::ledger::now_in_seconds;
 use crate::policy::{IdentitySettings, RequiredClaim, RequiredClaims, SCOPE};
 use crate::value;
 
@@ -36,7 +37,7 @@ impl Claims {
             return Err(format!("the token's `aud` is not {}", expected.audience));
         }
 
-        let now = jiff::Timestamp::now().as_second() as f64;
+        let now = now_in_seconds() as f64;
         let expires_at = claims["exp"].as_f64().ok_or("the token has no expiry")?;
         if expires_at + LEEWAY_SECONDS < now {
             return Err("the token has expired".to_owned());
@@ -52,7 +53,7 @@ impl Claims {
         if is_id_token(&claims) {
             return Err("this is an ID token, and an access token is needed".to_owned());
         }
-        // To take it with no proof of that key would undo what its issuer meant.
+        // `cnf` names a key that the sender must prove to hold, and the gateway checks no such proof.
         if claims.get("cnf").is_some() {
             return Err(
                 "the token is bound to a key, and only bearer tokens are taken here".to_owned(),
@@ -124,16 +125,19 @@ impl Claims {
         !clients.is_empty() && clients.iter().all(|it| is_review_client(it, settings))
     }
 
+    /// The inbox's own client counts, even if `review_clients` leaves it out.
     pub fn has_any_review_client(&self, settings: &IdentitySettings) -> bool {
-        let clients = self.clients();
-        let login_client = settings
-            .login
-            .as_ref()
-            .map(|login| login.client.id.as_str());
-        let is_for_login = |client: &Value| login_client.is_some_and(|id| client == id);
-        clients
-            .iter()
-            .any(|it| is_review_client(it, settings) || is_for_login(it))
+        for client in self.clients() {
+            if is_review_client(client, settings) {
+                return true;
+            }
+            if let Some(login) = &settings.login
+                && *client == login.client.id
+            {
+                return true;
+            }
+        }
+        false
     }
 
     fn clients(&self) -> Vec<&Value> {
@@ -144,7 +148,7 @@ impl Claims {
     /// How many seconds are left until `exp`, with no leeway.
     pub fn seconds_left(&self) -> i64 {
         let expires_at = self.0["exp"].as_f64().unwrap_or_default() as i64;
-        expires_at.saturating_sub(jiff::Timestamp::now().as_second())
+        expires_at.saturating_sub(now_in_seconds())
     }
 }
 

@@ -31,6 +31,8 @@ const PAUSE_FOR_UNKNOWN_KEYS: Duration = Duration::from_secs(60);
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(2);
 /// For how long keys count while they cannot be read again.
 const LONGEST_STALE: Duration = Duration::from_secs(3600);
+const SAVE_KEYS: &str =
+    "save the issuer's JSON Web Key Set there, as in `{\"keys\": [{\"kty\": ...}]}`";
 
 pub(super) struct Issuer {
     pub settings: IdentitySettings,
@@ -239,6 +241,3 @@ fn read_file(path: &Path) -> Result<Value> {
     let jwks = serde_json::from_str(&file.text);
     jwks.map_err(|error| Failure::new(format!("{} is not JSON: {error}", file.name), SAVE_KEYS))
 }
-
-const SAVE_KEYS: &str =
-    "save the issuer's JSON Web Key Set there, as in `{\"keys\": [{\"kty\": ...}]}`";

@@ -12,12 +12,12 @@ use super::work::{MAX_ENDED, Work};
 /// How long after its timeout a call may still report how it ended.
 const GRACE_MS: i64 = 30_000;
 
-/// Leave to send one call.
+/// The ledger's permission to send one call.
 pub struct Ticket {
-    /// Its id.
+    /// The call's id.
     pub call: String,
-    /// Whose it is, if it is a read that took no approval and added to no total. How such a call
-    /// ends changes no decision, so its row is stored as answered, and only the trail is told.
+    /// The caller of a plain read: one that took no approval and added to no total. How it ends
+    /// changes no decision, so its row is stored as answered, and its outcome is only an event.
     plain_read: Option<Who>,
 }
 
@@ -145,8 +145,8 @@ impl Work<'_> {
         self.log(EventKind::Outcome, who, detail)
     }
 
-    /// A late answer still settles a call that was given up as unknown, and a late success also one
-    /// that a person did not find. Any other ending is final.
+    /// A late answer still settles a call that was given up as unknown. A late success also
+    /// overrules a person's `not-applied`. Any other ending is final.
     fn end_call(&mut self, id: &str, ending: Ending) -> Sql<()> {
         let state = ending.state();
         let mut overruled = None;

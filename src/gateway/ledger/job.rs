@@ -9,6 +9,7 @@ use tokio::sync::oneshot;
 use super::rows::Who;
 use super::store::{Outlasts, Sql};
 use super::work::Work;
+use crate::decision::Caller;
 use crate::diagnostic::{Failure, Result};
 
 pub(super) struct Job {
@@ -22,22 +23,21 @@ pub(super) struct Job {
 pub(super) enum Lane {
     /// What has already happened. It goes first, and is kept through an outage.
     Record,
-    Caller {
-        subject: Option<String>,
-        tenant: Option<String>,
-    },
+    Caller(Caller),
     /// What people read and decide.
     Review,
+    /// `/readyz`.
     Probe,
+    /// Sweeping, pruning and the webhook.
     Upkeep,
 }
 
 impl Lane {
     pub fn of(who: &Who) -> Lane {
-        Lane::Caller {
+        Lane::Caller(Caller {
             subject: who.subject.clone(),
             tenant: who.tenant.clone(),
-        }
+        })
     }
 }
 
@@ -123,11 +123,11 @@ impl Job {
         Pending(outcome)
     }
 
-    /// False once the sender of a request that needs no record has hung up.
+    /// A reviewer's or a probe's job is dropped once its request has hung up.
     fn is_wanted(&self) -> bool {
         match self.lane {
             Lane::Review | Lane::Probe => self.task.is_awaited(),
-            Lane::Record | Lane::Caller { .. } | Lane::Upkeep => true,
+            Lane::Record | Lane::Caller(_) | Lane::Upkeep => true,
         }
     }
 }
@@ -152,11 +152,11 @@ mod tests {
 
     #[test]
     fn lanes_take_turns_after_the_records_and_unwanted_jobs_go() {
-        let caller = |name: &str| Lane::Caller {
-            subject: Some(name.to_owned()),
+        let flood = Lane::Caller(Caller::default());
+        let other = Lane::Caller(Caller {
+            subject: Some("other".to_owned()),
             tenant: None,
-        };
-        let (flood, other) = (caller("flood"), caller("other"));
+        });
         let mut jobs = Vec::new();
         for lane in [&flood, &flood, &flood, &Lane::Review, &other, &Lane::Record] {
             let send = |job| jobs.push(job);

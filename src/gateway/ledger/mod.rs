@@ -44,6 +44,6 @@ pub use job::Pending;
 pub use notices::Notice;
 pub use prune::{Pruned, Retention};
 pub use review::{Backlog, Case, Obstacle, Resolution, Ruling};
-pub use rows::{Approval, Call, Event, Likeness, Who, now, time};
+pub use rows::{Approval, Call, Event, Likeness, Who, now, now_in_seconds, time};
 pub use states::{ApprovalState, CallState, Delivery, EventKind};
 pub use trail::Filter;

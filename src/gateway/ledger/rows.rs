@@ -134,6 +134,11 @@ pub fn now() -> i64 {
     jiff::Timestamp::now().as_millisecond()
 }
 
+/// The same, as tokens, cookies and metrics count it.
+pub fn now_in_seconds() -> i64 {
+    now() / 1000
+}
+
 /// A time of the ledger in RFC 3339.
 pub fn time(milliseconds: i64) -> String {
     match jiff::Timestamp::from_millisecond(milliseconds) {

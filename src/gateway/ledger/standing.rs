@@ -6,7 +6,7 @@ use super::store::{Row, Sql, damaged, values};
 use super::work::Work;
 
 pub(super) struct Standing {
-    /// Whether the caller has any, for any call, that has not run out.
+    /// Whether the caller has an unexpired one at all. If not, admission does not look for one.
     pub has_approvals: bool,
     pub has_refusals: bool,
     pub next: Numbers,

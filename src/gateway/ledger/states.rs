@@ -23,7 +23,7 @@ pub enum ApprovalState {
 #[strum(serialize_all = "kebab-case")]
 pub enum CallState {
     InFlight,
-    /// Or a plain read, whose ending only the audit trail has.
+    /// A plain read has this state from its start: see `Ticket`.
     Answered,
     /// Nothing was changed: it never left, or it was a read.
     Failed,

@@ -6,8 +6,8 @@ use super::rows::Who;
 use super::states::EventKind;
 use super::store::{Cell, Clock, Row, Sql, Store, values};
 
-/// How many approvals or calls that have run out one step ends. Many at once could take longer than
-/// a transaction may, and so never end. No decision relies on one having been ended.
+/// The most overdue approvals or calls that one step ends. With no limit, a large backlog would
+/// time every transaction out. Those that are left over let no call through.
 pub(super) const MAX_ENDED: i64 = 200;
 
 /// A transaction in progress. It holds the ledger's one lock, so no other process acts meanwhile.

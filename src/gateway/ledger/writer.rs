@@ -12,7 +12,7 @@ use super::store::{Fault, Outlasts, Sql, Store};
 use super::work::Work;
 use crate::diagnostic::Failure;
 
-/// A group ends at either. More would keep other processes waiting, and save little.
+/// A group ends at this many jobs, or after this time. More would keep other processes waiting, and save little.
 const MAX_GROUP: usize = 128;
 const GROUP_TIME: Duration = Duration::from_millis(50);
 const RETRY_PAUSE: Duration = Duration::from_secs(1);

@@ -14,7 +14,7 @@ const READ_TIME: Duration = Duration::from_secs(10);
 const MAX_NESTING: usize = 64;
 /// A value costs far more to judge than a byte does.
 const MAX_VALUES: usize = 50_000;
-/// Beyond either, a request is large.
+/// A request with more bytes or more values than these counts as large.
 const SMALL_BYTES: usize = 64 << 10;
 const SMALL_VALUES: usize = 1000;
 
@@ -61,8 +61,8 @@ async fn read_frames(mut body: Body, place: &mut Place) -> Result<Vec<u8>, Rejec
     Ok(bytes)
 }
 
-/// Roughly, unless there are too many or they nest too deep. It does not parse, so it takes no stack
-/// and no memory.
+/// About how many values the JSON has. It fails if there are too many, or they nest too deep. It
+/// does not parse, so it takes no stack and no memory.
 fn count_values(json: &[u8]) -> Result<usize, Rejection> {
     let mut values: usize = 0;
     let mut depth: usize = 0;

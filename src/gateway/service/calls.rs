@@ -19,7 +19,7 @@ use super::metrics::CallLabels;
 use super::rejection::Rejection;
 use super::rpc::{self, Asks, Message};
 use super::state::Service;
-use super::throttle::{Party, Person, Place};
+use super::throttle::{Party, Place};
 use crate::decision::{Code, Proposal};
 use crate::gateway::answer::Answer;
 use crate::gateway::call::{Visitor, Waiting};
@@ -43,7 +43,7 @@ pub(super) async fn endpoint(
     let visitor = identify(served, &head.headers).await?;
     let party = match served.door {
         Door::Open => Party::AnyoneOn { route },
-        Door::Token { .. } => Party::Agent(Person::of(&visitor.caller)),
+        Door::Token { .. } => Party::Agent(visitor.caller.clone()),
     };
     let mut place = edition.throttle.enter(party)?;
 

@@ -55,7 +55,7 @@ pub(super) struct Outgoing {
     pub success: Option<Success>,
 }
 
-/// That of the response which a connection is about to write. It writes one at a time.
+/// Holds the [`Outgoing`] of a connection's next response. A connection writes one at a time.
 #[derive(Clone, Default)]
 pub(super) struct Outbox(Arc<Mutex<Option<Outgoing>>>);
 

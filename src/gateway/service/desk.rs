@@ -8,7 +8,7 @@ use serde_json::json;
 use super::edition::Edition;
 use super::rejection::Rejection;
 use super::resource::SignedIn;
-use super::throttle::{Party, Person, Place};
+use super::throttle::{Party, Place};
 use crate::gateway::ledger::{self, Backlog, Case, Event, Obstacle, Pending};
 use crate::gateway::ledger::{Resolution, Ruling, Who};
 use crate::gateway::log;
@@ -42,7 +42,7 @@ impl Act {
 
 impl Desk {
     pub fn open(edition: Arc<Edition>, reviewer: SignedIn) -> Result<Desk, Rejection> {
-        let party = Party::Reviewer(Person::of(&reviewer.caller));
+        let party = Party::Reviewer(reviewer.caller.clone());
         let mut place = edition.throttle.enter(party)?;
         place.start_running()?;
         Ok(Desk {

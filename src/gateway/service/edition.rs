@@ -92,7 +92,7 @@ impl Draft {
                         needs: needs.clone(),
                     }
                 }
-                // A project file with claims and no issuer is not read.
+                // Reading the project file has already refused this.
                 (Some(Callers::WithClaims(_)), None) => {
                     return Err(Failure::new(
                         "no token can be checked",

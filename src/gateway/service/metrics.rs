@@ -11,6 +11,7 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 
+use crate::gateway::ledger::now_in_seconds;
 use crate::gateway::log;
 
 pub(super) const MEDIA_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
@@ -126,7 +127,7 @@ impl Metrics {
     }
 
     pub fn count_load(&self) {
-        self.loaded_at.set(jiff::Timestamp::now().as_second());
+        self.loaded_at.set(now_in_seconds());
         self.last_reload_successful.set(1);
     }
 

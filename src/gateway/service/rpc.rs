@@ -134,6 +134,7 @@ pub(super) fn read<'a>(headers: &HeaderMap, body: &'a [u8]) -> Result<Message<'a
     }
 }
 
+/// For a notification or a response, of which only the protocol version is checked.
 fn ignore<'a>(headers: &HeaderMap) -> Result<Message<'a>, RpcError> {
     match header(headers, "mcp-protocol-version")? {
         Some(version) if !versions().contains(&&*version) => Err(unsupported(&version)),

@@ -24,28 +24,13 @@ const MAX_LARGE: usize = 8;
 /// Whose requests are counted together.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Party {
-    Agent(Person),
+    Agent(Caller),
     /// Apart from their agent, so that they can still refuse the calls of one that floods.
-    Reviewer(Person),
+    Reviewer(Caller),
     /// Callers with no token cannot be told apart.
     AnyoneOn {
         route: String,
     },
-}
-
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Person {
-    subject: Option<String>,
-    tenant: Option<String>,
-}
-
-impl Person {
-    pub fn of(caller: &Caller) -> Person {
-        Person {
-            subject: caller.subject.clone(),
-            tenant: caller.tenant.clone(),
-        }
-    }
 }
 
 /// Numbers of requests.

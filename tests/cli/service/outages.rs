@@ -5,7 +5,7 @@ use serde_json::json;
 use super::http::Response;
 use super::ledgers::{Kind, control_server, psql, setting};
 use super::world::{Replica, World};
-use super::{LARGE_REFUND, ORDER, SLOW_REFUND, wait_until};
+use super::{LARGE_REFUND, ORDER, wait_until};
 
 on_both_ledgers!(
     a_ledger_that_is_gone_is_not_made_anew,
@@ -36,11 +36,7 @@ fn postgres_stops_and_returns() {
         .decide(&world.lead(), &id, "approve")
         .send()
         .is(200);
-    let running = replicas[0]
-        .support(&world.u1())
-        .call("refund", SLOW_REFUND)
-        .start();
-    world.peer.wait_for("/api", 1);
+    let running = world.start_slow_refund(&replicas[0]);
 
     control_server("stop");
     let checked = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
@@ -104,11 +100,7 @@ fn lock_postgres(world: &World) -> std::thread::JoinHandle<()> {
 fn postgres_that_stalls_does_not_make_a_live_replica_look_dead() {
     let world = World::new(Kind::Postgres, "");
     let gateway = world.serve();
-    let running = gateway
-        .support(&world.u1())
-        .call("refund", SLOW_REFUND)
-        .start();
-    world.peer.wait_for("/api", 1);
+    let running = world.start_slow_refund(&gateway);
     let blocker = lock_postgres(&world);
     // So it shows no pulse before the command has had its turn.
     gateway.signal("STOP");
@@ -128,11 +120,7 @@ fn postgres_that_stalls_does_not_make_a_live_replica_look_dead() {
 fn postgres_gives_a_silent_replica_time_to_answer_a_newcomer() {
     let world = World::new(Kind::Postgres, "");
     let gateway = world.serve();
-    let running = gateway
-        .support(&world.u1())
-        .call("refund", SLOW_REFUND)
-        .start();
-    world.peer.wait_for("/api", 1);
+    let running = world.start_slow_refund(&gateway);
     // As after an outage that the next command knows nothing of.
     let has_been_up = "SELECT now() - pg_postmaster_start_time() > '10s'";
     wait_until("a lease's time", || {

@@ -133,11 +133,7 @@ fn a_malformed_request_is_refused_and_sends_nothing() {
 fn a_success_that_nobody_was_told_of_is_not_repeated(kind: Kind) {
     let world = World::new(kind, "");
     let gateway = world.serve();
-    let mut connection = gateway
-        .support(&world.u1())
-        .call("refund", SLOW_REFUND)
-        .start();
-    world.peer.wait_for("/api", 1);
+    let mut connection = world.start_slow_refund(&gateway);
     // The gateway closes its side once it has seen that the caller is gone.
     connection.shutdown(std::net::Shutdown::Write).unwrap();
     std::io::copy(&mut connection, &mut std::io::sink()).unwrap();
@@ -155,11 +151,7 @@ fn a_success_that_nobody_was_told_of_is_not_repeated(kind: Kind) {
 fn a_cancellation_is_ignored(kind: Kind) {
     let world = World::new(kind, "");
     let gateway = world.serve();
-    let running = gateway
-        .support(&world.u1())
-        .call("refund", SLOW_REFUND)
-        .start();
-    world.peer.wait_for("/api", 1);
+    let running = world.start_slow_refund(&gateway);
 
     let method = "notifications/cancelled";
     let notice = json!({"jsonrpc": "2.0", "method": method, "params": {"requestId": 1}});

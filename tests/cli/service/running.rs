@@ -133,11 +133,7 @@ fn a_drain_lets_calls_finish(kind: Kind) {
     let world = World::new(kind, "");
     let mut gateway = world.serve();
     let _idle = std::net::TcpStream::connect(&gateway.address).unwrap();
-    let running = gateway
-        .support(&world.u1())
-        .call("refund", SLOW_REFUND)
-        .start();
-    world.peer.wait_for("/api", 1);
+    let running = world.start_slow_refund(&gateway);
 
     gateway.signal("TERM");
     wait_until("the drain", || gateway.get("/readyz").send().status == 503);

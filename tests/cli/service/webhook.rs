@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::ledgers::Kind;
 use super::peer::Seen;
 use super::world::World;
-use super::{LARGE_REFUND, SLOW_REFUND, SMALL_REFUND};
+use super::{LARGE_REFUND, SMALL_REFUND};
 use crate::gateway::call_id;
 use crate::gateway::harness::Agent;
 
@@ -96,11 +96,7 @@ fn another_gateway_retries_with_the_same_id(kind: Kind) {
 fn a_dead_replicas_write_is_posted_without_anyone_asking(kind: Kind) {
     let world = with_webhook(kind, "/hook");
     let (doomed, _watching) = (world.serve(), world.serve());
-    let _lost = doomed
-        .support(&world.u1())
-        .call("refund", SLOW_REFUND)
-        .start();
-    world.peer.wait_for("/api", 1);
+    let _lost = world.start_slow_refund(&doomed);
     drop(doomed);
     assert_eq!(
         verified(&world.peer.wait_for("/hook", 1)[0])["type"],

@@ -1,6 +1,7 @@
 //! The project in `tests/data/service`, with its peers, its ledger and the gateways that serve it.
 
 use std::fs::File;
+use std::net::TcpStream;
 use std::path::PathBuf;
 use std::process::{Child, Command};
 
@@ -9,7 +10,7 @@ use serde_json::{Value, json};
 use super::http::{Request, Response};
 use super::ledgers::{Kind, Ledger, psql};
 use super::peer::{self, Peer};
-use super::{LARGE_REFUND, approval_id, eventually};
+use super::{LARGE_REFUND, SLOW_REFUND, approval_id, eventually};
 use crate::support::{Folder, merge, repository, yaml};
 
 pub const PUBLIC_URL: &str = "https://reach.example";
@@ -100,6 +101,14 @@ impl World {
 
     pub fn lead(&self) -> String {
         self.reviewer(json!({}))
+    }
+
+    /// Starts u1's slow refund, and waits until it is the API's first request.
+    pub fn start_slow_refund(&self, gateway: &Replica) -> TcpStream {
+        let request = gateway.support(&self.u1()).call("refund", SLOW_REFUND);
+        let connection = request.start();
+        self.peer.wait_for("/api", 1);
+        connection
     }
 
     /// How many requests have reached the API.

@@ -43,7 +43,8 @@ impl Address {
             }
         }
 
-        // The rest of such a password would be taken for the host, which messages name.
+        // If a password has an unescaped `@` or `?`, a part of it would be read as the host, and
+        // then be shown in messages.
         if place.matches('@').count() > 1 || query.contains('@') {
             return Err(malformed());
         }

@@ -34,7 +34,7 @@ const READ_CLOCK: &str = "
            floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint AS now,
            floor(extract(epoch FROM pg_postmaster_start_time()) * 1000)::bigint AS up_since
     FROM reach_ledger";
-/// Gateways that have calls running, and have shown no pulse for so long.
+/// Finds a gateway that has a call running, and has shown no pulse for `?1` milliseconds.
 const SILENT_OWNERS: &str = "
     SELECT owner FROM calls JOIN gateways ON gateways.id = owner
     WHERE state = 'in-flight'
@@ -113,9 +113,9 @@ impl Postgres {
             ));
         };
 
-        // A newcomer cannot know whether the database has just been out of reach. If it has, the
-        // gateways that are alive show it within this time.
         let was_cut_off = was_held_up(began);
+        // A silent gateway may be dead, or the database may have just come back from an outage.
+        // This wait lets a live one show its pulse before this process judges it.
         if found.has_silent_owners {
             std::thread::sleep(PULSE + PULSE / 2);
         }

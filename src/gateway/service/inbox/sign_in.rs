@@ -11,6 +11,7 @@ use url::Url;
 use super::cookies::{Attempt, Cookies, Session};
 use crate::diagnostic::Failure;
 use crate::gateway::grant::{self, Form};
+use crate::gateway::ledger::now_in_seconds;
 use crate::gateway::log;
 use crate::gateway::service::edition::Edition;
 use crate::gateway::service::rejection::Rejection;
@@ -137,9 +138,8 @@ impl<'a> SignIn<'a> {
             Some(named) => *named == issuer.settings.issuer,
             None => {
                 let metadata = issuer.metadata().await;
-                !metadata
-                    .map_err(|it| self.issuer_failed(&it))?
-                    .promises_iss()
+                let metadata = metadata.map_err(|fault| self.issuer_failed(&fault))?;
+                !metadata.promises_iss()
             }
         };
         if !is_own {
@@ -199,10 +199,6 @@ impl<'a> SignIn<'a> {
 /// Digests are compared, so the time that it takes tells nothing of the secret.
 pub(super) fn is_same(secret: &str, given: Option<&str>) -> bool {
     given.is_some_and(|given| Sha256::digest(given) == Sha256::digest(secret))
-}
-
-fn now_in_seconds() -> i64 {
-    jiff::Timestamp::now().as_second()
 }
 
 fn random_text() -> Result<String, Rejection> {

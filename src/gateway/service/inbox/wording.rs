@@ -7,7 +7,7 @@ use crate::gateway::ledger::{self, Who};
 use crate::openapi::scalar;
 use crate::text;
 
-/// Prose may have these, but they too can reorder digits or pass for nothing.
+/// `text::is_invisible` passes these, since prose uses them. Here they could reorder digits, or hide.
 const MARKS_AND_FILLERS: [char; 10] = [
     '\u{ad}', '\u{34f}', '\u{61c}', '\u{115f}', '\u{1160}', '\u{180e}', '\u{200e}', '\u{200f}',
     '\u{3164}', '\u{ffa0}',
