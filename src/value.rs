@@ -142,9 +142,14 @@ pub fn digest(value: &Value) -> String {
 ///
 /// Equal values must serialise alike, so any JSON inside must be [`canonical`] text already.
 pub fn fingerprint(value: &impl Serialize) -> String {
+    sha256(compact(value))
+}
+
+/// A value as JSON with no white space.
+pub fn compact(value: &impl Serialize) -> Vec<u8> {
     // A digest of half a value would let different ones pass for the same.
     #[expect(clippy::expect_used, reason = "it depends on the type alone")]
-    sha256(serde_json::to_vec(value).expect("the keys of each map are strings"))
+    serde_json::to_vec(value).expect("the keys of each map are strings")
 }
 
 /// Keeps a field that a project does not use out of a digest, so that adding it changes no id.

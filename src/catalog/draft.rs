@@ -15,7 +15,7 @@ use crate::source::{Member, RefFault};
 use crate::text;
 
 /// How many shared schemas one tool may reach. Validators compile them recursively.
-const MAX_DEFINITIONS: usize = 5000;
+const MAX_DEFINITIONS: usize = 20_000;
 
 /// An operation whose schemas are not yet linked.
 pub(super) struct Draft<'a> {
@@ -131,7 +131,7 @@ impl<'a> Draft<'a> {
         for schema in inputs.schemas_mut() {
             faults.extend(unconverted.under(definitions, schema));
             if definitions.all.len() > MAX_DEFINITIONS
-                && definitions.count_reachable(schema) > MAX_DEFINITIONS
+                && definitions.reached_by(schema).len() > MAX_DEFINITIONS
             {
                 faults.push(too_many_schemas(written));
             }

@@ -1,6 +1,7 @@
 //! `reach manifest`: one route or all, printed, written or checked for drift.
 
 use std::collections::BTreeSet;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use acc_reach::internal::{
@@ -10,7 +11,7 @@ use acc_reach::internal::{
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::global::Global;
-use super::output::{Exit, print_or_write, say, show_findings, write_files};
+use super::output::{Exit, Files, named_file, print_with, say, show_findings};
 use super::{args, project};
 
 /// One manifest to build.
@@ -116,7 +117,12 @@ fn leftovers(project: &Project, folder: &Path, targets: &[Target]) -> Result<Vec
     Ok(lines)
 }
 
-fn drift(path: &Path, wanted: &str) -> Option<String> {
+fn drift(path: &Path, manifest: Manifest<'_>) -> Option<String> {
+    let mut wanted: Vec<u8> = Vec::new();
+    // Memory takes every write.
+    _ = manifest.body.write(&mut wanted);
+    let wanted = String::from_utf8_lossy(&wanted);
+
     match reach::read_text(&Disk, &reach::absolute(path)) {
         // Git may check a file out with other line ends.
         Ok(file) if file.text.lines().eq(wanted.lines()) => None,
@@ -204,30 +210,43 @@ fn meets_assertions(prover: &Prover<'_>, route: &Route) -> bool {
 }
 
 /// For `--check`.
-fn compare(files: &[(&Path, &str)], leftovers: &[String]) -> Exit {
+fn compare(targets: &[Target], manifests: Vec<Manifest<'_>>, leftovers: &[String]) -> Exit {
     let mut changed = Vec::new();
-    for (path, wanted) in files {
-        changed.extend(drift(path, wanted));
+    let mut compared = 0;
+    for (target, manifest) in targets.iter().zip(manifests) {
+        if let Some(path) = &target.path {
+            changed.extend(drift(path, manifest));
+            compared += 1;
+        }
     }
     for line in changed.iter().chain(leftovers) {
         say(line);
     }
     if changed.is_empty() {
-        say(&format!("{} up to date.", count(files.len(), "manifest")));
+        say(&format!("{} up to date.", count(compared, "manifest")));
     } else {
         say("Run the same command without --check to update.");
     }
     Exit::no_if(!changed.is_empty() || !leftovers.is_empty())
 }
 
-fn sum_up(manifest: &Manifest) {
-    say(&manifest.summary);
-    for note in &manifest.notes {
-        say(&format!("note: {note}"));
+/// Prints a manifest or adds it to `files`, and gives the lines that sum it up.
+fn write(manifest: Manifest<'_>, path: Option<&Path>, files: &mut Files) -> Result<Vec<String>> {
+    let mut lines = vec![manifest.summary];
+    let write_body = |out: &mut dyn Write| {
+        for note in manifest.body.write(out)? {
+            lines.push(format!("note: {note}"));
+        }
+        Ok(())
+    };
+    match named_file(path) {
+        Some(path) => files.add(path, write_body)?,
+        None => print_with(write_body)?,
     }
-    for warning in &manifest.warnings {
-        say(&format!("warning: {warning}"));
+    for warning in manifest.warnings {
+        lines.push(format!("warning: {warning}"));
     }
+    Ok(lines)
 }
 
 pub fn run(global: &Global, args: &args::Manifest) -> Result<Exit> {
@@ -279,22 +298,18 @@ fn deliver(
             args.strict_schemas,
         )?);
     }
-    let mut files: Vec<(&Path, &str)> = Vec::new();
-    for (target, manifest) in targets.iter().zip(&manifests) {
-        if let Some(path) = &target.path {
-            files.push((path, &manifest.text));
-        }
-    }
     if args.check {
-        return Ok(compare(&files, leftovers));
+        return Ok(compare(targets, manifests, leftovers));
     }
 
-    match manifests.as_slice() {
-        [only] if !args.all => print_or_write(args.output.as_deref(), &only.text)?,
-        _ => write_files(files)?,
+    let mut files = Files::default();
+    let mut lines = Vec::new();
+    for (target, manifest) in targets.iter().zip(manifests) {
+        lines.extend(write(manifest, target.path.as_deref(), &mut files)?);
     }
-    for manifest in &manifests {
-        sum_up(manifest);
+    files.put_in_place()?;
+    for line in &lines {
+        say(line);
     }
     for leftover in leftovers {
         say(&format!("warning: {leftover}"));

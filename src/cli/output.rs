@@ -1,7 +1,8 @@
 //! Results go to standard output, and all else to standard error. Files are written whole or not
 //! at all.
 
-use std::io::{self, IsTerminal, Write};
+use std::fs::File;
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -9,6 +10,8 @@ use acc_reach::internal::{Diagnostic, Failure, Result, inert};
 use tempfile::NamedTempFile;
 
 use super::snippet::{self, Screen};
+
+const BUFFER_BYTES: usize = 64 << 10;
 
 /// The process's exit code, from 0.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -46,17 +49,29 @@ pub fn screen(stream: &impl IsTerminal) -> Screen {
     }
 }
 
+pub fn print(result: &str) -> Result<()> {
+    print_with(|out| out.write_all(result.as_bytes()))
+}
+
 /// A reader that stops early, as `head` does, is no failure, and leaves the exit code to the
 /// answer.
-pub fn print(result: &str) -> Result<()> {
-    let mut out = io::stdout().lock();
-    match out.write_all(result.as_bytes()).and_then(|()| out.flush()) {
+pub fn print_with(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    match buffered(io::stdout().lock(), write) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Failure::new(
             format!("cannot write the output: {error}"),
             "free some space, or send it elsewhere",
         )),
         _ => Ok(()),
     }
+}
+
+fn buffered(
+    out: impl Write,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
+    let mut out = BufWriter::with_capacity(BUFFER_BYTES, out);
+    write(&mut out)?;
+    out.flush()
 }
 
 fn to_stderr(text: &str) {
@@ -75,13 +90,13 @@ pub fn show_findings(findings: &[Diagnostic]) {
     to_stderr(&snippet::findings(findings, screen(&io::stderr())));
 }
 
-/// A file that is written in full, and waits beside the place that it will take.
+/// A file that waits beside the place that it will take.
 struct Staged {
     file: NamedTempFile,
     place: PathBuf,
 }
 
-fn stage(path: &Path, text: &str) -> io::Result<Staged> {
+fn temporary_beside(path: &Path) -> io::Result<Staged> {
     let place = path.canonicalize().or_else(|_| std::path::absolute(path))?;
     let folder = place.parent().unwrap_or(&place);
     std::fs::create_dir_all(folder)?;
@@ -93,8 +108,7 @@ fn stage(path: &Path, text: &str) -> io::Result<Staged> {
         Ok(existing) => existing.permissions(),
         Err(_) => std::os::unix::fs::PermissionsExt::from_mode(0o666),
     });
-    let mut file = builder.tempfile_in(folder)?;
-    file.write_all(text.as_bytes())?;
+    let file = builder.tempfile_in(folder)?;
     Ok(Staged { file, place })
 }
 
@@ -105,29 +119,55 @@ fn cannot_write(path: &Path, error: &io::Error) -> Failure {
     )
 }
 
-/// Writes every file beside its place first, so that a full disk changes none of them.
-pub fn write_files<'a>(files: impl IntoIterator<Item = (&'a Path, &'a str)>) -> Result<()> {
-    let mut staged: Vec<Staged> = Vec::new();
-    for (path, text) in files {
+/// Files that are each written beside their places first, so that a full disk changes none of them.
+#[derive(Default)]
+pub struct Files {
+    staged: Vec<Staged>,
+}
+
+impl Files {
+    pub fn add(
+        &mut self,
+        path: &Path,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<()> {
         let fail = |error: io::Error| cannot_write(path, &error);
         if path.exists() && !path.is_file() {
             // A device or a pipe cannot be replaced, only written to.
-            std::fs::write(path, text).map_err(fail)?;
-        } else {
-            staged.push(stage(path, text).map_err(fail)?);
+            return buffered(File::create(path).map_err(fail)?, write).map_err(fail);
         }
+        let staged = temporary_beside(path).map_err(fail)?;
+        buffered(staged.file.as_file(), write).map_err(fail)?;
+        self.staged.push(staged);
+        Ok(())
     }
-    for Staged { file, place } in staged {
-        if let Err(failed) = file.persist(&place) {
-            return Err(cannot_write(&place, &failed.error));
+
+    pub fn put_in_place(self) -> Result<()> {
+        for Staged { file, place } in self.staged {
+            if let Err(failed) = file.persist(&place) {
+                return Err(cannot_write(&place, &failed.error));
+            }
         }
+        Ok(())
     }
-    Ok(())
+}
+
+pub fn write_files<'a>(texts: impl IntoIterator<Item = (&'a Path, &'a str)>) -> Result<()> {
+    let mut files = Files::default();
+    for (path, text) in texts {
+        files.add(path, |out| out.write_all(text.as_bytes()))?;
+    }
+    files.put_in_place()
+}
+
+/// The file that `--output` names; none for standard output.
+pub fn named_file(output: Option<&Path>) -> Option<&Path> {
+    output.filter(|path| *path != Path::new("-"))
 }
 
 pub fn print_or_write(path: Option<&Path>, result: &str) -> Result<()> {
-    match path {
-        Some(path) if path != Path::new("-") => write_files([(path, result)]),
-        _ => print(result),
+    match named_file(path) {
+        Some(path) => write_files([(path, result)]),
+        None => print(result),
     }
 }

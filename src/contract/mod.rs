@@ -196,7 +196,11 @@ impl Terms {
 
     /// The offered schema as JSON Schema 2020-12, with as much of `deny_unless` as it can say.
     pub fn schema_for_model(&self) -> Value {
-        let mut shown = self.offered_schema().for_model();
+        self.with_requirements(self.offered_schema().for_model())
+    }
+
+    /// Adds `deny_unless` to the offered schema, which is already written for a model.
+    pub fn with_requirements(&self, mut shown: Value) -> Value {
         for requirement in self.requirements_to_show() {
             requirement.show_in(&mut shown, &requirement.input.path);
         }

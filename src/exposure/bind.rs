@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use foldhash::HashSet;
 use serde_json::{Value, json};
 
 use super::names::inputs_named;
@@ -214,14 +213,10 @@ fn check_fillable(schema: &Schema, path: &[String], from: &Source) -> Result<(),
 
 /// Whether a shared schema that is still under `root` declares `name` and contains itself.
 fn recurs(definitions: &Definitions, root: &Value, name: &str) -> bool {
-    let references = |schema| {
-        let reachable = definitions.reachable(schema).into_iter();
-        reachable.filter_map(schema::reference)
-    };
-    for index in references(root).collect::<HashSet<usize>>() {
+    for index in definitions.reached_by(root) {
         let shared = &definitions.all[index].schema;
-        if schema::declares(&definitions.conjuncts(&[shared]), name)
-            && references(shared).any(|inner| inner == index)
+        if definitions.is_recursive(index)
+            && schema::declares(&definitions.conjuncts(&[shared]), name)
         {
             return true;
         }

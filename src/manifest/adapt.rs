@@ -22,7 +22,7 @@ pub(super) enum Quirk {
 }
 
 /// Sentences that say what a schema lost.
-type Lost = BTreeSet<&'static str>;
+pub(super) type Lost = BTreeSet<&'static str>;
 
 const BOUNDS: [&str; 11] = [
     "minimum",
@@ -47,11 +47,12 @@ const UNPORTABLE: [&str; 9] = [
 ];
 
 /// Nothing is lost for MCP.
-pub(super) fn for_mcp(root: &mut Value) {
+pub(super) fn for_mcp(root: &mut Value) -> Lost {
     schema::visit_mut(root, &mut spell_out);
+    Lost::new()
 }
 
-pub(super) fn for_provider(root: &mut Value, quirks: &[Quirk]) -> Lost {
+pub(super) fn for_any_provider(root: &mut Value) -> Lost {
     let mut lost = Lost::new();
     schema::visit_mut(root, &mut |schema| {
         spell_out(schema);
@@ -59,6 +60,12 @@ pub(super) fn for_provider(root: &mut Value, quirks: &[Quirk]) -> Lost {
             move_unportable_limits(keywords, &mut lost);
         }
     });
+    lost
+}
+
+/// `root` is a tool's whole schema, with its `$defs`.
+pub(super) fn for_provider(root: &mut Value, quirks: &[Quirk]) -> Lost {
+    let mut lost = for_any_provider(root);
     for quirk in quirks {
         match quirk {
             Quirk::RequiredMustBeDeclared => schema::visit_mut(root, &mut declare_required),
@@ -95,6 +102,10 @@ fn move_unportable_limits(keywords: &mut Keywords, lost: &mut Lost) {
         );
     }
 
+    // Most schemas have no number in them, and looking up each bound takes time.
+    if !keywords.values().any(Value::is_number) {
+        return;
+    }
     for name in BOUNDS {
         if let Some(bound) = keywords.get(name).and_then(value::decimal)
             && bound.abs() > LARGEST_EXACT_DOUBLE

@@ -1,15 +1,38 @@
 //! A route's tools as the result of MCP's `tools/list`.
 
+use std::io::{self, Write};
+
 use serde_json::{Value, json};
 
 use super::adapt;
 use super::governance::governance;
-use super::rendered::{Rendered, description};
+use super::rendered::{Losses, Tally, description};
+use super::stream::Frame;
+use super::vast::{InputSchemas, WithShared};
 use crate::acc::Risk;
 use crate::exposure::Offer;
+use crate::project::Project;
 
-pub(super) fn render(offers: &[Offer<'_>]) -> Rendered {
-    Rendered::of(offers.iter().map(mcp_tool).collect(), mcp_list)
+const SCHEMA_KEY: &str = "inputSchema";
+
+pub(super) fn write(
+    project: &Project,
+    offers: &[Offer<'_>],
+    out: &mut dyn Write,
+) -> io::Result<Tally> {
+    let schemas = InputSchemas::new(project, adapt::for_mcp);
+    let frame = Frame::around(offers, mcp_list);
+    let mut list = frame.open(out)?;
+    list.add_each(offers, |offer| {
+        let schema = schemas.of(offer);
+        let entry = WithShared {
+            value: &entry(offer, schema.top),
+            schema_at: &[SCHEMA_KEY],
+            shared: &schema.shared,
+        };
+        frame.written(&entry, Losses::default())
+    })?;
+    list.close()
 }
 
 pub fn mcp_list(tools: Vec<Value>) -> Value {
@@ -20,9 +43,14 @@ pub fn mcp_list(tools: Vec<Value>) -> Value {
 }
 
 /// One entry of a `tools/list` result.
+#[cfg(feature = "gateway")]
 pub fn mcp_tool(offer: &Offer<'_>) -> Value {
     let mut schema = offer.input_schema();
     adapt::for_mcp(&mut schema);
+    entry(offer, schema)
+}
+
+fn entry(offer: &Offer<'_>, mut schema: Value) -> Value {
     let examples = offer.examples();
     if !examples.is_empty() {
         schema["examples"] = examples.into();
@@ -36,7 +64,7 @@ pub fn mcp_tool(offer: &Offer<'_>) -> Value {
         tool["title"] = title.as_str().into();
     }
     tool["description"] = description(offer).into();
-    tool["inputSchema"] = schema;
+    tool[SCHEMA_KEY] = schema;
     tool["annotations"] = hints(offer);
     tool["_meta"] = json!({"acc-reach/governance": governance});
     tool

@@ -7,8 +7,11 @@ mod adapt;
 mod governance;
 mod rendered;
 
-mod native;
+mod stream;
 mod strict;
+mod vast;
+
+mod native;
 
 mod openapi;
 mod providers;
@@ -19,6 +22,8 @@ mod mcp;
 
 mod notes;
 
+use std::io::{self, Write};
+
 use crate::diagnostic::Result;
 use crate::exposure::{Offer, View};
 use crate::policy::Route;
@@ -28,26 +33,39 @@ pub use format::Format;
 pub use mcp::{mcp_list, mcp_tool};
 pub use native::ManifestJson;
 use notes::Hidden;
-use openapi::Syntax;
-use rendered::{Losses, Rendered};
+use openapi::{Rendered, Syntax};
+use providers::Provider;
+use strict::Dialect;
 
 /// A route's list of tools, and what to tell the person who asked for it.
-pub struct Manifest {
-    pub text: String,
+pub struct Manifest<'a> {
     /// How many tools are shown, and how many are hidden for each reason.
     pub summary: String,
-    /// The size, and what the format could not carry.
-    pub notes: Vec<String>,
     pub warnings: Vec<String>,
+    pub body: Body<'a>,
 }
 
-pub fn build(
-    project: &Project,
-    route: &Route,
+/// A list that is ready to be written. Only the output can fail now.
+pub struct Body<'a> {
+    project: &'a Project,
+    offers: Vec<Offer<'a>>,
+    shape: Shape<'a>,
+}
+
+enum Shape<'a> {
+    Reach { route: &'a Route, has_subject: bool },
+    Mcp,
+    Provider(&'static Provider, Option<Dialect>),
+    OpenApi(Rendered),
+}
+
+pub fn build<'a>(
+    project: &'a Project,
+    route: &'a Route,
     has_subject: bool,
     format: Format,
     is_strict: bool,
-) -> Result<Manifest> {
+) -> Result<Manifest<'a>> {
     let mut strict_mode = None;
     if is_strict {
         strict_mode = Some(format.strict_mode()?);
@@ -65,18 +83,13 @@ pub fn build(
     }
     offers.sort_by(|a, b| a.name().cmp(b.name()));
 
-    let mut losses = Losses::default();
-    let Rendered { text, sizes } = match format {
-        Format::Reach => native::render(project, route, has_subject, &offers),
-        Format::Mcp => mcp::render(&offers),
-        Format::Provider(provider) => lists::render(&offers, provider, strict_mode, &mut losses),
-        Format::OpenApi => openapi::render(project, &offers, Syntax::Json, &mut losses)?,
-        Format::OpenApiYaml => openapi::render(project, &offers, Syntax::Yaml, &mut losses)?,
+    let shape = match format {
+        Format::Reach => Shape::Reach { route, has_subject },
+        Format::Mcp => Shape::Mcp,
+        Format::Provider(provider) => Shape::Provider(provider, strict_mode),
+        Format::OpenApi => Shape::OpenApi(openapi::render(project, &offers, Syntax::Json)?),
+        Format::OpenApiYaml => Shape::OpenApi(openapi::render(project, &offers, Syntax::Yaml)?),
     };
-
-    let mut notes = Vec::new();
-    notes.extend(notes::size(&offers, &sizes));
-    notes.extend(losses.into_notes());
 
     let mut warnings = Vec::new();
     if offers.is_empty() {
@@ -87,9 +100,38 @@ pub fn build(
     }
 
     Ok(Manifest {
-        text,
         summary: notes::summary(route, offers.len(), &hidden),
-        notes,
         warnings,
+        body: Body {
+            project,
+            offers,
+            shape,
+        },
     })
+}
+
+impl Body<'_> {
+    /// Gives notes on the list's size, and on what the format could not carry.
+    pub fn write(self, out: &mut dyn Write) -> io::Result<Vec<String>> {
+        let project = self.project;
+        let offers = &self.offers;
+        let tally = match self.shape {
+            Shape::Reach { route, has_subject } => {
+                native::write(project, route, has_subject, offers, out)?
+            }
+            Shape::Mcp => mcp::write(project, offers, out)?,
+            Shape::Provider(provider, strict_mode) => {
+                lists::write(project, offers, provider, strict_mode, out)?
+            }
+            Shape::OpenApi(document) => {
+                out.write_all(document.text.as_bytes())?;
+                document.tally
+            }
+        };
+
+        let mut notes = Vec::new();
+        notes.extend(notes::size(offers, &tally.sizes));
+        notes.extend(tally.losses.into_notes());
+        Ok(notes)
+    }
 }

@@ -1,16 +1,18 @@
 //! reach's own manifest format.
 
 use std::collections::BTreeMap;
-use std::io;
+use std::io::{self, Write};
 
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Serialize;
-use serde_json::ser::{CompactFormatter, Formatter, PrettyFormatter};
-use serde_json::{Map, Serializer, Value};
+use serde_json::{Map, Value, json};
 
+use super::adapt::Lost;
 use super::governance::{Governance, governance};
-use super::rendered::Rendered;
+use super::rendered::{Losses, Tally};
+use super::stream::{BATCH, Frame, Written};
+use super::vast::{InputSchema, InputSchemas, WithShared};
 use crate::contract::Contract;
 use crate::exposure::Offer;
 use crate::openapi::{METHODS, Place};
@@ -18,7 +20,9 @@ use crate::policy::{Matching, Route};
 use crate::project::Project;
 use crate::value;
 
-const ITEM_INDENT: &str = "\n    ";
+/// The digest comes before the tools that it covers. This many bytes of them wait in memory for it,
+/// and the rest are made a second time.
+const MAX_WAITING: usize = 64 << 20;
 
 /// The output of `reach manifest`. Values are the effective ones, with defaults and the route applied.
 #[derive(Serialize, JsonSchema)]
@@ -46,7 +50,8 @@ struct ToolJson<'a> {
     #[serde(flatten)]
     governance: Governance<'a>,
     /// JSON Schema 2020-12 for the arguments.
-    input_schema: Value,
+    #[schemars(with = "Value")]
+    input_schema: WithShared<'a>,
     /// Where each argument goes in the request.
     bindings: BTreeMap<&'a str, Binding<'a>>,
     source: Source<'a>,
@@ -86,7 +91,7 @@ pub(super) fn method_keys(method: &str) -> Vec<&str> {
     vec!["additionalOperations", method]
 }
 
-fn tool<'a>(offer: &'a Offer<'_>) -> ToolJson<'a> {
+fn tool<'a>(offer: &'a Offer<'_>, schema: &'a InputSchema<'_>) -> ToolJson<'a> {
     let Contract { terms, text, .. } = &*offer.contract;
     let operation = offer.tool.operation;
 
@@ -113,7 +118,11 @@ fn tool<'a>(offer: &'a Offer<'_>) -> ToolJson<'a> {
         content_type: body.map(|body| body.media_type.as_str()),
         deprecated: offer.tool.interface.deprecated.is_some(),
         governance: governance(offer),
-        input_schema: offer.input_schema(),
+        input_schema: WithShared {
+            value: &schema.top,
+            schema_at: &[],
+            shared: &schema.shared,
+        },
         bindings,
         source: Source {
             spec: &operation.spec.name,
@@ -125,85 +134,73 @@ fn tool<'a>(offer: &'a Offer<'_>) -> ToolJson<'a> {
     }
 }
 
-/// One entry of `tools`, written out.
-struct Entry {
-    indented: String,
-    /// The SHA-256 and the length of its compact form.
+/// One entry of `tools`, with the SHA-256 of its compact form.
+struct Hashed {
+    entry: Written,
     hash: String,
-    size: usize,
 }
 
-fn entry(buffer: &mut Vec<u8>, offer: &Offer<'_>) -> Entry {
-    let tool = tool(offer);
-    let compact = write(buffer, &tool, CompactFormatter);
-    let hash = value::sha256(compact);
-    let size = compact.len();
-    let indented = write(buffer, &tool, item_formatter()).to_vec();
-    Entry {
-        indented: String::from_utf8(indented).unwrap_or_default(),
-        hash,
-        size,
+fn hashed(frame: &Frame, schemas: &InputSchemas, offer: &Offer<'_>) -> Hashed {
+    let schema = schemas.of(offer);
+    let tool = tool(offer, &schema);
+    let compact = value::compact(&tool);
+    Hashed {
+        entry: Written {
+            indented: frame.indent(&tool, compact.len()),
+            size: compact.len(),
+            losses: Losses::default(),
+        },
+        hash: value::sha256(compact),
     }
 }
 
-pub(super) fn render(
+pub(super) fn write(
     project: &Project,
     route: &Route,
     has_subject: bool,
     offers: &[Offer<'_>],
-) -> Rendered {
-    // Each tool is written out at once, so that threads share the work and one buffer serves many.
-    let each = offers.par_iter().with_min_len(64);
-    let entries: Vec<Entry> = each.map_init(Vec::new, entry).collect();
-
-    let hashes: String = entries.iter().map(|entry| entry.hash.as_str()).collect();
-    let manifest = ManifestJson {
-        manifest_version: 1,
-        route: &route.name,
-        matching: project.policy.matching,
-        with_subject: has_subject,
-        digest: format!("sha256:{}", value::sha256(hashes)),
-        tools: Vec::new(),
+    out: &mut dyn Write,
+) -> io::Result<Tally> {
+    let frame_with = |digest: &str| {
+        Frame::around(offers, |entries| {
+            let mut manifest = json!(ManifestJson {
+                manifest_version: 1,
+                route: &route.name,
+                matching: project.policy.matching,
+                with_subject: has_subject,
+                digest: format!("sha256:{digest}"),
+                tools: Vec::new(),
+            });
+            manifest["tools"] = entries.into();
+            manifest
+        })
     };
-    Rendered {
-        text: with_entries(value::pretty(&manifest), &entries),
-        sizes: entries.iter().map(|entry| entry.size).collect(),
-    }
-}
+    let schemas = InputSchemas::new(project, |_| Lost::new());
 
-fn write<'a>(buffer: &'a mut Vec<u8>, tool: &ToolJson<'_>, formatter: impl Formatter) -> &'a [u8] {
-    buffer.clear();
-    // Memory takes every write, and each key is a string.
-    _ = tool.serialize(&mut Serializer::with_formatter(&mut *buffer, formatter));
-    buffer
-}
-
-/// Indents as if the manifest and its list of tools were already open.
-fn item_formatter() -> PrettyFormatter<'static> {
-    let mut formatter = PrettyFormatter::new();
-    _ = formatter
-        .begin_object(&mut io::sink())
-        .and_then(|()| formatter.begin_array(&mut io::sink()));
-    formatter
-}
-
-/// Fills the empty list that ends an indented JSON object with entries that are already written.
-fn with_entries(mut text: String, entries: &[Entry]) -> String {
-    if entries.is_empty() {
-        return text;
-    }
-    let Some(end) = text.rfind(']') else {
-        return text;
-    };
-    text.truncate(end);
-    let room = |entry: &Entry| entry.indented.len() + 2 * ITEM_INDENT.len();
-    text.reserve(entries.iter().map(room).sum());
-    for (index, entry) in entries.iter().enumerate() {
-        if index > 0 {
-            text.push(',');
+    let without_digest = frame_with("");
+    let mut hashes = String::new();
+    let mut waiting: Vec<Written> = Vec::new();
+    let mut bytes = 0;
+    for batch in offers.chunks(BATCH) {
+        let make = |offer| hashed(&without_digest, &schemas, offer);
+        let entries: Vec<Hashed> = batch.par_iter().map(make).collect();
+        for Hashed { entry, hash } in entries {
+            hashes += &hash;
+            bytes += entry.indented.len();
+            if bytes <= MAX_WAITING {
+                waiting.push(entry);
+            }
         }
-        text.push_str(ITEM_INDENT);
-        text.push_str(&entry.indented);
     }
-    text + "\n  ]\n}\n"
+
+    let frame = frame_with(&value::sha256(hashes));
+    let mut list = frame.open(out)?;
+    let rest = &offers[waiting.len()..];
+    for entry in waiting {
+        list.add(entry)?;
+    }
+    list.add_each(rest, |offer| {
+        frame.written(&tool(offer, &schemas.of(offer)), Losses::default())
+    })?;
+    list.close()
 }

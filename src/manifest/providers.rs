@@ -8,8 +8,10 @@ use super::strict::Dialect;
 /// All that sets one provider's list of tools apart from another's.
 pub struct Provider {
     pub(super) name: &'static str,
-    /// Writes one tool.
-    pub(super) entry: fn(Entry<'_>) -> Value,
+    /// Writes one tool, with null in place of its schema.
+    entry: fn(Entry<'_>) -> Value,
+    /// The keys that lead to that null.
+    pub(super) schema_at: &'static [&'static str],
     /// Wraps the entries as a request takes them.
     pub(super) list: fn(Vec<Value>) -> Value,
     pub(super) quirks: &'static [Quirk],
@@ -25,11 +27,10 @@ pub(super) struct ToolLimit {
     pub tools: usize,
 }
 
-/// One tool, with its schema already adapted to the provider.
+/// One tool, apart from its schema.
 pub(super) struct Entry<'a> {
     pub name: &'a str,
     pub description: String,
-    pub schema: Value,
     pub is_strict: bool,
     pub examples: Vec<Value>,
 }
@@ -38,6 +39,7 @@ pub(super) const PROVIDERS: &[Provider] = &[
     Provider {
         name: "openai",
         entry: openai_entry,
+        schema_at: &["parameters"],
         list: Value::Array,
         quirks: &[],
         strict_mode: Some(Dialect::OpenAi),
@@ -47,6 +49,7 @@ pub(super) const PROVIDERS: &[Provider] = &[
     Provider {
         name: "openai-chat",
         entry: openai_chat_entry,
+        schema_at: &["function", "parameters"],
         list: Value::Array,
         quirks: &[],
         strict_mode: Some(Dialect::OpenAi),
@@ -56,6 +59,7 @@ pub(super) const PROVIDERS: &[Provider] = &[
     Provider {
         name: "anthropic",
         entry: anthropic_entry,
+        schema_at: &["input_schema"],
         list: Value::Array,
         quirks: &[],
         strict_mode: Some(Dialect::Anthropic),
@@ -65,6 +69,7 @@ pub(super) const PROVIDERS: &[Provider] = &[
     Provider {
         name: "gemini",
         entry: gemini_entry,
+        schema_at: &["parametersJsonSchema"],
         list: gemini_list,
         quirks: &[
             Quirk::RequiredMustBeDeclared,
@@ -86,6 +91,7 @@ pub(super) const PROVIDERS: &[Provider] = &[
     Provider {
         name: "bedrock",
         entry: bedrock_entry,
+        schema_at: &["toolSpec", "inputSchema", "json"],
         list: bedrock_list,
         quirks: &[Quirk::NovaTopLevel],
         strict_mode: None,
@@ -99,12 +105,25 @@ const OPENAI_CHAT_LIMIT: ToolLimit = ToolLimit {
     tools: 128,
 };
 
+impl Provider {
+    /// One tool, with a schema that is already adapted to the provider.
+    pub(super) fn entry_with(&self, tool: Entry<'_>, schema: Value) -> Value {
+        let mut entry = (self.entry)(tool);
+        let mut place = &mut entry;
+        for key in self.schema_at {
+            place = &mut place[key];
+        }
+        *place = schema;
+        entry
+    }
+}
+
 fn openai_entry(tool: Entry<'_>) -> Value {
     json!({
         "type": "function",
         "name": tool.name,
         "description": tool.description,
-        "parameters": tool.schema,
+        "parameters": null,
         "strict": tool.is_strict,
     })
 }
@@ -115,7 +134,7 @@ fn openai_chat_entry(tool: Entry<'_>) -> Value {
         "function": {
             "name": tool.name,
             "description": tool.description,
-            "parameters": tool.schema,
+            "parameters": null,
             "strict": tool.is_strict,
         },
     })
@@ -125,7 +144,7 @@ fn anthropic_entry(tool: Entry<'_>) -> Value {
     let mut entry = json!({
         "name": tool.name,
         "description": tool.description,
-        "input_schema": tool.schema,
+        "input_schema": null,
     });
     if tool.is_strict {
         entry["strict"] = true.into();
@@ -140,7 +159,7 @@ fn gemini_entry(tool: Entry<'_>) -> Value {
     json!({
         "name": tool.name,
         "description": tool.description,
-        "parametersJsonSchema": tool.schema,
+        "parametersJsonSchema": null,
     })
 }
 
@@ -148,7 +167,7 @@ fn gemini_list(entries: Vec<Value>) -> Value {
     if entries.is_empty() {
         return json!([]);
     }
-    Value::Array(vec![under("functionDeclarations", entries)])
+    json!([{"functionDeclarations": entries}])
 }
 
 fn bedrock_entry(tool: Entry<'_>) -> Value {
@@ -156,16 +175,11 @@ fn bedrock_entry(tool: Entry<'_>) -> Value {
         "toolSpec": {
             "name": tool.name,
             "description": tool.description,
-            "inputSchema": {"json": tool.schema},
+            "inputSchema": {"json": null},
         },
     })
 }
 
 fn bedrock_list(entries: Vec<Value>) -> Value {
-    under("tools", entries)
-}
-
-/// `{key: entries}`, without the copy of every entry that `json!` would make.
-fn under(key: &str, entries: Vec<Value>) -> Value {
-    Value::from_iter([(key, entries)])
+    json!({"tools": entries})
 }

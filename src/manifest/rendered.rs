@@ -2,30 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::Value;
-
 use crate::exposure::Offer;
-use crate::{text, value};
+use crate::text;
 
-/// A list of tools as text.
-pub(super) struct Rendered {
-    pub text: String,
+/// What is learnt of a list while it is written.
+#[derive(Default)]
+pub(super) struct Tally {
     /// The bytes that each tool takes as compact JSON.
     pub sizes: Vec<usize>,
-}
-
-impl Rendered {
-    /// The JSON that `wrap` makes of one entry for each tool.
-    pub fn of(entries: Vec<Value>, wrap: fn(Vec<Value>) -> Value) -> Rendered {
-        let mut sizes = Vec::new();
-        for entry in &entries {
-            sizes.push(serde_json::to_vec(entry).map_or(0, |bytes| bytes.len()));
-        }
-        Rendered {
-            text: value::pretty(&wrap(entries)),
-            sizes,
-        }
-    }
+    pub losses: Losses,
 }
 
 /// What a format could not carry, each with the tools that it concerns.
@@ -36,6 +21,12 @@ impl Losses {
     pub fn add(&mut self, what: impl Into<String>, tool: &str) {
         let tools = self.0.entry(what.into()).or_default();
         tools.insert(tool.to_owned());
+    }
+
+    pub fn merge(&mut self, more: Losses) {
+        for (what, tools) in more.0 {
+            self.0.entry(what).or_default().extend(tools);
+        }
     }
 
     /// For a format that has no place for a route's rules.

@@ -153,7 +153,7 @@ impl<'a> Converter<'a> {
         // The linker finds the children of a shared schema, so a parent is treated as one.
         if let Some(found) = discriminator
             && found.union.is_none()
-            && !found.mapping().is_empty()
+            && found.has_mapping()
             && !self.is_part_of_shared(node)
         {
             return json!({"$ref": self.refer(found.at, Some(node))});

@@ -50,6 +50,13 @@ impl<'a> Discriminator<'a> {
         }
     }
 
+    /// Whether [`Discriminator::mapping`] has an entry.
+    pub fn has_mapping(self) -> bool {
+        let entries = self.at.value.get("mapping");
+        entries.is_some_and(|entries| entries.members().len() > 0)
+            || self.at.value.get("defaultMapping").is_some()
+    }
+
     pub fn mapping(self) -> Vec<Mapped<'a>> {
         let mut mapping = Vec::new();
         let mut add = |tag: Option<&'a str>, at: Member<'a>| {
@@ -107,7 +114,7 @@ pub(super) fn unreadable_mapping(found: Discriminator<'_>) -> Option<Diagnostic>
 
 /// A finding, if a discriminator with no `mapping` was meant for a union that is not beside it.
 pub(super) fn away_from_union(schema: Node<'_>, found: Discriminator<'_>) -> Option<Diagnostic> {
-    if found.union.is_some() || !found.mapping().is_empty() {
+    if found.union.is_some() || found.has_mapping() {
         return None;
     }
     let is_plain_union = |part: Node<'_>| {

@@ -100,10 +100,40 @@ impl<'a> Kin<'a> {
 #[derive(Default)]
 pub(super) struct Families<'a> {
     /// By the keys of the discriminators that are in force.
-    known: HashMap<Vec<NodeId>, Kin<'a>>,
+    known: HashMap<Vec<NodeId>, Arc<Kin<'a>>>,
 }
 
 impl<'a> Families<'a> {
+    /// `inherited` has the discriminators in force, from the nearest to the founder's.
+    fn kin(
+        &mut self,
+        inherited: &[InForce<'a>],
+        founder: InForce<'a>,
+        named: &mut Named<'a>,
+    ) -> Arc<Kin<'a>> {
+        let mut keys = Vec::from_iter(inherited.iter().map(|it| it.discriminator.at.key.id));
+        // A YAML alias can put one discriminator into several schemas.
+        keys.push(founder.owner.id);
+        if let Some(known) = self.known.get(&keys) {
+            return known.clone();
+        }
+
+        // A nearer discriminator mostly repeats a part of what the further ones say.
+        let mut kin = None;
+        if let [nearest, further @ ..] = inherited
+            && !further.is_empty()
+        {
+            let further = self.kin(further, founder, named);
+            let entries = nearest.discriminator.mapping();
+            if entries.iter().all(|entry| further.mapping.has(entry)) {
+                kin = Some(further);
+            }
+        }
+        let kin = kin.unwrap_or_else(|| Arc::new(Kin::read(inherited, founder, named)));
+        self.known.insert(keys, kin.clone());
+        kin
+    }
+
     /// None if a reference to the schema means no more than that schema.
     pub fn meaning_of(&mut self, schema: Node<'a>, named: &mut Named<'a>) -> Option<Meaning<'a>> {
         let mut inherited = in_force(schema);
@@ -113,11 +143,7 @@ impl<'a> Families<'a> {
         let is_founder = founder.owner.id == schema.id;
         let is_owner = nearest.owner.id == schema.id;
 
-        let mut keys = Vec::from_iter(inherited.iter().map(|it| it.discriminator.at.key.id));
-        // A YAML alias can put one discriminator into several schemas.
-        keys.push(founder.owner.id);
-        let known = self.known.entry(keys);
-        let kin = known.or_insert_with(|| Kin::read(&inherited, founder, named));
+        let kin = self.kin(&inherited, founder, named);
         let mapping = &kin.mapping;
 
         let mut members = named.descendants(schema);

@@ -6,7 +6,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
 use super::read_only::{self, OFFERED, is_composed, is_read_only};
@@ -19,8 +19,18 @@ const MAX_PLACES: usize = 1000;
 
 /// Marks those properties as [`OFFERED`]. `order` has each definition after those that it applies.
 pub(super) fn offer(definitions: &mut Definitions, order: &[usize], roots: &mut [&mut Value]) {
+    let read_only = read_only::by_definition(definitions, order);
+    let shared = definitions.all.iter().map(|definition| &definition.schema);
+    let mut names = Names::default();
+    for schema in shared.chain(roots.iter().map(|root| &**root)) {
+        names.gather(schema, &read_only);
+    }
+    if names.required.is_disjoint(&names.read_only) {
+        return;
+    }
+
     let mut search = Search {
-        read_only: read_only::by_definition(definitions, order),
+        read_only,
         limit: definitions.all.len() + MAX_COPIES,
         definitions,
         copies: HashMap::default(),
@@ -38,6 +48,27 @@ pub(super) fn offer(definitions: &mut Definitions, order: &[usize], roots: &mut 
             search.definitions.all[index].schema = schema;
         }
         index += 1;
+    }
+}
+
+/// The names of properties in all schemas. Only one that is in both sets can identify an object.
+#[derive(Default)]
+struct Names<'a> {
+    required: HashSet<&'a str>,
+    read_only: HashSet<&'a str>,
+}
+
+impl<'a> Names<'a> {
+    fn gather(&mut self, schema: &'a Value, by_definition: &[bool]) {
+        self.required.extend(schema::names(schema, "required"));
+        for (name, property) in schema::properties(schema) {
+            if is_read_only(property, by_definition) {
+                self.read_only.insert(name);
+            }
+        }
+        for (.., child) in schema::children(schema) {
+            self.gather(child, by_definition);
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::by_name;
 use super::discriminator::{Discriminator, behind_aliases, named_schemas};
-use crate::source::{MAX_DEPTH, Member, Node, NodeId};
+use crate::source::{MAX_DEPTH, Member, Node, NodeId, Tree};
 
 /// A schema, and those that are written out in its `allOf`.
 pub(super) fn own_parts(schema: Node<'_>) -> Vec<Node<'_>> {
@@ -100,9 +100,18 @@ impl<'a> Collection<'a> {
 #[derive(Default)]
 pub struct Named<'a> {
     collections: HashMap<NodeId, Collection<'a>>,
+    /// The mappings in which the spec itself lists its schemas.
+    in_spec: Option<Vec<Node<'a>>>,
 }
 
 impl<'a> Named<'a> {
+    fn in_spec(&mut self, tree: &'a Tree) -> Vec<Node<'a>> {
+        let mappings = self
+            .in_spec
+            .get_or_insert_with(|| named_schemas(tree.root()));
+        mappings.clone()
+    }
+
     fn collection(&mut self, mapping: Node<'a>) -> &Collection<'a> {
         let known = self.collections.entry(mapping.id);
         known.or_insert_with(|| Collection::read(mapping))
@@ -111,7 +120,7 @@ impl<'a> Named<'a> {
     /// What the spec calls a schema. One that it does not list has its key, or its file's name.
     pub fn names(&mut self, schema: Node<'a>) -> Vec<&'a str> {
         let mut names = Vec::new();
-        for mapping in named_schemas(schema.tree().root()) {
+        for mapping in self.in_spec(schema.tree()) {
             if let Some(listed) = self.collection(mapping).names.get(&schema.id) {
                 names.extend(listed);
             }
@@ -146,7 +155,7 @@ impl<'a> Named<'a> {
 
     /// The named schemas that extend this one, at any remove: the spec's, and those beside it.
     pub fn descendants(&mut self, schema: Node<'a>) -> Vec<Node<'a>> {
-        let in_spec = named_schemas(schema.tree().root());
+        let in_spec = self.in_spec(schema.tree());
         let mut seen: HashSet<NodeId> = HashSet::from_iter([schema.id]);
         let mut descendants = Vec::new();
         let mut queue = VecDeque::from([schema]);

@@ -4,13 +4,12 @@
 //! level into the value, so validation ends.
 
 use foldhash::HashMap;
-use petgraph::graph::{DiGraph, NodeIndex};
 use serde_json::Value;
 
 use super::convert::stand_in;
 use super::declared::insufficient;
 use crate::diagnostic::Diagnostic;
-use crate::schema::{self, Definition, Definitions};
+use crate::schema::{self, Definition, Definitions, Group};
 use crate::source::{MAX_DEPTH, Member};
 
 /// How many references one value may be checked against. A shared one counts each time, as it does
@@ -40,36 +39,14 @@ fn applied_by(schema: &Value) -> Vec<Applied> {
     found
 }
 
-/// Definitions that all apply each other, or one that is in no loop.
-struct Group {
-    definitions: Vec<usize>,
-    is_loop: bool,
-}
-
 /// All definitions in groups, each group after those that it applies.
 fn groups(definitions: &Definitions) -> Vec<Group> {
-    let mut graph: DiGraph<(), (), usize> = DiGraph::default();
-    for _ in &definitions.all {
-        graph.add_node(());
+    let mut targets: Vec<Vec<usize>> = Vec::new();
+    for definition in &definitions.all {
+        let applied = applied_by(&definition.schema).into_iter();
+        targets.push(applied.map(|one| one.definition).collect());
     }
-    for (from, definition) in definitions.all.iter().enumerate() {
-        for applied in applied_by(&definition.schema) {
-            graph.add_edge(NodeIndex::new(from), NodeIndex::new(applied.definition), ());
-        }
-    }
-
-    let mut groups = Vec::new();
-    for nodes in petgraph::algo::kosaraju_scc(&graph) {
-        let is_loop = match nodes.as_slice() {
-            [only] => graph.contains_edge(*only, *only),
-            _ => true,
-        };
-        groups.push(Group {
-            definitions: nodes.into_iter().map(NodeIndex::index).collect(),
-            is_loop,
-        });
-    }
-    groups
+    schema::groups(&targets)
 }
 
 /// The index of every definition, each after those that it applies.

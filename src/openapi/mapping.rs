@@ -48,6 +48,15 @@ impl<'a> Mapping<'a> {
         self.tags.contains_key(&schema.id)
     }
 
+    /// Whether it has an entry with the same tag, that leads to the same schema.
+    pub fn has(&self, entry: &Mapped<'a>) -> bool {
+        let Ok(target) = &entry.target else {
+            return false;
+        };
+        let tags = self.tags.get(&target.id);
+        tags.is_some_and(|tags| tags.contains(&entry.tag))
+    }
+
     /// The tags of the entries that lead somewhere.
     pub fn taken(&self) -> TagSet {
         let mut taken = TagSet::default();

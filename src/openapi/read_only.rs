@@ -32,14 +32,39 @@ pub(super) fn remove(definitions: &mut Definitions, order: &[usize], roots: &mut
         schema::visit_mut(root, &mut |schema| forbid_own(schema, &by_definition));
     });
 
+    // Few schemas forbid anything, and the rest need not be copied and searched.
+    let mut forbids = vec![false; order.len()];
     for &index in order {
+        forbids[index] = has_forbidding_part(&definitions.all[index].schema, &forbids);
+    }
+    for &index in order {
+        if !may_spread_in(&definitions.all[index].schema, &forbids) {
+            continue;
+        }
         let mut root = definitions.all[index].schema.clone();
         schema::visit_mut(&mut root, &mut |schema| spread(definitions, schema));
         definitions.all[index].schema = root;
     }
     roots.par_iter_mut().for_each(|root| {
-        schema::visit_mut(root, &mut |schema| spread(definitions, schema));
+        if may_spread_in(root, &forbids) {
+            schema::visit_mut(root, &mut |schema| spread(definitions, schema));
+        }
     });
+}
+
+/// Whether a schema forbids a property: itself, or through `$ref` or `allOf`. `forbids` has the
+/// answer for each definition.
+fn has_forbidding_part(schema: &Value, forbids: &[bool]) -> bool {
+    let parts = schema::list(schema, "allOf");
+    schema::get(schema, FORBIDDEN).is_some()
+        || schema::reference(schema).is_some_and(|index| forbids[index])
+        || parts.iter().any(|part| has_forbidding_part(part, forbids))
+}
+
+/// False if [`spread`] would change no schema that is written in `root`.
+fn may_spread_in(root: &Value, forbids: &[bool]) -> bool {
+    (is_composed(root) && has_forbidding_part(root, forbids))
+        || schema::children(root).any(|(.., child)| may_spread_in(child, forbids))
 }
 
 /// Whether a value is read-only whichever branch it takes, other than null.

@@ -2,8 +2,13 @@
 //!
 //! A container is copied before its first edit, so that an edit never shows through a YAML alias
 //! or a shared file.
+//!
+//! Taking a member out of a mapping rewrites the whole mapping, which is slow if thousands of
+//! actions each remove one path. So a removed member is only marked, and stays in the tree until
+//! [`Editor::sweep`]. Ask [`Editor::is_removed`] of a position, and sweep a node before reading all
+//! of it.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::position::node_at;
 use crate::diagnostic::{Failure, Result};
@@ -16,6 +21,8 @@ pub(super) struct Editor<'a> {
     pub tree: &'a mut Tree,
     /// Copies that stand in exactly one place, and so may be edited.
     owned: HashSet<NodeId>,
+    /// For each container with a marked member at any depth, the indices of its own marked members.
+    marked: HashMap<NodeId, HashSet<usize>>,
 }
 
 fn members_of(node: Node<'_>) -> Members {
@@ -33,11 +40,13 @@ impl<'a> Editor<'a> {
         Editor {
             tree,
             owned: HashSet::default(),
+            marked: HashMap::default(),
         }
     }
 
     /// Call before a part of the document is put in a second place.
     pub fn share(&mut self) {
+        self.sweep_all();
         self.owned.clear();
     }
 
@@ -53,9 +62,7 @@ impl<'a> Editor<'a> {
         };
         let parent = self.own(above);
         if self.tree.node(parent).is_object() {
-            let mut members = members_of(self.tree.node(parent));
-            members.remove(index);
-            self.tree.set_members(parent, &members);
+            self.mark(above, index);
         } else {
             let mut items = items_of(self.tree.node(parent));
             items.remove(index);
@@ -64,15 +71,69 @@ impl<'a> Editor<'a> {
         Ok(())
     }
 
+    /// Marks a member of the mapping at `position` as removed.
+    fn mark(&mut self, position: &[usize], member: usize) {
+        for depth in 0..=position.len() {
+            let Some(container) = node_at(self.tree, &position[..depth]) else {
+                return;
+            };
+            let own_marks = self.marked.entry(container.id).or_default();
+            if depth == position.len() {
+                own_marks.insert(member);
+            }
+        }
+    }
+
+    /// Whether the node at `position`, or one that holds it, is marked as removed.
+    pub fn is_removed(&self, position: &[usize]) -> bool {
+        let mut node = self.tree.root();
+        for &index in position {
+            let (Some(marks), Some(child)) = (self.marked.get(&node.id), node.child(index)) else {
+                return false;
+            };
+            if marks.contains(&index) {
+                return true;
+            }
+            node = child;
+        }
+        false
+    }
+
+    pub fn sweep_all(&mut self) {
+        self.sweep(self.tree.root().id);
+    }
+
+    /// Takes the marked members out of `node` and all under it. No position outside it changes.
+    pub fn sweep(&mut self, node: NodeId) {
+        let Some(marks) = self.marked.remove(&node) else {
+            return;
+        };
+        let mut kept = Members::new();
+        for (index, (key, value)) in members_of(self.tree.node(node)).into_iter().enumerate() {
+            if !marks.contains(&index) {
+                self.sweep(value);
+                kept.push((key, value));
+            }
+        }
+        if !marks.is_empty() {
+            self.tree.set_members(node, &kept);
+        }
+        for item in items_of(self.tree.node(node)) {
+            self.sweep(item);
+        }
+    }
+
     /// Merges `update` into the node at `position`. A list takes anything else as one more item.
     pub fn update(&mut self, position: &[usize], update: NodeId) -> Result<()> {
         let Some(old) = node_at(self.tree, position) else {
             return Ok(());
         };
-        let merged = if old.is_array() && !self.tree.node(update).is_array() {
-            self.append(old.id, vec![update])
+        let old = old.id;
+        self.sweep(old);
+        let merged = if self.tree.node(old).is_array() && !self.tree.node(update).is_array() {
+            self.append(old, vec![update])
         } else {
-            self.merge(old.id, update)?
+            self.merge(old, update)?
         };
 
         match position.split_last() {

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::Edit;
 use super::action::Action;
-use super::position::{key_at, node_at};
+use super::position::node_at;
 use super::query;
 use crate::diagnostic::{Diagnostic, Location, Rule};
 use crate::source::{Member, Node, Spot, Tree};
@@ -89,7 +89,7 @@ fn is_enum(tree: &Tree, position: &[usize]) -> bool {
     let Some((&index, above)) = position.split_last() else {
         return false;
     };
-    node_at(tree, above).and_then(|holder| key_at(holder, index)) == Some(ENUM)
+    node_at(tree, above).and_then(|holder| holder.key_at(index)) == Some(ENUM)
 }
 
 /// Only a single new value, as in `update: archived`, is plainly meant as an addition.

@@ -5,6 +5,7 @@
 mod action;
 mod editor;
 mod enums;
+mod path_index;
 mod position;
 pub mod query;
 mod references;
@@ -82,6 +83,7 @@ pub fn apply(tree: &mut Tree, document: NodeId, references: &mut References) -> 
         })?;
         outcomes.push(outcome);
     }
+    run.editor.sweep_all();
     Ok(Applied {
         outcomes,
         findings: run.findings,
@@ -100,7 +102,11 @@ struct Run<'a> {
 
 impl Run<'_> {
     fn act(&mut self, action: Action) -> Result<Outcome> {
-        let mut positions = self.selector.select(self.editor.tree, &action.target)?;
+        if let Change::Copy(_) = action.change {
+            // The source is about to stand in two places.
+            self.editor.share();
+        }
+        let mut positions = self.selector.select(&mut self.editor, &action.target)?;
         positions.sort_unstable();
         positions.dedup();
         let update = match &action.change {
@@ -110,9 +116,7 @@ impl Run<'_> {
         };
 
         let edits = positions.into_iter().map(|at| Edit::new(at, update));
-        let mut edits = self
-            .references
-            .with_repeats(self.editor.tree, edits.collect());
+        let mut edits = self.references.with_repeats(&self.editor, edits.collect());
         self.findings
             .extend(enums::joined(self.editor.tree, &action, &edits));
 
@@ -155,9 +159,7 @@ impl Run<'_> {
     }
 
     fn copy_source(&mut self, query: &str) -> Result<NodeId> {
-        // The source is about to stand in two places.
-        self.editor.share();
-        let found = self.selector.select(self.editor.tree, query)?;
+        let found = self.selector.select(&mut self.editor, query)?;
         if let [position] = found.as_slice()
             && let Some(source) = node_at(self.editor.tree, position)
         {

@@ -18,17 +18,12 @@ pub(super) fn below(position: &[usize], index: usize) -> Position {
     [position, &[index]].concat()
 }
 
-/// The key of a mapping's child.
-pub(super) fn key_at(parent: Node<'_>, index: usize) -> Option<&str> {
-    Some(parent.members().nth(index)?.name)
-}
-
 /// The steps of the JSON Pointer to `position`. They stay true when a key before them is removed.
 pub(super) fn to_steps(tree: &Tree, position: &[usize]) -> Vec<String> {
     let mut steps: Vec<String> = Vec::new();
     let mut node = tree.root();
     for &index in position {
-        steps.push(match key_at(node, index) {
+        steps.push(match node.key_at(index) {
             Some(key) => key.to_owned(),
             None => index.to_string(),
         });

@@ -77,6 +77,42 @@ pub fn by_operation_id(query: &str) -> Option<ById<'_>> {
     Some(ById { id, is_deep })
 }
 
+/// Texts that a path item must hold, each of them, for this target to pick anything in it.
+///
+/// That is `billing` for `$.paths.*[?@.tags[0] == 'billing']`. None for a target that could pick
+/// something by other means: outside `paths`, or with `||`, `!`, `,`, `$` or a function.
+pub(super) fn texts_sought_in_paths(query: &str) -> Option<Vec<&str>> {
+    let mut rest = query.strip_prefix("$.paths")?;
+    if !rest.starts_with(['.', '[']) || rest.contains('\\') {
+        return None;
+    }
+
+    let mut texts = Vec::new();
+    loop {
+        let (syntax, quoted) = rest.split_at(rest.find(['\'', '"']).unwrap_or(rest.len()));
+        if syntax.contains(['|', '!', ',', '$']) || calls_function(syntax) {
+            return None;
+        }
+        let Some(quote) = quoted.chars().next() else {
+            return Some(texts);
+        };
+        let (text, after) = quoted[1..].split_once(quote)?;
+        // With nothing before `==`, one text is compared with another.
+        if let Some(left) = syntax.trim_end().strip_suffix("==")
+            && !left.trim().is_empty()
+        {
+            texts.push(text);
+        }
+        rest = after;
+    }
+}
+
+/// Whether a name stands before a parenthesis, as in `count(`.
+fn calls_function(syntax: &str) -> bool {
+    let mut parentheses = syntax.match_indices('(');
+    parentheses.any(|(at, _)| syntax[..at].trim_end().ends_with(char::is_alphanumeric))
+}
+
 /// The step to the member `name`: `.name` where that is allowed, or else `['name']`.
 pub fn step(name: &str) -> String {
     let is_plain = name.starts_with(|c: char| c.is_ascii_alphabetic())

@@ -14,7 +14,7 @@ use percent_encoding::percent_decode_str;
 
 use super::Edit;
 use super::editor::{Editor, Members, items_of};
-use super::position::{Position, below, from_steps, key_at, node_at, to_steps};
+use super::position::{Position, below, from_steps, node_at, to_steps};
 use crate::source::{Layers, Node, NodeId, Tree};
 
 /// The one key whose value beside a `$ref` adds to the origin's. Any other replaces it.
@@ -101,7 +101,7 @@ impl References {
     }
 
     /// `edits` with their repeats on heirs, and on the heirs of those. None is listed twice.
-    pub(super) fn with_repeats(&self, tree: &Tree, mut edits: Vec<Edit>) -> Vec<Edit> {
+    pub(super) fn with_repeats(&self, editor: &Editor<'_>, mut edits: Vec<Edit>) -> Vec<Edit> {
         if self.heirs.is_empty() {
             return edits;
         }
@@ -109,8 +109,8 @@ impl References {
         let mut seen: HashSet<_> = edits.iter().map(identity).collect();
         let mut next = 0;
         while let Some(edit) = edits.get(next) {
-            for repeat in self.repeats_of(tree, edit) {
-                if seen.insert(identity(&repeat)) {
+            for repeat in self.repeats_of(editor.tree, edit) {
+                if !editor.is_removed(&repeat.position) && seen.insert(identity(&repeat)) {
                     edits.push(repeat);
                 }
             }
@@ -156,7 +156,7 @@ impl Heir {
     fn repeat_inner_edit(&self, tree: &Tree, edit: &Edit, depth: usize) -> Option<Vec<Edit>> {
         let (to_origin, inside) = edit.position.split_at(depth);
         let mut original = node_at(tree, to_origin)?;
-        let key = key_at(original, *inside.first()?)?;
+        let key = original.key_at(*inside.first()?)?;
         if self.own_keys.iter().any(|own| own == key) {
             return None;
         }
@@ -286,7 +286,7 @@ fn steps_to_origin(holder: Node<'_>, origin: Node<'_>) -> Option<Vec<String>> {
 ///
 /// Either list may have gained or lost items, so an item is known by where it was written.
 fn matching_child(original: Node<'_>, index: usize, inherited: Node<'_>) -> Option<usize> {
-    if let Some(key) = key_at(original, index) {
+    if let Some(key) = original.key_at(index) {
         return inherited.position(key);
     }
     let wanted = original.child(index)?;

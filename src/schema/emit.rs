@@ -5,7 +5,7 @@
 use foldhash::{HashMap, HashSet};
 use serde_json::{Map, Value};
 
-use super::graph::{Definitions, FORBIDDEN, Keywords, TAGGED, reference};
+use super::graph::{Definition, Definitions, FORBIDDEN, Keywords, TAGGED, reference};
 use super::keyword::{children, children_mut, list};
 use super::merge::{absorb, absorb_tagged};
 
@@ -29,14 +29,7 @@ impl Definitions {
         for index in self.reachable(root).into_iter().filter_map(reference) {
             *uses.entry(index).or_default() += 1;
         }
-        let mut emitter = Emitter {
-            definitions: self,
-            audience,
-            uses,
-            names: HashMap::default(),
-            taken: HashSet::default(),
-            queue: Vec::new(),
-        };
+        let mut emitter = Emitter::new(self, audience, Inlining::ByUses(uses));
         let mut schema = emitter.expanded(root, 0);
 
         let mut shared = Map::new();
@@ -49,6 +42,26 @@ impl Definitions {
             schema["$defs"] = Value::Object(shared);
         }
         schema
+    }
+
+    /// For a model, with no reference inlined and no `$defs`. `names` has each definition's name.
+    pub fn emit_alone(&self, schema: &Value, names: &[String]) -> Value {
+        Emitter::new(self, Audience::Model, Inlining::Never(names)).expanded(schema, 0)
+    }
+
+    /// A name for each definition, which no other has.
+    pub fn distinct_names(&self) -> Vec<String> {
+        let mut counts: HashMap<&str, usize> = HashMap::default();
+        let mut names = Vec::new();
+        for Definition { name, .. } in &self.all {
+            let count = counts.entry(name).or_default();
+            *count += 1;
+            names.push(match count {
+                1 => name.clone(),
+                _ => format!("{name}.{count}"),
+            });
+        }
+        names
     }
 
     /// Whether a schema is small with every reference inlined. A recursive one never is.
@@ -79,11 +92,18 @@ pub fn emitted_target<'a>(schema: &Value, root: &'a Value) -> Option<&'a Value> 
     root.get("$defs")?.get(name)
 }
 
+/// Which references are replaced with their targets.
+enum Inlining<'a> {
+    /// Those to a definition that is small or used once. This counts the uses of each.
+    ByUses(HashMap<usize, usize>),
+    /// None. This has the name of each definition.
+    Never(&'a [String]),
+}
+
 struct Emitter<'a> {
     definitions: &'a Definitions,
     audience: Audience,
-    /// How many references there are to each definition.
-    uses: HashMap<usize, usize>,
+    inlining: Inlining<'a>,
     /// The definitions that go under `$defs`, with their names there.
     names: HashMap<usize, String>,
     taken: HashSet<String>,
@@ -91,7 +111,27 @@ struct Emitter<'a> {
     queue: Vec<usize>,
 }
 
-impl Emitter<'_> {
+impl<'a> Emitter<'a> {
+    fn new(definitions: &'a Definitions, audience: Audience, inlining: Inlining<'a>) -> Self {
+        Emitter {
+            definitions,
+            audience,
+            inlining,
+            names: HashMap::default(),
+            taken: HashSet::default(),
+            queue: Vec::new(),
+        }
+    }
+
+    fn inlines(&self, index: usize, target: &Value) -> bool {
+        match &self.inlining {
+            Inlining::ByUses(uses) => {
+                uses.get(&index) == Some(&1) || self.definitions.is_small(target)
+            }
+            Inlining::Never(_) => false,
+        }
+    }
+
     fn expanded(&mut self, schema: &Value, depth: usize) -> Value {
         let mut schema = schema.clone();
         self.expand(&mut schema, depth);
@@ -112,8 +152,7 @@ impl Emitter<'_> {
 
         let mut parts = Vec::new();
         if let Some((index, target)) = referred {
-            let is_used_once = self.uses.get(&index) == Some(&1);
-            if depth < MAX_INLINE_DEPTH && (is_used_once || self.definitions.is_small(target)) {
+            if depth < MAX_INLINE_DEPTH && self.inlines(index, target) {
                 keywords.shift_remove("$ref");
                 parts.push(self.expanded(target, depth + 1));
             } else {
@@ -149,6 +188,9 @@ impl Emitter<'_> {
 
     /// A definition's name under `$defs`. Asking for it the first time puts it there.
     fn name(&mut self, index: usize) -> String {
+        if let Inlining::Never(names) = self.inlining {
+            return names[index].clone();
+        }
         if let Some(name) = self.names.get(&index) {
             return name.clone();
         }

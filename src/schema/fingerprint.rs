@@ -1,24 +1,16 @@
 //! A digest of what a schema accepts, as far as its spelling shows.
 //!
 //! It stays the same when descriptions change, when keys, branches or the members of an `enum` are
-//! reordered, and when a schema is moved behind a `$ref` or into an `allOf` of its own.
+//! reordered, and when a schema is moved behind a `$ref` or into an `allOf` of its own. Within a
+//! loop of references, such a move or a new name may change it.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use foldhash::HashMap;
 use serde::Serialize;
 use serde_json::Value;
 
 use super::{Definitions, FORBIDDEN, Form, Role, keyword, reference, role};
 use crate::value;
-
-/// How far the digest of a shared schema has come.
-#[derive(Clone)]
-enum Progress {
-    /// It is being worked out, so a reference to it closes a cycle.
-    Started,
-    Finished(String),
-}
 
 /// What one keyword adds to its schema's digest.
 #[derive(Serialize)]
@@ -31,25 +23,51 @@ enum Part<'a> {
 }
 
 struct Digester<'a> {
-    definitions: &'a Definitions,
-    progress: HashMap<usize, Progress>,
-    /// A number for each shared schema that contains itself, in the order they were found.
-    cycles: HashMap<usize, usize>,
+    /// What stands for a reference to each definition.
+    shared: &'a [String],
 }
 
 impl Definitions {
     pub fn fingerprint(&self, root: &Value) -> String {
-        let mut digester = Digester {
-            definitions: self,
-            progress: HashMap::default(),
-            cycles: HashMap::default(),
-        };
-        digester.schema(root)
+        let known = &self.derived.fingerprints;
+        let shared = known.get_or_init(|| self.fingerprint_all());
+        Digester { shared }.schema(root)
+    }
+
+    fn fingerprint_all(&self) -> Vec<String> {
+        let mut digests = vec![String::new(); self.all.len()];
+        for group in &self.links().groups {
+            if group.is_loop {
+                self.fingerprint_loop(group.definitions.clone(), &mut digests);
+                continue;
+            }
+            for &index in &group.definitions {
+                digests[index] = Digester { shared: &digests }.schema(&self.all[index].schema);
+            }
+        }
+        digests
+    }
+
+    /// A loop is digested as a whole, in which its members refer to each other by number.
+    fn fingerprint_loop(&self, mut members: Vec<usize>, digests: &mut [String]) {
+        members.sort_by_key(|&index| (&self.all[index].name, self.all[index].is_family, index));
+        for (number, &index) in members.iter().enumerate() {
+            digests[index] = format!("member {number}");
+        }
+
+        let digester = Digester { shared: digests };
+        let each = members
+            .iter()
+            .map(|&it| digester.schema(&self.all[it].schema));
+        let whole = value::fingerprint(&Vec::from_iter(each));
+        for &index in &members {
+            digests[index] += &format!(" of {whole}");
+        }
     }
 }
 
 impl Digester<'_> {
-    fn schema(&mut self, schema: &Value) -> String {
+    fn schema(&self, schema: &Value) -> String {
         let Some(keywords) = schema.as_object() else {
             return value::canonical(schema);
         };
@@ -60,7 +78,7 @@ impl Digester<'_> {
             }
         }
 
-        let target = reference(schema).map(|index| self.shared(index));
+        let target = reference(schema).map(|index| self.shared[index].clone());
         if let Some(target) = &target
             && counted.len() == 1
         {
@@ -85,7 +103,7 @@ impl Digester<'_> {
         value::fingerprint(&parts)
     }
 
-    fn keyword<'a>(&mut self, name: &str, written: &'a Value) -> Part<'a> {
+    fn keyword<'a>(&self, name: &str, written: &'a Value) -> Part<'a> {
         let form = keyword(name).map(|(form, _)| form);
         match (form, written) {
             (Some(Form::Schema), _) => Part::One(self.schema(written)),
@@ -97,10 +115,8 @@ impl Digester<'_> {
                 Part::Several(digests)
             }
             (Some(Form::SchemaByName), Value::Object(schemas)) => {
-                // In order of name, since that is the order in which cycles are numbered.
-                let sorted: BTreeMap<&String, &Value> = schemas.iter().collect();
                 let mut digests = BTreeMap::new();
-                for (name, schema) in sorted {
+                for (name, schema) in schemas {
                     digests.insert(name.as_str(), self.schema(schema));
                 }
                 Part::ByName(digests)
@@ -108,27 +124,6 @@ impl Digester<'_> {
             (Some(Form::Names | Form::Types | Form::DataList), _) => as_set(written),
             _ => Part::One(value::canonical(written)),
         }
-    }
-
-    fn shared(&mut self, index: usize) -> String {
-        match self.progress.get(&index) {
-            Some(Progress::Finished(digest)) => return digest.clone(),
-            Some(Progress::Started) => {
-                let next = self.cycles.len();
-                return format!("cycle {}", self.cycles.entry(index).or_insert(next));
-            }
-            None => {}
-        }
-
-        self.progress.insert(index, Progress::Started);
-        let definitions = self.definitions;
-        let mut digest = self.schema(&definitions.all[index].schema);
-        if let Some(number) = self.cycles.get(&index) {
-            digest = format!("cycle {number} is {digest}");
-        }
-        self.progress
-            .insert(index, Progress::Finished(digest.clone()));
-        digest
     }
 }
 

@@ -1,9 +1,13 @@
 //! The shared schemas, and ways to find the schemas that apply to a value.
 
+use std::sync::OnceLock;
+
 use foldhash::HashSet;
 use serde_json::{Map, Value};
 
+use super::identical::Twins;
 use super::keyword::{Role, children, get, list, names};
+use super::links::Links;
 
 /// The members of a schema that is a mapping.
 pub type Keywords = Map<String, Value>;
@@ -29,6 +33,17 @@ pub struct Definition {
 #[derive(Default)]
 pub struct Definitions {
     pub all: Vec<Definition>,
+    pub(super) derived: Derived,
+}
+
+/// What is worked out once for all the tools of a spec, when it is first asked for. That must not
+/// be before the definitions are complete.
+#[derive(Default)]
+pub(super) struct Derived {
+    pub links: OnceLock<Links>,
+    /// By definition.
+    pub fingerprints: OnceLock<Vec<String>>,
+    pub twins: Twins,
 }
 
 /// The index of the definition that a schema refers to.
@@ -133,13 +148,6 @@ impl Definitions {
     /// Every schema in or under `root`.
     pub fn reachable<'a>(&'a self, root: &'a Value) -> Vec<&'a Value> {
         self.closure(&[root], |_, _| true)
-    }
-
-    /// How many definitions `root` leads to.
-    pub fn count_reachable(&self, root: &Value) -> usize {
-        let reached = self.reachable(root);
-        let indices: HashSet<usize> = reached.into_iter().filter_map(reference).collect();
-        indices.len()
     }
 
     /// The schemas that may describe a part of a value that `schemas` describe.

@@ -1,9 +1,12 @@
 //! Whether two schemas are written alike, wherever their references lead.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{PoisonError, RwLock};
+
 use foldhash::HashSet;
 use serde_json::Value;
 
-use super::{Definitions, Form, Keywords, Role, keyword, role};
+use super::{Definitions, Form, Keywords, Role, keyword, reference, role};
 use crate::value;
 
 /// A schema, and the shared schemas that its references lead to.
@@ -23,10 +26,51 @@ impl Definitions {
 }
 
 /// Whether descriptions, defaults and the like count.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Annotations {
     Compared,
     Ignored,
+}
+
+/// The definitions of other specs that were found identical to one spec's own. Without this, each
+/// tool would compare the schemas that they all share again.
+pub(super) struct Twins {
+    /// Tells this spec's definitions from all others, even from those that were dropped.
+    serial: usize,
+    known: RwLock<HashSet<Twin>>,
+}
+
+/// One of a spec's definitions, and one of another spec's.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Twin {
+    own: usize,
+    other: usize,
+    other_serial: usize,
+    annotations: Annotations,
+}
+
+impl Default for Twins {
+    fn default() -> Twins {
+        static NEXT_SERIAL: AtomicUsize = AtomicUsize::new(0);
+        Twins {
+            serial: NEXT_SERIAL.fetch_add(1, Ordering::Relaxed),
+            known: RwLock::default(),
+        }
+    }
+}
+
+impl Twins {
+    fn contains(&self, twin: Twin) -> bool {
+        let known = self.known.read().unwrap_or_else(PoisonError::into_inner);
+        known.contains(&twin)
+    }
+
+    fn add(&self, twins: Vec<Twin>) {
+        if !twins.is_empty() {
+            let mut known = self.known.write().unwrap_or_else(PoisonError::into_inner);
+            known.extend(twins);
+        }
+    }
 }
 
 /// It is quick, and a "no" proves nothing: the two may still accept the same values.
@@ -37,12 +81,14 @@ pub fn is_identical(left: Rooted<'_>, right: Rooted<'_>, annotations: Annotation
         annotations,
         waiting: vec![(left.root, right.root)],
         followed: HashSet::default(),
+        twins: Vec::new(),
     };
     while let Some((left, right)) = walk.waiting.pop() {
         if !walk.agrees(left, right) {
             return false;
         }
     }
+    left.definitions.derived.twins.add(walk.twins);
     true
 }
 
@@ -54,6 +100,8 @@ struct Walk<'a> {
     waiting: Vec<(&'a Value, &'a Value)>,
     /// The pairs that references led to, by address, so that recursive schemas end.
     followed: HashSet<(*const Value, *const Value)>,
+    /// Those of them that are two definitions. They are identical if the whole walk agrees.
+    twins: Vec<Twin>,
 }
 
 impl<'a> Walk<'a> {
@@ -74,16 +122,41 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn follow(&mut self, left: &'a Value, right: &'a Value) {
-        if self.followed.insert((left, right)) {
+    /// False if the pair was followed before.
+    fn follow(&mut self, left: &'a Value, right: &'a Value) -> bool {
+        let is_new = self.followed.insert((left, right));
+        if is_new {
             self.waiting.push((left, right));
         }
+        is_new
+    }
+
+    /// Follows the references of both. False if one has none.
+    fn follow_both(&mut self, left: &Value, right: &Value) -> bool {
+        let (Some(own), Some(other)) = (reference(left), reference(right)) else {
+            return false;
+        };
+        let twin = Twin {
+            own,
+            other,
+            other_serial: self.right.derived.twins.serial,
+            annotations: self.annotations,
+        };
+        if !self.left.derived.twins.contains(twin)
+            && self.follow(&self.left.all[own].schema, &self.right.all[other].schema)
+        {
+            self.twins.push(twin);
+        }
+        true
     }
 
     /// Compares two schemas' own keywords, and leaves their subschemas waiting.
     fn agrees(&mut self, left: &'a Value, right: &'a Value) -> bool {
         let left_target = self.bare_target(self.left, left);
         let right_target = self.bare_target(self.right, right);
+        if left_target.is_some() && right_target.is_some() {
+            return self.follow_both(left, right);
+        }
         if left_target.is_some() || right_target.is_some() {
             self.follow(left_target.unwrap_or(left), right_target.unwrap_or(right));
             return true;
@@ -103,9 +176,8 @@ impl<'a> Walk<'a> {
                 return false;
             };
             if name == "$ref" {
-                match (self.left.target(left), self.right.target(right)) {
-                    (Some(left), Some(right)) => self.follow(left, right),
-                    _ => return false,
+                if !self.follow_both(left, right) {
+                    return false;
                 }
             } else if !self.keyword_agrees(name, own, other) {
                 return false;

@@ -14,6 +14,7 @@ mod flat;
 mod graph;
 mod identical;
 mod keyword;
+mod links;
 mod merge;
 mod patterns;
 mod search;
@@ -34,6 +35,7 @@ pub use keyword::{
     Form, KEYWORDS, Role, annotates, children, children_mut, constrains, get, keyword, list, names,
     role, visit_mut,
 };
+pub use links::{Group, groups};
 pub use patterns::{CompiledPattern, PatternCache};
 pub use types::Types;
 pub use validate::Validator;

@@ -84,6 +84,14 @@ impl<'a> Node<'a> {
         }
     }
 
+    /// The text of a node that [`Node::to_json`] makes a string of.
+    pub fn as_json_string(self) -> Option<&'a str> {
+        match self.kind() {
+            Kind::String | Kind::Foreign => Some(self.tree.text(self.id)),
+            _ => None,
+        }
+    }
+
     pub fn as_bool(self) -> Option<bool> {
         match self.kind() {
             Kind::Bool => Some(self.tree.text(self.id).starts_with(['t', 'T'])),
@@ -115,16 +123,24 @@ impl<'a> Node<'a> {
 
     /// The members of a mapping; none for any other node.
     pub fn members(self) -> impl ExactSizeIterator<Item = Member<'a>> + Clone {
-        (0..self.len_if(Kind::Object)).map(move |index| self.member_at(index))
+        (0..self.len_if(Kind::Object)).map(move |index| self.known_member(index))
     }
 
-    fn member_at(self, index: usize) -> Member<'a> {
+    fn known_member(self, index: usize) -> Member<'a> {
         let key = self.link(2 * index);
         Member {
             name: self.tree.text(key.id),
             key,
             value: self.link(2 * index + 1),
         }
+    }
+
+    pub fn member_at(self, index: usize) -> Option<Member<'a>> {
+        (index < self.len_if(Kind::Object)).then(|| self.known_member(index))
+    }
+
+    pub fn key_at(self, index: usize) -> Option<&'a str> {
+        Some(self.member_at(index)?.name)
     }
 
     /// The item, or member's value, at a position.
@@ -169,7 +185,7 @@ impl<'a> Node<'a> {
     }
 
     pub fn member(self, name: &str) -> Option<Member<'a>> {
-        self.position(name).map(|index| self.member_at(index))
+        self.position(name).map(|index| self.known_member(index))
     }
 
     pub fn get(self, name: &str) -> Option<Node<'a>> {

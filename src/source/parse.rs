@@ -96,9 +96,10 @@ impl Tree {
         tree
     }
 
-    /// Indented specs hold about one node in 24 bytes. A good guess saves copying a growing arena.
+    /// A spec holds one node in 24 bytes if it is indented, and one in 15 if not. Guessing high
+    /// saves copying a growing arena, and room that is never written to costs no memory.
     fn reserve(&mut self, bytes: usize) {
-        self.slots.reserve(bytes / 20);
-        self.links.reserve(bytes / 12);
+        self.slots.reserve(bytes / 12);
+        self.links.reserve(bytes / 8);
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use super::gap::{Gap, GapKind};
-use super::prover::Prover;
+use super::prover::{MAX_GAPS, Prover, cut_short};
 use super::side::Side;
 use super::sizes;
 use crate::schema::{self, FORBIDDEN};
@@ -35,6 +35,9 @@ impl Prover {
         for name in names {
             for gap in self.compare_property(own, other, name) {
                 gaps.push(gap.under(name));
+            }
+            if gaps.len() > MAX_GAPS {
+                return cut_short(gaps);
             }
         }
 

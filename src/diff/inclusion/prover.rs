@@ -10,7 +10,14 @@ use crate::schema::PatternCache;
 // Past any of these limits the rest counts as unproven, so a huge schema cannot stall the diff.
 const MAX_STEPS: usize = 200_000;
 const MAX_DEPTH: usize = 200;
-const MAX_GAPS: usize = 40;
+pub(super) const MAX_GAPS: usize = 40;
+
+/// The first of too many gaps, and one that stands for all the rest, whether found or not.
+pub(super) fn cut_short(mut gaps: Vec<Gap>) -> Vec<Gap> {
+    gaps.truncate(MAX_GAPS - 1);
+    gaps.push(Gap::unproven("properties"));
+    gaps
+}
 
 /// Two sides, by the addresses of their parts.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -65,8 +72,7 @@ impl Prover {
             return gaps;
         }
         if gaps.len() > MAX_GAPS {
-            gaps.truncate(MAX_GAPS - 1);
-            gaps.push(Gap::unproven("properties"));
+            gaps = cut_short(gaps);
         }
 
         // The assumption was wrong, and whatever was proved since may rest on it.

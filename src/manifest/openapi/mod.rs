@@ -21,7 +21,7 @@ use std::sync::Arc;
 use serde_json::{Map, Value, json};
 
 use super::native;
-use super::rendered::{Losses, Rendered};
+use super::rendered::{Losses, Tally};
 use crate::catalog::Spec;
 use crate::diagnostic::Result;
 use crate::exposure::Offer;
@@ -54,12 +54,13 @@ const OPENAPI_3: Layout = Layout {
     security_schemes: &["components", "securitySchemes"],
 };
 
-pub(super) fn render(
-    project: &Project,
-    offers: &[Offer<'_>],
-    syntax: Syntax,
-    losses: &mut Losses,
-) -> Result<Rendered> {
+/// A whole document. Its operations share their schemas, so it is no larger than its specs.
+pub(super) struct Rendered {
+    pub text: String,
+    pub tally: Tally,
+}
+
+pub(super) fn render(project: &Project, offers: &[Offer<'_>], syntax: Syntax) -> Result<Rendered> {
     let specs = specs_of(project, offers);
     let inheritance = Inheritance::among(&specs);
     let mut document = header::merged(&specs, inheritance)?;
@@ -73,8 +74,9 @@ pub(super) fn render(
     let mut paths = json!({});
     let mut operations = Vec::new();
     let mut sizes = Vec::new();
+    let mut losses = Losses::default();
     for offer in offers {
-        let Some(copy) = copy_noting_losses(offer, inheritance, &mut schemas, losses) else {
+        let Some(copy) = copy_noting_losses(offer, inheritance, &mut schemas, &mut losses) else {
             sizes.push(0);
             continue;
         };
@@ -110,7 +112,8 @@ pub(super) fn render(
         Syntax::Json => value::pretty(&document),
         Syntax::Yaml => yaml::write(&document)?,
     };
-    Ok(Rendered { text, sizes })
+    let tally = Tally { sizes, losses };
+    Ok(Rendered { text, tally })
 }
 
 /// The specs that the tools come from. With no tools, the first spec still gives the version.

@@ -41,21 +41,51 @@ pub struct SharedWarnings {
 }
 
 /// What could not be converted. It counts only against the operations that need it.
-pub struct Faults(Vec<Diagnostic>);
+pub struct Faults {
+    all: Vec<Diagnostic>,
+    /// For each definition that has some written in it, their indices.
+    in_definitions: HashMap<usize, Vec<usize>>,
+}
 
 impl Faults {
+    fn new(all: Vec<Diagnostic>, definitions: &Definitions) -> Faults {
+        let mut in_definitions = HashMap::default();
+        if !all.is_empty() {
+            for (index, definition) in definitions.all.iter().enumerate() {
+                let own = faults_written_in(&definition.schema);
+                if !own.is_empty() {
+                    in_definitions.insert(index, own);
+                }
+            }
+        }
+        Faults {
+            all,
+            in_definitions,
+        }
+    }
+
     /// The faults in `root`, and in the schemas that it leads to.
     pub fn under(&self, definitions: &Definitions, root: &Value) -> Vec<Diagnostic> {
-        if self.0.is_empty() {
+        if self.all.is_empty() {
             return Vec::new();
         }
-        let reached = definitions.reachable(root);
-        let indices: BTreeSet<usize> = reached.into_iter().filter_map(fault_index).collect();
+        let mut indices = BTreeSet::from_iter(faults_written_in(root));
+        for definition in definitions.reached_by(root) {
+            indices.extend(self.in_definitions.get(&definition).into_iter().flatten());
+        }
         indices
             .into_iter()
-            .filter_map(|index| self.0.get(index).cloned())
+            .filter_map(|index| self.all.get(index).cloned())
             .collect()
     }
+}
+
+fn faults_written_in(schema: &Value) -> Vec<usize> {
+    let mut indices = Vec::from_iter(fault_index(schema));
+    for (.., child) in schema::children(schema) {
+        indices.extend(faults_written_in(child));
+    }
+    indices
 }
 
 /// Where a reference ends up, as an index into the linker's definitions or its faults.
@@ -172,8 +202,8 @@ impl<'a> Linker<'a> {
         self.texts.sort_unstable();
         self.texts.dedup();
         Converted {
+            faults: Faults::new(self.faults, &self.definitions),
             definitions: self.definitions,
-            faults: Faults(self.faults),
             warnings,
             texts: self.texts,
         }

@@ -1,0 +1,108 @@
+//! Which shared schemas refer to which.
+//!
+//! In a large API, hundreds of tools reach the same thousands of schemas. Following these numbers
+//! is far quicker than walking the schemas again for each tool.
+
+use foldhash::HashSet;
+use petgraph::graph::{DiGraph, NodeIndex};
+use serde_json::Value;
+
+use super::graph::{Definitions, reference};
+use super::keyword::children;
+
+pub(super) struct Links {
+    /// For each definition, those that it refers to itself.
+    targets: Vec<Vec<usize>>,
+    /// Each group comes after those that it refers to.
+    pub groups: Vec<Group>,
+    /// For each definition, whether it is in a loop.
+    is_recursive: Vec<bool>,
+}
+
+/// Definitions that all lead to each other, or one that is in no loop.
+pub struct Group {
+    pub definitions: Vec<usize>,
+    pub is_loop: bool,
+}
+
+/// All definitions in groups, each after those that it leads to. `targets` is by definition.
+pub fn groups(targets: &[Vec<usize>]) -> Vec<Group> {
+    let mut graph: DiGraph<(), (), usize> = DiGraph::default();
+    for _ in targets {
+        graph.add_node(());
+    }
+    for (from, own_targets) in targets.iter().enumerate() {
+        for &to in own_targets {
+            graph.add_edge(NodeIndex::new(from), NodeIndex::new(to), ());
+        }
+    }
+
+    let mut groups = Vec::new();
+    for nodes in petgraph::algo::kosaraju_scc(&graph) {
+        let is_loop = match nodes.as_slice() {
+            [only] => graph.contains_edge(*only, *only),
+            _ => true,
+        };
+        groups.push(Group {
+            definitions: nodes.into_iter().map(NodeIndex::index).collect(),
+            is_loop,
+        });
+    }
+    groups
+}
+
+impl Links {
+    fn of(definitions: &Definitions) -> Links {
+        let all = definitions.all.iter();
+        let targets: Vec<Vec<usize>> = all.map(|one| references_in(&one.schema)).collect();
+        let groups = groups(&targets);
+
+        let mut is_recursive = vec![false; targets.len()];
+        for group in &groups {
+            for &index in &group.definitions {
+                is_recursive[index] = group.is_loop;
+            }
+        }
+        Links {
+            targets,
+            groups,
+            is_recursive,
+        }
+    }
+}
+
+/// The definitions that are referred to anywhere in `root`, each once.
+fn references_in(root: &Value) -> Vec<usize> {
+    let mut found = Vec::new();
+    let mut pending = vec![root];
+    while let Some(schema) = pending.pop() {
+        found.extend(reference(schema));
+        pending.extend(children(schema).map(|(.., child)| child));
+    }
+    found.sort_unstable();
+    found.dedup();
+    found
+}
+
+impl Definitions {
+    pub(super) fn links(&self) -> &Links {
+        self.derived.links.get_or_init(|| Links::of(self))
+    }
+
+    /// The definitions that `root` leads to, directly or through others.
+    pub fn reached_by(&self, root: &Value) -> HashSet<usize> {
+        let mut reached = HashSet::default();
+        let mut pending = references_in(root);
+        while let Some(index) = pending.pop() {
+            if reached.insert(index) {
+                pending.extend(&self.links().targets[index]);
+            }
+        }
+        reached
+    }
+
+    /// Whether a definition leads back to itself.
+    pub fn is_recursive(&self, index: usize) -> bool {
+        self.links().is_recursive[index]
+    }
+}
