@@ -7,9 +7,12 @@ use super::comparison::{Comparison, Sides, ids_in};
 use super::global::Global;
 use super::output::{Exit, print, say, write_files};
 
-/// Write a file that lets the changes which fail a diff pass, once
+/// Record that the changes which fail `reach diff` are intended
 #[derive(Args)]
 #[command(after_help = "\
+This writes a file that lists those changes, in the folder that `diff.accepted` names in the \
+project file. Commit it for review. `reach diff` then lets exactly those changes pass.
+
 Examples:
   reach accept origin/main... --reason 'Finance agreed to the higher limit'
   reach accept origin/main... --reason 'Read-only' --only 5d41402abc4b2a76")]
@@ -19,7 +22,8 @@ pub struct Accept {
     /// Why the changes are acceptable, for whoever reviews the file
     #[arg(long, value_name = "TEXT")]
     reason: String,
-    /// Accept only the change with this id; repeat it for more
+    /// Accept only the change with this id, as `reach diff` prints it, or those whose ids are in
+    /// this file. May be repeated
     #[arg(long, value_name = "ID|@FILE")]
     only: Vec<String>,
 }
@@ -41,7 +45,8 @@ pub fn run(global: &Global, args: &Accept) -> Result<Exit> {
     let Some(folder) = &comparison.releases.accepted else {
         return Err(Failure::new(
             "BASE and HEAD must be projects that name the same folder in `diff.accepted`",
-            "merge `diff: {accepted: reach.accepted}` first; until then, use `reach diff --accept ID`",
+            "add `diff: {accepted: reach.accepted}` to the project file, and merge that first; \
+             until then, use `reach diff --accept ID`",
         ));
     };
     comparison.warn();

@@ -10,20 +10,34 @@ use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
 use super::comparison::Sides;
 use super::global::Global;
 
-/// What each AI agent may touch in your APIs, from OpenAPI specs with ACC v1 declarations.
+const ABOUT: &str = "\
+Control which operations of your API an AI agent may call.
+
+You mark OpenAPI operations with `x-agent-capability` blocks, as defined by ACC (Agent Capability \
+Contract) v1. Each block gives its operation a scope, such as `order.read`. In the project file, \
+reach.yaml, you define routes. A route is one agent scenario, such as `support`, with the scopes \
+that it may use. The operations that a route may call are its tools.";
+
+const EXAMPLES: &str = "\
+Examples:
+  reach init openapi.yaml          Start a project from a spec with no blocks
+  reach lint                       Check the specs and routes
+  reach manifest --route support   Print the tools of the route `support`
+  reach diff origin/main           See what agents can do now that they could not
+
+Exit codes:
+  0  Success, or the call is allowed (ALLOW)
+  1  The answer is no: lint found errors, the diff fails, or the call is denied (DENY)
+  2  reach could not run, for example because of a wrong flag or a missing file
+  3  The call must wait for a person's approval (HOLD)";
+
 #[derive(Parser)]
 #[command(
     name = "reach",
     version,
     max_term_width = 100,
-    after_help = "\
-Examples:
-  reach init openapi.yaml                       Start from a spec with no declarations
-  reach lint                                    Check the specs and routes
-  reach manifest --route support --format mcp   Print a route's tools
-  reach diff origin/main                        See how exposure changed
-
-Exit codes: 0 fine, 1 the answer is no, 2 could not run, 3 the call is held."
+    about = ABOUT,
+    after_help = EXAMPLES
 )]
 pub struct Cli {
     #[command(flatten)]
@@ -34,12 +48,12 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Check declarations, conditions and routes
+    /// Find mistakes in the specs and the project file, and prove its assertions
     #[command(
         after_help = "Examples:\n  reach lint\n  reach lint 'api/*.yaml' --strict\n  reach lint --format sarif > reach.sarif"
     )]
     Lint(Lint),
-    /// Print the tools that a route sees
+    /// Print a route's tool list, to give to a model
     #[command(after_help = "\
 Examples:
   reach manifest --route support --format anthropic
@@ -51,26 +65,31 @@ Examples:
         after_help = "Examples:\n  reach explain --route support\n  reach explain --route support --tool deleteOrder"
     )]
     Explain(Explain),
-    /// Show every route against every scope and tool
+    /// Show a table of which routes can use which scopes and tools
     #[command(after_help = "\
 Examples:
   reach matrix
   reach matrix --select '{labels: [money]}' --unapproved
   reach matrix --format html -o exposure.html")]
     Matrix(Matrix),
-    /// Show how exposure changed between two releases
+    /// Compare what agents can do in two releases
     #[command(after_help = "\
+A change is `widened` if an agent can do more than before, `narrowed` if it can do less, and \
+otherwise `neutral`.
+
 Examples:
-  reach diff origin/main...
-  reach diff v1.4 v1.5 --format markdown
-  reach diff old.json new.json
-  reach diff origin/main --accept @accepted.txt")]
+  reach diff origin/main...                  What your branch changed
+  reach diff v1.4 v1.5 --format markdown     Two git revisions
+  reach diff old.json new.json               Two specs
+  reach diff origin/main --accept @ids.txt   Let the listed changes pass")]
     Diff(Diff),
     Accept(super::accept::Accept),
-    /// Decide ALLOW, HOLD or DENY for one call
-    #[command(
-        after_help = "Example:\n  reach check --route support --subject u1 --tool refund --args '{\"amount\": 2500}'"
-    )]
+    /// Decide one tool call: ALLOW, HOLD for a person's approval, or DENY
+    #[command(after_help = "\
+Nothing is sent to the API. The exit code is 0 for ALLOW, 3 for HOLD and 1 for DENY.
+
+Example:
+  reach check --route support --subject u1 --tool refund --args '{\"amount\": 2500}'")]
     Check(Check),
     #[cfg(feature = "gateway")]
     #[command(flatten)]
@@ -79,14 +98,17 @@ Examples:
     /// List the lint rules, or explain one with an example
     #[command(after_help = "Example:\n  reach rules condition-evadable")]
     Rules {
-        /// A rule's id
+        /// The rule to explain, such as `misspelt-field` [default: list all rules]
         id: Option<String>,
+        /// The output format
         #[arg(long, value_enum, default_value = "human")]
         format: RulesFormat,
     },
-    /// Print the JSON Schema of the project file, a block or a JSON output
+    /// Print the JSON Schema of the project file, a block or a command's output
     #[command(after_help = "Example:\n  reach schema config > reach.schema.json")]
     Schema {
+        /// `config` is the project file, and `acc` is one `x-agent-capability` block. Each other
+        /// name is the JSON output of that command
         name: SchemaName,
     },
     /// Print a shell's completion script
@@ -94,23 +116,26 @@ Examples:
         after_help = "Example:\n  reach completions bash > ~/.local/share/bash-completion/completions/reach"
     )]
     Completions {
+        /// The shell to complete reach's commands in
         shell: clap_complete::Shell,
     },
 }
 
 #[derive(Args)]
 pub struct Specs {
-    /// Files or globs, in place of the project's specs; `-` is standard input
+    /// OpenAPI files or globs; `-` is standard input [default: `specs` in the project file]
     #[arg(value_name = "SPEC", value_hint = clap::ValueHint::FilePath)]
     pub specs: Vec<String>,
 }
 
 #[derive(Args)]
 pub struct Identity {
-    /// The trusted user or service that calls are made for
+    /// The id of the user or service that the agent acts for. Take it from your own authentication,
+    /// never from the model
     #[arg(long, value_name = "ID")]
     pub subject: Option<String>,
-    /// The trusted tenant
+    /// The id of that user's organization, if your API serves several. Take it from your own
+    /// authentication too
     #[arg(long, value_name = "ID")]
     pub tenant: Option<String>,
 }
@@ -128,9 +153,10 @@ impl Identity {
 pub struct Lint {
     #[command(flatten)]
     pub input: Specs,
-    /// Fail on warnings too
+    /// Exit 1 for warnings too, not only for errors
     #[arg(long)]
     pub strict: bool,
+    /// The output format
     #[arg(long, value_enum, default_value = "human")]
     pub format: LintFormat,
 }
@@ -141,33 +167,38 @@ pub struct Lint {
 pub struct Manifest {
     #[command(flatten)]
     pub input: Specs,
-    /// A route of the project
+    /// The route: one agent scenario, as named under `routes` in the project file
     #[arg(long)]
     pub route: Option<String>,
-    /// A scope pattern to allow, in place of a route; repeat it for more
+    /// Use no route, and list the tools whose scope matches this pattern, such as 'order.*'. May be
+    /// repeated
     #[arg(long, value_name = "PATTERN")]
     pub allow: Vec<String>,
-    /// Every route, each to DIR/<route>.json
+    /// Write every route's tool list, each to DIR/<route>.json
     #[arg(long, requires = "out_dir")]
     pub all: bool,
-    /// The folder for --all
+    /// The folder that --all writes to
     #[arg(long, value_name = "DIR", conflicts_with_all = ["route", "allow"])]
     pub out_dir: Option<PathBuf>,
-    /// Write to this file; with --format openapi, a .yaml name gives YAML
+    /// Write to this file. With --format openapi, a name that ends in .yaml gives YAML
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
-    /// Write nothing, and fail if a file is changed, missing or left over
+    /// Write nothing, and exit 1 if the files at --output or --out-dir are out of date, missing or
+    /// left over
     #[arg(long, requires = "destination")]
     pub check: bool,
-    /// List the tools for a caller who has a subject
+    /// Include the tools that need a subject: a signed-in user whom the agent acts for
     #[arg(long)]
     pub with_subject: bool,
-    /// Leave out invalid operations, and tools that a rule does not fit, instead of failing
+    /// Leave out faulty tools instead of failing: invalid operations, and tools that one of the
+    /// route's rules cannot be applied to
     #[arg(long)]
     pub skip_invalid: bool,
+    /// The output format: reach's own JSON, a model provider's tool list, or an OpenAPI document
     #[arg(long, value_parser = manifest_format(), default_value = "reach")]
     pub format: Format,
-    /// Use OpenAI's or Anthropic's strict mode for each tool that fits it
+    /// Turn on OpenAI's or Anthropic's strict mode, which makes the model follow a tool's schema,
+    /// for each tool whose schema permits it
     #[arg(long)]
     pub strict_schemas: bool,
 }
@@ -176,18 +207,19 @@ pub struct Manifest {
 pub struct Explain {
     #[command(flatten)]
     pub input: Specs,
-    /// A route of the project
+    /// The route: one agent scenario, as named under `routes` in the project file
     #[arg(long)]
     pub route: String,
-    /// Only this tool, with the file and line of each reason and rule
+    /// Explain only this tool, and give the file and line of each reason and rule
     #[arg(long, value_name = "NAME")]
     pub tool: Option<String>,
-    /// Also give a row to each undeclared or disabled operation, as other formats always do
+    /// Also list the operations that have no block or are disabled. JSON always lists them
     #[arg(long)]
     pub all: bool,
-    /// Explain for a caller who has a subject
+    /// Assume that the agent has a subject: a signed-in user whom it acts for
     #[arg(long)]
     pub with_subject: bool,
+    /// The output format
     #[arg(long, value_enum, default_value = "human")]
     pub format: PlainFormat,
 }
@@ -196,15 +228,18 @@ pub struct Explain {
 pub struct Matrix {
     #[command(flatten)]
     pub input: Specs,
-    /// List only the visible tools that a selector picks, such as '{writes: true}'
+    /// List only the tools that match this selector, such as '{writes: true}', and that some route
+    /// sees
     #[arg(long, value_name = "SELECTOR")]
     pub select: Option<String>,
     /// List only the tools that some route can call without approval
     #[arg(long)]
     pub unapproved: bool,
-    /// Also list undeclared and disabled operations in a terminal, and hidden tools under --select
+    /// Also list the operations that have no block or are disabled. With --select, also list the
+    /// tools that no route sees
     #[arg(long)]
     pub all: bool,
+    /// The output format
     #[arg(long, value_enum, default_value = "human")]
     pub format: MatrixFormat,
     /// Write to this file
@@ -216,9 +251,11 @@ pub struct Matrix {
 pub struct Diff {
     #[command(flatten)]
     pub sides: Sides,
-    /// Let a change pass, by its id or from a file of ids; repeat it for more
+    /// Do not fail for the change with this id, or for those whose ids are in this file. May be
+    /// repeated
     #[arg(long, value_name = "ID|@FILE")]
     pub accept: Vec<String>,
+    /// The output format
     #[arg(long, value_enum, default_value = "human")]
     pub format: DiffFormat,
 }
@@ -227,20 +264,23 @@ pub struct Diff {
 pub struct Check {
     #[command(flatten)]
     pub input: Specs,
-    /// A route of the project
+    /// The route: one agent scenario, as named under `routes` in the project file
     #[arg(long)]
     pub route: String,
-    /// The tool that the model called
+    /// The name of the tool that the model called
     #[arg(long, value_name = "NAME")]
     pub tool: String,
-    /// The arguments; `@-` is standard input
+    /// The call's arguments as a JSON object. `@FILE` reads them from a file, and `@-` from
+    /// standard input
     #[arg(long, value_name = "JSON|@FILE")]
     pub args: String,
     #[command(flatten)]
     pub identity: Identity,
-    /// Count a null that only strict mode made possible as left out
+    /// Drop the null that a model in strict mode sends for each argument that it leaves out. A null
+    /// that the spec allows is kept
     #[arg(long)]
     pub strict_schemas: bool,
+    /// The output format
     #[arg(long, value_enum, default_value = "human")]
     pub format: PlainFormat,
 }

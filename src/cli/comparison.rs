@@ -14,14 +14,18 @@ use super::project;
 
 #[derive(Args)]
 pub struct Sides {
-    /// A spec, a project's folder or file, a git revision, REV:path or A...B; `git:REV` and `./path` say which
+    /// The old release: a git revision, a project's folder or file, a spec, or REV:path for a file
+    /// at a revision. `A...B` compares B with the commit where it branched from A. If a name is
+    /// both a revision and a path, write `git:REV` or `./path`
     base: String,
-    /// The same, but no range [default: the working tree]
+    /// The new release, in any of those forms but `A...B` [default: the working tree]
     head: Option<String>,
-    /// Compare only this route
+    /// Compare only this route (one agent scenario of the project file)
     #[arg(long)]
     route: Option<String>,
-    /// The changes that fail [default: the stricter `diff.fail_on` of the two sides, or widened]
+    /// Which changes fail the diff. `widened` is each change that lets an agent do more; `medium`
+    /// and `high` are those of at least that severity; `any` is every change [default: the stricter
+    /// `diff.fail_on` of the two releases, or widened]
     #[arg(long, value_parser = fail_on())]
     fail_on: Option<FailOn>,
 }

@@ -8,10 +8,11 @@ use clap::Args;
 #[derive(Args)]
 #[command(next_help_heading = "Project")]
 pub struct Global {
-    /// The project file [default: reach.yaml, here or in a folder above]
+    /// The project file, which lists the specs and routes [default: reach.yaml, here or in a folder
+    /// above]
     #[arg(long, global = true, value_name = "FILE")]
     pub config: Option<PathBuf>,
-    /// The folder that no $ref may leave [default: the spec's git work tree]
+    /// A spec's $ref may only point at files inside this folder [default: the spec's git work tree]
     #[arg(long, global = true, value_name = "DIR")]
     pub root: Option<PathBuf>,
 }

@@ -6,23 +6,28 @@ use clap::Args;
 use super::global::Global;
 use super::output::{Exit, print, write_files};
 
-/// Write a project file, and an overlay of proposed blocks for undeclared operations
+/// Start a project: write reach.yaml, and propose blocks for operations that have none
 #[derive(Args)]
 #[command(after_help = "\
+Your specs are never edited. The blocks go in an overlay: a separate file that reach applies on \
+top of a spec. Without --pick, each block is disabled until you enable it.
+
 Examples:
   reach init openapi.yaml
   reach init openapi.yaml --pick 'list*' --pick createRefund
   reach init 'api/*.yaml'
-  reach init            # again later, to add only new operations
-  reach init --prune    # and to remove the blocks of those that are gone")]
+  reach init            # later: add blocks for new operations only
+  reach init --prune    # the same, and remove those of deleted operations")]
 pub struct Init {
-    /// Files or globs, which are never edited [default: the project's specs]
+    /// OpenAPI files or globs [default: `specs` in the project file]
     #[arg(value_name = "SPEC")]
     specs: Vec<String>,
-    /// Propose only the tools with this name, enabled; `*` is a wildcard (repeatable)
+    /// Propose blocks only for the tools with this name, and enable them. `*` is a wildcard. May be
+    /// repeated
     #[arg(long, value_name = "PATTERN")]
     pick: Vec<String>,
-    /// Also remove the overlay actions that lint reports as `overlay-stale`
+    /// Also remove the overlay's blocks for operations that are gone, which lint reports as
+    /// `overlay-stale`
     #[arg(long)]
     prune: bool,
 }

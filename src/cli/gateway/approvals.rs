@@ -12,27 +12,30 @@ use crate::cli::output::print;
 
 #[derive(Subcommand)]
 pub enum Step {
-    /// List pending approvals and unknown outcomes
+    /// List what waits for a person: held calls, and writes with an unknown outcome
     List {
         /// Include approvals that were decided or have expired
         #[arg(long)]
         all: bool,
+        /// The output format
         #[arg(long, value_enum, default_value = "human")]
         format: PlainFormat,
     },
-    /// Show a held call with its exact request, or an unknown outcome with its arguments
+    /// Show a held call's exact request, or the arguments of a write with an unknown outcome
     Show {
+        /// The id, from `reach approvals list`
         id: String,
+        /// The output format
         #[arg(long, value_enum, default_value = "human")]
         format: PlainFormat,
     },
-    /// Let the agent make this call once
+    /// Approve a held call. It is sent, once, when the agent repeats it
     Approve(RulingArgs),
-    /// Refuse this call, through any tool
+    /// Refuse a held call, or withdraw an approval that has not been used
     Deny {
         #[command(flatten)]
         ruling: RulingArgs,
-        /// What the agent is told
+        /// Why the call is refused. The agent is told this
         #[arg(long, value_name = "TEXT")]
         reason: Option<String>,
     },
@@ -40,6 +43,7 @@ pub enum Step {
     Resolve {
         #[command(flatten)]
         ruling: RulingArgs,
+        /// Whether the write took effect, as you found in the business system
         #[arg(long, value_enum)]
         outcome: Outcome,
     },
@@ -47,11 +51,12 @@ pub enum Step {
 
 #[derive(Args)]
 pub struct RulingArgs {
+    /// The id, from `reach approvals list`
     id: String,
-    /// Who decides
+    /// Your name, for the audit trail
     #[arg(long, value_name = "NAME")]
     by: String,
-    /// That person's Ed25519 private key, where the project names approvers
+    /// Your Ed25519 private key, to sign with. Needed if the project file has `gateway.approvers`
     #[arg(long, value_name = "FILE")]
     key: Option<PathBuf>,
 }

@@ -13,14 +13,15 @@ use crate::cli::project;
 pub struct Audit {
     #[command(subcommand)]
     step: Option<Step>,
+    /// The output format
     #[arg(long, value_enum, default_value = "human")]
     format: Format,
     #[command(flatten)]
     selection: Selection,
-    /// Only the calls of this subject
+    /// Only the calls for this subject: the user or service that the agent acted for
     #[arg(long, value_name = "ID")]
     subject: Option<String>,
-    /// Only the calls of this tenant
+    /// Only the calls for this tenant: the subject's organization
     #[arg(long, value_name = "ID")]
     tenant: Option<String>,
     /// Only the calls to this tool
@@ -32,9 +33,10 @@ pub struct Audit {
 
 #[derive(Subcommand)]
 enum Step {
-    /// Delete old events, calls and approvals, except what a limit, refusal or unknown outcome needs
+    /// Delete old events, calls and approvals. Whatever can still affect a decision is kept
     Prune {
-        /// A date (2026-01-31, in UTC), a time (2026-01-31T09:30:00Z), or how long ago (90d)
+        /// Delete what is older than this: a date (2026-01-31, in UTC), a time
+        /// (2026-01-31T09:30:00Z), or how long ago (90d)
         #[arg(long, value_name = "WHEN", value_parser = read_time)]
         before: i64,
     },
@@ -42,6 +44,7 @@ enum Step {
 
 #[derive(Args)]
 pub struct Usage {
+    /// The output format
     #[arg(long, value_enum, default_value = "human")]
     format: PlainFormat,
     #[command(flatten)]
@@ -52,13 +55,14 @@ pub struct Usage {
 
 #[derive(Args)]
 struct Selection {
-    /// From this date (2026-01-31, in UTC), time (2026-01-31T09:30:00Z), or so long ago (24h)
+    /// Start at this point: a date (2026-01-31, in UTC), a time (2026-01-31T09:30:00Z), or how long
+    /// ago (24h)
     #[arg(long, value_name = "WHEN", value_parser = read_time)]
     since: Option<i64>,
-    /// Up to, and without, this date or time
+    /// Stop just before this point, which is written as for --since
     #[arg(long, value_name = "WHEN", value_parser = read_time)]
     until: Option<i64>,
-    /// Only the calls on this route
+    /// Only the calls on this route (one agent scenario of the project file)
     #[arg(long)]
     route: Option<String>,
 }

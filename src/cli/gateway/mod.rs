@@ -14,22 +14,27 @@ use super::output::Exit;
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Serve routes' tools over MCP, and enforce each decision
+    /// Run the gateway: an MCP server that decides each call, and sends allowed ones to the API
     #[command(
         after_help = "Examples:\n  reach serve --route support --subject u1 --upstream https://shop.example\n  reach serve --http 127.0.0.1:8080"
     )]
     Serve(serve::Serve),
-    /// Decide held calls, and settle unknown outcomes
-    #[command(
-        after_help = "Examples:\n  reach approvals list\n  reach approvals show ID\n  reach approvals approve ID --by lead"
-    )]
+    /// Approve or deny the calls that the gateway holds for a person
+    #[command(after_help = "\
+An unknown outcome is a write that may or may not have taken effect, as after a timeout. The \
+gateway denies a repeat of it until a person has checked, and has run `resolve`.
+
+Examples:
+  reach approvals list
+  reach approvals show ID
+  reach approvals approve ID --by lead")]
     Approvals {
         #[command(subcommand)]
         step: approvals::Step,
         #[command(flatten)]
         ledger: LedgerFlag,
     },
-    /// Print every decision, approval and outcome
+    /// Print the gateway's audit trail: every decision, approval and outcome
     #[command(
         after_help = "Examples:\n  reach audit --format jsonl > audit.jsonl\n  reach audit --since 24h --route support --subject u1\n  reach audit prune --before 90d"
     )]
@@ -41,8 +46,8 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct LedgerFlag {
-    /// The ledger: a file, or a postgres:// URL [default: `gateway.ledger`, or .reach/ledger.db
-    /// beside the project file]
+    /// The database in which the gateway keeps approvals and the audit trail: a SQLite file, or a
+    /// postgres:// URL [default: `gateway.ledger`, or .reach/ledger.db beside the project file]
     #[arg(long, global = true, value_name = "FILE|URL")]
     ledger: Option<PathBuf>,
 }

@@ -17,19 +17,23 @@ use crate::cli::project;
 #[derive(Args)]
 #[command(group(ArgGroup::new("transport").required(true).args(["route", "http"])))]
 pub struct Serve {
-    /// Serve this route to one caller, on standard input and output
+    /// Serve this route (one agent scenario of the project file) to one MCP client, on standard
+    /// input and output
     #[arg(long)]
     route: Option<String>,
-    /// Serve each route that has `callers` over HTTP, at an address such as 127.0.0.1:8080
+    /// Serve many clients over HTTP, at an address such as 127.0.0.1:8080. Each route that has
+    /// `callers` in the project file is served
     #[arg(long, value_name = "ADDRESS", value_parser = address)]
     #[arg(conflicts_with_all = ["subject", "tenant"])]
     http: Option<SocketAddr>,
     #[command(flatten)]
     identity: Identity,
-    /// The API's base URL, in place of `gateway.upstream`
+    /// The base URL of the API that calls are sent to [default: `gateway.upstream` in the project
+    /// file]
     #[arg(long, value_name = "URL")]
     upstream: Option<String>,
-    /// Take null for an argument that is left out, as a model in strict mode sends it
+    /// Drop the null that a model in strict mode sends for each argument that it leaves out. A null
+    /// that the spec allows is kept
     #[arg(long)]
     strict_schemas: bool,
     #[command(flatten)]
