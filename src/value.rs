@@ -1,6 +1,7 @@
 //! Exact arithmetic, equality and digests over JSON values.
 
 use bigdecimal::BigDecimal;
+use foldhash::HashSet;
 use serde::Serialize;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
@@ -161,6 +162,41 @@ pub fn pretty(output: &impl Serialize) -> String {
 /// A short form of `value` for a message.
 pub fn brief(value: &Value) -> String {
     crate::text::clip(&value.to_string(), 80).into_owned()
+}
+
+/// Values for a message, each once, as in `"late", "lost" and 3 more`.
+pub fn list<'a>(values: impl IntoIterator<Item = &'a Value>) -> String {
+    // No further value is added once the text has this many bytes.
+    const ROOM: usize = 500;
+
+    let mut seen: HashSet<String> = HashSet::default();
+    let mut words = String::new();
+    let mut left_out = 0;
+    for value in values {
+        if !seen.insert(canonical(value)) {
+            continue;
+        }
+        if words.len() >= ROOM {
+            left_out += 1;
+            continue;
+        }
+        if !words.is_empty() {
+            words += ", ";
+        }
+        words += &brief(value);
+    }
+    if left_out > 0 {
+        words += &format!(" and {left_out} more");
+    }
+    words
+}
+
+/// A finding's help, followed by the values of an enum if there are any.
+pub fn with_valid_values(help: &str, values: &[Value]) -> String {
+    if values.is_empty() {
+        return help.to_owned();
+    }
+    format!("{help} (the valid values are {})", list(values))
 }
 
 /// A list's items, or else the one value.

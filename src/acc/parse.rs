@@ -164,7 +164,7 @@ fn condition(reader: &mut Reader, item: Node<'_>) -> Option<WrittenCondition> {
     reader.require(&entry, OP, "\">\"");
 
     let param = reader.field(&entry, PARAM, "an input's name", input_name);
-    let operators = "one of >, >=, <, <=, ==, !=, in, contains and exists";
+    let operators = "one of >, >=, <, <=, ==, !=, in, contains or exists";
     let operator = reader.field(&entry, OP, operators, operator);
     let label = reader.text(&entry, "approval.when.label", 300);
     let value = entry.member("approval.when.value");

@@ -38,6 +38,21 @@ impl Schema {
         Definitions::parts(&branches, None)
     }
 
+    /// The enum of the property at `path`, or of its items. Empty if it has none.
+    pub fn enum_at(&self, path: &[String]) -> Vec<Value> {
+        if let Some(values) = self.definitions.intended_at(&self.root, path).values {
+            return values;
+        }
+        let mut values = Vec::new();
+        for item in self.items_at(path) {
+            match self.definitions.intended_at(item, &[]).values {
+                Some(listed) => values.extend(listed),
+                None => return Vec::new(),
+            }
+        }
+        values
+    }
+
     /// A schema for the property at `path` alone, which meets all that any branch declares for it.
     pub fn part_at(&self, path: &[String]) -> Schema {
         let root = serde_json::json!({"allOf": self.declared_at(path)});

@@ -58,7 +58,8 @@ impl Slot {
         let from = self.from.name();
         let Some(id) = caller.id(self.from) else {
             let input = self.input.input();
-            let message = format!("`{input}` is filled from the {from}, and the caller has none");
+            let message =
+                format!("`{input}` is filled from the caller's {from}, but no {from} was given");
             return Err(Reason::new(Code::ContextMissing, message));
         };
 

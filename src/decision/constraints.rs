@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::reason::{Code, Reason};
-use crate::contract::{Literally, Requirement, Terms};
-use crate::text;
+use crate::contract::{Literally, Requirement, Sent, Terms};
+use crate::{text, value};
 
 const MAX_DESCRIPTION: usize = 300;
 
@@ -15,6 +15,20 @@ pub(super) fn to_deny(terms: &Terms, inputs: &Value) -> Vec<Reason> {
         reasons.push(Reason::new(Code::ConstraintFailed, message));
     }
     reasons
+}
+
+/// Whether `deny_unless` lets the argument at a JSON Pointer be `candidate`. The schema that the
+/// model is shown has no other values in its enums, so a denial must not list them either.
+pub(super) fn permits(terms: &Terms, pointer: &str, candidate: &Value) -> bool {
+    for requirement in &terms.deny_unless {
+        // A requirement on a list, `/tags`, judges its items too, such as `/tags/0`.
+        let judged = value::pointer(&requirement.input.path);
+        let applies = pointer == judged || pointer.starts_with(&format!("{judged}/"));
+        if applies && !requirement.is_met(Sent::Value(candidate), &Literally) {
+            return false;
+        }
+    }
+    true
 }
 
 pub(super) fn to_hold(terms: &Terms, inputs: &Value) -> Vec<Reason> {
@@ -31,7 +45,10 @@ pub(super) fn to_hold(terms: &Terms, inputs: &Value) -> Vec<Reason> {
         let message = match total.amount_in(inputs) {
             Some(amount) if amount <= ceiling.max => continue,
             Some(_) => format!("`{name}` would take its total above {ceiling}"),
-            None => format!("`{name}` has no number to add to its total of at most {ceiling}"),
+            None => format!(
+                "`{name}` counts towards a total of at most {ceiling}, \
+                 but the call gives no number for it"
+            ),
         };
         reasons.push(Reason::new(Code::TotalExceeded, message));
     }

@@ -14,8 +14,10 @@ pub(super) fn inspect(arguments: &Arguments, inputs: &Value) -> Vec<Reason> {
         };
         if is_padded(given) || has_control_character(argument, given) {
             let name = &argument.name;
-            let message =
-                format!("`{name}` goes in a header, and has a control character or outer spaces");
+            let message = format!(
+                "`{name}` goes in a header, so it may not have a control character, \
+                 or start or end with a space"
+            );
             reasons.push(Reason::new(Code::UnsafeHeader, message));
         }
     }

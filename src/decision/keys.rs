@@ -25,7 +25,7 @@ pub(super) fn taken_out(terms: &Terms, given: &Value) -> Vec<Reason> {
             Purpose::Filled(Source::Pin(_)) | Purpose::PinnedElsewhere => {
                 "fixed by the route".to_owned()
             }
-            Purpose::Omitted => "no argument on this route".to_owned(),
+            Purpose::Omitted => "not an argument on this route".to_owned(),
             Purpose::Judged => continue,
         };
         if is_given(name, &terms.arguments, given) {
@@ -38,7 +38,7 @@ pub(super) fn taken_out(terms: &Terms, given: &Value) -> Vec<Reason> {
     if let Some(Argument { name, .. }) = terms.omitted_body()
         && given.get(name).is_some()
     {
-        let message = format!("`{name}` is no argument on this route, and must not be given");
+        let message = format!("`{name}` is not an argument on this route, and must not be given");
         reasons.push(Reason::new(Code::BoundInput, message));
     }
     reasons

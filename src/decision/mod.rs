@@ -163,7 +163,9 @@ impl Judge {
 
         // A limit may depend on a bound input, as in "if `shop` is north, `amount` is at most 100".
         if let Some(validator) = &self.filled_validator {
-            deny_for(invalid(validator, &inputs))?;
+            // The model is not shown this schema, so no value of its enums is listed.
+            let faults = validator.faults_listing(&inputs, &|_, _| false);
+            deny_for(invalid(faults))?;
         }
         deny_for(constraints::to_deny(terms, &inputs))?;
         Ok(inputs)
@@ -186,17 +188,14 @@ impl Judge {
         if !withheld.is_empty() {
             return withheld;
         }
-        invalid(&self.validator, arguments)
+        let may_list = |pointer: &str, listed: &Value| constraints::permits(terms, pointer, listed);
+        invalid(self.validator.faults_listing(arguments, &may_list))
     }
 }
 
-fn invalid(validator: &Validator, arguments: &Value) -> Vec<Reason> {
+fn invalid(faults: Vec<String>) -> Vec<Reason> {
     let reason = |fault| Reason::new(Code::InvalidArguments, fault);
-    validator
-        .faults(arguments)
-        .into_iter()
-        .map(reason)
-        .collect()
+    faults.into_iter().map(reason).collect()
 }
 
 /// `Decider` has usually refused such a caller already, in words that name the route.
@@ -204,7 +203,7 @@ fn check_subject(terms: &Terms, caller: &Caller) -> Result<(), Denial> {
     match (terms.subject, &caller.subject) {
         (SubjectNeed::Required, None) => Err(Denial::because(
             Code::SubjectMissing,
-            "this tool needs a subject",
+            "this tool needs a subject (the user that the agent acts for), and the caller has none",
         )),
         (SubjectNeed::Anonymous, Some(_)) => Err(Denial::because(
             Code::ContextInvalid,
@@ -223,7 +222,7 @@ fn unfilled(terms: &Terms, inputs: &Value) -> Vec<Reason> {
         if value::at(inputs, &bound.path).is_none() {
             let input = bound.input();
             let message =
-                format!("`{input}` must be filled in, so what holds it must be an object");
+                format!("the route fills in `{input}`, so the value around it must be an object");
             reasons.push(Reason::new(Code::BoundInput, message));
         }
     }

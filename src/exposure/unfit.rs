@@ -3,9 +3,10 @@
 use super::clauses::name_on;
 use super::reason::Obstacle;
 use crate::catalog::{Tool, input_names};
+use crate::contract::Naming;
 use crate::diagnostic::{Diagnostic, Rule};
 use crate::policy::{Clause, Route, Setting};
-use crate::text;
+use crate::{text, value};
 
 /// Why a clause cannot be applied to a tool.
 pub(super) enum Misfit<'a> {
@@ -72,7 +73,9 @@ fn help(tool: Tool<'_>, clause: &Clause, misfit: &Misfit<'_>) -> String {
         }
         Misfit::NotTopLevel(_) => "`arguments` lists top-level inputs; name the one that holds it",
         Misfit::Obstructed(Obstacle::RefusesPin) => {
-            "pin a value that the spec allows; a number that is text needs quotes"
+            let fix =
+                "pin a value that the spec allows; if the input is text, put a number in quotes";
+            return with_valid_values(fix, tool, clause);
         }
         Misfit::Unsendable(_) => "pin a value that the model would be allowed to give",
         Misfit::Obstructed(Obstacle::OpaqueBody) if is_list => {
@@ -82,7 +85,10 @@ fn help(tool: Tool<'_>, clause: &Clause, misfit: &Misfit<'_>) -> String {
         Misfit::Obstructed(_) | Misfit::NoNumber => {
             "leave this tool out of the rule with `match`, or out of the route with `except`"
         }
-        Misfit::NeverFits => "compare the constraint with the input's type, bounds and `enum`",
+        Misfit::NeverFits => {
+            let fix = "compare the constraint with the input's type, bounds and `enum`";
+            return with_valid_values(fix, tool, clause);
+        }
         Misfit::Conflict => "keep one of them",
         Misfit::PicksSeveral(_) => {
             "give each tool a rule of its own, with `match: {tools: [NAME]}`"
@@ -90,6 +96,16 @@ fn help(tool: Tool<'_>, clause: &Clause, misfit: &Misfit<'_>) -> String {
         Misfit::Clash(_) => "choose a name that no other tool of the route has",
     };
     fixed.to_owned()
+}
+
+/// `fix`, followed by the enum of the input that `clause` names, if it has one.
+fn with_valid_values(fix: &str, tool: Tool<'_>, clause: &Clause) -> String {
+    let arguments = tool.arguments();
+    let mut values = Vec::new();
+    for found in arguments.find(clause.input().unwrap_or_default(), Naming::Loose) {
+        values.extend(arguments.schema.enum_at(&found.path));
+    }
+    value::with_valid_values(fix, &values)
 }
 
 /// For a rule without `match` that names an input which none of the route's `tools` has.

@@ -101,7 +101,7 @@ fn report(linter: &mut Linter<'_>, tool: Tool<'_>, input: &Input<'_>, claim: Cla
         }
         Claim::Tenant => format!("add `bind: {{{key}: tenant}}` to each route that sees it"),
         Claim::Right => "mark it `readOnly`, or leave it out with a rule's `arguments`; \
-                         approval and roles must come from the runtime"
+                         approval and roles must not come from the model"
             .to_owned(),
     };
     linter.findings.on_tool(

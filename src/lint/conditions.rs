@@ -8,7 +8,7 @@ use crate::catalog::{Tests, Tool, probes};
 use crate::contract::{ApprovalRule, Outcome, Sent};
 use crate::diagnostic::{Diagnostic, Rule};
 use crate::schema::Types;
-use crate::text;
+use crate::{text, value};
 
 pub(super) fn check(linter: &mut Linter<'_>) {
     for tool in linter.project.catalog.tools() {
@@ -45,7 +45,7 @@ fn evadable(tool: Tool<'_>, rule: &ApprovalRule, written: &WrittenCondition) -> 
     Some(Diagnostic::new(
         Rule::ConditionEvadable,
         tool.operation.spec.tree.locate(written.param_at),
-        format!("`{param}` may be {gap}, and then `{condition}` has no answer"),
+        format!("`{param}` may be {gap}, and then `{condition}` cannot be decided"),
         "make it required and not nullable, or give it a `default`; \
          reach holds such a call, but other runtimes may not",
     ))
@@ -66,7 +66,10 @@ fn threshold_on_text(
     Some(Diagnostic::new(
         Rule::ConditionText,
         tool.operation.spec.tree.locate(written.param_at),
-        format!("`{param}` may be text, and then `{condition}` holds the call whatever the amount"),
+        format!(
+            "`{param}` may be sent as text, which `{condition}` cannot compare, \
+             so such a call always needs approval"
+        ),
         "move the limit to a route's `hold_unless`, which reads decimal text too, \
          or make the input a number",
     ))
@@ -86,8 +89,8 @@ fn exists_with_false(
     Some(Diagnostic::new(
         Rule::IgnoredConstraint,
         tool.operation.spec.tree.locate(written.value_at),
-        format!("`exists` ignores `value`, so this holds the calls that give `{param}`"),
-        "delete `value`; to hold the calls that leave it out, use `!=`, or make it required",
+        format!("`exists` ignores `value`, so this asks for approval when `{param}` is given"),
+        "delete `value`; to ask for approval when it is left out, use `!=`, or make it required",
     ))
 }
 
@@ -100,11 +103,12 @@ fn dead(tool: Tool<'_>, rule: &ApprovalRule, written: &WrittenCondition) -> Opti
     }
     let condition = &rule.condition;
     let param = &condition.param;
+    let valid = tool.arguments().schema.enum_at(&rule.input.path);
     Some(Diagnostic::new(
         Rule::ConditionDead,
         tool.operation.spec.tree.locate(written.value_at),
         format!("`{condition}` can never match, given the schema of `{param}`"),
-        "correct the value, or the schema's bounds or enum",
+        value::with_valid_values("correct the value, or the schema's bounds or enum", &valid),
     ))
 }
 
@@ -133,7 +137,7 @@ fn misspelt_member(
                 Rule::ConditionDead,
                 tool.operation.spec.tree.locate(written.value_at),
                 format!("`{member}` can never match, given the enum of `{param}`"),
-                format!("did you mean `{meant}`?"),
+                value::with_valid_values(&format!("did you mean `{meant}`?"), &allowed),
             ));
         }
     }

@@ -7,7 +7,7 @@ use crate::diagnostic::{Diagnostic, Rule};
 use crate::exposure::{Offer, applies};
 use crate::policy::{Clause, Route, Setting};
 use crate::schema::Types;
-use crate::text;
+use crate::{text, value};
 
 /// A constraint of a rule, as one tool has it.
 struct OnTool<'a> {
@@ -66,9 +66,16 @@ fn invalid_members(
     }
     let input = clause.value.input()?;
     let members = text::list(&invalid);
-    let message = format!("the spec allows no `{input}` of {members}");
-    let help = "compare it with the input's type and `enum`; a number that is text needs quotes";
-    Some(finding(clause, message, help))
+    let message = format!("`one_of` lists {members}, which the spec does not allow for `{input}`");
+
+    let mut valid = Vec::new();
+    for on_tool in uses {
+        let schema = &on_tool.offer.tool.arguments().schema;
+        valid.extend(schema.enum_at(&on_tool.requirement.input.path));
+    }
+    let fix = "correct or delete it; if the input is text, put a number in quotes";
+    let help = value::with_valid_values(fix, &valid);
+    Some(finding(clause, message, &help))
 }
 
 /// A `hold_unless` reads as if the calls that fit needed no approval.
@@ -77,9 +84,10 @@ fn lets_nothing_pass(clause: &Setting<Clause>, uses: &[OnTool<'_>]) -> Option<Di
         return None;
     }
     let tool = uses.first()?.offer.name();
-    let message = format!("`hold_unless` lets no call pass, as every call to `{tool}` is held");
+    let message =
+        format!("`hold_unless` has no effect, since every call to `{tool}` needs approval anyway");
     let help = "remove the block's `approval.required`, or the route's `hold` or `hold_at_risk`; \
-        or delete this";
+        or delete this `hold_unless`";
     Some(finding(clause, message, help))
 }
 
@@ -98,7 +106,8 @@ fn denies_every_call(clause: &Setting<Clause>, on_tool: &OnTool<'_>) -> Option<D
         return None;
     }
     let message = format!(
-        "every call to `{}` is denied, as the route pins or leaves out `{}` and that does not fit",
+        "every call to `{}` is denied: the route pins or leaves out `{}`, \
+         and the result fails this `deny_unless`",
         offer.name(),
         requirement.name
     );

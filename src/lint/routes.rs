@@ -60,7 +60,7 @@ fn too_large(route: &Route, tools: usize, most: usize) -> Option<Diagnostic> {
     Some(Diagnostic::new(
         Rule::RouteTooLarge,
         route.location.clone()?,
-        format!("route `{name}` sees {tools} tools, more than {most}"),
+        format!("route `{name}` sees {tools} tools, and the limit is {most}"),
         "split it, or set `lint.max_tools`",
     ))
 }

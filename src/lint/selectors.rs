@@ -55,7 +55,8 @@ fn ruled_out(project: &Project, selector: &Selector) -> Vec<Diagnostic> {
                 "`{}` is named here, but another key rules it out",
                 name.value
             ),
-            "all keys of a mapping must hold; to pick what any does, write a list of mappings",
+            "a tool must match every key of a selector; \
+             to match either key, write a list of selectors",
         ));
     }
     findings

@@ -158,6 +158,6 @@ fn side_door(open: &Offer<'_>, guarded: &Exposure<'_>) -> Diagnostic {
         open.name()
     );
     let location = open.tool.operation.locate("scope");
-    let help = "guard both alike, or disable one";
+    let help = "give both operations the same safeguards, or disable one";
     Diagnostic::new(Rule::SideDoor, location, message, help)
 }

@@ -110,6 +110,15 @@ impl Usage {
         let mut schemas = self.remainders.values();
         schemas.any(|schema| schema.validator().accepts(example))
     }
+
+    /// What is wrong with an example on those routes.
+    pub fn faults_on_routes(&self, example: &Value) -> Vec<String> {
+        let mut faults = Vec::new();
+        for schema in self.remainders.values() {
+            faults.extend(schema.validator().faults(example));
+        }
+        faults
+    }
 }
 
 fn is_under_any(path: &[String], holders: &Paths) -> bool {

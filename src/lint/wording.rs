@@ -76,21 +76,29 @@ fn check_examples(linter: &mut Linter<'_>, tool: Tool<'_>) {
     let validator = tool.arguments().schema.validator();
     for (example, spot) in &tool.declaration.examples {
         let arguments = tool.arguments().translate(example);
-        let Some(fault) = validator.faults(&arguments).into_iter().next() else {
+        let faults = validator.faults(&arguments);
+        let Some(mut fault) = faults.first() else {
             continue;
         };
-        // An example may rightly leave out what a route binds.
-        let usage = linter.usages.of(tool);
-        let suits_a_route = usage.is_some_and(|usage| usage.some_route_accepts(&arguments));
-        if !suits_a_route {
-            linter.findings.on_tool(
-                tool,
-                Rule::InvalidExample,
-                tool.operation.spec.tree.locate(*spot),
-                format!("this example would be denied: {fault}"),
-                "correct it",
-            );
+
+        // An example may rightly leave out what a route binds. So it passes if a route takes it,
+        // and otherwise the fault to show is one that it has on a route too.
+        if let Some(usage) = linter.usages.of(tool) {
+            if usage.some_route_accepts(&arguments) {
+                continue;
+            }
+            let on_routes = usage.faults_on_routes(&arguments);
+            if let Some(shared) = faults.iter().find(|one| on_routes.contains(one)) {
+                fault = shared;
+            }
         }
+        linter.findings.on_tool(
+            tool,
+            Rule::InvalidExample,
+            tool.operation.spec.tree.locate(*spot),
+            format!("this example would be denied: {fault}"),
+            "correct the example, or the schema",
+        );
     }
 }
 

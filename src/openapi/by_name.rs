@@ -42,7 +42,7 @@ pub fn entries(mapping: Node<'_>) -> Result<Vec<NamedSchema<'_>>, RefFault> {
         layer = reference.target()?;
         if !layer.is_object() || is_one_schema(layer) {
             return Err(reference.unresolved(
-                "its target is no mapping of names to schemas",
+                "its target is not a mapping of names to schemas",
                 "to take over the properties of a schema, put the `$ref` under `allOf`",
             ));
         }

@@ -135,9 +135,11 @@ fn lower<'a>(
         "header" => Place::Header,
         "body" | "formData" => return Ok(None),
         other => {
-            let message = format!("`in: {other}` is no place for a parameter");
+            let message = format!(
+                "a parameter's `in` must be path, query, header or cookie, but it is `{other}`"
+            );
             let places = ["path", "query", "header", "cookie"];
-            let help = text::suggest(other, places, "use path, query, header or cookie");
+            let help = text::suggest(other, places, "choose one of them");
             return Err(parameter.fault(message, help));
         }
     };

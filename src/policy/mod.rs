@@ -290,7 +290,10 @@ impl Policy {
         let names = self.routes.iter().map(|route| route.name.as_str());
         let near = text::nearest(name, names.clone());
         let help = if let Some(near) = near {
-            format!("did you mean `{near}`?")
+            format!(
+                "did you mean `{near}`? The routes are {}",
+                text::list(names)
+            )
         } else if self.file.is_none() {
             "no `reach.yaml` is in this folder or above; name one with `--config`".to_owned()
         } else if self.routes.is_empty() {

@@ -80,11 +80,15 @@ fn method(member: Member<'_>) -> Result<&'static str> {
             return Ok(known);
         }
     }
-    let otherwise = format!("the methods are {}, in any case", text::list(METHODS));
+    let methods = text::list(METHODS);
     Err(Failure::at(
         member.location(),
-        format!("there is no HTTP method `{written}`"),
-        text::suggest(&written, METHODS, otherwise),
+        format!("there is no HTTP method `{written}`; the methods are {methods}"),
+        text::suggest(
+            &written,
+            METHODS,
+            "choose one of them, in upper or lower case",
+        ),
     ))
 }
 
@@ -100,7 +104,10 @@ fn label_named(member: Member<'_>, vocabulary: Vocabulary<'_>) -> Result<Label> 
     let Some(selector) = labels.get(&name).cloned() else {
         let known = labels.keys().map(String::as_str);
         let help = text::suggest(&name, known, "define it under the top-level key `labels`");
-        let message = format!("there is no label `{name}`");
+        let mut message = format!("there is no label `{name}`");
+        if !labels.is_empty() {
+            message += &format!("; the labels are {}", text::list(labels.keys()));
+        }
         return Err(Failure::at(member.location(), message, help));
     };
     Ok(Label { name, selector })

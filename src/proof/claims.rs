@@ -161,8 +161,8 @@ impl<'a> Prepared<'a> {
             Ok(_) => {
                 let exception = Exception::describe_all(unless);
                 cause += &format!(", which does not fit `{exception}`");
-                help = "tighten its block or its schema, or give the route a `hold_unless` \
-                        like this `unless`"
+                help = "tighten the tool's block or schema, or give the route a `hold_unless` \
+                        with the same limits as this assertion's `unless`"
                     .to_owned();
             }
             Err(Inapplicable::NoInput(name)) => cause += &format!(", and has no input `{name}`"),

@@ -42,7 +42,10 @@ pub(super) fn find_routes(routes: &[Route], assertion: &Assertion) -> Vec<Diagno
     }
     for item in assertion.routes.iter().flatten() {
         if !names.clone().any(|name| assertion.names(item, name)) {
-            let message = format!("`{}` matches the name of no route", item.value);
+            let mut message = format!("`{}` matches the name of no route", item.value);
+            if !routes.is_empty() {
+                message += &format!("; the routes are {}", text::list(names.clone()));
+            }
             let otherwise = "correct it; delete it only if that route is gone, and not renamed";
             let help = text::suggest(&item.value, names.clone(), otherwise);
             findings.push(finding(&item.location, message, help));

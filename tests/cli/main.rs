@@ -19,6 +19,7 @@ mod dialects;
 mod diff;
 mod docs;
 mod enforce;
+mod enums;
 mod files;
 mod fixtures;
 mod formats;
