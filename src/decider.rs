@@ -180,8 +180,9 @@ fn check_caller(route: &Route, caller: &Caller) -> Result<()> {
         };
         if !Caller::is_id(id) {
             let from = from.name();
-            let message =
-                format!("the {from} is empty, or has a control character or outer spaces");
+            let message = format!(
+                "the {from} is empty, has a control character, or starts or ends with a space"
+            );
             return Err(Failure::new(message, "pass the exact id, or leave it out"));
         }
     }
@@ -196,7 +197,11 @@ fn contract(view: &View<'_>, caller: &Caller, tool: &str) -> Result<Arc<Contract
     let route = view.route;
     let has_subject = caller.subject.is_some();
     if route.subject == SubjectMode::Required && !has_subject {
-        let message = format!("route `{}` needs a subject", route.name);
+        let message = format!(
+            "route `{}` needs a subject (the user that the agent acts for), \
+             and the caller has none",
+            route.name
+        );
         return Err(Reason::new(Code::SubjectMissing, message));
     }
     let Some(operation) = view.find(tool) else {

@@ -77,7 +77,7 @@ pub mod internal {
     #[cfg(feature = "gateway")]
     pub use crate::contract::Upstream;
     pub use crate::decider::{CheckJson, Decider, Decision};
-    pub use crate::decision::{Caller, Proposal, Verdict};
+    pub use crate::decision::{Caller, Code, Proposal, Verdict};
     pub use crate::diagnostic::{
         Diagnostic, Failure, Location, Result, Rule, Severity, SourceFile,
     };

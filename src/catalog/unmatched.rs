@@ -162,6 +162,7 @@ fn lost(tree: &Tree, outcome: &Outcome) -> Diagnostic {
             "`{}` matches nothing, so this action has no effect",
             outcome.target
         ),
-        "update the target, or delete the action; by default, it hides all of the spec's tools",
+        "update the target, or delete the action; \
+         by default, this error hides all of the spec's tools",
     )
 }

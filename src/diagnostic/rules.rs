@@ -140,9 +140,9 @@ fn definition(rule: Rule) -> Definition {
         Rule::UnreadableDocument => Definition {
             class: Class::Hides,
             summary: "A spec, an overlay or a file they need cannot be read",
-            explanation: "The file is missing, has a syntax error, is not OpenAPI, or is past a \
-                limit. Nothing in it was checked, so the exit code is 2. Other specs are still \
-                linted.",
+            explanation: "The file is missing, has a syntax error, is not OpenAPI, or exceeds one \
+                of reach's limits on input. Nothing in it was checked, so the exit code is 2. \
+                Other specs are still linted.",
         },
         Rule::DuplicateKey => Definition {
             class: Class::Hides,
@@ -155,8 +155,9 @@ fn definition(rule: Rule) -> Definition {
             class: Class::Hides,
             summary: "An `x-agent-capability` block breaks an ACC v1 field rule",
             explanation: "A required field is missing, or a value has the wrong type or range. \
-                Nothing is coerced: `enabled: yes` and `version: \"1\"` are text in YAML 1.2, and \
-                the operators `>`, `>=` and `!=` need quotes.",
+                reach converts no value to another type: `enabled: yes` and `version: \"1\"` are \
+                text in YAML 1.2, so write `true` and `1`. The operators `>`, `>=` and `!=` need \
+                quotes.",
         },
         Rule::UnsupportedVersion => Definition {
             class: Class::Hides,
@@ -174,39 +175,41 @@ fn definition(rule: Rule) -> Definition {
         Rule::UnresolvedRef => Definition {
             class: Class::Hides,
             summary: "A `$ref` that a tool needs cannot be followed",
-            explanation: "The target is missing, is a URL, lies outside the root folder, leads \
-                back to itself, shares its `$id` or `$anchor` with another schema, or is a whole \
-                collection where one schema or path item was meant. Correct the reference, copy a \
-                remote file into the repository, or pass `--root`. Under an `$id`, a reference is \
-                relative to that `$id`. A broken reference to a path item or an operation is \
-                always reported, since it may hold a declaration. `$recursiveRef` and the entries of \
-                a discriminator's `mapping` are references too.",
+            explanation: "The target is missing, is a URL, lies outside the root folder, or leads \
+                back to itself. Or it shares its `$id` or `$anchor` with another schema, or is a \
+                whole collection where one schema or path item was meant. Correct the reference, \
+                copy a remote file into the repository, or widen the root folder with `--root`. \
+                Inside a schema that has an `$id`, a reference is relative to that `$id`. A \
+                broken reference to a path item or an operation is always reported, since its \
+                target may have a block. `$recursiveRef` and the entries of a discriminator's \
+                `mapping` are references too.",
         },
         Rule::InsufficientSchema => Definition {
             class: Class::Hides,
             summary: "An input of an enabled operation has no usable schema",
-            explanation: "A parameter or JSON body has no schema, a path placeholder has no \
-                parameter, or a constraint is malformed. Arguments could not be checked, so \
-                describe the input.",
+            explanation: "A parameter or JSON body has no schema, a placeholder in the path has \
+                no parameter, or a constraint is malformed. reach could not check a call's \
+                arguments, so it hides the tool. Add or correct the input's schema.",
         },
         Rule::DuplicateToolName => Definition {
             class: Class::Hides,
-            summary: "Two enabled operations would be the same tool",
-            explanation: "A call could reach either, so both are hidden. Give each its own \
-                `operationId`, or give one spec a `prefix` in `reach.yaml`.",
+            summary: "Two enabled operations would get the same tool name",
+            explanation: "A call to that name could mean either operation, so both are hidden. \
+                Give each its own `operationId`, or give one spec a `prefix` in `reach.yaml`.",
         },
         Rule::ForeignScope => Definition {
             class: Class::Hides,
             summary: "An enabled operation declares a scope outside its spec's `scopes`",
-            explanation: "`scopes` in `reach.yaml` keeps a vendor's spec from joining routes meant \
-                for other APIs. Change the scope, or add it to that list.",
+            explanation: "In `reach.yaml`, a spec's `scopes` lists the scopes that its operations \
+                may declare. That keeps a vendor's spec from adding tools to routes that are \
+                meant for other APIs. Change the operation's scope, or add it to that list.",
         },
         Rule::ConditionUnresolved => Definition {
             class: Class::Hides,
-            summary: "An approval condition names no input",
-            explanation: "`param` starts with an input's OpenAPI name and descends through \
-                objects, never through arrays. Cookies, credentials and `readOnly` properties are \
-                not inputs.",
+            summary: "An approval condition's `param` is not an input of the operation",
+            explanation: "`param` is an input's name as the spec has it, such as `amount`. Dots \
+                lead into objects, as in `refund.amount`, but never into arrays. Cookies, \
+                credentials and `readOnly` properties are not inputs.",
         },
         Rule::ConditionAmbiguous => Definition {
             class: Class::Hides,
@@ -217,39 +220,43 @@ fn definition(rule: Rule) -> Definition {
         Rule::ConditionType => Definition {
             class: Class::Hides,
             summary: "An approval condition does not fit its input's type",
-            explanation: "Ordering needs a numeric input and a number; `==` and `!=` a value of \
-                the input's type; `in` an array of such values; `contains` a string or an array. \
-                Only `exists` needs no `value` and no declared type. A numeric `format`, such as \
-                `int32`, stands in for a missing `type`.",
+            explanation: "`>`, `>=`, `<` and `<=` need a numeric input, and a number as `value`. \
+                `==` and `!=` need a `value` of the input's type, and `in` needs a list of such \
+                values. `contains` needs an input that is a string or an array. Only `exists` \
+                needs no `value` and no declared type. An input with no `type` counts as numeric \
+                if it has a numeric `format`, such as `int32`.",
         },
         Rule::SelectorUnmatched => Definition {
             class: Class::Hides,
             summary: "An item of a selector's `tools` or `scopes` matches no operation",
-            explanation: "The operation may have been renamed, and would then escape the safeguard \
-                that was meant for it. So a route sees no tool while it uses the item in `except`, \
-                in a rule or under `not` in `only`, directly or through a label. An assertion that \
-                uses it, or that names a route or tool which does not exist, fails on all its \
-                routes. Correct the item, or delete it if the operation is gone.",
+            explanation: "A selector picks tools, as `{tools: [deleteOrder]}` does. If that \
+                operation was renamed, it would escape the safeguard that was meant for it. So \
+                reach hides all of a route's tools while the route uses such an item in `except`, \
+                in a rule, or under `not` in `only`, whether directly or through a label. An \
+                assertion fails on all its routes if it uses such an item, or names a route or \
+                tool that does not exist. Correct the item, or delete it if the operation is \
+                gone.",
         },
         Rule::RuleUnfit => Definition {
             class: Class::Hides,
             summary: "One of a route's `rules` cannot be applied to a tool",
-            explanation: "The tool lacks an input that the rule names, the input could never take \
-                the pin or fit the constraint, or the rule conflicts with another. A rule is never \
-                skipped, so the tool is hidden from that route. If a rule without `match` names an \
-                input that none of the route's tools has, they all are. Correct the rule, or narrow \
-                its `match`.",
+            explanation: "The tool lacks an input that the rule names, the input's schema refuses \
+                the pinned value or every value that the constraint allows, or the rule conflicts \
+                with another. reach never skips a rule, so it hides the tool from that route. If \
+                a rule has no `match`, and names an input that none of the route's tools has, all \
+                of them are hidden. Correct the rule, or narrow its `match`.",
         },
         Rule::AssertionFailed => Definition {
             class: Class::StopsRoute,
-            summary: "An item of `assert` is false on a route, or cannot be proved",
-            explanation: "`manifest` and `serve` refuse that route. `check` and `explain` still \
-                answer, so you can try the call that the finding shows. Narrow the route or the \
-                block, or change the assertion, which the diff reports as `policy-loosened`.",
+            summary: "An assertion under `assert` is false on a route, or cannot be proved",
+            explanation: "`reach manifest` and `reach serve` refuse that route. `reach check` and \
+                `reach explain` still answer, so you can try the call that the finding shows. \
+                Narrow the route or the block. You can also weaken the assertion, but `reach \
+                diff` reports that as `policy-loosened`.",
         },
         Rule::MisspeltField => Definition {
             class: Class::Fails,
-            summary: "A field is nearly the name of an ACC field, or is one at the wrong level",
+            summary: "A block has a misspelt ACC field, or one at the wrong level",
             explanation: "ACC requires unknown fields to be ignored, so `aproval` silently removes \
                 the safeguard. Correct the name or the indentation. Start your own fields with \
                 `x-`.",
@@ -263,24 +270,26 @@ fn definition(rule: Rule) -> Definition {
         Rule::BindUnmatched => Definition {
             class: Class::Fails,
             summary: "A route's `bind` key matches no input of the tools it allows",
-            explanation: "If the key is misspelt, the model still supplies that input. Correct the \
-                key, and delete it only if no tool will take that input. A route that allows no \
-                tool yet is not checked.",
+            explanation: "`bind` fills an input from the caller's subject or tenant, so that the \
+                model cannot choose it. If the key is misspelt, the model still supplies that \
+                input. Correct the key, and delete it only if no tool will take that input. A \
+                route that allows no tool yet is not checked.",
         },
         Rule::OverlayStale => Definition {
             class: Class::Warns,
-            summary: "An overlay action declares an operation that is gone",
-            explanation: "The action would only have added a whole block, and a moved operation \
-                can get a block from nowhere else, so it is no tool. If the operation is still there, \
-                update the target: the safeguards in this block do not apply to it. Otherwise run \
-                `reach init --prune` to remove the action.",
+            summary: "An overlay action adds a block to an operation that is gone",
+            explanation: "This is only a warning, since it exposes nothing: the action adds a \
+                whole block, and if the operation has moved, it now has no block and is not a \
+                tool. If the operation still exists, update the action's target, because the \
+                safeguards in this block do not apply to it. Otherwise run `reach init --prune` \
+                to remove the action.",
         },
         Rule::OverlayJoinsEnum => Definition {
             class: Class::Warns,
-            summary: "An overlay's `update` adds to an `enum`, and narrows nothing",
-            explanation: "An overlay joins lists, so every old value is still allowed. To replace \
-                an `enum`, remove it in an earlier action. To add one value, target the `enum` \
-                itself and give only that value.",
+            summary: "An overlay's `update` adds to an `enum` instead of replacing it",
+            explanation: "An overlay's `update` appends to a list, so every old value is still \
+                allowed. To replace an `enum`, remove it in an earlier action. To add one value, \
+                target the `enum` itself and give only that value.",
         },
         Rule::UnknownField => Definition {
             class: Class::Warns,
@@ -291,45 +300,51 @@ fn definition(rule: Rule) -> Definition {
         Rule::IgnoredConstraint => Definition {
             class: Class::Warns,
             summary: "A constraint on an input is misspelt, empty, out of place or not enforced",
-            explanation: "JSON Schema ignores keys it does not know, so `maximun`, `maximum:100` \
-                and a `maximum` beside a parameter's `schema` limit nothing. Nor does an empty \
-                `maximum:`, `paramters`, or `value: false` on an `exists` condition. Correct the \
-                key, its value or its place. A limit inside a body that reach does not parse, such \
-                as XML, is not enforced either: make sure that the API checks it.",
+            explanation: "JSON Schema ignores keys that it does not know. So these limit nothing: \
+                a misspelt `maximun` or `paramters`, `maximum:100` with no space, `maximum:` with \
+                no value, and a `maximum` that stands beside a parameter's `schema` instead of \
+                inside it. `value: false` on an `exists` condition is ignored too. Correct the \
+                key, its value or its place. reach also cannot enforce a limit inside a body that \
+                it does not parse, such as XML: make sure that the API checks it.",
         },
         Rule::UnusableInput => Definition {
             class: Class::Warns,
             summary: "An input can never be valid, or is never sent",
-            explanation: "Its `type` fits no value of its `enum`, or no branch beside it, so every \
-                call that gives it is denied; or it is a path parameter with no `{name}` in the \
-                path. Correct the schema or the path.",
+            explanation: "The input's `type` contradicts every value of its `enum`, or every \
+                branch of its union, so each call that gives the input is denied. Or the input is \
+                a path parameter, and the path has no `{name}` for it. Correct the schema or the \
+                path.",
         },
         Rule::ConditionEvadable => Definition {
             class: Class::Warns,
-            summary: "A threshold judges an argument that may be left out or null",
-            explanation: "reach holds such a call, but another runtime may let it through. Make \
-                the argument required and not nullable, or give it a `default`.",
+            summary: "An approval condition compares an argument that may be left out or null",
+            explanation: "With no `amount`, a condition such as `amount > 100` cannot be decided. \
+                reach holds such a call for approval, but another ACC runtime may let it through. \
+                Make the argument required and not nullable, or give it a `default`.",
         },
         Rule::ConditionText => Definition {
             class: Class::Warns,
-            summary: "A threshold judges an argument that may be a number or text",
-            explanation: "A condition compares only numbers, so `\"5.00\"` is held however small it \
-                is. Pydantic describes a `Decimal` this way. Put the limit in a route's \
+            summary: "An approval condition compares a number that may be sent as text",
+            explanation: "A condition such as `amount > 100` compares only numbers. So a call \
+                with the text `\"5.00\"` is held for approval, however small the amount. Pydantic \
+                describes a `Decimal` as a number or text. Put the limit in a route's \
                 `hold_unless`, whose `min` and `max` read decimal text too, or make the input a \
                 number.",
         },
         Rule::ConditionDead => Definition {
             class: Class::Warns,
             summary: "An approval condition can never match",
-            explanation: "The schema's bounds or enum leave no value that matches, so no call is \
-                held. A member of an `in` list that is nearly a value of the enum is reported too. \
-                Correct the condition or the schema.",
+            explanation: "No value that the input's bounds or `enum` allow matches the condition, \
+                so it never asks for approval. A member of an `in` list that looks like a \
+                misspelt value of the `enum` is reported too. Correct the condition or the \
+                schema.",
         },
         Rule::HighRiskUnapproved => Definition {
             class: Class::Warns,
             summary: "A high-risk operation has no approval rule",
-            explanation: "Risk alone holds no call. Add `approval`, or give every route that \
-                sees the tool `hold_at_risk`, or a rule with `hold` or `hold_unless`.",
+            explanation: "`risk.level: high` does not by itself make a call wait for approval. \
+                Add `approval` to the block. Or, on every route that sees the tool, set \
+                `hold_at_risk`, or add a rule with `hold` or `hold_unless`.",
         },
         Rule::ReadonlyWrite => Definition {
             class: Class::Warns,
@@ -353,14 +368,16 @@ fn definition(rule: Rule) -> Definition {
             class: Class::Warns,
             summary: "The model would supply an input that claims authority",
             explanation: "A model can be talked into sending `approved: true` or another tenant's \
-                id. Fill a tenant with `bind`; mark any other such input `readOnly`, or remove it.",
+                id. Have the route fill in a tenant's id with `bind`. Mark any other such input \
+                `readOnly`, or remove it.",
         },
         Rule::CredentialArgument => Definition {
             class: Class::Warns,
             summary: "The model would have to supply a credential",
             explanation: "A required header or query parameter is named like a token, a key or a \
-                password. A model must never hold one. Declare it as an `apiKey` security scheme, \
-                which reach withholds, and let the host or the gateway add it.",
+                password. A model must never see one. Declare it as an `apiKey` security scheme: \
+                reach then leaves it out of the tool's arguments, and your own program or the \
+                gateway adds it to the request.",
         },
         Rule::InvalidExample => Definition {
             class: Class::Warns,
@@ -370,7 +387,7 @@ fn definition(rule: Rule) -> Definition {
         },
         Rule::PromptPlaceholder => Definition {
             class: Class::Warns,
-            summary: "An approval prompt has a placeholder that is no input",
+            summary: "An approval prompt has a placeholder that is not an input",
             explanation: "The approver would see the placeholder instead of a value. Name an \
                 input, as a condition's `param` does.",
         },
@@ -406,21 +423,24 @@ fn definition(rule: Rule) -> Definition {
         Rule::SelectorDead => Definition {
             class: Class::Warns,
             summary: "A selector names a tool that its other keys rule out",
-            explanation: "All keys of one mapping must hold, so it does not pick that tool. To pick \
-                what any of them does, write a list: `[{methods: [DELETE]}, {tools: [export]}]`.",
+            explanation: "A tool must match every key of a selector. So `{methods: [DELETE], \
+                tools: [export]}` picks nothing if `export` is a GET. To pick the tools that \
+                match either key, write a list: `[{methods: [DELETE]}, {tools: [export]}]`.",
         },
         Rule::ConstraintDead => Definition {
             class: Class::Warns,
             summary: "A route's constraint cannot do what it seems to",
-            explanation: "A `hold_unless` is on tools whose calls are all held anyway, a \
-                `deny_unless` refuses what the route itself pins or leaves out, or a member of \
-                `one_of` is no valid value. Correct the rule, or the setting that it meets.",
+            explanation: "This has three causes. A `hold_unless` is on tools whose calls all need \
+                approval anyway. A `deny_unless` denies every call, because of an input that the \
+                route itself pins or leaves out. Or `one_of` lists a value that the input's \
+                schema does not allow. Correct the rule, or the setting that conflicts with it.",
         },
         Rule::PatternBroad => Definition {
             class: Class::Warns,
             summary: "A route allows every scope",
-            explanation: "Each operation that anyone enables joins the route unreviewed. List the \
-                scopes it needs.",
+            explanation: "Any operation that someone enables later becomes a tool of this route, \
+                with no change to the route that could be reviewed. List the scopes that it \
+                needs.",
         },
         Rule::RouteTooLarge => Definition {
             class: Class::Warns,
@@ -430,10 +450,11 @@ fn definition(rule: Rule) -> Definition {
         },
         Rule::SideDoor => Definition {
             class: Class::Warns,
-            summary: "A route freely reaches an endpoint that another tool guards",
-            explanation: "Two operations call the same endpoint, by their `servers` or by the \
-                upstream that the gateway sends them to. The route cannot see one, or has a \
-                safeguard on it, but calls the other freely. Guard both alike, or disable one.",
+            summary: "A route can bypass a tool's safeguard through another with the same endpoint",
+            explanation: "Two operations call the same endpoint, judging by their `servers` or by \
+                the upstream that the gateway sends them to. One of them is hidden from the \
+                route, or has a safeguard such as approval. The route can call the other without \
+                that safeguard. Give both the same safeguards, or disable one.",
         },
     }
 }

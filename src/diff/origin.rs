@@ -121,7 +121,9 @@ impl Origin {
         if let Some(revision) = argument.strip_prefix("git:") {
             let Some(repository) = repository else {
                 return Err(Failure::new(
-                    format!("`{argument}` names a revision, but this is no git repository"),
+                    format!(
+                        "`{argument}` names a revision, but this folder is not in a git repository"
+                    ),
                     "run it inside the repository",
                 ));
             };
@@ -148,8 +150,8 @@ impl Origin {
         let Some(content) = classify(&Disk, path)? else {
             let name = Disk.name(path);
             return Err(Failure::new(
-                format!("{name} is no spec, and no folder with a `reach.yaml`"),
-                "check the path",
+                format!("{name} is neither a spec nor a folder with a `reach.yaml`"),
+                "check the path; to name a git revision, run reach inside the repository",
             ));
         };
         Ok(Origin {

@@ -98,11 +98,15 @@ impl Project {
 }
 
 fn no_spec(store: &dyn Store, policy: &Policy) -> Failure {
-    let otherwise = match &policy.file {
-        Some(file) => format!("under `specs` in {}", store.name(file)),
-        None => "run `reach init` to write a project file".to_owned(),
+    let Some(file) = &policy.file else {
+        return Failure::new(
+            "there is no spec to read, and no `reach.yaml` in this folder or above",
+            "start a project with `reach init openapi.yaml`, name its file with `--config`, \
+             or name a spec on the command line",
+        );
     };
-    let help = format!("name one on the command line, or {otherwise}");
+    let file = store.name(file);
+    let help = format!("name one on the command line, or under `specs` in {file}");
     Failure::new("there is no spec to read", help)
 }
 

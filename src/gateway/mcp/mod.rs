@@ -117,7 +117,10 @@ pub fn serve(project: Arc<Project>, options: Options<'_>) -> Result<()> {
     let has_subject = caller.subject.is_some();
     if route.subject == SubjectMode::Required && !has_subject {
         let message = format!("route `{}` needs a subject", route.name);
-        return Err(Failure::new(message, "pass `--subject`"));
+        return Err(Failure::new(
+            message,
+            "pass `--subject ID`, with the id of the user that the agent acts for",
+        ));
     }
 
     let plan = Plan::new(common, route, Known::ByHost { has_subject })?;
