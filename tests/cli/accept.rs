@@ -294,9 +294,13 @@ fn a_range_that_is_unclear_is_refused() {
         .shell("reach diff main...")
         .exits(2)
         .says("no commit in common");
-    folder.shell("mkdir main...; cp *.yaml main...").exits(0);
-    folder
-        .shell("reach diff main...")
-        .exits(2)
-        .says("both a path and a range");
+
+    // On Windows a name cannot end with a dot.
+    if cfg!(unix) {
+        folder.shell("mkdir main...; cp *.yaml main...").exits(0);
+        folder
+            .shell("reach diff main...")
+            .exits(2)
+            .says("both a path and a range");
+    }
 }

@@ -3,9 +3,10 @@ use serde_json::{Value, json};
 use crate::support::{Folder, Run, pluck};
 
 /// The caps turn a runaway into a failure. They are far above any honest need, and measure nothing.
+/// Only Linux takes both.
 fn capped(folder: &Folder, command: &str) -> Run {
     folder.shell(&format!(
-        "ulimit -t 120; ulimit -v 4000000; reach {command}"
+        "ulimit -t 120 2> /dev/null; ulimit -v 4000000 2> /dev/null; reach {command}"
     ))
 }
 
@@ -151,7 +152,7 @@ fn the_library_decides_a_long_chain_on_a_test_threads_small_stack() {
 fn a_change_at_the_end_of_a_long_chain_is_found() {
     let [base, head] = [(); 2].map(|()| chain(4900, |next| json!({"properties": {"a": next}})));
     head.replace("api.json", "integer", "number");
-    capped(&head, &format!("diff {} .", base.path("").display()))
+    capped(&head, &format!("diff '{}' .", base.path("").display()))
         .exits(1)
         .says("argument-loosened");
     let [base, head] =

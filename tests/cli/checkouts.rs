@@ -169,7 +169,7 @@ fn a_submodule_that_lacks_the_commit_names_the_fetch() {
     shell(
         &folder,
         "git clone -q app clone; rmdir clone/specs/vendor
-         git clone -q --depth 1 file://$PWD/vendor clone/specs/vendor
+         git clone -q --depth 1 --no-local vendor clone/specs/vendor
          cd clone; reach diff HEAD~1",
     )
     .exits(2)

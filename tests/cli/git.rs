@@ -107,7 +107,7 @@ fn a_missing_revision_names_its_fix() {
         .exits(2)
         .says("git fetch");
     folder
-        .shell("git clone -q --depth 1 file://$PWD shallow; cd shallow/app; reach diff HEAD~1")
+        .shell("git clone -q --depth 1 --no-local . shallow; cd shallow/app; reach diff HEAD~1")
         .exits(2)
         .says("fetch-depth: 0");
 }
@@ -162,11 +162,13 @@ fn what_a_path_is_at_a_revision_does_not_depend_on_the_disk() {
         .run("diff main:app moved")
         .exits(1)
         .says("from 1 to 2");
-    folder.shell("rm app; mkfifo app").exits(0);
-    folder
-        .run("diff main:app moved")
-        .exits(1)
-        .says("from 1 to 2");
+    if cfg!(unix) {
+        folder.shell("rm app; mkfifo app").exits(0);
+        folder
+            .run("diff main:app moved")
+            .exits(1)
+            .says("from 1 to 2");
+    }
 }
 
 #[test]

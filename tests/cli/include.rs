@@ -99,5 +99,8 @@ fn a_bad_include_names_its_line_and_fix() {
             .write("team.yaml", included);
         page += &folder.run("lint api.json").exits(2).err;
     }
+    // Each system has its own words for it.
+    let not_found = std::io::Error::from_raw_os_error(2).to_string();
+    let page = page.replace(&not_found, "No such file or directory (os error 2)");
     insta::assert_snapshot!(page);
 }

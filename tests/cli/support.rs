@@ -11,6 +11,11 @@ pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 
+/// The folders of `PATH`.
+pub fn search_path() -> Vec<PathBuf> {
+    std::env::split_paths(&std::env::var_os("PATH").unwrap()).collect()
+}
+
 /// Flow-style YAML is the shortest way to write nested values.
 pub fn yaml(text: &str) -> Value {
     serde_yaml::from_str(text).unwrap_or_else(|error| panic!("{error} in {text}"))
@@ -186,16 +191,26 @@ impl Folder {
 
     /// Runs a script with `reach` on the path, and git set up to commit.
     pub fn shell(&self, script: &str) -> Run {
-        let binaries = Path::new(REACH).parent().unwrap();
-        let path = format!("{}:{}", binaries.display(), std::env::var("PATH").unwrap());
+        let mut path = vec![Path::new(REACH).parent().unwrap().to_owned()];
+        path.extend(search_path());
+        self.shell_with_path(script, &path)
+    }
 
+    pub fn shell_with_path(&self, script: &str, path: &[PathBuf]) -> Run {
         let mut command = Command::new("sh");
         command.args(["-c", script]).current_dir(self.0.path());
-        command.env("PATH", path);
+        command.env("PATH", std::env::join_paths(path).unwrap());
         command.env("GIT_CONFIG_GLOBAL", "/dev/null");
         for role in ["AUTHOR", "COMMITTER"] {
             command.env(format!("GIT_{role}_NAME"), "test");
             command.env(format!("GIT_{role}_EMAIL"), "test");
+        }
+        if cfg!(windows) {
+            // Otherwise `ln -s` makes a copy, and git rewrites line ends.
+            command.env("MSYS", "winsymlinks:nativestrict");
+            command.env("GIT_CONFIG_COUNT", "1");
+            command.env("GIT_CONFIG_KEY_0", "core.autocrlf");
+            command.env("GIT_CONFIG_VALUE_0", "false");
         }
         Run::of(&mut command)
     }

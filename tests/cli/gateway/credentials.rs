@@ -2,7 +2,7 @@
 
 use super::answers::result;
 use super::stub::{Reply, Stub, closed_port, header};
-use super::{ruling, text};
+use super::{grep_ledger, ruling, text};
 use crate::support::Folder;
 
 const SECRETS: &str = "config: {gateway: {
@@ -78,7 +78,7 @@ fn a_query_key_replaces_an_argument_and_is_kept_nowhere() {
         sent.starts_with("POST /things?a=1&appkey=pear%20tree%2631 "),
         "{sent}"
     );
-    folder.shell("grep -r pear .reach").exits(1);
+    grep_ledger(&folder, "pear").exits(1);
 }
 
 #[test]
@@ -144,6 +144,8 @@ fn the_operator_is_told_where_calls_go_and_why_they_fail() {
 
     let log = agent.finish();
     let log = log.replace(&stub.url, "API").replace(&authorizer, "PDP");
+    let on_windows = "No connection could be made because the target machine actively refused it.";
+    let log = log.replace(on_windows, "Connection refused");
     insta::assert_snapshot!(log.split(" (os error").next().unwrap());
 }
 

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::harness::{Agent, Api, TOKEN};
-use super::{FINANCE, ORDER, PAYOUT, SUPPORT, approve, race, shop, text};
+use super::{FINANCE, ORDER, PAYOUT, SUPPORT, approve, grep_ledger, race, shop, text};
 use crate::schemas::validator;
 use crate::support::{Folder, pluck, repository, yaml};
 
@@ -40,8 +40,11 @@ fn nothing_is_sent_when_the_ledger_cannot_be_written() {
     assert_eq!(agent.verdict("getOrder", ORDER), "deny");
     other.execute_batch("DROP TRIGGER full").unwrap();
 
-    std::fs::remove_file(file).unwrap();
-    assert_eq!(agent.verdict("getOrder", ORDER), "deny");
+    // Windows keeps an open ledger in its place.
+    if cfg!(unix) {
+        std::fs::remove_file(file).unwrap();
+        assert_eq!(agent.verdict("getOrder", ORDER), "deny");
+    }
     assert_eq!(api.seen().len(), 0);
 
     let on_a_spec = format!("SHOP_TOKEN=a reach serve {SUPPORT} --ledger shop.yaml");
@@ -126,9 +129,11 @@ fn the_audit_says_who_approved_what_and_keeps_no_secret() {
     assert_eq!(events[3]["approval"], id);
     assert_eq!(events[3]["outcome"], "answered");
 
-    let find_secrets = format!("grep -r -e ACCOUNT-ONE -e {TOKEN} .reach");
-    folder.shell(&find_secrets).exits(1);
-    folder.shell("ls -l .reach/ledger.db").says("-rw-------");
+    grep_ledger(&folder, "ACCOUNT-ONE").exits(1);
+    grep_ledger(&folder, TOKEN).exits(1);
+    if cfg!(unix) {
+        folder.shell("ls -l .reach/ledger.db").says("-rw-------");
+    }
 }
 
 #[test]

@@ -17,7 +17,7 @@ mod upgrade;
 
 use serde_json::Value;
 
-use crate::support::Folder;
+use crate::support::{Folder, Run};
 use harness::{Agent, Api};
 
 const SUPPORT: &str = "--route customer-service --subject u1 --tenant north";
@@ -76,4 +76,14 @@ fn race(folder: &Folder, api: &Api, flags: &str, tool: &str, arguments: &str) ->
         }
     }
     allowed
+}
+
+/// Exits with 0 if some file of the ledger holds `text`, and with 1 if none does.
+fn grep_ledger(folder: &Folder, text: &str) -> Run {
+    let mut options = "-rq";
+    if cfg!(windows) {
+        // There a locked file cannot be read.
+        options = "-rq --exclude='*-shm' --exclude-dir='*.locks'";
+    }
+    folder.shell(&format!("grep {options} -e {text} .reach"))
 }

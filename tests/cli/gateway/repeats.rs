@@ -2,7 +2,7 @@
 
 use super::harness::Agent;
 use super::stub::{Reply, Stub, closed_port, header};
-use super::{approve, call_id, ruling, text};
+use super::{approve, call_id, grep_ledger, ruling, text};
 use crate::support::Folder;
 
 const HELD: &str = "acc: {approval: {required: true}}";
@@ -217,7 +217,7 @@ fn an_unknown_outcome_shows_what_to_check_until_it_is_resolved() {
 
     let resolve = format!("approvals resolve {id} --outcome applied --by lead");
     folder.run(&resolve).exits(0);
-    folder.shell("grep -r SO-4417 .reach").exits(1);
+    grep_ledger(&folder, "SO-4417").exits(1);
     assert_eq!(
         ruling(&agent.call("act", arguments)),
         "hold already-applied"

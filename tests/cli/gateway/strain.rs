@@ -4,7 +4,7 @@ use rusqlite::Connection;
 
 use super::harness::{Agent, Api};
 use super::stub::{Reply, Stub};
-use super::{approve, ruling};
+use super::{approve, grep_ledger, ruling};
 use crate::support::Folder;
 
 const READ: &str = "method: get, params: [{name: order, in: query, schema: {}}]";
@@ -46,11 +46,11 @@ fn what_an_outside_reader_kept_in_the_log_is_erased_once_it_has_left() {
         .query_row("SELECT count(*) FROM events", [], |_| Ok(()))
         .unwrap();
     assert_eq!(agent.verdict("act", arguments), "allow");
-    folder.shell("grep -rq SO-9031 .reach").exits(0);
+    grep_ledger(&folder, "SO-9031").exits(0);
 
     reader.execute_batch("COMMIT").unwrap();
     agent.call("noSuchTool", "{}");
-    folder.shell("grep -r SO-9031 .reach").exits(1);
+    grep_ledger(&folder, "SO-9031").exits(1);
 }
 
 #[test]
@@ -73,6 +73,7 @@ fn a_read_only_copy_can_be_read_and_is_left_as_it_is() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows keeps an open ledger in its place")]
 fn a_gateway_whose_ledger_was_replaced_denies_and_says_why() {
     let folder = Folder::case(READ);
     let stub = Stub::start();
@@ -87,6 +88,7 @@ fn a_gateway_whose_ledger_was_replaced_denies_and_says_why() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows keeps an open ledger in its place")]
 fn a_backup_that_is_moved_into_place_is_not_spoilt_by_the_old_log() {
     let folder = Folder::case("");
     let stub = Stub::start();

@@ -338,6 +338,7 @@ fn with_no_keys_nothing_is_sent_until_they_come() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs signals")]
 fn keys_outlast_a_failed_fetch_but_not_their_withdrawal() {
     let world = World::new(Kind::Sqlite, "");
     let gateway = world.serve();

@@ -4,11 +4,12 @@
 
 /// Makes two tests of each function, which takes the kind of ledger.
 macro_rules! on_both_ledgers {
-    ($($name:ident),* $(,)?) => {$(
+    ($($(#[$on_sqlite:meta])* $name:ident),* $(,)?) => {$(
         mod $name {
             use crate::service::ledgers::Kind;
 
             #[test]
+            $(#[$on_sqlite])*
             fn sqlite() {
                 super::$name(Kind::Sqlite);
             }

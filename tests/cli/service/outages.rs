@@ -8,6 +8,7 @@ use super::world::{Replica, World};
 use super::{LARGE_REFUND, ORDER, wait_until};
 
 on_both_ledgers!(
+    #[cfg_attr(windows, ignore = "Windows keeps an open ledger in its place")]
     a_ledger_that_is_gone_is_not_made_anew,
     one_call_that_cannot_be_recorded_fails_no_other,
 );

@@ -9,8 +9,11 @@ use super::{ORDER, SLOW_REFUND, SMALL_REFUND, wait_until};
 
 on_both_ledgers!(
     logs_and_metrics_hold_nothing_that_is_the_callers,
+    #[cfg_attr(windows, ignore = "needs signals")]
     a_reload_takes_effect_between_calls,
+    #[cfg_attr(windows, ignore = "needs signals")]
     a_reload_that_fails_leaves_the_old_project,
+    #[cfg_attr(windows, ignore = "needs signals")]
     a_drain_lets_calls_finish,
 );
 

@@ -13,6 +13,7 @@ use crate::gateway::call_id;
 use crate::gateway::harness::Agent;
 
 on_both_ledgers!(
+    #[cfg_attr(windows, ignore = "needs signals")]
     each_held_call_and_unknown_outcome_is_posted_once,
     another_gateway_retries_with_the_same_id,
     a_dead_replicas_write_is_posted_without_anyone_asking,
