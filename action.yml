@@ -18,16 +18,39 @@ inputs:
   accept:
     description: A file of accepted change ids.
     default: ""
+  cache:
+    description: Whether a reach that had to be built from source is kept in, and taken from, the repository's cache.
+    default: "true"
 runs:
   using: composite
   steps:
-    - name: Install reach
+    - name: Download reach
+      id: download
       shell: bash
-      run: |
-        if ! command -v reach > /dev/null; then
-          cargo install --locked --no-default-features --path "$GITHUB_ACTION_PATH" --root "$RUNNER_TEMP/reach"
-          echo "$RUNNER_TEMP/reach/bin" >> "$GITHUB_PATH"
-        fi
+      env:
+        # In a composite action, this is empty anywhere in `run`.
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+      run: bash "$GITHUB_ACTION_PATH/action/install.sh" download
+    - name: Restore an earlier build
+      id: restore
+      if: steps.download.outputs.cache-key != '' && inputs.cache == 'true'
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        key: ${{ steps.download.outputs.cache-key }}
+        path: ${{ steps.download.outputs.cache-path }}
+    - name: Build reach
+      if: steps.download.outputs.cache-key != ''
+      shell: bash
+      env:
+        FOLDER: ${{ steps.download.outputs.cache-path }}
+      run: bash "$GITHUB_ACTION_PATH/action/install.sh" build "$FOLDER"
+    # Plain actions/cache saves only after a job that passes, and this job is meant to fail at times.
+    - name: Save the build
+      if: steps.download.outputs.cache-key != '' && inputs.cache == 'true' && steps.restore.outputs.cache-hit != 'true'
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        key: ${{ steps.download.outputs.cache-key }}
+        path: ${{ steps.download.outputs.cache-path }}
     # Inputs reach the script as variables, so that none can become part of it.
     - name: Lint and diff
       shell: bash
