@@ -19,6 +19,7 @@
 //! ```
 
 // Each group imports only from the groups above it.
+mod memo;
 mod table;
 mod text;
 mod threads;

@@ -12,8 +12,13 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
             continue;
         }
         // One slip is allowed for every three letters, up to three.
-        let slips = strsim::osa_distance(&folded, &fold(candidate));
-        if slips <= (candidate.chars().count() / 3).min(3) {
+        let allowed = (candidate.chars().count() / 3).min(3);
+        let other = fold(candidate);
+        if other.chars().count().abs_diff(folded.chars().count()) > allowed {
+            continue;
+        }
+        let slips = strsim::osa_distance(&folded, &other);
+        if slips <= allowed {
             near.push((slips, candidate));
         }
     }

@@ -16,7 +16,7 @@ use serde_json::Value;
 use crate::source::Spot;
 pub use condition::{Condition, Operator, WrittenCondition};
 pub use fields::{FIELDS, KEY};
-pub use parse::parse;
+pub use parse::{as_written, parse};
 pub use quoted::with_parse_value;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
@@ -115,8 +115,6 @@ pub struct Declaration {
     pub when_to_use: Option<String>,
     pub returns: Option<String>,
     pub examples: Vec<(Value, Spot)>,
-    /// The block as written, with references followed.
-    pub written: Value,
     /// Where each known field is, by its dotted name.
     spots: Vec<(&'static str, Spot)>,
 }

@@ -72,7 +72,6 @@ fn declaration(reader: &mut Reader, top: &Group<'_>) -> Declaration {
         when_to_use: reader.text(&guidance, "guidance.when_to_use", 2000),
         returns: reader.text(&guidance, "guidance.returns", 2000),
         examples: examples(reader, &guidance),
-        written: written(TOP, &top.layers),
         spots: std::mem::take(&mut reader.spots),
     }
 }
@@ -212,6 +211,11 @@ fn usable_value(node: Node<'_>) -> Option<Value> {
         return None;
     }
     Some(json)
+}
+
+/// A valid block as JSON, with its references followed.
+pub fn as_written(block: Node<'_>) -> Value {
+    written(TOP, &followed([block]))
 }
 
 /// The mapping under the key `parent` as JSON with sorted keys, its layers merged as they are read.

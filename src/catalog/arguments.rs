@@ -9,17 +9,40 @@ use serde_json::{Map, Value, json};
 use super::names::{clean, fit, with_hash};
 use super::{family_body, files};
 use crate::contract::{Argument, Arguments, BodyFormat, Schema};
+use crate::memo::Memo;
 use crate::openapi::{Body, Parameter, Place, Style, Variable};
 use crate::schema::{self, Definitions, Field};
-use crate::source::Spot;
-use crate::text;
+use crate::{text, value};
 
 pub(super) struct Flattened {
-    pub arguments: Arguments,
-    /// Where each argument is declared, in the same order.
-    pub spots: Vec<Spot>,
+    pub arguments: Arc<Arguments>,
+    /// For each argument, the index of its parameter. The body comes after the last parameter.
+    pub inputs: Vec<usize>,
     /// A form's `readOnly` fields, if it has a field that could be spread over them.
     pub withheld_fields: Vec<String>,
+}
+
+/// Flattens the inputs of one spec's operations. Those with the same inputs share the result, as
+/// nearly half of a large generated API does.
+pub(super) struct Flattener {
+    definitions: Arc<Definitions>,
+    /// By a digest of the inputs.
+    known: Memo<String, Arc<Flattened>>,
+}
+
+impl Flattener {
+    pub fn new(definitions: Arc<Definitions>) -> Flattener {
+        Flattener {
+            definitions,
+            known: Memo::default(),
+        }
+    }
+
+    pub fn flatten(&self, parameters: Vec<Parameter>, body: Option<&Body>) -> Arc<Flattened> {
+        let digest = value::fingerprint(&(&parameters, body));
+        let work = || Arc::new(flatten(parameters, body, &self.definitions));
+        self.known.get(digest, work)
+    }
 }
 
 /// An argument that has no name yet.
@@ -27,15 +50,19 @@ struct Draft {
     argument: Argument,
     schema: Value,
     is_required: bool,
-    at: Spot,
+    /// As in [`Flattened::inputs`].
+    input: usize,
 }
 
-pub(super) fn flatten(
+fn flatten(
     parameters: Vec<Parameter>,
     body: Option<&Body>,
     definitions: &Arc<Definitions>,
 ) -> Flattened {
-    let mut drafts: Vec<Draft> = parameters.into_iter().map(parameter_draft).collect();
+    let mut drafts: Vec<Draft> = Vec::with_capacity(parameters.len());
+    for (input, parameter) in parameters.into_iter().enumerate() {
+        drafts.push(parameter_draft(parameter, input));
+    }
     let mut withheld_fields = Vec::new();
     let format = body.map(|body| body_format(body, definitions));
     if let Some(body) = body {
@@ -43,7 +70,7 @@ pub(super) fn flatten(
             let branches = definitions.alternatives(&[&body.schema]);
             withheld_fields.extend(schema::forbidden(&branches).into_iter().map(str::to_owned));
         }
-        drafts.extend(body_drafts(body, definitions));
+        drafts.extend(body_drafts(body, drafts.len(), definitions));
     }
     if let Some(format) = &format {
         mark_files(&mut drafts, format, definitions);
@@ -52,7 +79,7 @@ pub(super) fn flatten(
     assign_names(&mut drafts);
 
     let mut list = Vec::with_capacity(drafts.len());
-    let mut spots = Vec::with_capacity(drafts.len());
+    let mut inputs = Vec::with_capacity(drafts.len());
     let mut properties = Map::with_capacity(drafts.len());
     let mut required: Vec<Value> = Vec::new();
     for mut draft in drafts {
@@ -62,7 +89,7 @@ pub(super) fn flatten(
             required.push(name.as_str().into());
         }
         properties.insert(name.clone(), draft.schema);
-        spots.push(draft.at);
+        inputs.push(draft.input);
         list.push(draft.argument);
     }
 
@@ -78,13 +105,13 @@ pub(super) fn flatten(
         body: format,
     };
     Flattened {
-        arguments,
-        spots,
+        arguments: Arc::new(arguments),
+        inputs,
         withheld_fields,
     }
 }
 
-fn parameter_draft(parameter: Parameter) -> Draft {
+fn parameter_draft(parameter: Parameter, input: usize) -> Draft {
     Draft {
         argument: Argument {
             name: String::new(),
@@ -96,37 +123,37 @@ fn parameter_draft(parameter: Parameter) -> Draft {
         },
         schema: parameter.schema,
         is_required: parameter.is_required,
-        at: parameter.at,
+        input,
     }
 }
 
 /// One argument for each field of the body, or one for the whole of it.
-fn body_drafts(body: &Body, definitions: &Definitions) -> Vec<Draft> {
+fn body_drafts(body: &Body, input: usize, definitions: &Definitions) -> Vec<Draft> {
     let Some(flat) = definitions.flat(&body.schema) else {
         let closed = family_body::closed(&body.schema, definitions);
         let whole = Field {
             schemas: vec![closed.unwrap_or_else(|| body.schema.clone())],
             is_required: body.is_required,
         };
-        return vec![body_draft(body, None, whole)];
+        return vec![body_draft(body, input, None, whole)];
     };
-    let draft = |(name, field)| body_draft(body, Some(name), field);
+    let draft = |(name, field)| body_draft(body, input, Some(name), field);
     flat.fields().into_iter().map(draft).collect()
 }
 
-fn body_draft(body: &Body, input: Option<&str>, field: Field) -> Draft {
+fn body_draft(body: &Body, input: usize, name: Option<&str>, field: Field) -> Draft {
     Draft {
         argument: Argument {
             name: String::new(),
             place: Place::Body,
-            input: input.map(str::to_owned),
-            style: input.and_then(|name| body.styles.get(name).copied()),
+            input: name.map(str::to_owned),
+            style: name.and_then(|name| body.styles.get(name).copied()),
             field_styles: BTreeMap::new(),
-            allows_empty: input.is_some_and(|name| body.fields_allowing_empty.contains(name)),
+            allows_empty: name.is_some_and(|name| body.fields_allowing_empty.contains(name)),
         },
         schema: schema::all_of(field.schemas),
         is_required: field.is_required,
-        at: body.at,
+        input,
     }
 }
 

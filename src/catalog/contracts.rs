@@ -16,7 +16,7 @@ use crate::openapi::{Responses, Security, Template};
 /// What an operation's own spec tells. Its name and the paths around it depend on the others.
 pub(super) struct Parts {
     pub description: String,
-    pub arguments: Arguments,
+    pub arguments: Arc<Arguments>,
     pub rules: Vec<ApprovalRule>,
     pub key_guards: KeyGuards,
     pub security: Security,
@@ -26,19 +26,19 @@ pub(super) struct Parts {
 /// Gives each operation its contract. `parts` has one entry for each operation, in the same order.
 pub(super) fn attach(
     operations: &mut [Operation],
-    parts: Vec<Option<Parts>>,
+    parts: Vec<Option<Box<Parts>>>,
     directories: &BTreeMap<&Destination, Arc<Directory>>,
 ) {
     let pairs = operations.par_iter_mut().zip(parts).with_min_len(BATCH);
     pairs.for_each(|(operation, parts)| {
-        operation.contract = draw_up(operation, parts, directories);
+        operation.contract = draw_up(operation, parts, directories).map(Box::new);
     });
 }
 
 /// None for an operation that is no tool.
 fn draw_up(
     operation: &Operation,
-    parts: Option<Parts>,
+    parts: Option<Box<Parts>>,
     directories: &BTreeMap<&Destination, Arc<Directory>>,
 ) -> Option<Contract> {
     let parts = parts?;
@@ -76,7 +76,7 @@ fn draw_up(
     let terms = Terms {
         endpoint: Arc::new(endpoint),
         scope: declaration.scope.clone(),
-        arguments: Arc::new(parts.arguments),
+        arguments: parts.arguments,
         binding: Binding::default(),
         deny_unless: Vec::new(),
         approval: Approval {

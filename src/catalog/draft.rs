@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::arguments::flatten;
+use super::arguments::Flattener;
 use super::contracts::Parts;
 use super::{Interface, Operation, Spec, rule};
 use crate::acc::{self, Declaration};
@@ -11,7 +11,7 @@ use crate::diagnostic::{Diagnostic, Rule};
 use crate::openapi::{self, Converter, Document, Faults, Inputs, Responses, Schemes, Security};
 use crate::policy::{Pattern, SpecEntry};
 use crate::schema::Definitions;
-use crate::source::{Member, RefFault};
+use crate::source::{Member, RefFault, Spot};
 use crate::text;
 
 /// How many shared schemas one tool may reach. Validators compile them recursively.
@@ -20,7 +20,7 @@ const MAX_DEFINITIONS: usize = 20_000;
 /// An operation whose schemas are not yet linked.
 pub(super) struct Draft<'a> {
     pub findings: Vec<Diagnostic>,
-    declaration: Option<Declaration>,
+    declaration: Option<Box<Declaration>>,
     /// Read only if the block is enabled, or has conditions to check.
     pub inputs: Option<Inputs>,
     pub converter: Converter<'a>,
@@ -32,7 +32,7 @@ pub(super) struct Draft<'a> {
 pub(super) struct Lowered {
     pub operation: Operation,
     /// None unless its inputs could all be read.
-    pub parts: Option<Parts>,
+    pub parts: Option<Box<Parts>>,
 }
 
 impl<'a> Draft<'a> {
@@ -57,7 +57,9 @@ impl<'a> Draft<'a> {
         let Some(block) = operation.fields.member(acc::KEY) else {
             return draft;
         };
-        (draft.declaration, draft.findings) = acc::parse(block);
+        let (declaration, findings) = acc::parse(block);
+        draft.declaration = declaration.map(Box::new);
+        draft.findings = findings;
         let Some(declaration) = &draft.declaration else {
             return draft;
         };
@@ -82,11 +84,12 @@ impl<'a> Draft<'a> {
 
     /// `unconverted` has the faults of the spec's shared schemas.
     pub fn finish(
-        mut self,
+        mut self: Box<Self>,
         written: &openapi::Operation<'_>,
         spec: &Arc<Spec>,
         entry: &SpecEntry,
         unconverted: &Faults,
+        flattener: &Flattener,
     ) -> Lowered {
         let inputs = self.sound_inputs(written, &spec.definitions, unconverted);
         let id = written.fields.text_at("operationId");
@@ -113,6 +116,7 @@ impl<'a> Draft<'a> {
                 inputs,
                 self.security,
                 self.responses,
+                flattener,
             ),
             None => None,
         };
@@ -182,11 +186,14 @@ fn add_interface(
     inputs: Inputs,
     security: Security,
     responses: Responses,
-) -> Option<Parts> {
+    flattener: &Flattener,
+) -> Option<Box<Parts>> {
     let declaration = operation.declaration.as_ref()?;
     let spec = &operation.spec;
-    let flattened = flatten(inputs.parameters, inputs.body.as_ref(), &spec.definitions);
-    let arguments = flattened.arguments;
+    let mut spots: Vec<Spot> = inputs.parameters.iter().map(|one| one.at).collect();
+    spots.extend(inputs.body.as_ref().map(|body| body.at));
+    let flattened = flattener.flatten(inputs.parameters, inputs.body.as_ref());
+    let arguments = flattened.arguments.clone();
 
     let mut rules = Vec::new();
     for condition in &declaration.conditions {
@@ -199,7 +206,7 @@ fn add_interface(
     operation.interface = Some(Interface {
         summary: summary(written).map(str::to_owned),
         deprecated: deprecation(written).map(|member| member.spot()),
-        argument_spots: flattened.spots,
+        argument_spots: flattened.inputs.iter().map(|&input| spots[input]).collect(),
         opaque_fields: inputs
             .body
             .map(|body| body.opaque_fields)
@@ -209,14 +216,14 @@ fn add_interface(
         in_query: &inputs.query_credentials,
         in_body: &flattened.withheld_fields,
     };
-    Some(Parts {
+    Some(Box::new(Parts {
         description: describe(written, declaration),
         key_guards: KeyGuards::new(&arguments, &rules, withheld),
         arguments,
         rules,
         security,
         responses,
-    })
+    }))
 }
 
 /// Without outer spaces; none if nothing else is left.

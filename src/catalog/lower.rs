@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::arguments::Flattener;
 use super::draft::{Draft, Lowered};
 use super::read::{Overlaid, read};
 use super::repeated::Repeats;
@@ -40,7 +41,10 @@ fn lower(overlaid: Overlaid, source: &SpecSource) -> Result<Loaded> {
     let document = Document::open(tree.root())?;
     let mut path_faults = Vec::new();
     let written = document.operations(&mut path_faults);
-    let unread_paths = document.unread_paths();
+    let mut unread_paths = Vec::new();
+    if !path_faults.is_empty() {
+        unread_paths = document.unread_paths();
+    }
     let mut unread_path_faults = Vec::new();
     // With no path to blame, it is the list of paths that could not be read.
     if !unread_paths.is_empty() {
@@ -54,13 +58,14 @@ fn lower(overlaid: Overlaid, source: &SpecSource) -> Result<Loaded> {
 
     // First each operation alone, then the schemas that they share, then each operation again.
     let start = |(index, operation)| {
-        let mut draft = Draft::new(document, operation, &schemes, &source.entry);
+        let mut draft = Box::new(Draft::new(document, operation, &schemes, &source.entry));
         draft.findings.extend(repeats.affecting(index));
         draft.findings.extend(misplaced::beside_block(operation));
         (draft, misplaced::inside(operation))
     };
     let numbered = written.par_iter().enumerate().with_min_len(BATCH);
-    let (mut drafts, inside): (Vec<Draft<'_>>, Vec<Vec<Diagnostic>>) = numbered.map(start).unzip();
+    let (mut drafts, inside): (Vec<Box<Draft<'_>>>, Vec<Vec<Diagnostic>>) =
+        numbered.map(start).unzip();
 
     let (converted, outside) = rayon::join(
         || link(&written, &mut drafts),
@@ -86,10 +91,19 @@ fn lower(overlaid: Overlaid, source: &SpecSource) -> Result<Loaded> {
         texts: converted.texts,
     });
 
+    let flattener = Flattener::new(spec.definitions.clone());
     let lowered: Vec<Lowered> = (&written, drafts)
         .into_par_iter()
         .with_min_len(BATCH)
-        .map(|(operation, draft)| draft.finish(operation, &spec, &source.entry, &converted.faults))
+        .map(|(operation, draft)| {
+            draft.finish(
+                operation,
+                &spec,
+                &source.entry,
+                &converted.faults,
+                &flattener,
+            )
+        })
         .collect();
     let mut loaded = Loaded {
         spec: Some(spec),
@@ -105,7 +119,7 @@ fn lower(overlaid: Overlaid, source: &SpecSource) -> Result<Loaded> {
 }
 
 /// Joins the schemas of all operations into one graph.
-fn link(operations: &[openapi::Operation<'_>], drafts: &mut [Draft<'_>]) -> Converted {
+fn link(operations: &[openapi::Operation<'_>], drafts: &mut [Box<Draft<'_>>]) -> Converted {
     let mut linker = Linker::default();
     for (operation, draft) in operations.iter().zip(&mut *drafts) {
         linker.link(

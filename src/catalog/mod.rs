@@ -18,6 +18,7 @@ mod upstream;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use serde_json::Value;
 
 use crate::acc::Declaration;
@@ -76,7 +77,8 @@ pub struct Spec {
     pub texts: Vec<NodeId>,
 }
 
-/// One method on one path, whether or not it is a tool.
+/// One method on one path, whether or not it is a tool. Its large parts are boxed, since lists of
+/// many thousands are copied and sorted.
 pub struct Operation {
     pub spec: Arc<Spec>,
     /// The tool's name, which it has even if it is no tool.
@@ -90,10 +92,10 @@ pub struct Operation {
     pub servers: Vec<String>,
     pub at: Spot,
     pub block: Option<Spot>,
-    pub declaration: Option<Declaration>,
+    pub declaration: Option<Box<Declaration>>,
     pub findings: Vec<Diagnostic>,
     interface: Option<Interface>,
-    contract: Option<Contract>,
+    contract: Option<Box<Contract>>,
     prefix: String,
 }
 
@@ -201,6 +203,14 @@ impl Operation {
         all.filter(|url| !url.is_empty() && !url.ends_with(crate::openapi::DEFAULT_SERVER_MARK))
     }
 
+    /// The block as written, with references followed; null if there is none.
+    pub fn written_block(&self) -> Value {
+        match self.block {
+            Some(block) => crate::acc::as_written(self.spec.tree.value_at(block)),
+            None => Value::Null,
+        }
+    }
+
     /// The operation's `x-` fields other than the block.
     pub fn extensions(&self) -> serde_json::Map<String, Value> {
         let mut members = self
@@ -258,7 +268,7 @@ pub struct Loaded {
     spec: Option<Arc<Spec>>,
     operations: Vec<Operation>,
     /// For each of those operations, what its contract will be made of.
-    parts: Vec<Option<Parts>>,
+    parts: Vec<Option<Box<Parts>>>,
     findings: Vec<Diagnostic>,
 }
 
@@ -316,13 +326,11 @@ impl Catalog {
         let directories = upstream::directories(&catalog.specs, &catalog.operations);
         contracts::attach(&mut catalog.operations, parts, &directories);
 
-        catalog.operations.sort_by_cached_key(|operation| {
-            (
-                operation.name.clone(),
-                !operation.is_enabled(),
-                operation.path.clone(),
-                operation.method.clone(),
-            )
+        catalog.operations.par_sort_by(|a, b| {
+            let by_name = a.name.cmp(&b.name);
+            by_name
+                .then_with(|| b.is_enabled().cmp(&a.is_enabled()))
+                .then_with(|| (&a.path, &a.method).cmp(&(&b.path, &b.method)))
         });
         catalog
     }

@@ -4,9 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
+use serde::Serialize;
 
 use super::segment::{self, Segment, segments};
 use crate::openapi::Template;
+use crate::value;
+
+/// Paths are grouped by no more than this many segments.
+const MAX_START: usize = 8;
 
 /// Every path that one upstream is known to serve, whether or not it is a tool.
 #[derive(Default)]
@@ -14,10 +19,21 @@ pub struct Directory {
     entries: Vec<Entry>,
     /// The entries merged and sorted by shape, on first use.
     paths: OnceLock<Vec<Arc<KnownPath>>>,
-    /// The paths by their first segments; empty if any of those has a placeholder.
-    by_start: OnceLock<HashMap<String, Vec<Arc<KnownPath>>>>,
+    by_start: OnceLock<Start>,
+    digest: OnceLock<String>,
 }
 
+/// The paths that start with the same fixed segments, by their indices.
+#[derive(Default)]
+struct Start {
+    all: Vec<usize>,
+    /// Those that end after these segments, or go on with a placeholder.
+    with_no_longer_start: Vec<usize>,
+    /// The others, by their next segment.
+    longer: HashMap<String, Start>,
+}
+
+#[derive(Serialize)]
 struct Entry {
     path: String,
     /// None if the path item could not be read.
@@ -25,7 +41,7 @@ struct Entry {
 }
 
 /// An operation, by its method and its path as the spec writes it.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Served {
     pub method: String,
     pub path: String,
@@ -51,31 +67,46 @@ impl Directory {
         self.entries.push(Entry { path, served });
     }
 
+    /// The same for two directories that were given the same paths in the same order.
+    pub(super) fn digest(&self) -> &str {
+        self.digest
+            .get_or_init(|| value::fingerprint(&self.entries))
+    }
+
     fn paths(&self) -> &[Arc<KnownPath>] {
         self.paths.get_or_init(|| self.merge_entries())
     }
 
-    /// Every path that may start as `own` does, and perhaps more. It saves comparing with all.
-    pub(super) fn starting_like(&self, own: &[Segment]) -> &[Arc<KnownPath>] {
-        let by_start = self.by_start.get_or_init(|| self.group_by_start());
-        let start = own.first().and_then(|first| first.fixed.as_ref());
-        match start.and_then(|start| by_start.get(start)) {
-            Some(paths) => paths,
-            None => self.paths(),
+    /// Every path that may start as `own` does, sorted by shape. It saves comparing with all.
+    pub(super) fn starting_like(&self, own: &[Segment]) -> Vec<&Arc<KnownPath>> {
+        let mut start = Some(self.by_start.get_or_init(|| self.group_by_start()));
+        let mut indices: Vec<usize> = Vec::new();
+        for text in fixed_start(own) {
+            let Some(so_far) = start else {
+                break;
+            };
+            indices.extend(&so_far.with_no_longer_start);
+            start = so_far.longer.get(text);
         }
+        if let Some(start) = start {
+            indices.extend(&start.all);
+        }
+        indices.sort();
+        indices.iter().map(|&index| &self.paths()[index]).collect()
     }
 
-    fn group_by_start(&self) -> HashMap<String, Vec<Arc<KnownPath>>> {
-        let mut groups: HashMap<String, Vec<Arc<KnownPath>>> = HashMap::default();
-        for path in self.paths() {
-            match path.segments.first().map(|first| &first.fixed) {
-                Some(Some(start)) => groups.entry(start.clone()).or_default().push(path.clone()),
-                // A path that starts with a placeholder would belong to every group.
-                Some(None) => return HashMap::default(),
-                None => {}
+    fn group_by_start(&self) -> Start {
+        let mut top = Start::default();
+        for (index, path) in self.paths().iter().enumerate() {
+            let mut start = &mut top;
+            start.all.push(index);
+            for text in fixed_start(&path.segments) {
+                start = start.longer.entry(text.clone()).or_default();
+                start.all.push(index);
             }
+            start.with_no_longer_start.push(index);
         }
-        groups
+        top
     }
 
     fn merge_entries(&self) -> Vec<Arc<KnownPath>> {
@@ -98,6 +129,12 @@ impl Directory {
         }
         by_shape.into_values().map(Arc::new).collect()
     }
+}
+
+/// The segments before the first placeholder, as far as they are used to group paths.
+fn fixed_start(segments: &[Segment]) -> impl Iterator<Item = &String> {
+    let first = segments.iter().take(MAX_START);
+    first.map_while(|segment| segment.fixed.as_ref())
 }
 
 impl KnownPath {

@@ -220,7 +220,11 @@ impl PathGuard {
 
 impl PartialEq for PathGuard {
     fn eq(&self, other: &PathGuard) -> bool {
-        self.essences().eq(other.essences())
+        // Most releases change no path, and then no rivals need be looked up.
+        let are_made_alike = self.own == other.own
+            && self.patterned == other.patterned
+            && self.directory.digest() == other.directory.digest();
+        are_made_alike || self.essences().eq(other.essences())
     }
 }
 

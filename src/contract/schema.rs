@@ -86,6 +86,11 @@ impl Schema {
         self.definitions.emit(&self.root, Audience::Model)
     }
 
+    /// Whether it leads to so many shared schemas that less can be done with it.
+    pub fn is_vast(&self) -> bool {
+        self.definitions.is_vast(&self.root)
+    }
+
     pub fn validator(&self) -> Validator {
         Validator::new(&self.definitions, &self.root)
     }

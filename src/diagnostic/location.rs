@@ -58,6 +58,9 @@ impl SourceFile {
     fn count_characters(&self, range: Range<usize>) -> usize {
         let starts_character = |byte: &&u8| **byte & 0b1100_0000 != 0b1000_0000;
         let bytes = &self.text.as_bytes()[range];
+        if bytes.is_ascii() {
+            return bytes.len();
+        }
         bytes.iter().filter(starts_character).count()
     }
 

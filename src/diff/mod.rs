@@ -4,10 +4,10 @@
 
 // Each group imports only from the groups above it.
 mod kind;
-mod memo;
 mod origin;
 mod sides;
 
+mod effort;
 mod gate;
 mod moves;
 mod range;

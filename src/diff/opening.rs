@@ -3,9 +3,9 @@
 //! A guard that went matters only if a call can carry what it refused. Each answer here errs
 //! towards "it can".
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
 use crate::contract::{KeyMatch, Naming};
@@ -17,6 +17,8 @@ const MAX_STEPS: usize = 20_000;
 pub(super) struct Openings<'a> {
     definitions: &'a Definitions,
     steps_left: Cell<usize>,
+    /// By a schema's address. One schema is asked about once for each of its properties.
+    possible_types: RefCell<HashMap<*const Value, Types>>,
 }
 
 impl<'a> Openings<'a> {
@@ -24,6 +26,7 @@ impl<'a> Openings<'a> {
         Openings {
             definitions,
             steps_left: Cell::new(MAX_STEPS),
+            possible_types: RefCell::default(),
         }
     }
 
@@ -78,6 +81,12 @@ impl<'a> Openings<'a> {
                 .any(lets_keys_in)
     }
 
+    fn possible_types(&self, schema: &'a Value) -> Types {
+        let mut known = self.possible_types.borrow_mut();
+        let search = || self.definitions.possible_at(schema, &[]).types;
+        *known.entry(schema).or_insert_with(search)
+    }
+
     /// Whether each valid value of one of `types` must meet some schema that `closes`.
     fn rules_out(
         &self,
@@ -88,8 +97,7 @@ impl<'a> Openings<'a> {
         if !self.take_step() {
             return false;
         }
-        let possible = self.definitions.possible_at(schema, &[]);
-        if !possible.types.intersects(types) {
+        if !self.possible_types(schema).intersects(types) {
             return true;
         }
         for part in self.definitions.conjuncts(&[schema]) {

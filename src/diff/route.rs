@@ -9,7 +9,6 @@ use super::change::{Cause, Change, Finding, RouteDiff};
 use super::gate::Gate;
 use super::id::Ids;
 use super::kind::Kind;
-use super::memo::Memo;
 use super::moves::Move;
 use super::pairing::{Pairing, pair};
 use super::policy::Exposed;
@@ -22,6 +21,7 @@ use super::{contract, endpoint, totals};
 use crate::catalog::{Operation, Tool};
 use crate::contract::Contract;
 use crate::exposure::{Listing, Offer};
+use crate::memo::Memo;
 use crate::policy::Route;
 use crate::project::Project;
 

@@ -38,6 +38,13 @@ fn name_claims(dotted: &str) -> bool {
 
 /// A new object is one gap, whatever it holds: `options` may bring `options.force`.
 fn adds_claim_inside(requests: Sides<&Schema>, gap: &Gap) -> bool {
+    // A vast schema takes too long to search, and may hold anything.
+    let head = requests.head;
+    let mut at_gap = schemas_at(head, &gap.path).into_iter();
+    if at_gap.any(|schema| head.definitions.is_vast(schema)) {
+        return true;
+    }
+
     let names = requests.map(|request| names_under(request, &gap.path));
     let mut claims = names.head.into_iter().filter(|name| claims_authority(name));
     match gap.kind {

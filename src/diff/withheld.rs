@@ -3,49 +3,46 @@
 //! Neither shows in what a schema accepts, so the two schemas are walked side by side for them.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
 use foldhash::HashSet;
 use serde_json::Value;
 
 use super::change::Finding;
 use super::dropped::Guard;
+use super::effort::Effort;
 use super::kind::Kind;
 use super::opening::Openings;
 use super::request;
 use super::sides::Sides;
-use crate::contract::Terms;
+use crate::contract::{Schema, Terms};
+use crate::memo::Memo;
 use crate::schema::{self, Annotations, Definitions, PatternCache};
 use crate::text;
-
-const MAX_STEPS: usize = 10_000;
 
 /// The schema of a value that nothing describes.
 static ANYTHING: Value = Value::Bool(true);
 
 pub(super) fn compare(terms: Sides<&Terms>) -> Vec<Finding> {
-    let base = &terms.base.arguments.schema;
-    let everything = base.definitions.reachable(&base.root);
-    let doubtful_patterns = doubtful_patterns(&everything);
-    let withholds = |schema: &&Value| schema.get(schema::FORBIDDEN).is_some();
-    if doubtful_patterns.is_empty() && !everything.iter().any(withholds) {
+    if !may_deny_unseen(&terms.base.arguments.schema) {
         return Vec::new();
     }
 
     let requests = terms.map(request::whole_schema);
     let mut walk = Walk {
         definitions: requests.as_ref().map(|request| &*request.definitions),
-        doubtful_patterns,
         waiting: vec![requests.as_ref().map(|request| vec![&request.root])],
         visited: HashSet::default(),
+        effort: Effort::for_tool(terms),
         lost_names: BTreeSet::new(),
         lost_patterns: BTreeSet::new(),
     };
     while let Some(schemas) = walk.waiting.pop() {
-        if walk.visited.len() > MAX_STEPS {
+        walk.visit(&schemas);
+        if walk.effort.is_spent() {
             let message = "its schema is too intricate to prove that `readOnly` inputs stay denied";
             return vec![Finding::new(Kind::GuardDropped, message)];
         }
-        walk.visit(&schemas);
     }
 
     let mut findings = Vec::new();
@@ -62,23 +59,37 @@ fn patterns_of(schema: &Value) -> impl Iterator<Item = &str> {
     on_keys.map(String::as_str).chain(on_text)
 }
 
-/// Those that do not compile, or that need backtracking and so may take too long.
-fn doubtful_patterns<'a>(schemas: &[&'a Value]) -> BTreeSet<&'a str> {
-    let mut patterns: BTreeSet<&str> = schemas.iter().flat_map(|it| patterns_of(it)).collect();
-    let compiled = PatternCache::default();
-    patterns.retain(|pattern| {
-        regex_syntax::parse(pattern).is_err() || compiled.matches(pattern, "").is_none()
-    });
-    patterns
+/// Whether a pattern does not compile, or needs backtracking and so may take too long.
+fn is_doubtful(pattern: &str) -> bool {
+    // Many tools share a pattern, and compiling one is slow.
+    static KNOWN: LazyLock<Memo<String, bool>> = LazyLock::new(Memo::default);
+    KNOWN.get(pattern.to_owned(), || {
+        regex_syntax::parse(pattern).is_err()
+            || PatternCache::default().matches(pattern, "").is_none()
+    })
+}
+
+/// False if the schema has no `readOnly` name and no doubtful pattern.
+fn may_deny_unseen(schema: &Schema) -> bool {
+    // A vast one takes too long to search.
+    if schema.is_vast() {
+        return true;
+    }
+    for part in schema.definitions.reachable(&schema.root) {
+        if schema::get(part, schema::FORBIDDEN).is_some() || patterns_of(part).any(is_doubtful) {
+            return true;
+        }
+    }
+    false
 }
 
 struct Walk<'a> {
     definitions: Sides<&'a Definitions>,
-    doubtful_patterns: BTreeSet<&'a str>,
     /// For each place in a call that is still to be looked at, its schemas in each release.
     waiting: Vec<Sides<Vec<&'a Value>>>,
     /// Those that were looked at, by address, so that recursive schemas end.
     visited: HashSet<Sides<BTreeSet<*const Value>>>,
+    effort: Effort,
     lost_names: BTreeSet<String>,
     lost_patterns: BTreeSet<String>,
 }
@@ -101,9 +112,19 @@ impl<'a> Walk<'a> {
             self.definitions.base.applicable(&schemas.base),
             self.definitions.head.applicable(&schemas.head),
         );
+        // The empty name stands for every key that is not declared.
+        let mut names = BTreeSet::from([""]);
+        for schema in applicable.base.iter().chain(&applicable.head) {
+            names.extend(schema::properties(schema).map(|(name, _)| name.as_str()));
+        }
+        self.effort.count(names.len(), applicable.head.len());
+        if self.effort.is_spent() {
+            return;
+        }
+
         self.compare_names(schemas);
         self.compare_patterns(&applicable);
-        self.descend(&schemas.head, applicable.as_ref());
+        self.descend(&schemas.head, applicable.as_ref(), names);
     }
 
     fn is_unchanged(&self, schemas: &Sides<Vec<&'a Value>>) -> bool {
@@ -143,7 +164,7 @@ impl<'a> Walk<'a> {
             .as_ref()
             .map(|all| BTreeSet::from_iter(all.iter().flat_map(|schema| patterns_of(schema))));
         for pattern in patterns.base.difference(&patterns.head) {
-            if self.doubtful_patterns.contains(pattern) {
+            if is_doubtful(pattern) {
                 self.lost_patterns.insert((*pattern).to_owned());
             }
         }
@@ -151,15 +172,13 @@ impl<'a> Walk<'a> {
 
     /// Goes on to the value's members, items and keys. Where HEAD lets one through without
     /// describing it, it may be anything there.
-    fn descend(&mut self, head: &[&'a Value], applicable: Sides<&Vec<&'a Value>>) {
+    fn descend(
+        &mut self,
+        head: &[&'a Value],
+        applicable: Sides<&Vec<&'a Value>>,
+        names: BTreeSet<&str>,
+    ) {
         let openings = Openings::new(self.definitions.head);
-        let mut names: BTreeSet<&str> = BTreeSet::new();
-        for schema in applicable.base.iter().chain(applicable.head) {
-            names.extend(schema::properties(schema).map(|(name, _)| name.as_str()));
-        }
-        // The empty name stands for every key that is not declared.
-        names.insert("");
-
         for name in names {
             let mut members = applicable.map(|all| Definitions::parts(all, Some(name)));
             let mut holders = head.iter();

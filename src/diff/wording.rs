@@ -7,15 +7,13 @@ use foldhash::HashSet;
 use serde_json::Value;
 
 use super::change::{Finding, Rewording};
+use super::effort::Effort;
 use super::kind::Kind;
 use super::request::{argument_key, path_of};
 use super::sides::Sides;
 use crate::contract::{Terms, Text};
 use crate::schema::{self, Annotations, Definitions};
 use crate::value;
-
-/// How many places of one tool's arguments are looked at.
-const MAX_PLACES: usize = 20_000;
 
 pub(super) fn compare_text(texts: Sides<&Text>) -> Vec<Finding> {
     let base = texts.base;
@@ -75,6 +73,7 @@ pub(super) fn compare_arguments(terms: Sides<&Terms>) -> Vec<Finding> {
         definitions: schemas.map(|schema| &*schema.definitions),
         waiting: VecDeque::new(),
         visited: HashSet::default(),
+        effort: Effort::for_tool(terms),
         findings: Vec::new(),
     };
     for argument in terms.head.offered_arguments() {
@@ -86,24 +85,23 @@ pub(super) fn compare_arguments(terms: Sides<&Terms>) -> Vec<Finding> {
             schemas.base.declared_at(&earlier),
             schemas.head.declared_at(&path),
         );
-        if !walk.is_unchanged(&declared) {
-            walk.waiting.push_back(Place {
-                path,
-                schemas: declared,
-            });
-        }
+        walk.waiting.push_back(Place {
+            path,
+            schemas: declared,
+        });
     }
 
-    while let Some(place) = walk.waiting.pop_front() {
-        if walk.visited.len() > MAX_PLACES {
-            let message = "the text of its arguments may have changed in more places";
-            let finding = Finding::new(Kind::DescriptionChanged, message);
-            walk.findings.push(finding);
-            break;
-        }
+    while let Some(place) = walk.waiting.pop_front()
+        && !walk.effort.is_spent()
+    {
         if !terms.head.binding.withholds(&place.path) {
             walk.visit(&place);
         }
+    }
+    if walk.effort.is_spent() {
+        let message = "the text of its arguments may have changed in more places";
+        let finding = Finding::new(Kind::DescriptionChanged, message);
+        walk.findings.push(finding);
     }
     walk.findings
 }
@@ -121,6 +119,7 @@ struct Walk<'a> {
     waiting: VecDeque<Place<'a>>,
     /// By address, so that recursive schemas end.
     visited: HashSet<Sides<BTreeSet<*const Value>>>,
+    effort: Effort,
     findings: Vec<Finding>,
 }
 
@@ -140,17 +139,24 @@ impl<'a> Walk<'a> {
         if base.is_empty() || head.is_empty() {
             return;
         }
-        let applicable = Sides::new(
-            self.definitions.base.applicable(base),
-            self.definitions.head.applicable(head),
-        );
         let addresses = place.schemas.as_ref().map(|all| {
             let each = all.iter();
             each.map(|schema| std::ptr::from_ref(*schema)).collect()
         });
-        if self.visited.insert(addresses) {
+        if !self.visited.insert(addresses) || self.is_unchanged(&place.schemas) {
+            return;
+        }
+
+        let applicable = Sides::new(
+            self.definitions.base.applicable(base),
+            self.definitions.head.applicable(head),
+        );
+        let declared = applicable.head.iter().flat_map(|it| schema::properties(it));
+        let names = BTreeSet::from_iter(declared.map(|(name, _)| name));
+        self.effort.count(names.len(), applicable.head.len());
+        if !self.effort.is_spent() {
             self.compare_annotations(&place.path, applicable.as_ref());
-            self.descend(&place.path, applicable.as_ref());
+            self.descend(&place.path, applicable.as_ref(), names);
         }
     }
 
@@ -170,13 +176,17 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn descend(&mut self, path: &[String], holders: Sides<&Vec<&'a Value>>) {
+    fn descend(
+        &mut self,
+        path: &[String],
+        holders: Sides<&Vec<&'a Value>>,
+        names: BTreeSet<&String>,
+    ) {
         let mut enqueue = |step: &str, schemas: Sides<Vec<&'a Value>>| {
             let path = [path, &[step.to_owned()]].concat();
             self.waiting.push_back(Place { path, schemas });
         };
-        let declared = holders.head.iter().flat_map(|it| schema::properties(it));
-        for name in BTreeSet::from_iter(declared.map(|(name, _)| name)) {
+        for name in names {
             let property = |holder: &&'a Value| schema::property(holder, name);
             enqueue(
                 name,

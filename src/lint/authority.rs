@@ -1,16 +1,24 @@
 //! Inputs with which a model could claim a tenant, a role or an approval.
 
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
+use serde_json::Value;
+
 use super::Linter;
 use crate::catalog::Tool;
 use crate::contract::{Argument, Naming, without_x};
 use crate::diagnostic::Rule;
 use crate::meaning::{APPROVALS, CLAIMS};
-use crate::{schema, text};
+use crate::schema::{self, Definitions, Role};
+use crate::text;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Claim {
     Tenant,
-    /// A role or an approval.
-    Right,
+    Role,
+    /// It is harmless on a tool that only reads.
+    Approval,
 }
 
 /// An argument, or one of its own properties.
@@ -22,9 +30,11 @@ struct Input<'a> {
 }
 
 pub(super) fn check(linter: &mut Linter<'_>) {
+    let mut search = Search::default();
     for tool in linter.project.catalog.tools() {
-        for input in inputs(tool) {
-            if let Some(claim) = claim_in(tool, input.name)
+        for input in search.inputs(tool) {
+            if let Some(claim) = claim_in(input.name)
+                && !(claim == Claim::Approval && tool.terms().is_readonly)
                 && !is_bound(linter, tool, &input)
             {
                 report(linter, tool, &input, claim);
@@ -33,19 +43,26 @@ pub(super) fn check(linter: &mut Linter<'_>) {
     }
 }
 
-fn inputs(tool: Tool<'_>) -> Vec<Input<'_>> {
-    let mut inputs: Vec<Input<'_>> = Vec::new();
-    for argument in &tool.arguments().list {
-        if let Some(name) = &argument.input {
-            inputs.push(Input {
-                argument,
-                name,
-                is_property: false,
-            });
-        }
-        let own_schema = tool.arguments().schema_of(argument);
-        for alternative in tool.definitions().alternatives(&[own_schema]) {
-            for (name, _) in schema::properties(alternative) {
+/// Finds the inputs that may claim something.
+#[derive(Default)]
+struct Search<'a> {
+    /// By the address of a shared schema, since thousands of tools may use one.
+    known: HashMap<*const Value, BTreeSet<&'a str>>,
+}
+
+impl<'a> Search<'a> {
+    fn inputs(&mut self, tool: Tool<'a>) -> Vec<Input<'a>> {
+        let mut inputs: Vec<Input<'_>> = Vec::new();
+        for argument in &tool.arguments().list {
+            if let Some(name) = &argument.input {
+                inputs.push(Input {
+                    argument,
+                    name,
+                    is_property: false,
+                });
+            }
+            let own_schema = tool.arguments().schema_of(argument);
+            for name in self.claiming_properties(tool.definitions(), own_schema) {
                 inputs.push(Input {
                     argument,
                     name,
@@ -53,20 +70,49 @@ fn inputs(tool: Tool<'_>) -> Vec<Input<'_>> {
                 });
             }
         }
+        inputs
     }
-    inputs
+
+    /// Those that any branch of the schema declares.
+    fn claiming_properties(
+        &mut self,
+        definitions: &'a Definitions,
+        schema: &'a Value,
+    ) -> BTreeSet<&'a str> {
+        let mut names = BTreeSet::new();
+        for (name, _) in schema::properties(schema) {
+            if claim_in(name).is_some() {
+                names.insert(name.as_str());
+            }
+        }
+        if let Some(target) = definitions.target(schema) {
+            let address = std::ptr::from_ref(target);
+            if !self.known.contains_key(&address) {
+                let found = self.claiming_properties(definitions, target);
+                self.known.insert(address, found);
+            }
+            names.extend(&self.known[&address]);
+        }
+        for (_, role, branch) in schema::children(schema) {
+            if role == Role::Describes {
+                names.extend(self.claiming_properties(definitions, branch));
+            }
+        }
+        names
+    }
 }
 
-fn claim_in(tool: Tool<'_>, name: &str) -> Option<Claim> {
+fn claim_in(name: &str) -> Option<Claim> {
     // `filter[tenant_id]` and `X-Is-Admin` claim as much as the plain names do.
     let last_step = name.rsplit(['.', '[']).find(|step| *step != "]");
     let folded = text::fold(without_x(last_step.unwrap_or(name)));
 
-    let is_approval = APPROVALS.contains(&folded.as_str()) && !tool.terms().is_readonly;
     if folded == "tenantid" {
         Some(Claim::Tenant)
-    } else if is_approval || CLAIMS.contains(&folded.as_str()) {
-        Some(Claim::Right)
+    } else if CLAIMS.contains(&folded.as_str()) {
+        Some(Claim::Role)
+    } else if APPROVALS.contains(&folded.as_str()) {
+        Some(Claim::Approval)
     } else {
         None
     }
@@ -100,9 +146,11 @@ fn report(linter: &mut Linter<'_>, tool: Tool<'_>, input: &Input<'_>, claim: Cla
             format!("add `bind: {{\"{key}\": tenant}}` to each route that sees it")
         }
         Claim::Tenant => format!("add `bind: {{{key}: tenant}}` to each route that sees it"),
-        Claim::Right => "mark it `readOnly`, or leave it out with a rule's `arguments`; \
+        Claim::Role | Claim::Approval => {
+            "mark it `readOnly`, or leave it out with a rule's `arguments`; \
                          approval and roles must not come from the model"
-            .to_owned(),
+                .to_owned()
+        }
     };
     linter.findings.on_tool(
         tool,

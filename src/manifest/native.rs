@@ -56,7 +56,7 @@ struct ToolJson<'a> {
     bindings: BTreeMap<&'a str, Binding<'a>>,
     source: Source<'a>,
     /// The block as written.
-    capability: &'a Value,
+    capability: Value,
     /// The operation's other `x-` fields.
     extensions: Map<String, Value>,
 }
@@ -129,7 +129,7 @@ fn tool<'a>(offer: &'a Offer<'_>, schema: &'a InputSchema<'_>) -> ToolJson<'a> {
             pointer: value::pointer(keys),
             operation_id: operation.id.as_deref(),
         },
-        capability: &offer.tool.declaration.written,
+        capability: operation.written_block(),
         extensions: operation.extensions(),
     }
 }

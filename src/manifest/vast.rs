@@ -1,6 +1,6 @@
-//! Tools whose arguments reach thousands of shared schemas, as Microsoft Graph's do.
+//! Tools with a vast schema, which leads to over a thousand shared ones.
 //!
-//! Hundreds of such tools reach nearly the same schemas, and each must carry its own copy. So
+//! Many such tools reach nearly the same schemas, and each must carry its own copy. So
 //! nothing is inlined for them. A shared schema then has the same text in every tool, and that text
 //! is made once.
 
@@ -15,9 +15,6 @@ use super::adapt::Lost;
 use crate::exposure::Offer;
 use crate::project::Project;
 use crate::schema::Definitions;
-
-/// A tool that reaches more shared schemas than this is *vast*.
-const MAX_ORDINARY: usize = 1000;
 
 /// Respells a schema for one format, and says what that lost.
 pub(super) type Adapt = fn(&mut Value) -> Lost;
@@ -57,9 +54,7 @@ impl InputSchemas {
     pub fn new(project: &Project, adapt: Adapt) -> InputSchemas {
         let mut by_spec = HashMap::default();
         for spec in &project.catalog.specs {
-            if spec.definitions.all.len() > MAX_ORDINARY {
-                by_spec.insert(address(&spec.definitions), OnceLock::new());
-            }
+            by_spec.insert(address(&spec.definitions), OnceLock::new());
         }
         InputSchemas { adapt, by_spec }
     }
@@ -75,14 +70,15 @@ impl InputSchemas {
 
     fn of_vast(&self, offer: &Offer<'_>) -> Option<InputSchema<'_>> {
         let terms = &offer.contract.terms;
-        let root = &terms.offered_schema().root;
-        let definitions = &terms.offered_schema().definitions;
-        let spec = self.by_spec.get(&address(definitions))?;
-        let reached = definitions.reached_by(root);
-        if reached.len() <= MAX_ORDINARY {
+        let offered = terms.offered_schema();
+        if !offered.is_vast() {
             return None;
         }
+        let root = &offered.root;
+        let definitions = &offered.definitions;
 
+        let reached = definitions.reached_by(root);
+        let spec = self.by_spec.get(&address(definitions))?;
         let spec = spec.get_or_init(|| SpecTexts::of(definitions, self.adapt));
         let mut schema = InputSchema {
             top: terms.with_requirements(definitions.emit_alone(root, &spec.names)),

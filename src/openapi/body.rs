@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::body_type::{self, Candidate};
@@ -17,6 +18,7 @@ use crate::diagnostic::Diagnostic;
 use crate::source::{Layers, Member, Node, Spot};
 
 /// A request body, from `requestBody` or from Swagger's `body` or `formData` parameters.
+#[derive(Serialize)]
 pub struct Body {
     pub media_type: String,
     pub encoding: Encoding,
@@ -32,6 +34,7 @@ pub struct Body {
     pub fields_allowing_empty: BTreeSet<String>,
     /// Properties that the spec describes inside a body which is passed as one string, as XML is.
     pub opaque_fields: Vec<String>,
+    #[serde(skip)]
     pub at: Spot,
 }
 

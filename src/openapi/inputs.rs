@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use serde::Serialize;
 use serde_json::Value;
 
 use super::body::{self, Body};
@@ -49,6 +50,7 @@ const WITHHELD_HEADERS: [&str; 26] = [
 ];
 
 /// An input in the path, the query or a header.
+#[derive(Serialize)]
 pub struct Parameter {
     pub place: Place,
     pub name: String,
@@ -60,6 +62,7 @@ pub struct Parameter {
     pub style: Style,
     /// For a form that is the whole query, the fields that say how they are written.
     pub field_styles: BTreeMap<String, Style>,
+    #[serde(skip)]
     pub at: Spot,
 }
 
@@ -94,6 +97,7 @@ impl<'a> Document<'a> {
             ..Inputs::default()
         };
         let declared = declared::parameters(operation, &mut inputs.faults);
+        inputs.parameters.reserve_exact(declared.len());
 
         converter.warn(slips::in_operation(operation));
         for parameter in &declared {

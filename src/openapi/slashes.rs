@@ -50,7 +50,7 @@ pub(super) fn of(path: &str, parameter: &Declared<'_>) -> Option<Slashed> {
 }
 
 /// Two readings of a path in which a parameter's pattern demands slashes.
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct Patterned {
     /// The URLs that the patterns allow. For `/v1/{name}` and `^shelves/[^/]+$`, that is
     /// `/v1/shelves/{name}`.
@@ -62,6 +62,9 @@ pub struct Patterned {
 impl Patterned {
     /// None if no pattern does.
     pub fn of(operation: &Operation<'_>) -> Option<Patterned> {
+        if !operation.path.key.tree().has_pattern_with_slash() {
+            return None;
+        }
         let path = Template(operation.path.name);
         path.placeholders().next()?;
 
@@ -105,6 +108,9 @@ fn pattern_for(segments: &str) -> String {
 
 impl<'a> SlashPattern<'a> {
     fn of(parameter: &Declared<'a>) -> Option<SlashPattern<'a>> {
+        if !parameter.at.key.tree().has_pattern_with_slash() {
+            return None;
+        }
         let schemas = parameter.schemas().ok()?;
         if schemas.is_empty() {
             // Swagger writes the keywords in the parameter itself.

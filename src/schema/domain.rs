@@ -6,7 +6,7 @@ use bigdecimal::BigDecimal;
 use foldhash::HashSet;
 use serde_json::Value;
 
-use super::keyword::names;
+use super::keyword::{get, names};
 use super::types::Types;
 use crate::value;
 
@@ -71,7 +71,7 @@ impl Bound {
         };
         let read = |keyword: &str| {
             Some(Bound {
-                limit: value::decimal(schema.get(keyword)?)?,
+                limit: value::decimal(get(schema, keyword)?)?,
                 is_exclusive: keyword == exclusive,
             })
         };
@@ -106,13 +106,13 @@ impl Domain {
     pub fn of(schema: &Value) -> Domain {
         let without_const = Domain {
             types: Types::declared(schema),
-            values: schema.get("enum").and_then(Value::as_array).cloned(),
+            values: get(schema, "enum").and_then(Value::as_array).cloned(),
             minimum: Bound::of(schema, End::Minimum),
             maximum: Bound::of(schema, End::Maximum),
             required: names(schema, "required").map(str::to_owned).collect(),
         };
         without_const.and(Domain {
-            values: schema.get("const").map(|only| vec![only.clone()]),
+            values: get(schema, "const").map(|only| vec![only.clone()]),
             ..Domain::ANY
         })
     }

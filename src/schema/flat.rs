@@ -73,6 +73,9 @@ impl<'a> Flat<'a> {
 
     /// Whether one part has `additionalProperties: false`, and so refuses the fields of another.
     pub fn refuses_its_own_fields(&self) -> bool {
+        if !self.parts.iter().any(|part| is_closed(part)) {
+            return false;
+        }
         let fields = self.fields();
         let lacks_one = |part: &Value| fields.keys().any(|it| part["properties"].get(it).is_none());
         self.parts

@@ -69,7 +69,7 @@ pub fn requires(schema: &Value, name: &str) -> bool {
 
 /// Whether a schema itself has `additionalProperties: false`.
 pub fn is_closed(schema: &Value) -> bool {
-    schema.get("additionalProperties") == Some(&Value::Bool(false))
+    get(schema, "additionalProperties") == Some(&Value::Bool(false))
 }
 
 pub fn declares(schemas: &[&Value], name: &str) -> bool {

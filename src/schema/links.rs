@@ -10,6 +10,10 @@ use serde_json::Value;
 use super::graph::{Definitions, reference};
 use super::keyword::children;
 
+/// A shared schema is *vast* if it leads to more than this many others, and so is any schema that
+/// refers to it. In Microsoft Graph, 574 request bodies each lead to over 6,000.
+const MAX_ORDINARY: usize = 1000;
+
 pub(super) struct Links {
     /// For each definition, those that it refers to itself.
     targets: Vec<Vec<usize>>,
@@ -17,6 +21,8 @@ pub(super) struct Links {
     pub groups: Vec<Group>,
     /// For each definition, whether it is in a loop.
     is_recursive: Vec<bool>,
+    /// For each definition.
+    is_vast: Vec<bool>,
 }
 
 /// Definitions that all lead to each other, or one that is in no loop.
@@ -58,17 +64,36 @@ impl Links {
         let groups = groups(&targets);
 
         let mut is_recursive = vec![false; targets.len()];
+        let mut is_vast = vec![false; targets.len()];
         for group in &groups {
+            let is_group_vast = leads_to_too_many(&group.definitions, &targets, &is_vast);
             for &index in &group.definitions {
                 is_recursive[index] = group.is_loop;
+                is_vast[index] = is_group_vast;
             }
         }
         Links {
             targets,
             groups,
             is_recursive,
+            is_vast,
         }
     }
+}
+
+/// `is_vast` has the answer for each group that this one leads to.
+fn leads_to_too_many(group: &[usize], targets: &[Vec<usize>], is_vast: &[bool]) -> bool {
+    let mut reached = HashSet::default();
+    let mut pending = group.to_vec();
+    while let Some(index) = pending.pop() {
+        if is_vast[index] || reached.len() > MAX_ORDINARY {
+            return true;
+        }
+        if reached.insert(index) {
+            pending.extend(&targets[index]);
+        }
+    }
+    false
 }
 
 /// The definitions that are referred to anywhere in `root`, each once.
@@ -99,6 +124,15 @@ impl Definitions {
             }
         }
         reached
+    }
+
+    /// Whether `root` refers to a vast schema anywhere.
+    pub fn is_vast(&self, root: &Value) -> bool {
+        if self.all.len() <= MAX_ORDINARY {
+            return false;
+        }
+        let mut referred = references_in(root).into_iter();
+        referred.any(|index| self.links().is_vast[index])
     }
 
     /// Whether a definition leads back to itself.

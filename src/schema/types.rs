@@ -6,7 +6,7 @@ use bitflags::bitflags;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::keyword::names;
+use super::keyword::{get, names};
 use crate::value;
 
 bitflags! {
@@ -61,7 +61,7 @@ impl Types {
 
     /// What a schema's own `type` keyword admits.
     pub fn declared(schema: &Value) -> Types {
-        match schema.get("type") {
+        match get(schema, "type") {
             Some(Value::String(name)) => Types::named(name).unwrap_or(Types::ANY),
             Some(_) => names(schema, "type").filter_map(Types::named).collect(),
             None if *schema == Value::Bool(false) => Types::NONE,

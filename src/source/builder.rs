@@ -28,6 +28,7 @@ enum KeyRole {
     Dollar,
     /// Its `mapping` may hold references.
     Discriminator,
+    Pattern,
     /// YAML's `<<`.
     Merge,
 }
@@ -117,6 +118,8 @@ impl<'a> Builder<'a> {
             self.push_key(key, KeyRole::Dollar)
         } else if key.text == "discriminator" {
             self.push_key(key, KeyRole::Discriminator)
+        } else if key.text == "pattern" {
+            self.push_key(key, KeyRole::Pattern)
         } else {
             self.push_key(key, KeyRole::Plain)
         }
@@ -155,6 +158,11 @@ impl<'a> Builder<'a> {
             KeyRole::Discriminator => {
                 self.entries.push(entry);
                 self.note_discriminator(value);
+            }
+            KeyRole::Pattern => {
+                self.entries.push(entry);
+                let pattern = self.tree.node(value).as_text().unwrap_or_default();
+                self.tree.has_pattern_with_slash |= pattern.contains('/');
             }
         }
     }

@@ -17,6 +17,7 @@ mod side;
 
 mod scalars;
 mod sizes;
+mod tags;
 
 mod prover;
 
@@ -34,7 +35,8 @@ use side::Side;
 
 /// Where `own` may accept what `other` does not. No gap means that it is proved not to.
 pub(super) fn excess(own: &Schema, other: &Schema) -> Vec<Gap> {
+    let mut prover = Prover::for_schemas(own, other);
     let own = Side::new(&own.definitions, &own.root);
     let other = Side::new(&other.definitions, &other.root);
-    Prover::default().excess(&own, &other)
+    prover.excess(&own, &other)
 }

@@ -98,9 +98,9 @@ fn property<'a>(side: &Side<'a>, name: &str, guess: Guess) -> Side<'a> {
             schemas.push(&NOTHING);
         } else if let Some(declared) = schema::property(part, name) {
             schemas.push(declared);
-        } else if part.get("patternProperties").is_none() || guess == Guess::Stricter {
+        } else if schema::get(part, "patternProperties").is_none() || guess == Guess::Stricter {
             // A name that matches a pattern is exempt from this, but names are not matched here.
-            schemas.extend(part.get("additionalProperties"));
+            schemas.extend(schema::get(part, "additionalProperties"));
         }
     }
     Side::all(side.definitions, &schemas)
@@ -112,7 +112,7 @@ fn unlisted_key<'a>(side: &Side<'a>) -> Side<'a> {
     for part in &side.parts {
         // Beside `patternProperties`, it holds only for some keys. That pair is opaque.
         if part.get("patternProperties").is_none() {
-            schemas.extend(part.get("additionalProperties"));
+            schemas.extend(schema::get(part, "additionalProperties"));
         }
     }
     Side::all(side.definitions, &schemas)

@@ -5,10 +5,14 @@ use serde_json::Value;
 
 use super::gap::Gap;
 use super::side::Side;
+use super::tags::TaggedBranches;
+use crate::contract::Schema;
 use crate::schema::PatternCache;
 
 // Past any of these limits the rest counts as unproven, so a huge schema cannot stall the diff.
 const MAX_STEPS: usize = 200_000;
+/// Hundreds of tools may share a vast schema, and each has proofs of its own.
+const MAX_STEPS_IF_VAST: usize = 1_000;
 const MAX_DEPTH: usize = 200;
 pub(super) const MAX_GAPS: usize = 40;
 
@@ -40,17 +44,35 @@ impl Question {
 }
 
 /// The state of one proof. It knows schemas by address, so it must not outlive them.
-#[derive(Default)]
 pub(super) struct Prover {
     answers: HashMap<Question, Vec<Gap>>,
     /// The questions that have no gap so far, in the order that they were asked.
     without_gaps: Vec<Question>,
     steps: usize,
+    max_steps: usize,
     depth: usize,
     pub patterns: PatternCache,
+    pub tagged: TaggedBranches,
 }
 
 impl Prover {
+    pub fn for_schemas(own: &Schema, other: &Schema) -> Prover {
+        let is_vast = own.is_vast() || other.is_vast();
+        Prover {
+            answers: HashMap::default(),
+            without_gaps: Vec::new(),
+            steps: 0,
+            max_steps: if is_vast {
+                MAX_STEPS_IF_VAST
+            } else {
+                MAX_STEPS
+            },
+            depth: 0,
+            patterns: PatternCache::default(),
+            tagged: TaggedBranches::default(),
+        }
+    }
+
     /// Where `own` may accept what `other` does not. No gap means that it is proved not to.
     pub fn excess(&mut self, own: &Side<'_>, other: &Side<'_>) -> Vec<Gap> {
         let question = Question::about(own, other);
@@ -88,13 +110,17 @@ impl Prover {
         self.excess(one, other).is_empty() && self.excess(other, one).is_empty()
     }
 
+    pub fn is_spent(&self) -> bool {
+        self.steps > self.max_steps
+    }
+
     /// Compares two sides, within the limits on the work.
     pub fn step(&mut self, own: Side<'_>, other: Side<'_>) -> Vec<Gap> {
         self.steps += 1;
         if own.accepts_nothing() {
             return Vec::new();
         }
-        if self.steps > MAX_STEPS || self.depth >= MAX_DEPTH {
+        if self.is_spent() || self.depth >= MAX_DEPTH {
             return vec![Gap::unproven("schema")];
         }
 

@@ -103,7 +103,9 @@ impl<'a> Side<'a> {
 
     /// A keyword's value in each part that has it.
     pub fn values_of(&self, keyword: &'static str) -> impl Iterator<Item = &'a Value> {
-        self.parts.iter().filter_map(move |part| part.get(keyword))
+        self.parts
+            .iter()
+            .filter_map(move |part| schema::get(part, keyword))
     }
 
     pub fn has(&self, keyword: &'static str) -> bool {

@@ -1,15 +1,31 @@
 //! Resolves `anyOf` and `oneOf`, by trying their branches.
 
 use foldhash::HashSet;
-use serde_json::Value;
 
 use super::gap::Gap;
-use super::prover::Prover;
+use super::prover::{MAX_GAPS, Prover, cut_short};
 use super::side::{Side, Union, UnionKind};
 use crate::schema::{Domain, Types};
 
 /// Each pair of a `oneOf`'s branches is compared, so one with more than this stays unproven.
 const MAX_BRANCHES: usize = 200;
+
+/// The first gap for each place and keyword.
+#[derive(Default)]
+struct DistinctGaps {
+    list: Vec<Gap>,
+    seen: HashSet<(Vec<String>, &'static str)>,
+}
+
+impl DistinctGaps {
+    fn extend(&mut self, gaps: Vec<Gap>) {
+        for gap in gaps {
+            if self.seen.insert((gap.path.clone(), gap.keyword)) {
+                self.list.push(gap);
+            }
+        }
+    }
+}
 
 impl Prover {
     /// Resolves one union and takes another step. With none left, compares the keywords.
@@ -28,11 +44,14 @@ impl Prover {
             other.unions.push(demanded);
         }
 
-        let mut gaps = Vec::new();
+        let mut gaps = DistinctGaps::default();
         if let Some(union) = own.unions.pop() {
             // A value may take any of our branches, so each must be within `other`.
             for branch in union.branches {
                 gaps.extend(self.step(own.with_branch(branch), other.clone()));
+                if gaps.list.len() > MAX_GAPS || self.is_spent() {
+                    return cut_short(gaps.list);
+                }
             }
         } else if let Some(union) = other.unions.pop() {
             // One of their branches is enough, and it may be another one for each type or value.
@@ -42,29 +61,33 @@ impl Prover {
         } else {
             return self.compare_keywords(&own, &other);
         }
-
-        let mut seen = HashSet::default();
-        gaps.retain(|gap| seen.insert((gap.path.clone(), gap.keyword)));
-        gaps
+        gaps.list
     }
 
     /// Whether `own` has the same branches as `other`, in any order, and is at least as strict.
     fn implies(&mut self, own: Union<'_>, other: Union<'_>) -> bool {
         let is_looser = own.kind == UnionKind::AnyOf && other.kind == UnionKind::OneOf;
-        if is_looser || own.branches.len() != other.branches.len() {
+        if is_looser || self.is_spent() || own.branches.len() != other.branches.len() {
             return false;
         }
 
-        let mut unpaired: Vec<&Value> = other.branches.iter().collect();
+        let mut is_paired = vec![false; other.branches.len()];
         for branch in own.branches {
             let branch = Side::new(own.definitions, branch);
-            let twin = unpaired.iter().position(|candidate| {
-                self.is_equivalent(&branch, &Side::new(other.definitions, candidate))
+            let mut candidates = self
+                .tagged
+                .candidates(&branch, other)
+                .unwrap_or_default()
+                .into_iter();
+            let twin = candidates.find(|&index| {
+                let candidate = &other.branches[index];
+                !is_paired[index]
+                    && self.is_equivalent(&branch, &Side::new(other.definitions, candidate))
             });
             let Some(twin) = twin else {
                 return false;
             };
-            unpaired.remove(twin);
+            is_paired[twin] = true;
         }
         true
     }
@@ -76,13 +99,20 @@ impl Prover {
         other: &Side<'b>,
         union: Union<'b>,
     ) -> Vec<Gap> {
+        let candidates = match self.tagged.candidates(own, union) {
+            Ok(candidates) => candidates,
+            Err(gap) => return vec![gap],
+        };
         let mut attempts = Vec::new();
-        for branch in union.branches {
-            let gaps = self.step(own.clone(), other.with_branch(branch));
+        for index in candidates {
+            let gaps = self.step(own.clone(), other.with_branch(&union.branches[index]));
             if gaps.is_empty() {
                 return gaps;
             }
             attempts.push(gaps);
+            if self.is_spent() {
+                break;
+            }
         }
 
         // A branch of the right type is nearer than one of another, however many gaps it has.

@@ -9,12 +9,12 @@ mod walk;
 
 use super::change::Finding;
 use super::kind::Kind;
-use super::memo::Memo;
 use super::severity::Stake;
 use super::sides::Sides;
 use crate::contract::Returns;
 use crate::exposure::Offer;
 use crate::meaning;
+use crate::memo::Memo;
 use shape::Shape;
 
 /// Two operations are compared once for each `returns`, however many routes have them.

@@ -90,7 +90,7 @@ fn copy_field<'a>(
     match field.name {
         "operationId" | "parameters" | "callbacks" => None,
         KEY => {
-            let mut block = offer.tool.declaration.written.clone();
+            let mut block = offer.tool.operation.written_block();
             remove_referring_extensions(&mut block);
             Some(block)
         }
