@@ -2,23 +2,29 @@
 
 use std::collections::BTreeSet;
 
+use super::bodies::Bodies;
 use super::change::Finding;
 use super::constraints::closes_gap;
-use super::inclusion::{self, Gap, GapKind};
+use super::inclusion::{Gap, GapKind};
 use super::kind::Kind;
 use super::request::{self, InputKey, path_of};
 use super::sides::Sides;
 use super::stakes;
 use crate::contract::{Schema, Source, Terms};
 
-pub(super) fn compare(terms: Sides<&Terms>) -> Vec<Finding> {
+pub(super) fn compare(terms: Sides<&Terms>, bodies: &Bodies) -> Vec<Finding> {
     let schemas = terms.map(request::offered_schema);
     let rebound = rebound(terms);
-    let mut wider = offered_gaps(terms, schemas.as_ref(), &rebound);
-    add_gaps_once_filled(&mut wider, terms);
+    let mut wider = offered_gaps(terms, schemas.as_ref(), &rebound, bodies);
+    add_gaps_once_filled(&mut wider, terms, bodies);
     wider.retain(|gap| !closes_gap(terms, gap));
 
-    let mut narrower = offered_gaps(terms.reversed(), schemas.as_ref().reversed(), &rebound);
+    let mut narrower = offered_gaps(
+        terms.reversed(),
+        schemas.as_ref().reversed(),
+        &rebound,
+        bodies,
+    );
     narrower.retain(|gap| !closes_gap(terms.reversed(), gap));
     narrower.retain(|gap| !is_same_edit_as_any(gap, &wider));
 
@@ -45,11 +51,12 @@ fn offered_gaps(
     terms: Sides<&Terms>,
     schemas: Sides<&Schema>,
     rebound: &BTreeSet<InputKey>,
+    bodies: &Bodies,
 ) -> Vec<Gap> {
     if only_takes_more_out(terms) {
         return Vec::new();
     }
-    let mut gaps = inclusion::excess(schemas.head, schemas.base);
+    let mut gaps = bodies.excess(schemas.head, schemas.base);
     // An input that was bound or unbound comes and goes here, and is reported as that binding.
     gaps.retain(|gap| !rebound.contains(&gap.path) && !is_never_sent(terms.head, gap));
     gaps
@@ -86,12 +93,12 @@ fn is_never_sent(terms: &Terms, gap: &Gap) -> bool {
 
 /// A call with bound inputs must also fit the whole schema once they are filled in. This adds what
 /// only that comparison shows, such as a branch of a union that now takes a bound input.
-fn add_gaps_once_filled(wider: &mut Vec<Gap>, terms: Sides<&Terms>) {
+fn add_gaps_once_filled(wider: &mut Vec<Gap>, terms: Sides<&Terms>, bodies: &Bodies) {
     if terms.base.binding.inputs.is_empty() && terms.head.binding.inputs.is_empty() {
         return;
     }
     let schemas = terms.map(request::whole_schema);
-    let mut more = inclusion::excess(&schemas.head, &schemas.base);
+    let mut more = bodies.excess(&schemas.head, &schemas.base);
     more.retain(|gap| {
         wider.iter().all(|known| known.path != gap.path)
             && !is_never_sent(terms.head, gap)

@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use super::bodies::Bodies;
 use super::change::Finding;
 use super::kind::Kind;
 use super::sides::Sides;
@@ -15,7 +16,7 @@ use super::{
 use crate::contract::{Arguments, Binding, Contract, Guards, KeyGuards, SubjectNeed, Terms};
 use crate::openapi::Responses;
 
-pub(super) fn compare(contracts: Sides<&Arc<Contract>>) -> Vec<Finding> {
+pub(super) fn compare(contracts: Sides<&Arc<Contract>>, bodies: &Bodies) -> Vec<Finding> {
     if !contracts.differ() {
         return Vec::new();
     }
@@ -40,7 +41,7 @@ pub(super) fn compare(contracts: Sides<&Arc<Contract>>) -> Vec<Finding> {
     findings.extend(approval::compare(contracts, &judged_inputs));
     findings.extend(constraints::compare(&judged_inputs));
     findings.extend(totals::compare(both_terms));
-    findings.extend(compare_inputs(both_terms));
+    findings.extend(compare_inputs(both_terms, bodies));
     findings.extend(compare_guards(both_terms));
     findings
 }
@@ -171,7 +172,7 @@ fn compare_subject(base: &Terms, now: SubjectNeed) -> Vec<Finding> {
     findings
 }
 
-fn compare_inputs(terms: Sides<&Terms>) -> Vec<Finding> {
+fn compare_inputs(terms: Sides<&Terms>, bodies: &Bodies) -> Vec<Finding> {
     let Arguments { list, schema, body } = &*terms.head.arguments;
     let Binding {
         inputs,
@@ -199,7 +200,7 @@ fn compare_inputs(terms: Sides<&Terms>) -> Vec<Finding> {
     }
     if is_rewired || is_rebound || is_reshaped {
         findings.extend(binding::compare(terms));
-        findings.extend(arguments::compare(terms));
+        findings.extend(arguments::compare(terms, bodies));
         findings.extend(withheld::compare(terms));
     }
     findings.extend(wording::compare_arguments(terms));

@@ -19,6 +19,7 @@ mod loading;
 mod request;
 
 mod audience;
+mod bodies;
 mod conditioned;
 mod dropped;
 mod entries;

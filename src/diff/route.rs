@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::bodies::Bodies;
 use super::change::{Cause, Change, Finding, RouteDiff};
 use super::gate::Gate;
 use super::id::Ids;
@@ -35,6 +36,7 @@ pub(super) struct Comparison<'a> {
     responses: Option<Responses>,
     /// Two contracts are compared once, however many routes have them.
     findings: Memo<Sides<Arc<Contract>>, Vec<Finding>>,
+    bodies: Bodies,
     /// The digests of contracts' terms, by release.
     digests: Sides<Memo<Arc<Contract>, String>>,
 }
@@ -66,6 +68,7 @@ impl<'a> Comparison<'a> {
             releases: Sides { base, head },
             responses: gate.compares_responses.then(Responses::default),
             findings: Memo::default(),
+            bodies: Bodies::default(),
             digests: Sides::default(),
         }
     }
@@ -281,7 +284,8 @@ impl<'a> Comparison<'a> {
     fn compare(&self, base: &Offer<'_>, head: &Offer<'_>) -> Vec<Finding> {
         let contracts = Sides::new(&base.contract, &head.contract);
         let key = contracts.map(Arc::clone);
-        self.findings.get(key, || contract::compare(contracts))
+        self.findings
+            .get(key, || contract::compare(contracts, &self.bodies))
     }
 
     /// The digests of the offers' terms, sorted so that renaming a tool changes nothing.

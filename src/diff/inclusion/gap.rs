@@ -48,7 +48,7 @@ impl Gap {
     }
 
     /// A gap that was found in a part of a value, as a gap of that whole value.
-    pub(super) fn under(mut self, step: &str) -> Gap {
+    pub fn under(mut self, step: &str) -> Gap {
         self.path.insert(0, step.to_owned());
         self
     }
