@@ -204,6 +204,21 @@ pub fn with_valid_values(help: &str, values: &[Value]) -> String {
     format!("{help} (the valid values are {})", list(values))
 }
 
+/// A copy with no spare room. `clone` and `json!` leave room for 3, 7 or 14 members in a mapping,
+/// which adds a third to the schemas of a large spec.
+pub fn tight_copy(value: &Value) -> Value {
+    match value {
+        Value::Array(items) => items.iter().map(tight_copy).collect(),
+        Value::Object(members) => {
+            let copies = members
+                .iter()
+                .map(|(key, it)| (key.clone(), tight_copy(it)));
+            Value::Object(copies.collect())
+        }
+        scalar => scalar.clone(),
+    }
+}
+
 /// A list's items, or else the one value.
 pub fn items(value: &Value) -> &[Value] {
     match value {

@@ -4,15 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use foldhash::HashSet;
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
+use super::family_body::ClosedBodies;
+use super::files;
 use super::names::{clean, fit, with_hash};
-use super::{family_body, files};
 use crate::contract::{Argument, Arguments, BodyFormat, Schema};
-use crate::memo::Memo;
 use crate::openapi::{Body, Parameter, Place, Style, Variable};
 use crate::schema::{self, Definitions, Field};
-use crate::{text, value};
+use crate::text;
 
 pub(super) struct Flattened {
     pub arguments: Arc<Arguments>,
@@ -20,29 +20,6 @@ pub(super) struct Flattened {
     pub inputs: Vec<usize>,
     /// A form's `readOnly` fields, if it has a field that could be spread over them.
     pub withheld_fields: Vec<String>,
-}
-
-/// Flattens the inputs of one spec's operations. Those with the same inputs share the result, as
-/// nearly half of a large generated API does.
-pub(super) struct Flattener {
-    definitions: Arc<Definitions>,
-    /// By a digest of the inputs.
-    known: Memo<String, Arc<Flattened>>,
-}
-
-impl Flattener {
-    pub fn new(definitions: Arc<Definitions>) -> Flattener {
-        Flattener {
-            definitions,
-            known: Memo::default(),
-        }
-    }
-
-    pub fn flatten(&self, parameters: Vec<Parameter>, body: Option<&Body>) -> Arc<Flattened> {
-        let digest = value::fingerprint(&(&parameters, body));
-        let work = || Arc::new(flatten(parameters, body, &self.definitions));
-        self.known.get(digest, work)
-    }
 }
 
 /// An argument that has no name yet.
@@ -54,10 +31,11 @@ struct Draft {
     input: usize,
 }
 
-fn flatten(
+pub(super) fn flatten(
     parameters: Vec<Parameter>,
     body: Option<&Body>,
     definitions: &Arc<Definitions>,
+    closed_bodies: &ClosedBodies,
 ) -> Flattened {
     let mut drafts: Vec<Draft> = Vec::with_capacity(parameters.len());
     for (input, parameter) in parameters.into_iter().enumerate() {
@@ -70,7 +48,7 @@ fn flatten(
             let branches = definitions.alternatives(&[&body.schema]);
             withheld_fields.extend(schema::forbidden(&branches).into_iter().map(str::to_owned));
         }
-        drafts.extend(body_drafts(body, drafts.len(), definitions));
+        drafts.extend(body_drafts(body, drafts.len(), definitions, closed_bodies));
     }
     if let Some(format) = &format {
         mark_files(&mut drafts, format, definitions);
@@ -93,15 +71,16 @@ fn flatten(
         list.push(draft.argument);
     }
 
-    let mut root = json!({"type": "object"});
-    root["properties"] = Value::Object(properties);
+    let mut root = Map::with_capacity(4);
+    root.insert("type".to_owned(), "object".into());
+    root.insert("properties".to_owned(), Value::Object(properties));
     if !required.is_empty() {
-        root["required"] = required.into();
+        root.insert("required".to_owned(), required.into());
     }
-    root["additionalProperties"] = false.into();
+    root.insert("additionalProperties".to_owned(), false.into());
     let arguments = Arguments {
         list,
-        schema: Schema::new(root, definitions.clone()),
+        schema: Schema::new(Value::Object(root), definitions.clone()),
         body: format,
     };
     Flattened {
@@ -128,9 +107,14 @@ fn parameter_draft(parameter: Parameter, input: usize) -> Draft {
 }
 
 /// One argument for each field of the body, or one for the whole of it.
-fn body_drafts(body: &Body, input: usize, definitions: &Definitions) -> Vec<Draft> {
+fn body_drafts(
+    body: &Body,
+    input: usize,
+    definitions: &Definitions,
+    closed_bodies: &ClosedBodies,
+) -> Vec<Draft> {
     let Some(flat) = definitions.flat(&body.schema) else {
-        let closed = family_body::closed(&body.schema, definitions);
+        let closed = closed_bodies.in_place_of(&body.schema);
         let whole = Field {
             schemas: vec![closed.unwrap_or_else(|| body.schema.clone())],
             is_required: body.is_required,

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::arguments::Flattener;
 use super::contracts::Parts;
+use super::flattener::{FlatInputs, Flattener};
 use super::{Interface, Operation, Spec, rule};
 use crate::acc::{self, Declaration};
 use crate::contract::{KeyGuards, Withheld};
@@ -11,7 +11,7 @@ use crate::diagnostic::{Diagnostic, Rule};
 use crate::openapi::{self, Converter, Document, Faults, Inputs, Responses, Schemes, Security};
 use crate::policy::{Pattern, SpecEntry};
 use crate::schema::Definitions;
-use crate::source::{Member, RefFault, Spot};
+use crate::source::{Member, RefFault};
 use crate::text;
 
 /// How many shared schemas one tool may reach. Validators compile them recursively.
@@ -21,12 +21,21 @@ const MAX_DEFINITIONS: usize = 20_000;
 pub(super) struct Draft<'a> {
     pub findings: Vec<Diagnostic>,
     declaration: Option<Box<Declaration>>,
-    /// Read only if the block is enabled, or has conditions to check.
-    pub inputs: Option<Inputs>,
+    inputs: Stage,
     pub converter: Converter<'a>,
     servers: Vec<String>,
     security: Security,
     responses: Responses,
+}
+
+/// How far an operation's inputs have come.
+#[derive(Default)]
+enum Stage {
+    /// They are read only if the block is enabled, or has conditions to check.
+    #[default]
+    Unread,
+    Unlinked(Box<Inputs>),
+    Flat(FlatInputs),
 }
 
 pub(super) struct Lowered {
@@ -36,19 +45,21 @@ pub(super) struct Lowered {
 }
 
 impl<'a> Draft<'a> {
-    /// All that can be told of an operation without the others.
+    /// All that can be told of an operation without the others. Inputs that refer to no shared
+    /// schema go through `flattener` at once.
     pub fn new(
         document: Document<'a>,
         operation: &openapi::Operation<'a>,
         schemes: &Result<Schemes, RefFault>,
         entry: &SpecEntry,
+        flattener: &Flattener,
     ) -> Draft<'a> {
         let no_schemes = Schemes::default();
         let known_schemes = schemes.as_ref().unwrap_or(&no_schemes);
         let mut draft = Draft {
             findings: Vec::new(),
             declaration: None,
-            inputs: None,
+            inputs: Stage::Unread,
             converter: Converter::default(),
             servers: document.servers(operation),
             security: document.security(operation, known_schemes),
@@ -76,10 +87,22 @@ impl<'a> Draft<'a> {
             }
         }
         if declaration.is_enabled || !declaration.conditions.is_empty() {
-            draft.inputs = Some(document.inputs(operation, known_schemes, &mut draft.converter));
+            let inputs = document.inputs(operation, known_schemes, &mut draft.converter);
+            draft.inputs = if inputs.faults.is_empty() && draft.converter.needs_no_linking() {
+                Stage::Flat(flattener.flatten(inputs))
+            } else {
+                Stage::Unlinked(Box::new(inputs))
+            };
             draft.findings.extend(draft.converter.take_warnings());
         }
         draft
+    }
+
+    pub fn unlinked(&mut self) -> Option<&mut Inputs> {
+        match &mut self.inputs {
+            Stage::Unlinked(inputs) => Some(inputs),
+            Stage::Unread | Stage::Flat(_) => None,
+        }
     }
 
     /// `unconverted` has the faults of the spec's shared schemas.
@@ -91,7 +114,13 @@ impl<'a> Draft<'a> {
         unconverted: &Faults,
         flattener: &Flattener,
     ) -> Lowered {
-        let inputs = self.sound_inputs(written, &spec.definitions, unconverted);
+        let inputs = match std::mem::take(&mut self.inputs) {
+            Stage::Unread => None,
+            Stage::Unlinked(inputs) => self
+                .if_sound(*inputs, written, &spec.definitions, unconverted)
+                .map(|inputs| flattener.flatten(inputs)),
+            Stage::Flat(inputs) => Some(inputs),
+        };
         let id = written.fields.text_at("operationId");
         let mut operation = Operation {
             spec: spec.clone(),
@@ -116,7 +145,6 @@ impl<'a> Draft<'a> {
                 inputs,
                 self.security,
                 self.responses,
-                flattener,
             ),
             None => None,
         };
@@ -124,13 +152,13 @@ impl<'a> Draft<'a> {
     }
 
     /// The inputs, unless one of them has a fault. A disabled operation's faults are not reported.
-    fn sound_inputs(
+    fn if_sound(
         &mut self,
+        mut inputs: Inputs,
         written: &openapi::Operation<'_>,
         definitions: &Definitions,
         unconverted: &Faults,
     ) -> Option<Inputs> {
-        let mut inputs = self.inputs.take()?;
         let mut faults = std::mem::take(&mut inputs.faults);
         for schema in inputs.schemas_mut() {
             faults.extend(unconverted.under(definitions, schema));
@@ -183,17 +211,13 @@ fn too_many_schemas(written: &openapi::Operation<'_>) -> Diagnostic {
 fn add_interface(
     operation: &mut Operation,
     written: &openapi::Operation<'_>,
-    inputs: Inputs,
+    inputs: FlatInputs,
     security: Security,
     responses: Responses,
-    flattener: &Flattener,
 ) -> Option<Box<Parts>> {
     let declaration = operation.declaration.as_ref()?;
     let spec = &operation.spec;
-    let mut spots: Vec<Spot> = inputs.parameters.iter().map(|one| one.at).collect();
-    spots.extend(inputs.body.as_ref().map(|body| body.at));
-    let flattened = flattener.flatten(inputs.parameters, inputs.body.as_ref());
-    let arguments = flattened.arguments.clone();
+    let arguments = inputs.shared.arguments.clone();
 
     let mut rules = Vec::new();
     for condition in &declaration.conditions {
@@ -206,15 +230,12 @@ fn add_interface(
     operation.interface = Some(Interface {
         summary: summary(written).map(str::to_owned),
         deprecated: deprecation(written).map(|member| member.spot()),
-        argument_spots: flattened.inputs.iter().map(|&input| spots[input]).collect(),
-        opaque_fields: inputs
-            .body
-            .map(|body| body.opaque_fields)
-            .unwrap_or_default(),
+        argument_spots: inputs.spots,
+        opaque_fields: inputs.opaque_fields,
     });
     let withheld = Withheld {
         in_query: &inputs.query_credentials,
-        in_body: &flattened.withheld_fields,
+        in_body: &inputs.shared.withheld_fields,
     };
     Some(Box::new(Parts {
         description: describe(written, declaration),

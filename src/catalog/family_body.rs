@@ -3,15 +3,47 @@
 //! Each of those objects alone would have its fields as arguments, and take no other key. So each
 //! is closed here too.
 
+use foldhash::HashMap;
 use serde_json::{Value, json};
 
-use crate::schema::{self, Definitions, Flat, TAGGED};
+use crate::schema::{self, Definition, Definitions, Flat, TAGGED};
 
-/// None for any other body.
-pub(super) fn closed(body: &Value, definitions: &Definitions) -> Option<Value> {
+/// The closed forms of such bodies. Each is large, so it is kept once, as a shared schema.
+#[derive(Default)]
+pub(super) struct ClosedBodies {
+    /// By the text of a body's schema, the index of its closed form if it has one.
+    indices: HashMap<String, Option<usize>>,
+}
+
+impl ClosedBodies {
+    /// Adds the closed forms of `bodies` to `definitions`.
+    pub fn new(bodies: Vec<&Value>, definitions: &mut Definitions) -> ClosedBodies {
+        let mut indices = HashMap::default();
+        if !definitions.all.iter().any(|one| one.is_family) {
+            return ClosedBodies { indices };
+        }
+        for body in bodies {
+            indices.entry(body.to_string()).or_insert_with(|| {
+                let closed = closed(body, definitions)?;
+                definitions.all.push(closed);
+                Some(definitions.all.len() - 1)
+            });
+        }
+        ClosedBodies { indices }
+    }
+
+    /// None for any other body.
+    pub fn in_place_of(&self, body: &Value) -> Option<Value> {
+        let index = self.indices.get(&body.to_string()).copied().flatten()?;
+        Some(json!({"$ref": index}))
+    }
+}
+
+fn closed(body: &Value, definitions: &Definitions) -> Option<Definition> {
     let mut common = definitions.conjuncts(&[body]);
     let mut referred = common.iter().filter_map(|part| schema::reference(part));
     let family = referred.find(|&index| definitions.all[index].is_family)?;
+    let name = format!("{}Body", definitions.all[family].name);
     let family = &definitions.all[family].schema;
     common.retain(|part| !std::ptr::eq(*part, family));
 
@@ -39,5 +71,9 @@ pub(super) fn closed(body: &Value, definitions: &Definitions) -> Option<Value> {
     if let Some(description) = body.get("description") {
         closed["description"] = description.clone();
     }
-    Some(closed)
+    Some(Definition {
+        name,
+        schema: closed,
+        is_family: false,
+    })
 }

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::arguments::Flattener;
-use super::draft::{Draft, Lowered};
+use super::draft::Draft;
+use super::family_body::ClosedBodies;
+use super::flattener::Flattener;
 use super::read::{Overlaid, read};
 use super::repeated::Repeats;
 use super::upstream::Destination;
@@ -57,8 +58,15 @@ fn lower(overlaid: Overlaid, source: &SpecSource) -> Result<Loaded> {
     let repeats = Repeats::find(&tree, &written, &overlays);
 
     // First each operation alone, then the schemas that they share, then each operation again.
+    let flattener = Flattener::default();
     let start = |(index, operation)| {
-        let mut draft = Box::new(Draft::new(document, operation, &schemes, &source.entry));
+        let mut draft = Box::new(Draft::new(
+            document,
+            operation,
+            &schemes,
+            &source.entry,
+            &flattener,
+        ));
         draft.findings.extend(repeats.affecting(index));
         draft.findings.extend(misplaced::beside_block(operation));
         (draft, misplaced::inside(operation))
@@ -67,13 +75,17 @@ fn lower(overlaid: Overlaid, source: &SpecSource) -> Result<Loaded> {
     let (mut drafts, inside): (Vec<Box<Draft<'_>>>, Vec<Vec<Diagnostic>>) =
         numbered.map(start).unzip();
 
-    let (converted, outside) = rayon::join(
+    let (mut converted, outside) = rayon::join(
         || link(&written, &mut drafts),
         || misplaced::in_document(document),
     );
     findings.extend(repeats.general());
     findings.extend(outside);
     findings.extend(inside.into_iter().flatten());
+
+    let unlinked = drafts.iter_mut().filter_map(|draft| draft.unlinked());
+    let bodies = unlinked.filter_map(|inputs| Some(&inputs.body.as_ref()?.schema));
+    let closed_bodies = ClosedBodies::new(bodies.collect(), &mut converted.definitions);
 
     let own_upstream = source.entry.upstream.as_ref();
     let spec = Arc::new(Spec {
@@ -91,31 +103,22 @@ fn lower(overlaid: Overlaid, source: &SpecSource) -> Result<Loaded> {
         texts: converted.texts,
     });
 
-    let flattener = Flattener::new(spec.definitions.clone());
-    let lowered: Vec<Lowered> = (&written, drafts)
+    let flattener = Flattener::new(spec.definitions.clone(), closed_bodies);
+    let (operations, parts) = (&written, drafts)
         .into_par_iter()
         .with_min_len(BATCH)
         .map(|(operation, draft)| {
-            draft.finish(
-                operation,
-                &spec,
-                &source.entry,
-                &converted.faults,
-                &flattener,
-            )
+            let faults = &converted.faults;
+            let lowered = draft.finish(operation, &spec, &source.entry, faults, &flattener);
+            (lowered.operation, lowered.parts)
         })
-        .collect();
-    let mut loaded = Loaded {
+        .unzip();
+    Ok(Loaded {
         spec: Some(spec),
-        operations: Vec::with_capacity(lowered.len()),
-        parts: Vec::with_capacity(lowered.len()),
+        operations,
+        parts,
         findings,
-    };
-    for Lowered { operation, parts } in lowered {
-        loaded.operations.push(operation);
-        loaded.parts.push(parts);
-    }
-    Ok(loaded)
+    })
 }
 
 /// Joins the schemas of all operations into one graph.
@@ -125,9 +128,9 @@ fn link(operations: &[openapi::Operation<'_>], drafts: &mut [Box<Draft<'_>>]) ->
         linker.link(
             operation.member.spot(),
             std::mem::take(&mut draft.converter),
-            draft.inputs.iter_mut().flat_map(Inputs::schemas_mut),
+            draft.unlinked().into_iter().flat_map(Inputs::schemas_mut),
         );
     }
-    let all_inputs = drafts.iter_mut().flat_map(|draft| &mut draft.inputs);
+    let all_inputs = drafts.iter_mut().filter_map(|draft| draft.unlinked());
     linker.finish(all_inputs.flat_map(Inputs::schemas_mut).collect())
 }

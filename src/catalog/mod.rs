@@ -5,6 +5,7 @@ mod contracts;
 mod draft;
 mod family_body;
 mod files;
+mod flattener;
 mod lower;
 mod misplaced;
 mod names;

@@ -82,6 +82,15 @@ impl<'a> Converter<'a> {
         self.warnings.extend(warnings);
     }
 
+    /// Whether the schemas that it made are complete, so that the linker would not change them.
+    pub fn needs_no_linking(&self) -> bool {
+        !self.has_indices() && !self.has_read_only
+    }
+
+    pub(super) fn has_indices(&self) -> bool {
+        !self.references.is_empty() || !self.faults.is_empty() || !self.unions.is_empty()
+    }
+
     /// The warnings about what was converted so far, without the schemas that it refers to.
     pub fn take_warnings(&mut self) -> Vec<Diagnostic> {
         std::mem::take(&mut self.warnings)
@@ -118,7 +127,9 @@ impl<'a> Converter<'a> {
             && let Some(text) = description.as_text()
         {
             self.texts.push(description.id);
-            keywords.insert("description".to_owned(), text.into());
+            // Inserting would double the room that the mapping takes.
+            let described = [("description".to_owned(), text.into())];
+            keywords = keywords.into_iter().chain(described).collect();
         }
         if holder.is_true_at("deprecated") {
             keywords.insert("deprecated".to_owned(), true.into());
@@ -207,7 +218,10 @@ impl<'a> Converter<'a> {
         discriminator: Option<Discriminator<'a>>,
     ) -> Value {
         let ranked = self.ranked(members);
-        let mut keywords = Map::with_capacity(ranked.len() + 1);
+        let added = members
+            .iter()
+            .filter(|it| matches!(it.name, "$ref" | "example"));
+        let mut keywords = Map::with_capacity(ranked.len() + added.count());
         for (rank, node) in ranked {
             let (name, form, role) = KEYWORDS[rank];
             if form == Form::SchemaByName && node.is_object() {
@@ -540,5 +554,5 @@ fn nullable(mut keywords: Keywords) -> Value {
         .into_iter()
         .partition(|(name, _)| schema::role(name) == Some(Role::Annotates));
     annotations.insert("anyOf".to_owned(), json!([limits, {"type": "null"}]));
-    Value::Object(annotations)
+    value::tight_copy(&Value::Object(annotations))
 }

@@ -71,7 +71,7 @@ pub(super) fn apply(
             if is_marked(&definitions.all[index].schema) {
                 let mut schema = definitions.all[index].schema.clone();
                 edit(taggings, definitions, &mut schema);
-                definitions.all[index].schema = schema;
+                definitions.all[index].schema = value::tight_copy(&schema);
             }
         }
     }

@@ -8,6 +8,7 @@ use super::edit::all_of;
 use super::graph::{Definitions, FORBIDDEN, is_closed, nullable_branch, properties};
 use super::keyword::{Role, keyword, names};
 use super::types::Types;
+use crate::value;
 
 /// An object with more parts than this is not flat.
 const MAX_PARTS: usize = 10_000;
@@ -55,7 +56,11 @@ impl<'a> Flat<'a> {
         let mut fields: BTreeMap<&str, Field> = BTreeMap::new();
         for part in &self.parts {
             for (name, schema) in properties(part) {
-                fields.entry(name).or_default().schemas.push(schema.clone());
+                fields
+                    .entry(name)
+                    .or_default()
+                    .schemas
+                    .push(value::tight_copy(schema));
             }
             for name in names(part, "required") {
                 fields.entry(name).or_default().is_required = true;

@@ -232,11 +232,8 @@ impl<'a> Linker<'a> {
         schemas: impl IntoIterator<Item = &'s mut Value>,
     ) {
         self.has_read_only |= converter.has_read_only;
-        self.texts.extend(converter.texts);
-        let has_indices = !converter.references.is_empty()
-            || !converter.faults.is_empty()
-            || !converter.unions.is_empty();
-        if !has_indices {
+        self.texts.extend(&converter.texts);
+        if !converter.has_indices() {
             return;
         }
 
