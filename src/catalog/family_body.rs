@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use serde_json::{Value, json};
 
 use crate::schema::{self, Definition, Definitions, Flat, TAGGED};
+use crate::value;
 
 /// The closed forms of such bodies. Each is large, so it is kept once, as a shared schema.
 #[derive(Default)]
@@ -73,7 +74,7 @@ fn closed(body: &Value, definitions: &Definitions) -> Option<Definition> {
     }
     Some(Definition {
         name,
-        schema: closed,
+        schema: value::tight_copy(&closed),
         is_family: false,
     })
 }

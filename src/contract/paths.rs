@@ -69,8 +69,14 @@ impl Directory {
 
     /// The same for two directories that were given the same paths in the same order.
     pub(super) fn digest(&self) -> &str {
-        self.digest
-            .get_or_init(|| value::fingerprint(&self.entries))
+        self.digest.get_or_init(|| {
+            // In parts, so that they are never all written out at once.
+            let parts = self
+                .entries
+                .chunks(100)
+                .map(|part| value::fingerprint(&part));
+            value::sha256(String::from_iter(parts))
+        })
     }
 
     fn paths(&self) -> &[Arc<KnownPath>] {

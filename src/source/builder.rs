@@ -7,7 +7,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::node::Node;
-use super::slot::{Entry, FileId, Kind, NO_NODE, NodeId, Slot, Span};
+use super::slot::{Decoded, Entry, FileId, Form, Kind, NO_NODE, NodeId, Slot};
 use super::tree::{LINEAR_SEARCH, MAX_DEPTH, Shadowed, Tree};
 use crate::diagnostic::{Failure, Location, Result, SourceFile};
 
@@ -18,6 +18,23 @@ pub(super) struct Scalar<'a> {
     pub text: &'a str,
     /// Where `text` stands verbatim in the file, if it does. It then needs no copy.
     pub verbatim_at: Option<usize>,
+}
+
+impl Scalar<'_> {
+    #[inline]
+    fn form(&self) -> Form {
+        let Some(start) = self.verbatim_at else {
+            return Form::Decoded;
+        };
+        let end = start + self.text.len();
+        if self.span == (start..end) {
+            Form::Bare
+        } else if self.span.start + 1 == start && self.span.end == end + 1 {
+            Form::Quoted
+        } else {
+            Form::Decoded
+        }
+    }
 }
 
 /// What a key does with the value after it.
@@ -174,11 +191,10 @@ impl<'a> Builder<'a> {
         }
         let id = self.push(Slot {
             kind,
-            is_decoded: false,
+            form: Form::Container,
             file: self.file,
-            span: Span::of(offset..offset),
-            start: 0,
-            len: 0,
+            start: offset as u32,
+            payload: 0,
             parent: NO_NODE,
             step: 0,
         });
@@ -198,18 +214,18 @@ impl<'a> Builder<'a> {
         let Some(open) = self.open.pop() else {
             return Ok(());
         };
-        let span = &mut self.tree.slots[open.id.0 as usize].span;
-        span.end = span.start.max(offset as u32);
+        let end = offset.max(self.tree.slot(open.id).start as usize);
 
         if open.is_object {
             self.drop_repeats(open.first);
             if !open.merges.is_empty() {
                 self.merge(&open)?;
             }
-            self.tree.set_entries(open.id, &self.entries[open.first..]);
+            self.tree
+                .close_mapping(open.id, &self.entries[open.first..], end);
         } else {
             let items = self.entries[open.first..].iter().map(|item| item.value);
-            self.tree.set_items(open.id, items);
+            self.tree.close_list(open.id, items, end);
         }
         self.entries.truncate(open.first);
         self.link(open.id);
@@ -242,21 +258,21 @@ impl<'a> Builder<'a> {
 
     #[inline]
     fn push_scalar(&mut self, kind: Kind, scalar: Scalar<'_>) -> NodeId {
-        let start = match scalar.verbatim_at {
-            Some(start) => start,
-            None => {
-                let start = self.tree.decoded.len();
-                self.tree.decoded.push_str(scalar.text);
-                start
-            }
-        };
+        let form = scalar.form();
+        let mut payload = scalar.text.len();
+        if form == Form::Decoded {
+            payload = self.tree.decoded.len();
+            self.tree.decoded.push(Decoded {
+                text: scalar.text.into(),
+                end: scalar.span.end as u32,
+            });
+        }
         self.push(Slot {
             kind,
-            is_decoded: scalar.verbatim_at.is_none(),
+            form,
             file: self.file,
-            span: Span::of(scalar.span),
-            start: start as u32,
-            len: scalar.text.len() as u32,
+            start: scalar.span.start as u32,
+            payload: payload as u32,
             parent: NO_NODE,
             step: 0,
         })
@@ -342,7 +358,7 @@ impl<'a> Builder<'a> {
             for source in merged_nodes(self.tree.node(merge)) {
                 if !source.is_object() {
                     return Err(self.fail(
-                        self.tree.slot(open.id).span.start as usize,
+                        self.tree.slot(open.id).start as usize,
                         "`<<` can only merge mappings",
                         "give it an alias of a mapping, or a list of them",
                     ));

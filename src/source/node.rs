@@ -48,14 +48,14 @@ impl<'a> Node<'a> {
     }
 
     fn link(self, offset: usize) -> Node<'a> {
-        let id = self.tree.links[self.slot().start as usize + offset];
+        let id = self.tree.links_of(self.id)[offset];
         self.tree.node(NodeId(id))
     }
 
     /// How many children the node has if it is of that kind, and otherwise 0.
     fn len_if(self, kind: Kind) -> usize {
         if self.kind() == kind {
-            self.slot().len as usize
+            self.tree.count_children(self.id)
         } else {
             0
         }
@@ -161,7 +161,7 @@ impl<'a> Node<'a> {
             return None;
         }
         // `Tree::links` says how a mapping is laid out.
-        let after_pairs = &self.tree.links[self.slot().start as usize + 2 * len..];
+        let after_pairs = &self.tree.links_of(self.id)[2 * len..];
         let (tags, after_tags) = after_pairs.split_at(len);
         let tag = self.tree.tag(name);
         let is_named = |position: usize| self.tree.text(self.link(2 * position).id) == name;
@@ -245,7 +245,7 @@ impl<'a> Node<'a> {
 
     /// The node's own bytes in its file.
     pub fn written(self) -> &'a str {
-        let range = self.slot().span.range();
+        let range = self.tree.span(self.id);
         self.file().text.get(range).unwrap_or_default()
     }
 
@@ -268,7 +268,7 @@ impl<'a> Node<'a> {
     pub fn location(self) -> Location {
         Location {
             file: self.file().clone(),
-            span: self.slot().span.range(),
+            span: self.tree.span(self.id),
             pointer: self.pointer(),
         }
     }
@@ -308,7 +308,10 @@ impl<'a> Node<'a> {
         if self.id == other.id {
             return true;
         }
-        if self.kind() != other.kind() || self.slot().len != other.slot().len {
+        if self.kind() != other.kind()
+            || self.len_if(Kind::Array) != other.len_if(Kind::Array)
+            || self.len_if(Kind::Object) != other.len_if(Kind::Object)
+        {
             return false;
         }
         match self.kind() {
@@ -370,10 +373,11 @@ impl Tree {
         let mut location = self.node(spot.key).location();
         let key = self.slot(spot.key);
         let value = self.slot(spot.value);
+        let end = self.span(spot.value).end;
         let is_beside =
-            value.file == key.file && value.step == spot.key.0 && value.span.end > key.span.end;
+            value.file == key.file && value.step == spot.key.0 && end > location.span.end;
         if is_beside && !matches!(value.kind, Kind::Object | Kind::Array) {
-            location.span.end = value.span.end as usize;
+            location.span.end = end;
         }
         location
     }

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::builder::Builder;
-use super::slot::{FIRST_FILE, FileId, Kind, NO_NODE, NodeId, Slot, Span};
+use super::slot::{FIRST_FILE, FileId, Form, Kind, NO_NODE, NodeId, Slot};
 use super::store::{Store, read_text};
 use super::syntax::Syntax;
 use super::tree::{File, Tree};
@@ -80,11 +80,10 @@ impl Tree {
     fn warmed(bytes: usize) -> Tree {
         let blank = Slot {
             kind: Kind::Null,
-            is_decoded: false,
+            form: Form::Bare,
             file: FIRST_FILE,
-            span: Span::of(0..0),
             start: 0,
-            len: 0,
+            payload: 0,
             parent: NO_NODE,
             step: 0,
         };
@@ -100,6 +99,6 @@ impl Tree {
     /// saves copying a growing arena, and room that is never written to costs no memory.
     fn reserve(&mut self, bytes: usize) {
         self.slots.reserve(bytes / 12);
-        self.links.reserve(bytes / 8);
+        self.links.reserve(bytes / 7);
     }
 }

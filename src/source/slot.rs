@@ -54,19 +54,36 @@ impl Span {
 #[derive(Clone, Copy)]
 pub(super) struct Slot {
     pub kind: Kind,
-    /// Whether a scalar's text is in `Tree::decoded` and not in its file.
-    pub is_decoded: bool,
+    pub form: Form,
     pub file: FileId,
-    /// Where the node was written.
-    pub span: Span,
-    /// Where a scalar's text starts, or a container's part of `Tree::links`.
+    /// Where the node starts in its file.
     pub start: u32,
-    /// A scalar's bytes, or a container's children.
-    pub len: u32,
+    /// What this is depends on `form`.
+    pub payload: u32,
     /// The container that the node was written in. An alias or an overlay may put it in others too.
     pub parent: NodeId,
     /// Its place in `parent`: the id of its key, or its index.
     pub step: u32,
+}
+
+/// Where a node's content is kept.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Form {
+    /// A scalar that is written as its text, and no more. The payload is that text's length.
+    Bare,
+    /// The same between two quotes.
+    Quoted,
+    /// Any other scalar, such as a string with escapes. The payload indexes `Tree::decoded`.
+    Decoded,
+    /// The payload is where its part of `Tree::links` starts.
+    Container,
+}
+
+/// A scalar whose text is not what was written.
+pub(super) struct Decoded {
+    pub text: Box<str>,
+    /// Where it ends in its file.
+    pub end: u32,
 }
 
 /// A child on its way into a container.

@@ -1,18 +1,22 @@
 //! The arena that holds a document, the files it refers to and its overlays.
 
 use std::hash::BuildHasher;
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::slot::{Entry, FIRST_FILE, FileId, Kind, NodeId, Slot};
+use super::slot::{Decoded, Entry, FIRST_FILE, FileId, Form, Kind, NodeId, Slot};
 use super::targets::Targets;
 use crate::diagnostic::SourceFile;
 
 pub const MAX_DEPTH: usize = 255;
 /// A mapping with more members than this gets an index, sorted by tag.
 pub(super) const LINEAR_SEARCH: usize = 16;
+
+/// How many links come before a container's children: their number, and where it ends in its file.
+const HEADER: usize = 2;
 
 /// One file that was read into a tree.
 pub(super) struct File {
@@ -35,11 +39,11 @@ pub(super) struct Shadowed {
 pub struct Tree {
     pub(super) files: Vec<File>,
     pub(super) slots: Vec<Slot>,
-    /// The children of every container. A list has its items' ids. A mapping has key, value, key,
-    /// value; then each key's tag; and then, if it is large, its positions sorted by tag.
+    /// For each container, a header and then its children. A list has its items' ids. A mapping has
+    /// key, value, key, value; then each key's tag; and then, if it is large, its positions sorted
+    /// by tag.
     pub(super) links: Vec<u32>,
-    /// The text of scalars that differ from what was written, as a string with escapes does.
-    pub(super) decoded: String,
+    pub(super) decoded: Vec<Decoded>,
     /// Seeded at random, so that no file can be written to make tags collide.
     hasher: foldhash::fast::RandomState,
     /// By the id of the key that replaced another.
@@ -88,12 +92,39 @@ impl Tree {
     #[inline]
     pub(super) fn text(&self, id: NodeId) -> &str {
         let slot = self.slot(id);
-        let text = if slot.is_decoded {
-            &self.decoded
-        } else {
-            &self.file(slot.file).source.text
+        let start = slot.start as usize;
+        let payload = slot.payload as usize;
+        let file = &self.file(slot.file).source.text;
+        match slot.form {
+            Form::Bare => &file[start..start + payload],
+            Form::Quoted => &file[start + 1..start + 1 + payload],
+            Form::Decoded => &self.decoded[payload].text,
+            Form::Container => "",
+        }
+    }
+
+    /// Where a node was written in its file.
+    pub(super) fn span(&self, id: NodeId) -> Range<usize> {
+        let slot = self.slot(id);
+        let end = match slot.form {
+            Form::Bare => slot.start + slot.payload,
+            Form::Quoted => slot.start + slot.payload + 2,
+            Form::Decoded => self.decoded[slot.payload as usize].end,
+            Form::Container => self.links[slot.payload as usize + 1],
         };
-        &text[slot.start as usize..(slot.start + slot.len) as usize]
+        slot.start as usize..end as usize
+    }
+
+    /// How many children a container has.
+    #[inline]
+    pub(super) fn count_children(&self, container: NodeId) -> usize {
+        self.links[self.slot(container).payload as usize] as usize
+    }
+
+    /// The links from a container's first child on.
+    #[inline]
+    pub(super) fn links_of(&self, container: NodeId) -> &[u32] {
+        &self.links[self.slot(container).payload as usize + HEADER..]
     }
 
     /// A key's hash. A mapping keeps these side by side, so a search reads only the key it finds.
@@ -113,15 +144,16 @@ impl Tree {
     /// A copy of a container that can be edited without changing its aliases.
     pub fn copy(&mut self, id: NodeId) -> NodeId {
         let mut slot = *self.slot(id);
+        let children = self.count_children(id);
         let links_per_child = match slot.kind {
-            Kind::Object if slot.len as usize > LINEAR_SEARCH => 4,
+            Kind::Object if children > LINEAR_SEARCH => 4,
             Kind::Object => 3,
             _ => 1,
         };
-        let start = slot.start as usize;
-        let end = start + slot.len as usize * links_per_child;
+        let start = slot.payload as usize;
+        let end = start + HEADER + children * links_per_child;
 
-        slot.start = self.links.len() as u32;
+        slot.payload = self.links.len() as u32;
         self.links.extend_from_within(start..end);
         self.slots.push(slot);
         NodeId(self.slots.len() as u32 - 1)
@@ -139,11 +171,21 @@ impl Tree {
         } else {
             index
         };
-        self.links[slot.start as usize + offset] = value.0;
+        self.links[slot.payload as usize + HEADER + offset] = value.0;
     }
 
     pub fn set_items(&mut self, array: NodeId, items: impl ExactSizeIterator<Item = NodeId>) {
-        self.start_links(array, items.len());
+        self.close_list(array, items, self.span(array).end);
+    }
+
+    /// `end` is where the list ends in its file.
+    pub(super) fn close_list(
+        &mut self,
+        array: NodeId,
+        items: impl ExactSizeIterator<Item = NodeId>,
+        end: usize,
+    ) {
+        self.start_links(array, items.len(), end);
         self.links.extend(items.map(|item| item.0));
     }
 
@@ -153,11 +195,12 @@ impl Tree {
             .iter()
             .map(|&(key, value)| self.entry(key, value))
             .collect();
-        self.set_entries(object, &entries);
+        self.close_mapping(object, &entries, self.span(object).end);
     }
 
-    pub(super) fn set_entries(&mut self, object: NodeId, entries: &[Entry]) {
-        self.start_links(object, entries.len());
+    /// `end` is where the mapping ends in its file.
+    pub(super) fn close_mapping(&mut self, object: NodeId, entries: &[Entry], end: usize) {
+        self.start_links(object, entries.len(), end);
         let pairs = entries
             .iter()
             .flat_map(|entry| [entry.key.0, entry.value.0]);
@@ -173,9 +216,8 @@ impl Tree {
 
     /// Points a container at the links that are about to be added.
     #[inline]
-    fn start_links(&mut self, container: NodeId, children: usize) {
-        let slot = &mut self.slots[container.0 as usize];
-        slot.start = self.links.len() as u32;
-        slot.len = children as u32;
+    fn start_links(&mut self, container: NodeId, children: usize, end: usize) {
+        self.slots[container.0 as usize].payload = self.links.len() as u32;
+        self.links.extend([children as u32, end as u32]);
     }
 }
