@@ -148,9 +148,12 @@ pub fn fingerprint(value: &impl Serialize) -> String {
 
 /// A value as JSON with no white space.
 pub fn compact(value: &impl Serialize) -> Vec<u8> {
+    // Enough for most, which saves growing it step by step.
+    let mut text = Vec::with_capacity(4096);
     // A digest of half a value would let different ones pass for the same.
     #[expect(clippy::expect_used, reason = "it depends on the type alone")]
-    serde_json::to_vec(value).expect("the keys of each map are strings")
+    serde_json::to_writer(&mut text, value).expect("the keys of each map are strings");
+    text
 }
 
 /// Keeps a field that a project does not use out of a digest, so that adding it changes no id.

@@ -11,7 +11,7 @@ use serde_json::{Map, Value, json};
 use super::adapt::Lost;
 use super::governance::{Governance, governance};
 use super::rendered::{Losses, Tally};
-use super::stream::{BATCH, Frame, Written};
+use super::stream::{Frame, Written, batches};
 use super::vast::{InputSchema, InputSchemas, WithShared};
 use crate::contract::Contract;
 use crate::exposure::Offer;
@@ -181,7 +181,7 @@ pub(super) fn write(
     let mut hashes = String::new();
     let mut waiting: Vec<Written> = Vec::new();
     let mut bytes = 0;
-    for batch in offers.chunks(BATCH) {
+    for batch in batches(offers) {
         let make = |offer| hashed(&without_digest, &schemas, offer);
         let entries: Vec<Hashed> = batch.par_iter().map(make).collect();
         for Hashed { entry, hash } in entries {

@@ -1,6 +1,7 @@
 //! Writes a JSON list of tools a few at a time, since a whole list may not fit in memory.
 
 use std::io::{self, Write};
+use std::slice::Chunks;
 
 use rayon::prelude::*;
 use serde::Serialize;
@@ -12,7 +13,9 @@ use crate::exposure::Offer;
 use crate::value;
 
 /// How many tools are made at once, on all threads together.
-pub(super) const BATCH: usize = 32;
+const BATCH: usize = 256;
+/// One vast tool can take several megabytes.
+const BATCH_IF_VAST: usize = 32;
 
 /// The indented JSON around a list's entries.
 pub(super) struct Frame {
@@ -35,6 +38,16 @@ pub(super) struct OpenList<'a> {
     frame: &'a Frame,
     out: &'a mut dyn Write,
     tally: Tally,
+}
+
+/// The groups of tools that are in memory together.
+pub(super) fn batches<'o, 'a>(offers: &'o [Offer<'a>]) -> Chunks<'o, Offer<'a>> {
+    let is_vast = |offer: &Offer<'_>| offer.contract.terms.offered_schema().is_vast();
+    if offers.iter().any(is_vast) {
+        offers.chunks(BATCH_IF_VAST)
+    } else {
+        offers.chunks(BATCH)
+    }
 }
 
 impl Frame {
@@ -100,7 +113,7 @@ impl OpenList<'_> {
         offers: &[Offer<'_>],
         make: impl Fn(&Offer<'_>) -> Written + Sync,
     ) -> io::Result<()> {
-        for batch in offers.chunks(BATCH) {
+        for batch in batches(offers) {
             let entries: Vec<Written> = batch.par_iter().map(&make).collect();
             for entry in entries {
                 self.add(entry)?;
