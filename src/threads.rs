@@ -10,10 +10,15 @@ pub const STACK_BYTES: usize = 256 << 20;
 /// More would reserve address space for stacks, and find little to do.
 const MAX_THREADS: usize = 8;
 
-static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    pool(cores.min(MAX_THREADS)).or_else(|| pool(1))
-});
+static CORES: LazyLock<usize> =
+    LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+
+static POOL: LazyLock<Option<ThreadPool>> =
+    LazyLock::new(|| pool(cores().min(MAX_THREADS)).or_else(|| pool(1)));
+
+pub fn cores() -> usize {
+    *CORES
+}
 
 fn pool(threads: usize) -> Option<ThreadPool> {
     let builder = ThreadPoolBuilder::new().num_threads(threads);

@@ -23,6 +23,8 @@ pub(super) struct Draft<'a> {
     declaration: Option<Box<Declaration>>,
     inputs: Stage,
     pub converter: Converter<'a>,
+    /// False once its parameters are known to keep no slashes.
+    may_be_patterned: bool,
     servers: Vec<String>,
     security: Security,
     responses: Responses,
@@ -61,6 +63,7 @@ impl<'a> Draft<'a> {
             declaration: None,
             inputs: Stage::Unread,
             converter: Converter::default(),
+            may_be_patterned: true,
             servers: document.servers(operation),
             security: document.security(operation, known_schemes),
             responses: Responses::default(),
@@ -88,6 +91,7 @@ impl<'a> Draft<'a> {
         }
         if declaration.is_enabled || !declaration.conditions.is_empty() {
             let inputs = document.inputs(operation, known_schemes, &mut draft.converter);
+            draft.may_be_patterned = inputs.may_keep_slashes();
             draft.inputs = if inputs.faults.is_empty() && draft.converter.needs_no_linking() {
                 Stage::Flat(flattener.flatten(inputs))
             } else {
@@ -121,6 +125,10 @@ impl<'a> Draft<'a> {
                 .map(|inputs| flattener.flatten(inputs)),
             Stage::Flat(inputs) => Some(inputs),
         };
+        let mut patterned = None;
+        if self.may_be_patterned {
+            patterned = openapi::Patterned::of(written);
+        }
         let id = written.fields.text_at("operationId");
         let mut operation = Operation {
             spec: spec.clone(),
@@ -129,7 +137,7 @@ impl<'a> Draft<'a> {
             id: id.filter(|id| !id.trim().is_empty()).map(str::to_owned),
             method: written.method.clone(),
             path: written.path.name.to_owned(),
-            patterned: openapi::Patterned::of(written),
+            patterned,
             at: written.member.spot(),
             block: written.fields.member(acc::KEY).map(|block| block.spot()),
             servers: self.servers,

@@ -6,18 +6,19 @@ use std::sync::Arc;
 use super::arguments::{Flattened, flatten};
 use super::family_body::ClosedBodies;
 use crate::memo::Memo;
-use crate::openapi::Inputs;
+use crate::openapi::{Body, Inputs, Parameter};
 use crate::schema::Definitions;
 use crate::source::Spot;
 use crate::value;
 
-/// The default one has no shared schemas, and is for inputs that refer to none.
-#[derive(Default)]
+/// With fewer operations than this, finding those that are alike costs more than it saves.
+const MANY_OPERATIONS: usize = 2000;
+
 pub(super) struct Flattener {
     definitions: Arc<Definitions>,
     closed_bodies: ClosedBodies,
-    /// By a digest of the inputs.
-    known: Memo<String, Arc<Flattened>>,
+    /// By a digest of the inputs. None for a spec with few operations.
+    known: Option<Memo<String, Arc<Flattened>>>,
 }
 
 /// One operation's inputs, as arguments.
@@ -30,11 +31,20 @@ pub(super) struct FlatInputs {
 }
 
 impl Flattener {
-    pub fn new(definitions: Arc<Definitions>, closed_bodies: ClosedBodies) -> Flattener {
+    /// For inputs that refer to no shared schema.
+    pub fn without_definitions(operations: usize) -> Flattener {
+        Flattener::new(operations, Arc::default(), ClosedBodies::default())
+    }
+
+    pub fn new(
+        operations: usize,
+        definitions: Arc<Definitions>,
+        closed_bodies: ClosedBodies,
+    ) -> Flattener {
         Flattener {
             definitions,
             closed_bodies,
-            known: Memo::default(),
+            known: (operations >= MANY_OPERATIONS).then(Memo::default),
         }
     }
 
@@ -48,21 +58,28 @@ impl Flattener {
         let mut input_spots: Vec<Spot> = parameters.iter().map(|one| one.at).collect();
         input_spots.extend(body.as_ref().map(|body| body.at));
 
-        let digest = value::fingerprint(&(&parameters, &body));
-        let shared = self.known.get(digest, || {
-            let body = body.as_ref();
-            Arc::new(flatten(
-                parameters,
-                body,
-                &self.definitions,
-                &self.closed_bodies,
-            ))
-        });
+        let shared = self.shared(parameters, body.as_ref());
         FlatInputs {
             spots: shared.inputs.iter().map(|&it| input_spots[it]).collect(),
             shared,
             opaque_fields: body.map(|body| body.opaque_fields).unwrap_or_default(),
             query_credentials,
         }
+    }
+
+    fn shared(&self, parameters: Vec<Parameter>, body: Option<&Body>) -> Arc<Flattened> {
+        let work = |parameters| {
+            Arc::new(flatten(
+                parameters,
+                body,
+                &self.definitions,
+                &self.closed_bodies,
+            ))
+        };
+        let Some(known) = &self.known else {
+            return work(parameters);
+        };
+        let digest = value::fingerprint(&(&parameters, body));
+        known.get(digest, || work(parameters))
     }
 }

@@ -58,7 +58,7 @@ fn lower(overlaid: Overlaid, source: &SpecSource) -> Result<Loaded> {
     let repeats = Repeats::find(&tree, &written, &overlays);
 
     // First each operation alone, then the schemas that they share, then each operation again.
-    let flattener = Flattener::default();
+    let flattener = Flattener::without_definitions(written.len());
     let start = |(index, operation)| {
         let mut draft = Box::new(Draft::new(
             document,
@@ -103,7 +103,7 @@ fn lower(overlaid: Overlaid, source: &SpecSource) -> Result<Loaded> {
         texts: converted.texts,
     });
 
-    let flattener = Flattener::new(spec.definitions.clone(), closed_bodies);
+    let flattener = Flattener::new(written.len(), spec.definitions.clone(), closed_bodies);
     let (operations, parts) = (&written, drafts)
         .into_par_iter()
         .with_min_len(BATCH)

@@ -77,6 +77,12 @@ pub struct Inputs {
 }
 
 impl Inputs {
+    /// Whether the value of some path parameter may be several segments.
+    pub fn may_keep_slashes(&self) -> bool {
+        let mut parameters = self.parameters.iter();
+        !self.faults.is_empty() || parameters.any(|one| one.style == Style::SEGMENTS)
+    }
+
     pub fn schemas_mut(&mut self) -> impl Iterator<Item = &mut Value> {
         self.parameters
             .iter_mut()

@@ -20,6 +20,7 @@ mod slot;
 mod syntax;
 
 mod ahead;
+mod halves;
 mod hint;
 mod scalar;
 mod targets;

@@ -3,12 +3,13 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use super::ahead::{Reading, has_idle_core};
 use super::builder::Builder;
 use super::slot::{FIRST_FILE, FileId, Form, Kind, NO_NODE, NodeId, Slot};
 use super::store::{Store, read_text};
 use super::syntax::Syntax;
 use super::tree::{File, Tree};
-use super::{json, yaml};
+use super::{halves, json, yaml};
 use crate::diagnostic::{Failure, Result, SourceFile};
 
 impl Tree {
@@ -20,6 +21,7 @@ impl Tree {
 
     /// Reads and parses a file that may be large.
     pub fn read(store: &dyn Store, path: &Path) -> Result<Tree> {
+        let _reading = Reading::start();
         let (source, mut tree) = rayon::join(
             || read_text(store, path),
             || Tree::warmed(store.size_hint(path)),
@@ -49,30 +51,60 @@ impl Tree {
             part_of: file,
         });
 
+        self.reserve(source.text.len());
         let earlier_references = self.targets.with_address.len();
+        if let Some(root) = self.build_in_halves(file, source, syntax) {
+            self.files[usize::from(file)].root = root;
+            return Ok(file);
+        }
+
         match self.build(file, source, syntax) {
             Ok(root) => {
                 self.files[usize::from(file)].root = root;
                 Ok(file)
             }
             Err(failure) => {
-                // The tree lives on if no tool needs this file, so forget what was found in it.
-                self.targets.with_address.truncate(earlier_references);
-                self.duplicates
-                    .retain(|key, _| self.slots[key.0 as usize].file != file);
+                // The tree lives on if no tool needs this file.
+                self.forget(file, earlier_references);
                 Err(failure)
             }
         }
     }
 
+    /// Forgets what was found in a file that was read in part.
+    fn forget(&mut self, file: FileId, earlier_references: usize) {
+        self.targets.with_address.truncate(earlier_references);
+        self.duplicates
+            .retain(|key, _| self.slots[key.0 as usize].file != file);
+    }
+
     fn build(&mut self, file: FileId, source: &Arc<SourceFile>, syntax: Syntax) -> Result<NodeId> {
-        self.reserve(source.text.len());
         let mut builder = Builder::new(self, file, source);
         match syntax {
             Syntax::Json => json::read(source, &mut builder)?,
             Syntax::Yaml => yaml::read(source, &mut builder)?,
         }
         builder.finish()
+    }
+
+    /// None unless the file is large YAML, and its halves can be read apart.
+    fn build_in_halves(
+        &mut self,
+        file: FileId,
+        source: &Arc<SourceFile>,
+        syntax: Syntax,
+    ) -> Option<NodeId> {
+        let middle = match syntax {
+            Syntax::Yaml if has_idle_core() => halves::middle(&source.text)?,
+            Syntax::Yaml | Syntax::Json => return None,
+        };
+        let earlier_references = self.targets.with_address.len();
+        let mut builder = Builder::new(self, file, source);
+        if yaml::read_halves(source, &mut builder, middle).is_some() {
+            return builder.finish().ok();
+        }
+        self.forget(file, earlier_references);
+        None
     }
 
     /// An empty tree whose memory has been written to once. Half the time of building a tree goes
@@ -90,8 +122,10 @@ impl Tree {
         let mut tree = Tree::default();
         tree.reserve(bytes);
         tree.slots.resize(bytes / 32, blank);
-        // The compiler would otherwise see that nothing reads the slots, and skip the writes.
+        tree.links.resize(bytes / 16, u32::MAX);
+        // The compiler would otherwise see that nothing reads them, and skip the writes.
         std::hint::black_box(&mut tree.slots).clear();
+        std::hint::black_box(&mut tree.links).clear();
         tree
     }
 

@@ -9,6 +9,7 @@ use granit_parser::{Event, Parser, ScalarStyle, ScanError, Span, Tag};
 
 use super::ahead;
 use super::builder::{Builder, Scalar};
+use super::halves;
 use super::hint::hint;
 use super::scalar::Typed;
 use super::slot::{Kind, NodeId};
@@ -76,16 +77,40 @@ struct Reader<'a, 'b> {
 }
 
 pub(super) fn read(source: &Arc<SourceFile>, builder: &mut Builder<'_>) -> Result<()> {
-    let mut reader = Reader {
-        source,
-        builder,
-        anchors: HashMap::default(),
-        open: Vec::new(),
-        expansion: 0,
-        has_document: false,
-    };
-    let mut tokens = Parser::new_from_str(&source.text).filter_map(token);
+    let mut reader = Reader::new(source, builder);
+    let mut tokens = tokens(&source.text);
     ahead::feed(source.text.len(), &mut tokens, |token| reader.take(token))
+}
+
+/// Reads the two [`halves`] of a large file at once, which meet at `middle`.
+///
+/// None unless that surely gives what [`read`] would. The file must then be read again, as a whole.
+pub(super) fn read_halves(
+    source: &Arc<SourceFile>,
+    builder: &mut Builder<'_>,
+    middle: usize,
+) -> Option<()> {
+    let (first, second) = source.text.split_at(middle);
+    let mut reader = Reader::new(source, builder);
+    ahead::meanwhile(tokens(second), |later_tokens| {
+        reader.take_first_half(first)?;
+
+        // The second half opens a mapping of its own, and numbers its anchors afresh.
+        let opening = later_tokens.next()?;
+        if !matches!(opening.content, Content::Open(Kind::Object)) {
+            return None;
+        }
+        reader.anchors.clear();
+        for mut token in later_tokens {
+            token.span = middle + token.span.start..middle + token.span.end;
+            reader.take(token).ok()?;
+        }
+        Some(())
+    })
+}
+
+fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> + Send {
+    Parser::new_from_str(text).filter_map(token)
 }
 
 /// None for an event that adds nothing to a tree, such as the start of a document.
@@ -139,7 +164,38 @@ impl Written<'_> {
     }
 }
 
-impl Reader<'_, '_> {
+impl<'a, 'b> Reader<'a, 'b> {
+    fn new(source: &'a Arc<SourceFile>, builder: &'a mut Builder<'b>) -> Reader<'a, 'b> {
+        Reader {
+            source,
+            builder,
+            anchors: HashMap::default(),
+            open: Vec::new(),
+            expansion: 0,
+            has_document: false,
+        }
+    }
+
+    /// Leaves the top mapping open. None unless a key at the margin after `text` would continue it.
+    fn take_first_half(&mut self, text: &str) -> Option<()> {
+        let mut tokens = tokens(text);
+        let opening = tokens.next()?;
+        let is_mapping = matches!(opening.content, Content::Open(Kind::Object));
+        if !is_mapping || !halves::is_plain_preamble(text.get(..opening.span.start)?) {
+            return None;
+        }
+        self.take(opening).ok()?;
+
+        for token in tokens {
+            if matches!(token.content, Content::Close) && self.open.len() == 1 {
+                // A mapping that ends sooner was ended by `}`, `---` or `...`.
+                return (token.span.end == text.len()).then_some(());
+            }
+            self.take(token).ok()?;
+        }
+        None
+    }
+
     #[inline]
     fn take(&mut self, token: Token<'_>) -> Result<()> {
         match token.content {

@@ -121,11 +121,11 @@ fn long_chains_of_references() {
         .exits(1)
         .says("chain of more than");
     capped(
-        &chain(20_000, |next| json!({"properties": {"a": next}})),
+        &chain(20_100, |next| json!({"properties": {"a": next}})),
         "lint",
     )
     .exits(1)
-    .says("limit of 5000");
+    .says("limit of 20000");
     capped(
         &chain(4900, |next| json!({"properties": {"a": next}})),
         "check --route r --tool act --args {}",
