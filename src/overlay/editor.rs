@@ -99,6 +99,16 @@ impl<'a> Editor<'a> {
         false
     }
 
+    /// The value of a member, unless it is marked as removed.
+    pub fn get<'n>(&self, mapping: Node<'n>, name: &str) -> Option<Node<'n>> {
+        let index = mapping.position(name)?;
+        let marks = self.marked.get(&mapping.id);
+        if marks.is_some_and(|marks| marks.contains(&index)) {
+            return None;
+        }
+        mapping.child(index)
+    }
+
     pub fn sweep_all(&mut self) {
         self.sweep(self.tree.root().id);
     }

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::Edit;
 use super::action::Action;
+use super::editor::Editor;
 use super::position::node_at;
 use super::query;
 use crate::diagnostic::{Diagnostic, Location, Rule};
@@ -15,9 +16,10 @@ const ENUM: &str = "enum";
 const MESSAGE: &str = "this adds to the `enum` that is already there, so it narrows nothing";
 
 /// A warning for each `enum` that the action's edits will add to. Call before they are made.
-pub(super) fn joined(tree: &Tree, action: &Action, edits: &[Edit]) -> Vec<Diagnostic> {
+pub(super) fn joined(editor: &Editor<'_>, action: &Action, edits: &[Edit]) -> Vec<Diagnostic> {
+    let tree = &*editor.tree;
     let mut search = Search {
-        tree,
+        editor,
         action_at: action.at,
         findings: Vec::new(),
     };
@@ -43,7 +45,7 @@ pub(super) fn joined(tree: &Tree, action: &Action, edits: &[Edit]) -> Vec<Diagno
 
 /// The search through one action's update.
 struct Search<'a> {
-    tree: &'a Tree,
+    editor: &'a Editor<'a>,
     action_at: Spot,
     findings: Vec<Diagnostic>,
 }
@@ -51,7 +53,7 @@ struct Search<'a> {
 impl Search<'_> {
     /// `member` is about to be merged into `holder`, which the JSONPath `path` picks.
     fn visit(&mut self, holder: Node<'_>, member: Member<'_>, path: &str) {
-        let Some(old) = holder.get(member.name) else {
+        let Some(old) = self.editor.get(holder, member.name) else {
             return;
         };
         let path = format!("{path}{}", query::step(member.name));
@@ -63,7 +65,7 @@ impl Search<'_> {
                  `{{target: {target}, remove: true}}`"
             );
             // What a `copy` brings may be written in the spec, where there is nothing to fix.
-            let action = self.tree.locate(self.action_at);
+            let action = self.editor.tree.locate(self.action_at);
             if Arc::ptr_eq(member.key.file(), &action.file) {
                 self.warn(member.location(), help);
             } else {

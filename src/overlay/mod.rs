@@ -118,7 +118,7 @@ impl Run<'_> {
         let edits = positions.into_iter().map(|at| Edit::new(at, update));
         let mut edits = self.references.with_repeats(&self.editor, edits.collect());
         self.findings
-            .extend(enums::joined(self.editor.tree, &action, &edits));
+            .extend(enums::joined(&self.editor, &action, &edits));
 
         // Later and deeper nodes go first, so that no edit moves one that is still to be edited.
         edits.sort_by(|a, b| b.position.cmp(&a.position));

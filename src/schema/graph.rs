@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use foldhash::HashSet;
 use serde_json::{Map, Value};
 
-use super::identical::Twins;
+use super::compared::Compared;
 use super::keyword::{Role, children, get, list, names};
 use super::links::Links;
 
@@ -43,7 +43,7 @@ pub(super) struct Derived {
     pub links: OnceLock<Links>,
     /// By definition.
     pub fingerprints: OnceLock<Vec<String>>,
-    pub twins: Twins,
+    pub compared: Compared,
 }
 
 /// The index of the definition that a schema refers to.

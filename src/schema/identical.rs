@@ -1,11 +1,9 @@
 //! Whether two schemas are written alike, wherever their references lead.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{PoisonError, RwLock};
-
 use foldhash::HashSet;
 use serde_json::Value;
 
+use super::compared::{Annotations, Pair};
 use super::{Definitions, Form, Keywords, Role, keyword, reference, role};
 use crate::value;
 
@@ -25,70 +23,34 @@ impl Definitions {
     }
 }
 
-/// Whether descriptions, defaults and the like count.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Annotations {
-    Compared,
-    Ignored,
-}
-
-/// The definitions of other specs that were found identical to one spec's own. Without this, each
-/// tool would compare the schemas that they all share again.
-pub(super) struct Twins {
-    /// Tells this spec's definitions from all others, even from those that were dropped.
-    serial: usize,
-    known: RwLock<HashSet<Twin>>,
-}
-
-/// One of a spec's definitions, and one of another spec's.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Twin {
-    own: usize,
-    other: usize,
-    other_serial: usize,
-    annotations: Annotations,
-}
-
-impl Default for Twins {
-    fn default() -> Twins {
-        static NEXT_SERIAL: AtomicUsize = AtomicUsize::new(0);
-        Twins {
-            serial: NEXT_SERIAL.fetch_add(1, Ordering::Relaxed),
-            known: RwLock::default(),
-        }
-    }
-}
-
-impl Twins {
-    fn contains(&self, twin: Twin) -> bool {
-        let known = self.known.read().unwrap_or_else(PoisonError::into_inner);
-        known.contains(&twin)
-    }
-
-    fn add(&self, twins: Vec<Twin>) {
-        if !twins.is_empty() {
-            let mut known = self.known.write().unwrap_or_else(PoisonError::into_inner);
-            known.extend(twins);
-        }
-    }
-}
-
 /// It is quick, and a "no" proves nothing: the two may still accept the same values.
 pub fn is_identical(left: Rooted<'_>, right: Rooted<'_>, annotations: Annotations) -> bool {
     let mut walk = Walk {
         left: left.definitions,
         right: right.definitions,
         annotations,
-        waiting: vec![(left.root, right.root)],
+        waiting: Vec::new(),
         followed: HashSet::default(),
-        twins: Vec::new(),
+        entered: Vec::new(),
+        inside: None,
     };
-    while let Some((left, right)) = walk.waiting.pop() {
-        if !walk.agrees(left, right) {
-            return false;
+    let compared = &left.definitions.derived.compared;
+    walk.wait(left.root, right.root);
+    while let Some(next) = walk.waiting.pop() {
+        walk.inside = next.inside;
+        if walk.agrees(next.left, next.right) {
+            continue;
         }
+        // The definitions on the way to a difference all differ.
+        while let Some(index) = walk.inside {
+            compared.record(walk.entered[index].pair, false);
+            walk.inside = walk.entered[index].inside;
+        }
+        return false;
     }
-    left.definitions.derived.twins.add(walk.twins);
+    for entered in walk.entered {
+        compared.record(entered.pair, true);
+    }
     true
 }
 
@@ -96,12 +58,26 @@ struct Walk<'a> {
     left: &'a Definitions,
     right: &'a Definitions,
     annotations: Annotations,
-    /// Pairs of subschemas that must also be identical.
-    waiting: Vec<(&'a Value, &'a Value)>,
+    waiting: Vec<Waiting<'a>>,
     /// The pairs that references led to, by address, so that recursive schemas end.
     followed: HashSet<(*const Value, *const Value)>,
-    /// Those of them that are two definitions. They are identical if the whole walk agrees.
-    twins: Vec<Twin>,
+    entered: Vec<Entered>,
+    /// The definitions that the walk is now in, as an index into `entered`.
+    inside: Option<usize>,
+}
+
+/// Two subschemas that must also be identical.
+struct Waiting<'a> {
+    left: &'a Value,
+    right: &'a Value,
+    inside: Option<usize>,
+}
+
+/// Two definitions that two references led to.
+struct Entered {
+    pair: Pair,
+    /// Those that the references are in.
+    inside: Option<usize>,
 }
 
 impl<'a> Walk<'a> {
@@ -122,30 +98,47 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// False if the pair was followed before.
-    fn follow(&mut self, left: &'a Value, right: &'a Value) -> bool {
-        let is_new = self.followed.insert((left, right));
-        if is_new {
-            self.waiting.push((left, right));
-        }
-        is_new
+    fn wait(&mut self, left: &'a Value, right: &'a Value) {
+        self.waiting.push(Waiting {
+            left,
+            right,
+            inside: self.inside,
+        });
     }
 
-    /// Follows the references of both. False if one has none.
+    fn follow(&mut self, left: &'a Value, right: &'a Value) {
+        if self.followed.insert((left, right)) {
+            self.wait(left, right);
+        }
+    }
+
+    /// Follows the references of both. False if one has none, or their targets are known to differ.
     fn follow_both(&mut self, left: &Value, right: &Value) -> bool {
         let (Some(own), Some(other)) = (reference(left), reference(right)) else {
             return false;
         };
-        let twin = Twin {
+        let pair = Pair {
             own,
             other,
-            other_serial: self.right.derived.twins.serial,
+            other_serial: self.right.derived.compared.serial,
             annotations: self.annotations,
         };
-        if !self.left.derived.twins.contains(twin)
-            && self.follow(&self.left.all[own].schema, &self.right.all[other].schema)
-        {
-            self.twins.push(twin);
+        if let Some(known) = self.left.derived.compared.is_identical(pair) {
+            return known;
+        }
+
+        let left = &self.left.all[own].schema;
+        let right = &self.right.all[other].schema;
+        if self.followed.insert((left, right)) {
+            self.waiting.push(Waiting {
+                left,
+                right,
+                inside: Some(self.entered.len()),
+            });
+            self.entered.push(Entered {
+                pair,
+                inside: self.inside,
+            });
         }
         true
     }
@@ -190,15 +183,19 @@ impl<'a> Walk<'a> {
         let form = keyword(name).map(|(form, _)| form);
         match (form, left, right) {
             (Some(Form::Schema), ..) => {
-                self.waiting.push((left, right));
+                self.wait(left, right);
                 true
             }
             (Some(Form::SchemaList), Value::Array(left), Value::Array(right)) => {
-                self.waiting.extend(left.iter().zip(right));
+                for (left, right) in left.iter().zip(right) {
+                    self.wait(left, right);
+                }
                 left.len() == right.len()
             }
             (Some(Form::SchemaByName), Value::Object(left), Value::Object(right)) => {
-                self.waiting.extend(left.values().zip(right.values()));
+                for (left, right) in left.values().zip(right.values()) {
+                    self.wait(left, right);
+                }
                 left.keys().eq(right.keys())
             }
             _ if value::equal(left, right) => true,

@@ -5,6 +5,7 @@
 //! [`TAGGED`] marks what a discriminator added.
 //! No schema applies itself to the same value, so following `$ref`, `allOf` and unions always ends.
 
+mod compared;
 mod domain;
 mod edit;
 mod emit;
@@ -21,6 +22,7 @@ mod search;
 mod types;
 mod validate;
 
+pub use compared::Annotations;
 pub use domain::{Bound, Domain, End};
 pub use edit::{admit_null, all_of, into_keywords, push, remove_from_samples, remove_property};
 pub use emit::{Audience, emitted_target};
@@ -30,7 +32,7 @@ pub use graph::{
     Definition, Definitions, FORBIDDEN, Keywords, TAGGED, declares, forbidden, is_closed,
     nullable_branch, properties, property, reference, requires,
 };
-pub use identical::{Annotations, is_identical};
+pub use identical::is_identical;
 pub use keyword::{
     Form, KEYWORDS, Role, annotates, children, children_mut, constrains, get, keyword, list, names,
     role, visit_mut,

@@ -127,7 +127,7 @@ fn long_chains_of_references() {
     .exits(1)
     .says("limit of 20000");
     capped(
-        &chain(4900, |next| json!({"properties": {"a": next}})),
+        &chain(19_900, |next| json!({"properties": {"a": next}})),
         "check --route r --tool act --args {}",
     )
     .exits(0);
@@ -135,7 +135,7 @@ fn long_chains_of_references() {
 
 #[test]
 fn the_library_decides_a_long_chain_on_a_test_threads_small_stack() {
-    let folder = chain(4900, |next| json!({"properties": {"a": next}}));
+    let folder = chain(19_900, |next| json!({"properties": {"a": next}}));
     let project = acc_reach::Project::load(folder.path("reach.yaml")).unwrap();
     let decision = project
         .decide(
@@ -150,7 +150,7 @@ fn the_library_decides_a_long_chain_on_a_test_threads_small_stack() {
 
 #[test]
 fn a_change_at_the_end_of_a_long_chain_is_found() {
-    let [base, head] = [(); 2].map(|()| chain(4900, |next| json!({"properties": {"a": next}})));
+    let [base, head] = [(); 2].map(|()| chain(19_900, |next| json!({"properties": {"a": next}})));
     head.replace("api.json", "integer", "number");
     capped(&head, &format!("diff '{}' .", base.path("").display()))
         .exits(1)

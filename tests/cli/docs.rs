@@ -161,3 +161,11 @@ fn the_pages_on_assertions_the_gate_and_the_matrix() {
     follow(&page("docs/gate.md"), &Folder::shop());
     follow(&page("docs/matrix.md"), &Folder::shop());
 }
+
+#[test]
+fn the_pages_on_blocks_decisions_and_the_diff() {
+    let block = page("docs/block.md");
+    follow(&block, &files_of(&block));
+    follow(&page("docs/decisions.md"), &Folder::shop());
+    follow(&page("docs/diff.md"), &Folder::shop());
+}

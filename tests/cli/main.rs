@@ -30,6 +30,7 @@ mod git;
 mod identifiers;
 mod include;
 mod init;
+mod large;
 mod limits;
 mod lint;
 mod overlays;
