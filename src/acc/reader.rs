@@ -15,7 +15,8 @@ use crate::text;
 
 /// One mapping of a block, which may be absent.
 ///
-/// With `$ref` it has several layers. They merge, so that no safeguard is overridden away.
+/// With `$ref` it has several layers. Their mappings merge and their lists are joined. Of two
+/// values for one field, the top one counts.
 #[derive(Default)]
 pub(super) struct Group<'a> {
     /// The top one first.

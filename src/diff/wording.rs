@@ -153,7 +153,9 @@ impl<'a> Walk<'a> {
         );
         let declared = applicable.head.iter().flat_map(|it| schema::properties(it));
         let names = BTreeSet::from_iter(declared.map(|(name, _)| name));
-        self.effort.count(names.len(), applicable.head.len());
+        // The path is copied for each name, so its steps cost as much as schemas do.
+        self.effort
+            .count(names.len(), applicable.head.len() + place.path.len());
         if !self.effort.is_spent() {
             self.compare_annotations(&place.path, applicable.as_ref());
             self.descend(&place.path, applicable.as_ref(), names);
