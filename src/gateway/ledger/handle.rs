@@ -42,14 +42,15 @@ impl Address {
             let address = postgres::Address::parse(&text, folder)?;
             return Ok(Address::Database(Box::new(address)));
         }
-        // As a file's name, it would give each replica a ledger of its own.
-        if looks_like_a_database(&text) {
+        // As a new file's name, it would give each replica a ledger of its own.
+        let path = absolute(&folder.join(given));
+        if looks_like_a_database(&text) && !path.is_file() {
             return Err(Failure::new(
                 "the ledger is neither a file nor a PostgreSQL URL",
                 "write a path, or `postgres://USER:PASSWORD@HOST/DATABASE`",
             ));
         }
-        Ok(Address::File(absolute(&folder.join(given))))
+        Ok(Address::File(path))
     }
 
     /// It has no password.

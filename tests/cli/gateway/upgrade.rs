@@ -66,6 +66,14 @@ fn unknown_outcomes_stand_until_they_are_resolved() {
 }
 
 #[test]
+fn a_ledger_opens_although_its_path_looks_like_a_connection_string() {
+    let folder = standing("");
+    std::fs::rename(folder.path("ledger.db"), folder.path("user=a.db")).unwrap();
+    let list = folder.run("approvals list --format json --ledger user=a.db");
+    assert!(!pluck(&list.exits(0).json()["unknown_outcomes"], "id").is_empty());
+}
+
+#[test]
 fn refusals_stand_by_each_of_their_digests() {
     // Each pair of columns that is left must be enough.
     for blanked in [
