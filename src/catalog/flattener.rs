@@ -31,7 +31,7 @@ pub(super) struct FlatInputs {
 }
 
 impl Flattener {
-    /// For inputs that refer to no shared schema.
+    /// For inputs with no `$ref`, which mean the same beside any shared schemas.
     pub fn without_definitions(operations: usize) -> Flattener {
         Flattener::new(operations, Arc::default(), ClosedBodies::default())
     }

@@ -148,7 +148,7 @@ fn report(linter: &mut Linter<'_>, tool: Tool<'_>, input: &Input<'_>, claim: Cla
         Claim::Tenant => format!("add `bind: {{{key}: tenant}}` to each route that sees it"),
         Claim::Role | Claim::Approval => {
             "mark it `readOnly`, or leave it out with a rule's `arguments`; \
-                         approval and roles must not come from the model"
+             approval and roles must not come from the model"
                 .to_owned()
         }
     };

@@ -53,7 +53,8 @@ pub(super) fn batches<'o, 'a>(offers: &'o [Offer<'a>]) -> Chunks<'o, Offer<'a>> 
 impl Frame {
     /// `wrap` puts entries into a document, as its last list.
     pub fn around(offers: &[Offer<'_>], wrap: impl Fn(Vec<Value>) -> Value) -> Frame {
-        // Two stand-ins show what comes before, between and after the entries.
+        // Two nulls stand in for the entries. Only brackets follow them, so they are the last two
+        // times that the word occurs, and cutting there leaves the head, separator and tail.
         let stand_ins = if offers.is_empty() { 0 } else { 2 };
         let text = value::pretty(&wrap(vec![Value::Null; stand_ins]));
         let mut pieces = text.rsplitn(stand_ins + 1, "null").map(str::to_owned);
@@ -67,6 +68,7 @@ impl Frame {
     /// `entry` as it stands in this frame.
     pub fn indent(&self, entry: &impl Serialize, size: usize) -> Vec<u8> {
         let mut formatter = PrettyFormatter::new();
+        // The separator ends with an entry's indent, of two spaces for each level.
         let depth = self.separator.matches("  ").count();
         let mut text = Vec::with_capacity(size + size / 8);
         // Neither a sink nor memory refuses a write, and each key is a string.

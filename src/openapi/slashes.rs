@@ -62,9 +62,6 @@ pub struct Patterned {
 impl Patterned {
     /// None if no pattern does.
     pub fn of(operation: &Operation<'_>) -> Option<Patterned> {
-        if !operation.path.key.tree().has_pattern_with_slash() {
-            return None;
-        }
         let path = Template(operation.path.name);
         path.placeholders().next()?;
 
@@ -108,9 +105,6 @@ fn pattern_for(segments: &str) -> String {
 
 impl<'a> SlashPattern<'a> {
     fn of(parameter: &Declared<'a>) -> Option<SlashPattern<'a>> {
-        if !parameter.at.key.tree().has_pattern_with_slash() {
-            return None;
-        }
         let schemas = parameter.schemas().ok()?;
         if schemas.is_empty() {
             // Swagger writes the keywords in the parameter itself.

@@ -79,8 +79,11 @@ pub fn by_operation_id(query: &str) -> Option<ById<'_>> {
 
 /// Texts that a path item must hold, each of them, for this target to pick anything in it.
 ///
-/// That is `billing` for `$.paths.*[?@.tags[0] == 'billing']`. None for a target that could pick
-/// something by other means: outside `paths`, or with `||`, `!`, `,`, `$` or a function.
+/// That is `billing` for `$.paths.*[?@.tags[0] == 'billing']`.
+///
+/// None for a target outside `paths`, or with `||`, `!`, `,`, `$` or a function. Without those, one
+/// test can only be joined to another by `&&`, by nesting or by a further step. So every test must
+/// pass, for some node in the item.
 pub(super) fn texts_sought_in_paths(query: &str) -> Option<Vec<&str>> {
     let mut rest = query.strip_prefix("$.paths")?;
     if !rest.starts_with(['.', '[']) || rest.contains('\\') {

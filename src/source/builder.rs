@@ -45,7 +45,6 @@ enum KeyRole {
     Dollar,
     /// Its `mapping` may hold references.
     Discriminator,
-    Pattern,
     /// YAML's `<<`.
     Merge,
 }
@@ -135,8 +134,6 @@ impl<'a> Builder<'a> {
             self.push_key(key, KeyRole::Dollar)
         } else if key.text == "discriminator" {
             self.push_key(key, KeyRole::Discriminator)
-        } else if key.text == "pattern" {
-            self.push_key(key, KeyRole::Pattern)
         } else {
             self.push_key(key, KeyRole::Plain)
         }
@@ -175,11 +172,6 @@ impl<'a> Builder<'a> {
             KeyRole::Discriminator => {
                 self.entries.push(entry);
                 self.note_discriminator(value);
-            }
-            KeyRole::Pattern => {
-                self.entries.push(entry);
-                let pattern = self.tree.node(value).as_text().unwrap_or_default();
-                self.tree.has_pattern_with_slash |= pattern.contains('/');
             }
         }
     }

@@ -100,11 +100,14 @@ impl Tree {
         };
         let earlier_references = self.targets.with_address.len();
         let mut builder = Builder::new(self, file, source);
-        if yaml::read_halves(source, &mut builder, middle).is_some() {
-            return builder.finish().ok();
+        let root = match yaml::read_halves(source, &mut builder, middle) {
+            Some(()) => builder.finish().ok(),
+            None => None,
+        };
+        if root.is_none() {
+            self.forget(file, earlier_references);
         }
-        self.forget(file, earlier_references);
-        None
+        root
     }
 
     /// An empty tree whose memory has been written to once. Half the time of building a tree goes

@@ -49,7 +49,6 @@ pub struct Tree {
     /// By the id of the key that replaced another.
     pub(super) duplicates: HashMap<NodeId, Shadowed>,
     pub(super) targets: Targets,
-    pub(super) has_pattern_with_slash: bool,
 }
 
 impl Tree {
@@ -61,11 +60,6 @@ impl Tree {
     /// Whether any file has the key `discriminator`, even in an example.
     pub fn has_discriminator(&self) -> bool {
         self.targets.has_discriminator
-    }
-
-    /// Whether any file has a `pattern` with a slash in it, even in an example.
-    pub fn has_pattern_with_slash(&self) -> bool {
-        self.has_pattern_with_slash
     }
 
     /// How many links the arena holds, for callers that bound its growth.

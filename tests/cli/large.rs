@@ -241,3 +241,23 @@ fn a_large_yaml_file_reads_the_same_wherever_it_is_cut() {
     let run = lint("x-text: \"\n", &format!("{block}  x-end: '\" # '\n"));
     assert_ne!(run.code, 0, "{}", run.out);
 }
+
+#[test]
+fn a_new_branch_of_a_discriminator_is_reported_with_what_is_in_it() {
+    let schemas = json!({
+        "Pet": {"discriminator": {"propertyName": "kind"}, "properties": {"kind": {}}},
+        "Cat": {"allOf": [to("Pet"), {"properties": {"lives": {}}}]},
+    });
+    let case = json!({"doc": {"components": {"schemas": schemas}}, "body": to("Pet")});
+    let dog = json!({"allOf": [to("Pet"), {"properties": {"is_admin": {}}}]});
+
+    let changes = changes(
+        &case,
+        json!({"doc": {"components": {"schemas": {"Dog": dog}}}}),
+    );
+    let messages = pluck(&changes, "message");
+    assert!(
+        messages.contains(&"`body.is_admin` is new".to_owned()),
+        "{changes}"
+    );
+}

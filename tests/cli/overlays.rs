@@ -437,3 +437,25 @@ fn the_help_for_a_joined_enum_replaces_it() {
         .run(&format!(r#"{call} {{"state":"closed"}}"#))
         .exits(1);
 }
+
+#[test]
+fn a_pattern_that_replaces_another_may_demand_slashes() {
+    let parameter = "{name: name, in: path, required: true, schema: {type: string, pattern: .+}}";
+    let folder = project(
+        &format!(
+            "paths: {{'/v1/{{name}}': {{get: {{operationId: act, parameters: [{parameter}]}}}}}}"
+        ),
+        &[
+            "{target: $.paths.*.get, update: BLOCK}",
+            "{target: '$.paths.*.get.parameters[0].schema.pattern', update: 'shelves/[^/]+'}",
+        ],
+    );
+    assert_eq!(
+        folder.check(r#"{"name": "shelves/7"}"#, "")["decision"],
+        "allow"
+    );
+    assert_eq!(
+        folder.check(r#"{"name": "admin/shelves/7/x"}"#, "")["decision"],
+        "deny"
+    );
+}

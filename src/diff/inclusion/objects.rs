@@ -111,7 +111,7 @@ fn unlisted_key<'a>(side: &Side<'a>) -> Side<'a> {
     let mut schemas = Vec::new();
     for part in &side.parts {
         // Beside `patternProperties`, it holds only for some keys. That pair is opaque.
-        if part.get("patternProperties").is_none() {
+        if schema::get(part, "patternProperties").is_none() {
             schemas.extend(schema::get(part, "additionalProperties"));
         }
     }

@@ -1,15 +1,13 @@
 //! Finds the branch of a union that a discriminator's tag names.
 //!
-//! A union may have a thousand branches. Trying only the one with the same tag is as sound as trying
-//! all, since a branch that is passed over can only cost a proof.
+//! A union may have a thousand branches, and one with another tag takes none of the same values.
 
 use foldhash::HashMap;
 use serde_json::Value;
 
-use super::gap::Gap;
 use super::side::{Side, Union};
 use crate::schema::{self, Definitions, TAGGED};
-use crate::{text, value};
+use crate::value;
 
 /// A property, and the one value that a branch takes for it, as canonical text.
 #[derive(PartialEq, Eq, Hash)]
@@ -59,32 +57,19 @@ pub(super) struct TaggedBranches {
 }
 
 impl TaggedBranches {
-    /// The indices of the branches that may take what `own` does, or the gap if its tag names none.
-    pub fn candidates(&mut self, own: &Side<'_>, union: Union<'_>) -> Result<Vec<usize>, Gap> {
-        let all = || Vec::from_iter(0..union.branches.len());
-        let mut tags = own
-            .parts
-            .iter()
-            .filter_map(|it| Tag::of(own.definitions, it));
-        let Some(tag) = tags.next() else {
-            return Ok(all());
-        };
-        let known = self.by_union.entry(union.branches.as_ptr());
-        let branches = known.or_insert_with(|| Branches::of(union));
-        let mut their_tags = branches.by_tag.keys();
-        if their_tags
-            .next()
-            .is_some_and(|it| it.property != tag.property)
-        {
-            return Ok(all());
+    /// The indices of the branches to compare `own` with.
+    pub fn candidates(&mut self, own: &Side<'_>, union: Union<'_>) -> Vec<usize> {
+        for part in &own.parts {
+            let Some(tag) = Tag::of(own.definitions, part) else {
+                continue;
+            };
+            let known = self.by_union.entry(union.branches.as_ptr());
+            let branches = known.or_insert_with(|| Branches::of(union));
+            if let Some(same) = branches.by_tag.get(&tag) {
+                return [same.as_slice(), &branches.untagged].concat();
+            }
         }
-
-        let mut indices = branches.by_tag.get(&tag).cloned().unwrap_or_default();
-        indices.extend(&branches.untagged);
-        if indices.is_empty() {
-            let shown = text::list([text::clip(&tag.value, 80)]);
-            return Err(Gap::accepts("enum", shown).under(&tag.property));
-        }
-        Ok(indices)
+        // A new tag is compared with all, so that the report says what else is new in its branch.
+        Vec::from_iter(0..union.branches.len())
     }
 }

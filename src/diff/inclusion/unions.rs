@@ -74,11 +74,7 @@ impl Prover {
         let mut is_paired = vec![false; other.branches.len()];
         for branch in own.branches {
             let branch = Side::new(own.definitions, branch);
-            let mut candidates = self
-                .tagged
-                .candidates(&branch, other)
-                .unwrap_or_default()
-                .into_iter();
+            let mut candidates = self.tagged.candidates(&branch, other).into_iter();
             let twin = candidates.find(|&index| {
                 let candidate = &other.branches[index];
                 !is_paired[index]
@@ -99,12 +95,8 @@ impl Prover {
         other: &Side<'b>,
         union: Union<'b>,
     ) -> Vec<Gap> {
-        let candidates = match self.tagged.candidates(own, union) {
-            Ok(candidates) => candidates,
-            Err(gap) => return vec![gap],
-        };
         let mut attempts = Vec::new();
-        for index in candidates {
+        for index in self.tagged.candidates(own, union) {
             let gaps = self.step(own.clone(), other.with_branch(&union.branches[index]));
             if gaps.is_empty() {
                 return gaps;
