@@ -70,7 +70,7 @@ impl Frame {
         let mut formatter = PrettyFormatter::new();
         // The separator ends with an entry's indent, of two spaces for each level.
         let depth = self.separator.matches("  ").count();
-        let mut text = Vec::with_capacity(size + size / 8);
+        let mut text = Vec::with_capacity(2 * size);
         // Neither a sink nor memory refuses a write, and each key is a string.
         for _ in 0..depth {
             _ = formatter.begin_array(&mut io::sink());
