@@ -208,7 +208,7 @@ pub fn with_valid_values(help: &str, values: &[Value]) -> String {
 }
 
 /// A copy with no spare room. `clone` and `json!` leave room for 3, 7 or 14 members in a mapping,
-/// which adds a third to the schemas of a large spec.
+/// which comes to tens of megabytes in the schemas of a large spec.
 pub fn tight_copy(value: &Value) -> Value {
     match value {
         Value::Array(items) => items.iter().map(tight_copy).collect(),

@@ -17,7 +17,7 @@ use crate::text;
 pub(super) struct Flattened {
     pub arguments: Arc<Arguments>,
     /// For each argument, the index of its parameter. The body comes after the last parameter.
-    pub inputs: Vec<usize>,
+    pub origins: Vec<usize>,
     /// A form's `readOnly` fields, if it has a field that could be spread over them.
     pub withheld_fields: Vec<String>,
 }
@@ -27,8 +27,8 @@ struct Draft {
     argument: Argument,
     schema: Value,
     is_required: bool,
-    /// As in [`Flattened::inputs`].
-    input: usize,
+    /// As in [`Flattened::origins`].
+    origin: usize,
 }
 
 pub(super) fn flatten(
@@ -38,8 +38,8 @@ pub(super) fn flatten(
     closed_bodies: &ClosedBodies,
 ) -> Flattened {
     let mut drafts: Vec<Draft> = Vec::with_capacity(parameters.len());
-    for (input, parameter) in parameters.into_iter().enumerate() {
-        drafts.push(parameter_draft(parameter, input));
+    for (origin, parameter) in parameters.into_iter().enumerate() {
+        drafts.push(parameter_draft(parameter, origin));
     }
     let mut withheld_fields = Vec::new();
     let format = body.map(|body| body_format(body, definitions));
@@ -57,7 +57,7 @@ pub(super) fn flatten(
     assign_names(&mut drafts);
 
     let mut list = Vec::with_capacity(drafts.len());
-    let mut inputs = Vec::with_capacity(drafts.len());
+    let mut origins = Vec::with_capacity(drafts.len());
     let mut properties = Map::with_capacity(drafts.len());
     let mut required: Vec<Value> = Vec::new();
     for mut draft in drafts {
@@ -67,7 +67,7 @@ pub(super) fn flatten(
             required.push(name.as_str().into());
         }
         properties.insert(name.clone(), draft.schema);
-        inputs.push(draft.input);
+        origins.push(draft.origin);
         list.push(draft.argument);
     }
 
@@ -85,12 +85,12 @@ pub(super) fn flatten(
     };
     Flattened {
         arguments: Arc::new(arguments),
-        inputs,
+        origins,
         withheld_fields,
     }
 }
 
-fn parameter_draft(parameter: Parameter, input: usize) -> Draft {
+fn parameter_draft(parameter: Parameter, origin: usize) -> Draft {
     Draft {
         argument: Argument {
             name: String::new(),
@@ -102,14 +102,14 @@ fn parameter_draft(parameter: Parameter, input: usize) -> Draft {
         },
         schema: parameter.schema,
         is_required: parameter.is_required,
-        input,
+        origin,
     }
 }
 
 /// One argument for each field of the body, or one for the whole of it.
 fn body_drafts(
     body: &Body,
-    input: usize,
+    origin: usize,
     definitions: &Definitions,
     closed_bodies: &ClosedBodies,
 ) -> Vec<Draft> {
@@ -119,13 +119,13 @@ fn body_drafts(
             schemas: vec![closed.unwrap_or_else(|| body.schema.clone())],
             is_required: body.is_required,
         };
-        return vec![body_draft(body, input, None, whole)];
+        return vec![body_draft(body, origin, None, whole)];
     };
-    let draft = |(name, field)| body_draft(body, input, Some(name), field);
+    let draft = |(name, field)| body_draft(body, origin, Some(name), field);
     flat.fields().into_iter().map(draft).collect()
 }
 
-fn body_draft(body: &Body, input: usize, name: Option<&str>, field: Field) -> Draft {
+fn body_draft(body: &Body, origin: usize, name: Option<&str>, field: Field) -> Draft {
     Draft {
         argument: Argument {
             name: String::new(),
@@ -137,7 +137,7 @@ fn body_draft(body: &Body, input: usize, name: Option<&str>, field: Field) -> Dr
         },
         schema: schema::all_of(field.schemas),
         is_required: field.is_required,
-        input,
+        origin,
     }
 }
 

@@ -35,6 +35,9 @@ impl ClosedBodies {
 
     /// None for any other body.
     pub fn in_place_of(&self, body: &Value) -> Option<Value> {
+        if self.indices.is_empty() {
+            return None;
+        }
         let index = self.indices.get(&body.to_string()).copied().flatten()?;
         Some(json!({"$ref": index}))
     }

@@ -60,7 +60,7 @@ impl Flattener {
 
         let shared = self.shared(parameters, body.as_ref());
         FlatInputs {
-            spots: shared.inputs.iter().map(|&it| input_spots[it]).collect(),
+            spots: shared.origins.iter().map(|&it| input_spots[it]).collect(),
             shared,
             opaque_fields: body.map(|body| body.opaque_fields).unwrap_or_default(),
             query_credentials,

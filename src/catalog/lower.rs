@@ -104,15 +104,19 @@ fn lower(overlaid: Overlaid, source: &SpecSource) -> Result<Loaded> {
     });
 
     let flattener = Flattener::new(written.len(), spec.definitions.clone(), closed_bodies);
-    let (operations, parts) = (&written, drafts)
-        .into_par_iter()
-        .with_min_len(BATCH)
-        .map(|(operation, draft)| {
-            let faults = &converted.faults;
-            let lowered = draft.finish(operation, &spec, &source.entry, faults, &flattener);
-            (lowered.operation, lowered.parts)
-        })
-        .unzip();
+    let finish = |(operation, draft): (_, Box<Draft<'_>>)| {
+        let faults = &converted.faults;
+        let lowered = draft.finish(operation, &spec, &source.entry, faults, &flattener);
+        (lowered.operation, lowered.parts)
+    };
+    // One list of both would have to be copied into these two, and operations are large.
+    let mut operations = Vec::new();
+    let mut parts = Vec::new();
+    let pairs = written.par_iter().zip(drafts).with_min_len(BATCH);
+    pairs
+        .map(finish)
+        .unzip_into_vecs(&mut operations, &mut parts);
+
     Ok(Loaded {
         spec: Some(spec),
         operations,

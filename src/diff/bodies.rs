@@ -1,8 +1,6 @@
 //! Compares requests, and each pair of bodies only once. In a large API, one kind of object is the
 //! body of many operations, and a body takes far longer to compare than parameters do.
 
-use std::sync::Arc;
-
 use serde_json::Value;
 
 use super::inclusion::{self, Gap};
@@ -11,7 +9,6 @@ use crate::memo::Memo;
 use crate::openapi::Place;
 use crate::{schema, value};
 
-/// It knows shared schemas by address, so it must not outlive the two releases.
 #[derive(Default)]
 pub(super) struct Bodies {
     gaps: Memo<Pair, Vec<Gap>>,
@@ -27,14 +24,15 @@ struct Pair {
 #[derive(PartialEq, Eq, Hash)]
 struct Written {
     digest: String,
-    definitions_address: usize,
+    /// Its references mean something only beside these shared schemas.
+    definitions_serial: usize,
 }
 
 impl Written {
     fn of(body: &Value, request: &Schema) -> Written {
         Written {
             digest: value::fingerprint(body),
-            definitions_address: Arc::as_ptr(&request.definitions).addr(),
+            definitions_serial: request.definitions.serial(),
         }
     }
 }

@@ -4,7 +4,7 @@
 //! nothing is inlined for them. A shared schema then has the same text in every tool, and that text
 //! is made once.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use foldhash::HashMap;
 use serde::ser::{Serialize, SerializeMap, Serializer};
@@ -22,7 +22,7 @@ pub(super) type Adapt = fn(&mut Value) -> Lost;
 /// Writes the input schemas of one list of tools.
 pub(super) struct InputSchemas {
     adapt: Adapt,
-    /// By the address of a spec's definitions. Each is made for the spec's first vast tool.
+    /// By the serial of a spec's definitions. Each is made for the spec's first vast tool.
     by_spec: HashMap<usize, OnceLock<SpecTexts>>,
 }
 
@@ -54,7 +54,7 @@ impl InputSchemas {
     pub fn new(project: &Project, adapt: Adapt) -> InputSchemas {
         let mut by_spec = HashMap::default();
         for spec in &project.catalog.specs {
-            by_spec.insert(address(&spec.definitions), OnceLock::new());
+            by_spec.insert(spec.definitions.serial(), OnceLock::new());
         }
         InputSchemas { adapt, by_spec }
     }
@@ -78,7 +78,7 @@ impl InputSchemas {
         let definitions = &offered.definitions;
 
         let reached = definitions.reached_by(root);
-        let spec = self.by_spec.get(&address(definitions))?;
+        let spec = self.by_spec.get(&definitions.serial())?;
         let spec = spec.get_or_init(|| SpecTexts::of(definitions, self.adapt));
         let mut schema = InputSchema {
             top: terms.with_requirements(definitions.emit_alone(root, &spec.names)),
@@ -93,10 +93,6 @@ impl InputSchemas {
         }
         Some(schema)
     }
-}
-
-fn address(definitions: &Arc<Definitions>) -> usize {
-    Arc::as_ptr(definitions).addr()
 }
 
 impl InputSchema<'_> {

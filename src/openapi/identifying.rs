@@ -59,15 +59,14 @@ struct Names<'a> {
 }
 
 impl<'a> Names<'a> {
-    fn gather(&mut self, schema: &'a Value, by_definition: &[bool]) {
-        self.required.extend(schema::names(schema, "required"));
-        for (name, property) in schema::properties(schema) {
-            if is_read_only(property, by_definition) {
-                self.read_only.insert(name);
+    fn gather(&mut self, root: &'a Value, by_definition: &[bool]) {
+        for schema in schema::written_in(root) {
+            self.required.extend(schema::names(schema, "required"));
+            for (name, property) in schema::properties(schema) {
+                if is_read_only(property, by_definition) {
+                    self.read_only.insert(name);
+                }
             }
-        }
-        for (.., child) in schema::children(schema) {
-            self.gather(child, by_definition);
         }
     }
 }

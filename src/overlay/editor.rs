@@ -73,15 +73,16 @@ impl<'a> Editor<'a> {
 
     /// Marks a member of the mapping at `position` as removed.
     fn mark(&mut self, position: &[usize], member: usize) {
-        for depth in 0..=position.len() {
-            let Some(container) = node_at(self.tree, &position[..depth]) else {
+        let mut container = self.tree.root();
+        for &index in position {
+            // An entry with no marks tells `sweep` and `is_removed` to look further down.
+            self.marked.entry(container.id).or_default();
+            let Some(child) = container.child(index) else {
                 return;
             };
-            let own_marks = self.marked.entry(container.id).or_default();
-            if depth == position.len() {
-                own_marks.insert(member);
-            }
+            container = child;
         }
+        self.marked.entry(container.id).or_default().insert(member);
     }
 
     /// Whether the node at `position`, or one that holds it, is marked as removed.

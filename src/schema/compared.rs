@@ -15,7 +15,7 @@ pub enum Annotations {
 }
 
 pub(super) struct Compared {
-    /// Tells this spec's definitions from all others, even from those that were dropped.
+    /// See `Definitions::serial`.
     pub serial: usize,
     are_identical: RwLock<HashMap<Pair, bool>>,
 }

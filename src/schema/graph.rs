@@ -93,6 +93,11 @@ pub fn nullable_branch(schema: &Value) -> Option<&Value> {
 }
 
 impl Definitions {
+    /// A number that no other spec's definitions have, even after these are dropped.
+    pub fn serial(&self) -> usize {
+        self.derived.compared.serial
+    }
+
     /// The schema that `schema` refers to.
     pub fn target(&self, schema: &Value) -> Option<&Value> {
         let definition = self.all.get(reference(schema)?)?;

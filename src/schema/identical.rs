@@ -120,7 +120,7 @@ impl<'a> Walk<'a> {
         let pair = Pair {
             own,
             other,
-            other_serial: self.right.derived.compared.serial,
+            other_serial: self.right.serial(),
             annotations: self.annotations,
         };
         if let Some(known) = self.left.derived.compared.is_identical(pair) {

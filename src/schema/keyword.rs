@@ -165,6 +165,16 @@ pub fn children(schema: &Value) -> impl Iterator<Item = (&str, Role, &Value)> {
     })
 }
 
+/// `root` and every schema that is written inside it. No reference is followed.
+pub fn written_in(root: &Value) -> impl Iterator<Item = &Value> {
+    let mut pending = vec![root];
+    std::iter::from_fn(move || {
+        let schema = pending.pop()?;
+        pending.extend(children(schema).map(|(.., child)| child));
+        Some(schema)
+    })
+}
+
 pub fn children_mut(schema: &mut Value) -> impl Iterator<Item = (&str, Role, &mut Value)> {
     let keywords = schema.as_object_mut().into_iter().flatten();
     keywords.flat_map(|(name, value)| {

@@ -8,10 +8,10 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use serde_json::Value;
 
 use super::graph::{Definitions, reference};
-use super::keyword::children;
+use super::keyword::written_in;
 
 /// A shared schema is *vast* if it leads to more than this many others, and so is any schema that
-/// refers to it. In Microsoft Graph, 574 request bodies each lead to over 6,000.
+/// refers to it. In Microsoft Graph, 574 request bodies each lead to over 5,000.
 const MAX_ORDINARY: usize = 1000;
 
 pub(super) struct Links {
@@ -98,12 +98,7 @@ fn leads_to_too_many(group: &[usize], targets: &[Vec<usize>], is_vast: &[bool]) 
 
 /// The definitions that are referred to anywhere in `root`, each once.
 fn references_in(root: &Value) -> Vec<usize> {
-    let mut found = Vec::new();
-    let mut pending = vec![root];
-    while let Some(schema) = pending.pop() {
-        found.extend(reference(schema));
-        pending.extend(children(schema).map(|(.., child)| child));
-    }
+    let mut found: Vec<usize> = written_in(root).filter_map(reference).collect();
     found.sort_unstable();
     found.dedup();
     found

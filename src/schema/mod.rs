@@ -35,7 +35,7 @@ pub use graph::{
 pub use identical::is_identical;
 pub use keyword::{
     Form, KEYWORDS, Role, annotates, children, children_mut, constrains, get, keyword, list, names,
-    role, visit_mut,
+    role, visit_mut, written_in,
 };
 pub use links::{Group, groups};
 pub use patterns::{CompiledPattern, PatternCache};

@@ -32,7 +32,8 @@ impl Drop for Reading {
     }
 }
 
-/// Without one, a second thread only adds the cost of handing events over.
+/// Whether some core is reading no spec. If none is, a second thread only adds
+/// the cost of handing events over.
 pub(super) fn has_idle_core() -> bool {
     READING.load(Ordering::Relaxed).max(1) < threads::cores()
 }

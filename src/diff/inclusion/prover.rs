@@ -16,7 +16,8 @@ const MAX_STEPS_IF_VAST: usize = 1_000;
 const MAX_DEPTH: usize = 200;
 pub(super) const MAX_GAPS: usize = 40;
 
-/// For a proof that stops early: its first gaps, and one that stands for all the rest, whether found or not.
+/// For a proof that stops early. It keeps the first gaps, and adds one that stands for the rest, so
+/// that stopping never passes for a proof.
 pub(super) fn cut_short(mut gaps: Vec<Gap>) -> Vec<Gap> {
     gaps.truncate(MAX_GAPS - 1);
     gaps.push(Gap::unproven("properties"));

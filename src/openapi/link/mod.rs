@@ -81,11 +81,7 @@ impl Faults {
 }
 
 fn faults_written_in(schema: &Value) -> Vec<usize> {
-    let mut indices = Vec::from_iter(fault_index(schema));
-    for (.., child) in schema::children(schema) {
-        indices.extend(faults_written_in(child));
-    }
-    indices
+    schema::written_in(schema).filter_map(fault_index).collect()
 }
 
 /// Where a reference ends up, as an index into the linker's definitions or its faults.
